@@ -1,0 +1,70 @@
+//! The flags that several subcommands share.
+
+use std::path::Path;
+
+use crate::compute::{Backend, Compute, Options, Precision};
+use crate::error::{Error, Result};
+use crate::scene::Scene;
+
+#[derive(clap::Args, Clone)]
+pub(super) struct ComputeFlags {
+    /// What computes the steps
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    backend: Backend,
+    /// The number of the CUDA device
+    #[arg(long, default_value_t = 0, value_name = "N")]
+    device: usize,
+    /// [default: single, which a relaxation may finish in double]
+    #[arg(long, value_enum, ignore_case = true)]
+    pub precision: Option<Precision>,
+}
+
+impl ComputeFlags {
+    /// Picks the hardware, and says which on standard error.
+    pub fn select(&self) -> Result<Compute> {
+        let compute = Compute::select(&Options {
+            backend: self.backend,
+            device: self.device,
+            precision: self.precision,
+        })?;
+        eprintln!("{}", compute.announcement());
+        Ok(compute)
+    }
+}
+
+#[derive(clap::Args, Clone)]
+pub(super) struct SceneFlags {
+    /// The force kernel; `mesoscope info` lists them
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+    /// Override a scene key, as in --set pair.cutoff=3.0; repeatable
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    assignments: Vec<String>,
+}
+
+impl SceneFlags {
+    pub fn load(&self, name: &Path) -> Result<Scene> {
+        self.applied_to(Scene::load(name)?)
+    }
+
+    pub fn applied_to(&self, mut scene: Scene) -> Result<Scene> {
+        for assignment in &self.assignments {
+            let (key, value) = assignment.split_once('=').ok_or_else(|| {
+                Error::input(format!("--set {assignment}: expected KEY=VALUE, as in pair.cutoff=3.0"))
+            })?;
+            scene.set(key.trim(), value).map_err(|error| error.within("--set"))?;
+        }
+        match self.kernel.as_deref() {
+            Some(kernel) if scene.settings.particles.is_some() => {
+                scene.set("pair.kernel", kernel).map_err(|error| error.within("--kernel"))?;
+            }
+            None | Some("auto") => {}
+            Some(kernel) => {
+                return Err(Error::input(format!(
+                    "--kernel {kernel}: a lattice's kernel follows from its constants; leave the flag out"
+                )));
+            }
+        }
+        Ok(scene)
+    }
+}

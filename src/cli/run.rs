@@ -1,0 +1,160 @@
+//! `mesoscope run`: a scene without a window.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::json;
+
+use super::flags::{ComputeFlags, SceneFlags};
+use crate::compute::Compute;
+use crate::engine::Simulation;
+use crate::error::{Error, Result};
+use crate::formats::log::Log;
+use crate::formats::output::require_writable;
+use crate::model::Progress;
+
+/// How far dynamics runs past its last event when neither the flags nor the scene say.
+const DEFAULT_STEPS: u64 = 1000;
+/// A relaxation that has not converged after this many iterations has failed.
+const ITERATION_LIMIT: u64 = 1_000_000;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// A built-in name, a TOML scene or a data file
+    pub scene: PathBuf,
+    #[command(flatten)]
+    pub compute: ComputeFlags,
+    #[command(flatten)]
+    pub changes: SceneFlags,
+    /// Steps or iterations to take; 0 only evaluates the start
+    #[arg(long, value_name = "N")]
+    pub steps: Option<u64>,
+    /// Write the final state; the extension picks the format; repeatable
+    #[arg(long, value_name = "FILE")]
+    pub save: Vec<PathBuf>,
+    /// Write the time series
+    #[arg(long, value_name = "FILE.csv")]
+    pub log: Option<PathBuf>,
+    /// Print one summary object on standard output
+    #[arg(long)]
+    pub json: bool,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<()> {
+    let mut job = Job::start(arguments, &arguments.save)?;
+    let outcome = job.take_steps(arguments);
+    job.finish(arguments, &arguments.save, outcome)
+}
+
+/// A headless run between its start and its outputs.
+pub(super) struct Job {
+    pub simulation: Simulation,
+    compute: Compute,
+    stepping: Duration,
+}
+
+impl Job {
+    /// Builds the start, and makes sure that the outputs can be written before any time is spent.
+    pub fn start(arguments: &Arguments, saves: &[PathBuf]) -> Result<Self> {
+        let scene = arguments.changes.load(&arguments.scene)?;
+        let compute = arguments.compute.select()?;
+        let simulation = Simulation::on(&scene, &compute, arguments.compute.precision)?;
+        saves.iter().try_for_each(|path| simulation.require_savable(path))?;
+        arguments.log.as_deref().map_or(Ok(()), require_writable)?;
+        Ok(Self { simulation, compute, stepping: Duration::ZERO })
+    }
+
+    pub fn take_steps(&mut self, arguments: &Arguments) -> Result<()> {
+        let settings = self.simulation.settings().clone();
+        let asked = arguments.steps.or(settings.run.steps);
+        let last_event = settings.event.iter().map(|event| event.step).max().unwrap_or(0);
+        let end_now = |progress| {
+            asked.unwrap_or(
+                last_event + if progress == Progress::Evolving { DEFAULT_STEPS } else { ITERATION_LIMIT },
+            )
+        };
+        let mut log = arguments.log.as_deref().map(Log::create).transpose()?;
+        let bar = progress_bar(asked.is_some() || self.simulation.progress() == Progress::Evolving);
+        let mut batch = 1;
+        loop {
+            let (step, progress) = (self.simulation.step(), self.simulation.progress());
+            let end = end_now(progress);
+            let done = step >= end
+                || progress == Progress::Converged
+                || (progress == Progress::Stalled && arguments.steps.is_none());
+            if let Some(log) = log.as_mut().filter(|_| done || step % settings.run.log_every == 0) {
+                log.record(&self.simulation.sample()?, &self.simulation.curves()?)?;
+            }
+            for notice in self.simulation.take_notices() {
+                bar.suspend(|| eprintln!("note: {notice}"));
+            }
+            if done {
+                return match progress {
+                    Progress::Relaxing if asked.is_none() => Err(Error::run(format!(
+                        "no convergence in {step} iterations; raise the force target, or choose a length with --steps"
+                    ))),
+                    _ => Ok(()),
+                };
+            }
+            let next_row =
+                if log.is_some() { (step + 1).next_multiple_of(settings.run.log_every) } else { end };
+            let until = (step + batch).min(next_row).min(end);
+            let started = Instant::now();
+            let outcome = self.simulation.advance_towards(until);
+            self.stepping += started.elapsed();
+            outcome?;
+            // Long enough to hide the wait at its end, short enough for the bar to move.
+            if until == step + batch && started.elapsed() < Duration::from_millis(50) {
+                batch *= 4;
+            }
+            bar.set_length(end);
+            bar.set_position(self.simulation.step());
+        }
+    }
+
+    /// Writes the outputs. After a failed run they hold the last good state.
+    pub fn finish(mut self, arguments: &Arguments, saves: &[PathBuf], outcome: Result<()>) -> Result<()> {
+        let saved = saves.iter().try_for_each(|path| self.simulation.save(path));
+        if outcome.is_err() && saved.is_ok() && !saves.is_empty() {
+            eprintln!("note: the files saved hold step {}, where the run stopped", self.simulation.step());
+        }
+        outcome.and(saved)?;
+
+        let sample = self.simulation.sample()?;
+        let mut summary = json!({
+            "backend": self.compute.backend(),
+            "device": self.compute.device(),
+            "precision": self.simulation.precision().to_string(),
+            "kernel": self.simulation.kernel(),
+            "steps": self.simulation.step(),
+            "seconds": self.stepping.as_secs_f64(),
+        });
+        for (name, reading) in sample.readings() {
+            summary[name] = json!(reading);
+        }
+        if arguments.json {
+            super::print(summary);
+        } else {
+            for (name, value) in summary.as_object().into_iter().flatten() {
+                super::print(format_args!(
+                    "{name:<20} {}",
+                    value.as_str().map_or(value.to_string(), str::to_owned)
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Draws on standard error, and only if that is a terminal.
+fn progress_bar(length_known: bool) -> ProgressBar {
+    let template = if length_known {
+        "{wide_bar} step {pos}/{len}, {eta} left"
+    } else {
+        "{spinner} iteration {pos}, {elapsed}"
+    };
+    ProgressBar::no_length()
+        .with_style(ProgressStyle::with_template(template).expect("the templates are valid"))
+        .with_finish(indicatif::ProgressFinish::AndClear)
+}

@@ -1,0 +1,129 @@
+//! A CUDA device with one stream.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
+use cudarc::driver::{CudaContext, CudaStream};
+
+use super::nvrtc;
+use crate::error::{Error, Result};
+
+/// A device and the stream that all work given to this value and its clones runs on, in order.
+#[derive(Clone)]
+pub(crate) struct Gpu(Arc<Inner>);
+
+struct Inner {
+    stream: Arc<CudaStream>,
+    name: String,
+    architecture: u32,
+    multiprocessors: u32,
+    shared_limit: u32,
+}
+
+/// The number of CUDA devices, or what to install to get one.
+pub(crate) fn device_count() -> Result<usize> {
+    // SAFETY: only tries to open the driver library, whose initialisers are sound to run.
+    if !unsafe { sys::is_culib_present() } {
+        return Err(Error::run(
+            "no NVIDIA driver was found; CUDA needs an NVIDIA GPU and its driver (525 or later)",
+        ));
+    }
+    match CudaContext::device_count() {
+        Ok(count) if count > 0 => Ok(count as usize),
+        Ok(_) => Err(Error::run("the NVIDIA driver found no GPU")),
+        Err(error) => Err(Error::run(format!(
+            "the NVIDIA driver found no usable GPU ({:?}); see what nvidia-smi says",
+            error.0
+        ))),
+    }
+}
+
+/// The major version of the newest CUDA that the driver runs.
+pub(super) fn driver_major() -> Option<u32> {
+    let mut version = 0;
+    // SAFETY: the library is present, and the call only writes `version`.
+    let known = unsafe { sys::is_culib_present() && sys::cuDriverGetVersion(&mut version).result().is_ok() };
+    known.then_some(version as u32 / 1000)
+}
+
+impl Gpu {
+    /// Opens device `ordinal` and checks that kernels can be compiled for it.
+    pub fn open(ordinal: usize) -> Result<Self> {
+        let count = device_count()?;
+        if ordinal >= count {
+            return Err(Error::input(format!(
+                "there is no CUDA device {ordinal}; the devices are numbered 0 to {}",
+                count - 1
+            )));
+        }
+        let context = CudaContext::new(ordinal)?;
+        // SAFETY: buffers are used on one stream only, which orders their uses by itself.
+        unsafe { context.disable_event_tracking() };
+        let (major, minor) = context.compute_capability()?;
+        let architecture = (10 * major + minor) as u32;
+        nvrtc::require_support(architecture)?;
+        let attribute = |which| context.attribute(which).map(|value| value as u32);
+        Ok(Self(Arc::new(Inner {
+            stream: context.new_stream()?,
+            name: context.name()?,
+            architecture,
+            multiprocessors: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+            shared_limit: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
+        })))
+    }
+
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    pub fn ordinal(&self) -> usize {
+        self.context().ordinal()
+    }
+
+    /// The compute capability times ten: 90 on an H100.
+    pub fn architecture(&self) -> u32 {
+        self.0.architecture
+    }
+
+    pub fn multiprocessors(&self) -> u32 {
+        self.0.multiprocessors
+    }
+
+    /// The most shared memory that a block can have, in bytes.
+    pub fn shared_limit(&self) -> u32 {
+        self.0.shared_limit
+    }
+
+    pub fn free_memory(&self) -> Result<usize> {
+        Ok(self.context().mem_get_info()?.0)
+    }
+
+    /// Waits for everything queued so far.
+    pub fn synchronize(&self) -> Result<()> {
+        Ok(self.0.stream.synchronize()?)
+    }
+
+    /// Bytes read plus bytes written per second, in a copy far larger than the cache.
+    pub fn copy_bandwidth(&self) -> Result<f64> {
+        const COPIES: u32 = 20;
+        let bytes = (self.free_memory()? / 8).min(1 << 30);
+        let (from, mut to) = (self.zeros::<u8>(bytes)?, self.zeros::<u8>(bytes)?);
+        to.copy_from(&from)?;
+        self.synchronize()?;
+        let start = Instant::now();
+        for _ in 0..COPIES {
+            to.copy_from(&from)?;
+        }
+        self.synchronize()?;
+        Ok(2.0 * bytes as f64 * f64::from(COPIES) / start.elapsed().as_secs_f64())
+    }
+
+    pub(super) fn stream(&self) -> &Arc<CudaStream> {
+        &self.0.stream
+    }
+
+    pub(super) fn context(&self) -> &Arc<CudaContext> {
+        self.0.stream.context()
+    }
+}

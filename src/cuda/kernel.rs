@@ -1,0 +1,164 @@
+//! Loading and launching kernels, alone or as a graph.
+
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use bytemuck::Pod;
+use cudarc::driver::{CudaFunction, CudaGraph, CudaModule, result, sys};
+use cudarc::nvrtc::Ptx;
+
+use super::{Buffer, Gpu, Program};
+use crate::error::{Error, Result};
+
+/// A compiled [`Program`] on a device.
+pub(crate) struct Module {
+    gpu: Gpu,
+    module: Arc<CudaModule>,
+}
+
+/// An entry point that takes one struct by value.
+#[derive(Clone)]
+pub(crate) struct Kernel {
+    gpu: Gpu,
+    function: CudaFunction,
+}
+
+/// The shape of a launch.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Launch {
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    /// Dynamic shared memory per block, in bytes.
+    pub shared: u32,
+}
+
+impl Launch {
+    pub fn blocks(blocks: u32, threads_each: u32) -> Self {
+        Self { grid: [blocks.max(1), 1, 1], block: [threads_each, 1, 1], shared: 0 }
+    }
+
+    /// Enough blocks of `threads_each` for `threads` threads.
+    pub fn covering(threads: usize, threads_each: u32) -> Self {
+        Self::blocks(threads.div_ceil(threads_each as usize) as u32, threads_each)
+    }
+
+    pub fn with_shared(self, shared: u32) -> Self {
+        Self { shared, ..self }
+    }
+}
+
+impl Gpu {
+    pub fn load(&self, program: &Program) -> Result<Module> {
+        let cubin = Ptx::from_binary(program.cubin(self.architecture())?);
+        Ok(Module { gpu: self.clone(), module: self.context().load_module(cubin)? })
+    }
+
+    /// Records the launches of `record` without running them. It must not allocate or read back.
+    pub fn capture(&self, record: impl FnOnce() -> Result<()>) -> Result<Graph> {
+        self.stream().begin_capture(sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_THREAD_LOCAL)?;
+        let recorded = record();
+        // cudarc cannot pass "no flags"; this one only concerns allocations inside a graph.
+        let flags = sys::CUgraphInstantiate_flags::CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH;
+        let graph = self.stream().end_capture(flags);
+        recorded?;
+        graph?.map(Graph).ok_or_else(|| Error::run("CUDA recorded no graph"))
+    }
+
+    /// Lets kernels read `buffer` through the texture unit, 16 bytes per fetch.
+    pub fn texture<T: Pod>(&self, buffer: Buffer<T>) -> Result<Texture<T>> {
+        self.context().bind_to_thread()?;
+        let mut handle = 0;
+        // SAFETY: zero is a valid value of every field left alone (the two enums that lack a
+        // zero are set before the value is used), and the texture owns the memory that it reads.
+        unsafe {
+            let mut resource = std::mem::MaybeUninit::<sys::CUDA_RESOURCE_DESC>::zeroed();
+            let description = resource.as_mut_ptr();
+            (*description).resType = sys::CUresourcetype::CU_RESOURCE_TYPE_LINEAR;
+            (*description).res.linear.devPtr = buffer.pointer();
+            (*description).res.linear.format = sys::CUarray_format::CU_AD_FORMAT_UNSIGNED_INT32;
+            (*description).res.linear.numChannels = 4;
+            (*description).res.linear.sizeInBytes = buffer.len() * size_of::<T>();
+            let mut sampling: sys::CUDA_TEXTURE_DESC = std::mem::zeroed();
+            sampling.flags = sys::CU_TRSF_READ_AS_INTEGER;
+            sys::cuTexObjectCreate(&mut handle, description, &sampling, std::ptr::null()).result()?;
+        }
+        Ok(Texture { gpu: self.clone(), handle, buffer })
+    }
+}
+
+impl Module {
+    pub fn kernel(&self, name: &str) -> Result<Kernel> {
+        Ok(Kernel { gpu: self.gpu.clone(), function: self.module.load_function(name)? })
+    }
+}
+
+impl Kernel {
+    /// Queues the kernel on its device's stream.
+    ///
+    /// # Safety
+    /// `arguments` must have the layout of the kernel's one parameter, and every pointer in it
+    /// must lead to as much live memory as the kernel touches in a launch of this shape.
+    pub unsafe fn launch<A: Copy>(&self, shape: Launch, arguments: &A) -> Result<()> {
+        self.gpu.context().bind_to_thread()?;
+        let mut parameters = [std::ptr::from_ref(arguments).cast_mut().cast::<c_void>()];
+        let (function, stream) = (self.function.cu_function(), self.gpu.stream().cu_stream());
+        // SAFETY: the caller vouches for the arguments, which the driver copies before it returns.
+        Ok(unsafe {
+            result::launch_kernel(
+                function,
+                shape.grid.into(),
+                shape.block.into(),
+                shape.shared,
+                stream,
+                &mut parameters,
+            )
+        }?)
+    }
+
+    /// Lets a launch ask for this much dynamic shared memory; the default limit is 48 KiB.
+    pub fn allow_shared(&self, bytes: u32) -> Result<()> {
+        let limit = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+        Ok(self.function.set_attribute(limit, bytes as i32)?)
+    }
+
+    /// How many such blocks the whole device runs at once.
+    pub fn resident_blocks(&self, threads_each: u32, shared: u32) -> Result<u32> {
+        let each = self.function.occupancy_max_active_blocks_per_multiprocessor(
+            threads_each,
+            shared as usize,
+            None,
+        )?;
+        Ok(each * self.gpu.multiprocessors())
+    }
+}
+
+/// Recorded launches, which cost about a quarter as much to start.
+pub(crate) struct Graph(CudaGraph);
+
+// SAFETY: CUDA only forbids using a graph from two threads at once, and `Graph` is not `Sync`.
+unsafe impl Send for Graph {}
+
+impl Graph {
+    /// # Safety
+    /// The memory and the modules that the recorded launches use must still be live.
+    pub unsafe fn launch(&self) -> Result<()> {
+        Ok(self.0.launch()?)
+    }
+}
+
+/// A buffer that kernels can also read with `tex1Dfetch<uint4>`.
+pub(crate) struct Texture<T> {
+    gpu: Gpu,
+    pub handle: u64,
+    pub buffer: Buffer<T>,
+}
+
+impl<T> Drop for Texture<T> {
+    fn drop(&mut self) {
+        // A failed context has no texture left to destroy.
+        if self.gpu.synchronize().is_ok() {
+            // SAFETY: the handle is ours, and no queued kernel uses it any more.
+            unsafe { sys::cuTexObjectDestroy(self.handle) };
+        }
+    }
+}

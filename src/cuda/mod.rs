@@ -1,0 +1,24 @@
+//! The CUDA device, its memory, and kernels compiled at run time. No physics.
+
+mod buffer;
+mod compile;
+mod device;
+mod kernel;
+mod nvrtc;
+
+pub(crate) use buffer::{Buffer, DevicePointer};
+pub(crate) use compile::{Program, source};
+pub(crate) use device::{Gpu, device_count};
+pub(crate) use kernel::{Graph, Kernel, Launch, Module, Texture};
+pub(crate) use nvrtc::nvrtc_version;
+
+use cudarc::driver::DriverError;
+
+use crate::error::Error;
+
+impl From<DriverError> for Error {
+    fn from(error: DriverError) -> Self {
+        let text = error.error_string().map_or("unknown error".into(), |text| text.to_string_lossy());
+        Error::run(format!("CUDA failed: {text} ({:?})", error.0))
+    }
+}

@@ -1,0 +1,168 @@
+//! A scene being run.
+
+use std::collections::VecDeque;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::compute::{Compute, Options, Precision};
+use crate::error::{Error, Result};
+use crate::formats::output::require_writable;
+use crate::formats::text::format_extension;
+use crate::frame::{Curve, Frame, Sample};
+use crate::model::{Model, Progress};
+use crate::scene::{Change, Command, Scene, Settings};
+use crate::{nematic, particles};
+
+/// A running simulation.
+///
+/// The same scene, commands, backend and precision give the same bits on one machine, however the
+/// steps are split over calls and whatever is sampled or saved between them.
+pub struct Simulation {
+    scene: Scene,
+    settings: Settings,
+    model: Box<dyn Model>,
+    step: u64,
+    /// The scene's events still to come: step, place in the file, command.
+    pending: VecDeque<(u64, usize, Command)>,
+}
+
+impl Simulation {
+    /// Checks the scene, builds its start, and applies its events of step 0.
+    pub fn new(scene: &Scene, options: &Options) -> Result<Self> {
+        Self::on(scene, &Compute::select(options)?, options.precision)
+    }
+
+    pub(crate) fn on(scene: &Scene, compute: &Compute, precision: Option<Precision>) -> Result<Self> {
+        let settings = scene.settings.clone();
+        let start = if settings.particles.is_some() { particles::start } else { nematic::start };
+        let model = settings
+            .validate()
+            .and_then(|()| start(&settings, &scene.folder, compute, precision))
+            .map_err(|error| scene.locate(error))?;
+        let mut pending = VecDeque::new();
+        for (number, event) in settings.events_in_order() {
+            pending.extend(event.commands().map(|command| (event.step, number, command)));
+        }
+        let mut simulation = Self { scene: scene.clone(), settings, model, step: 0, pending };
+        simulation.apply_due_events()?;
+        Ok(simulation)
+    }
+
+    /// The number of steps, or iterations of a relaxation, taken so far.
+    pub fn step(&self) -> u64 {
+        self.step
+    }
+
+    /// Takes `steps` steps, applying the scene's events on the way.
+    ///
+    /// A relaxation stops sooner when it has converged and no event is left to disturb it. A run
+    /// that blows up keeps its last good state.
+    pub fn advance(&mut self, steps: u64) -> Result<()> {
+        let until = self.step.saturating_add(steps);
+        while self.step < until && self.progress() != Progress::Converged {
+            self.advance_towards(until)?;
+        }
+        Ok(())
+    }
+
+    /// Like [`Self::advance`], but also returns at each event and when a relaxation stalls.
+    pub(crate) fn advance_towards(&mut self, until: u64) -> Result<()> {
+        let stop = self.pending.front().map_or(until, |(step, ..)| until.min(*step));
+        self.model.advance(&mut self.step, stop)?;
+        if self.model.progress() == Progress::Converged && !self.pending.is_empty() {
+            // Nothing moves until the next event, so its wait costs nothing.
+            self.step = stop;
+        }
+        self.apply_due_events()
+    }
+
+    /// Applies a change now. One that is refused leaves the simulation as it was.
+    pub fn apply(&mut self, command: &Command) -> Result<()> {
+        match &command.0 {
+            Change::Action(action) => self.model.act(action),
+            Change::Set(assignments) => {
+                self.model.describe(&mut self.settings);
+                let new = self.settings.changed_live(assignments)?;
+                self.model.configure(&self.settings, &new)?;
+                self.settings = new;
+                Ok(())
+            }
+        }
+    }
+
+    /// Measures the present state.
+    pub fn sample(&mut self) -> Result<Sample> {
+        self.model.sample(self.step)
+    }
+
+    /// Writes the present state; the extension picks the format.
+    pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        self.require_savable(path.as_ref())?;
+        self.model.save(self.step, path.as_ref())
+    }
+
+    pub(crate) fn require_savable(&self, path: &Path) -> Result<()> {
+        let formats = self.model.formats();
+        if !formats.contains(&format_extension(path).as_str()) {
+            return Err(Error::in_file(path, format!("this scene can be saved as .{}", formats.join(", ."))));
+        }
+        require_writable(path)
+    }
+
+    /// The model's progress, except that a run with events to come has not ended.
+    pub(crate) fn progress(&self) -> Progress {
+        match self.model.progress() {
+            Progress::Converged | Progress::Stalled if !self.pending.is_empty() => Progress::Relaxing,
+            progress => progress,
+        }
+    }
+
+    pub(crate) fn settings(&mut self) -> &Settings {
+        self.model.describe(&mut self.settings);
+        &self.settings
+    }
+
+    pub(crate) fn kernel(&self) -> String {
+        self.model.kernel()
+    }
+
+    pub(crate) fn precision(&self) -> Precision {
+        self.model.precision()
+    }
+
+    pub(crate) fn curves(&mut self) -> Result<Vec<Curve>> {
+        self.model.curves()
+    }
+
+    pub(crate) fn take_notices(&mut self) -> Vec<String> {
+        self.model.take_notices()
+    }
+
+    /// Seconds per step of `kernel`, on a copy of the present state.
+    pub(crate) fn time_kernel(&mut self, kernel: &str) -> Result<f64> {
+        self.model.time_kernel(kernel)
+    }
+
+    pub(crate) fn frame(&mut self) -> Result<Frame> {
+        let settings = Arc::new(self.settings().clone());
+        Ok(Frame {
+            kernel: self.kernel(),
+            sample: self.sample()?,
+            curves: self.curves()?,
+            picture: Arc::new(self.model.picture(&settings)?),
+            settings,
+        })
+    }
+
+    fn apply_due_events(&mut self) -> Result<()> {
+        while let Some((step, number, command)) = self.pending.pop_front_if(|(step, ..)| *step <= self.step) {
+            self.apply(&command).map_err(|error| match error.is_bad_input() {
+                true => self
+                    .scene
+                    .locate(Error::key(format!("event.{number}"), format!("at step {step}: {error}"))),
+                false => error,
+            })?;
+        }
+        Ok(())
+    }
+}

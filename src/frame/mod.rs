@@ -1,0 +1,30 @@
+//! What a simulation hands out: numbers, curves and pictures. Plain data, with no way back.
+
+mod lattice;
+mod particles;
+mod sample;
+
+pub(crate) use lattice::*;
+pub(crate) use particles::*;
+pub(crate) use sample::Curve;
+pub use sample::Sample;
+
+use std::sync::Arc;
+
+use crate::scene::Settings;
+
+/// Everything that the window shows of one step.
+#[derive(Clone)]
+pub(crate) struct Frame {
+    /// The scene's keys as they stand now, with every command applied and objects where they are.
+    pub settings: Arc<Settings>,
+    pub kernel: String,
+    pub sample: Sample,
+    pub curves: Vec<Curve>,
+    pub picture: Arc<Picture>,
+}
+
+pub(crate) enum Picture {
+    Particles(ParticlePicture),
+    Lattice(LatticePicture),
+}

@@ -1,0 +1,42 @@
+//! Particle and nematic simulations that can be steered while they run.
+//!
+//! A [`Scene`] says what to simulate, a [`Simulation`] runs it on CUDA or on the CPU, and every
+//! change to a running simulation is a [`Command`].
+//!
+//! ```
+//! use mesoscope::{Command, Options, Scene, Simulation};
+//!
+//! let mut scene = Scene::load("melt")?;
+//! scene.set("particles.cells", "[5, 5, 5]")?;
+//! let mut simulation = Simulation::new(&scene, &Options::default())?;
+//! simulation.advance(20)?;
+//! simulation.apply(&Command::set("pair.cutoff", "2.0")?)?;
+//! assert!(simulation.sample()?.number("potential_energy").unwrap() < 0.0);
+//! # Ok::<(), mesoscope::Error>(())
+//! ```
+
+// Frames and the controls of a live run have their only readers in the window.
+#![cfg_attr(not(feature = "gui"), allow(dead_code))]
+
+mod cli;
+mod compute;
+mod cuda;
+mod engine;
+mod error;
+mod formats;
+mod frame;
+mod model;
+mod nematic;
+mod particles;
+mod random;
+mod real;
+mod scene;
+#[cfg(test)]
+mod testing;
+
+pub use cli::run_command_line;
+pub use compute::{Backend, Options, Precision};
+pub use engine::Simulation;
+pub use error::{Error, Result};
+pub use frame::Sample;
+pub use scene::{Command, Scene};

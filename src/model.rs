@@ -1,0 +1,63 @@
+//! What the engine needs of a physical model.
+
+use std::path::Path;
+
+use crate::compute::Precision;
+use crate::error::{Error, Result};
+use crate::frame::{Curve, Picture, Sample};
+use crate::scene::{Action, Settings};
+
+/// Whether more steps would change anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Progress {
+    /// Dynamics, which goes on for ever.
+    Evolving,
+    /// On the way to a goal.
+    Relaxing,
+    /// As near to the goal as the precision allows.
+    Stalled,
+    Converged,
+}
+
+/// A running model on some backend.
+///
+/// `sample`, `curves`, `picture` and `save` only look: the steps after them have the same bits as
+/// without. Nor do the bits depend on how the steps are split over calls of `advance`.
+pub(crate) trait Model: Send {
+    fn kernel(&self) -> String;
+
+    fn precision(&self) -> Precision;
+
+    fn progress(&self) -> Progress;
+
+    /// Takes steps, counting them in `step`, until that is `until`. Returns sooner on converging,
+    /// and at the moment of stalling. After an error `step` and the state are the last good ones.
+    fn advance(&mut self, step: &mut u64, until: u64) -> Result<()>;
+
+    /// Writes into `settings` what the model has changed or filled in by itself.
+    fn describe(&self, settings: &mut Settings);
+
+    /// Takes on what differs between two valid settings, or refuses and changes nothing.
+    fn configure(&mut self, old: &Settings, new: &Settings) -> Result<()>;
+
+    fn act(&mut self, action: &Action) -> Result<()>;
+
+    fn sample(&mut self, step: u64) -> Result<Sample>;
+
+    fn curves(&mut self) -> Result<Vec<Curve>>;
+
+    fn picture(&mut self, settings: &Settings) -> Result<Picture>;
+
+    /// The extensions that `save` takes.
+    fn formats(&self) -> &'static [&'static str];
+
+    fn save(&mut self, step: u64, path: &Path) -> Result<()>;
+
+    /// Warnings since the last call.
+    fn take_notices(&mut self) -> Vec<String>;
+
+    /// Seconds per step of another kernel, on a copy of the present state.
+    fn time_kernel(&mut self, _kernel: &str) -> Result<f64> {
+        Err(Error::input("this model has one kernel only"))
+    }
+}

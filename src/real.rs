@@ -1,0 +1,50 @@
+//! The floating-point type that a backend computes in.
+
+use crate::compute::Precision;
+
+/// `f32` or `f64`; `real` in the kernels.
+pub(crate) trait Real:
+    num_traits::Float
+    + num_traits::NumAssign
+    + bytemuck::Pod
+    + std::iter::Sum
+    + std::fmt::Debug
+    + Default
+    + Send
+    + Sync
+{
+    const PRECISION: Precision;
+
+    /// The nearest value to `x`.
+    fn of(x: f64) -> Self;
+
+    fn wide(self) -> f64;
+}
+
+impl Real for f32 {
+    const PRECISION: Precision = Precision::Single;
+
+    #[inline(always)]
+    fn of(x: f64) -> Self {
+        x as f32
+    }
+
+    #[inline(always)]
+    fn wide(self) -> f64 {
+        f64::from(self)
+    }
+}
+
+impl Real for f64 {
+    const PRECISION: Precision = Precision::Double;
+
+    #[inline(always)]
+    fn of(x: f64) -> Self {
+        x
+    }
+
+    #[inline(always)]
+    fn wide(self) -> f64 {
+        self
+    }
+}

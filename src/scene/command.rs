@@ -1,0 +1,76 @@
+//! The one way to change a running simulation.
+
+use serde::{Deserialize, Serialize};
+use toml::Table;
+
+use super::{Settings, keys};
+use crate::error::{Error, Result};
+
+/// A change to a running simulation, applied between two steps.
+///
+/// The panel, a scene's events and programs all send these.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Command(pub(crate) Change);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Change {
+    /// Dotted scene keys and their new values, taken or refused together.
+    Set(Table),
+    Action(Action),
+}
+
+/// Something done once, which leaves no trace in the scene's keys.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub(crate) enum Action {
+    /// Subtracts the velocity of the centre of mass from every particle.
+    RemoveDrift,
+    /// Takes the present positions as the origin of the mean-square displacement.
+    ResetDisplacement,
+    /// Inserts a particle with the next free id.
+    AddParticle {
+        #[serde(rename = "type", default = "first_type")]
+        kind: u32,
+        position: [f64; 3],
+        #[serde(default)]
+        velocity: [f64; 3],
+    },
+    DeleteParticle {
+        id: u64,
+    },
+}
+
+fn first_type() -> u32 {
+    1
+}
+
+impl Command {
+    /// Sets a dotted scene key. `value` is TOML, or else a bare string.
+    pub fn set(key: &str, value: &str) -> Result<Self> {
+        if key.is_empty() {
+            return Err(Error::input("a command needs a scene key, such as pair.cutoff"));
+        }
+        Ok(Self(Change::Set(Table::from_iter([(key.to_owned(), keys::parse_value(value))]))))
+    }
+
+    /// Does what the same value does as an event's `action`, such as `remove_drift`.
+    pub fn action(value: &str) -> Result<Self> {
+        let tree = Table::from_iter([("action".to_owned(), keys::parse_value(value))]);
+        keys::deserialize(tree.into()).map(Self)
+    }
+
+    /// The command that turns `old` into `new`, if they differ.
+    pub(crate) fn between(old: &Settings, new: &Settings) -> Option<Self> {
+        let mut assignments = Table::new();
+        keys::differences("", &old.to_tree(), &new.to_tree(), &mut assignments);
+        (!assignments.is_empty()).then_some(Self(Change::Set(assignments)))
+    }
+}
+
+impl From<Action> for Command {
+    fn from(action: Action) -> Self {
+        Self(Change::Action(action))
+    }
+}

@@ -1,0 +1,154 @@
+//! Dotted keys such as `object.1.center` on a tree of TOML values. Lists count from 1.
+
+use serde::de::DeserializeOwned;
+use serde_path_to_error::Segment;
+use toml::de::{DeTable, DeValue};
+use toml::{Table, Value};
+
+use crate::error::{Error, Result, suggest};
+
+/// A value as typed on a command line: TOML if it parses, otherwise the string itself.
+pub(super) fn parse_value(text: &str) -> Value {
+    text.trim().parse().unwrap_or_else(|_| Value::String(text.trim().to_owned()))
+}
+
+/// Replaces the value under `key`. The index after a list's last item appends one.
+pub(super) fn set(tree: &mut Value, key: &str, value: Value) -> Result<()> {
+    let mut node = tree;
+    for part in key.split('.') {
+        node = match node {
+            Value::Array(items) => {
+                let count = items.len();
+                let number = part.parse().ok().filter(|number| (1..=count + 1).contains(number));
+                let number: usize = number.ok_or_else(|| {
+                    Error::key(key, format!("`{part}` is no place in a list of {count}; items count from 1"))
+                })?;
+                if number > count {
+                    items.push(Table::new().into());
+                }
+                &mut items[number - 1]
+            }
+            other => {
+                if !other.is_table() {
+                    *other = Table::new().into();
+                }
+                other.as_table_mut().expect("made a table above").entry(part).or_insert(Table::new().into())
+            }
+        };
+    }
+    *node = value;
+    Ok(())
+}
+
+/// Collects the fewest assignments that turn `old` into `new`.
+pub(super) fn differences(key: &str, old: &Value, new: &Value, found: &mut Table) {
+    match (old, new) {
+        _ if old == new => {}
+        // An assignment cannot remove a key, so a table that loses one is replaced whole.
+        (Value::Table(old), Value::Table(new)) if old.keys().all(|name| new.contains_key(name)) => {
+            for (name, value) in new {
+                match old.get(name) {
+                    Some(before) => differences(&join(key, name), before, value, found),
+                    None => drop(found.insert(join(key, name), value.clone())),
+                }
+            }
+        }
+        (Value::Array(old), Value::Array(new))
+            if old.len() == new.len() && new.iter().all(Value::is_table) =>
+        {
+            for (index, (before, value)) in old.iter().zip(new).enumerate() {
+                differences(&join(key, index + 1), before, value, found);
+            }
+        }
+        _ => drop(found.insert(key.to_owned(), new.clone())),
+    }
+}
+
+/// Reads `{ pair.cutoff = 2 }`, which TOML nests, like `{ "pair.cutoff" = 2 }`.
+pub(super) fn flattened(assignments: &Table) -> Table {
+    fn descend(key: String, name: &str, value: &Value, flat: &mut Table) {
+        match value {
+            Value::Table(inner) if !name.contains('.') => {
+                inner.iter().for_each(|(name, value)| descend(join(&key, name), name, value, flat));
+            }
+            _ => drop(flat.insert(key, value.clone())),
+        }
+    }
+    let mut flat = Table::new();
+    assignments.iter().for_each(|(name, value)| descend(name.clone(), name, value, &mut flat));
+    flat
+}
+
+/// Turns a tree into a `T`, naming the key at fault.
+pub(super) fn deserialize<T: DeserializeOwned>(tree: Value) -> Result<T> {
+    require_finite("", &tree)?;
+    serde_path_to_error::deserialize(tree).map_err(|error| {
+        let key = error.path().iter().fold(String::new(), |key, segment| match segment {
+            Segment::Seq { index } => join(&key, index + 1),
+            Segment::Map { key: name } | Segment::Enum { variant: name } => join(&key, name),
+            Segment::Unknown => key,
+        });
+        Error::key(key, reworded(error.inner().message()))
+    })
+}
+
+fn require_finite(key: &str, value: &Value) -> Result<()> {
+    match value {
+        Value::Float(number) if !number.is_finite() => {
+            Err(Error::key(key, format!("must be a finite number, but is {number}")))
+        }
+        Value::Table(table) => {
+            table.iter().try_for_each(|(name, value)| require_finite(&join(key, name), value))
+        }
+        Value::Array(items) => {
+            (1..).zip(items).try_for_each(|(number, value)| require_finite(&join(key, number), value))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Serde's message in the words of a scene. It quotes an unknown word first, then the choices.
+fn reworded(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    for (serde_word, ours) in [("unknown field", "unknown key"), ("unknown variant", "unknown value")] {
+        if let (true, Some(word)) = (message.starts_with(serde_word), quoted.clone().next()) {
+            quoted.next();
+            return format!("{ours} `{word}`; {}", suggest(word, quoted));
+        }
+    }
+    let whole = "expected a whole number that is not negative";
+    [
+        ("missing field", "missing key"),
+        ("expected f64", "expected a number"),
+        ("expected u32", whole),
+        ("expected u64", whole),
+        ("expected usize", whole),
+    ]
+    .iter()
+    .fold(message.trim().to_owned(), |message, (serde_words, ours)| message.replace(serde_words, ours))
+}
+
+/// The line of `key` in a TOML text, or of as much of the key as stands there.
+pub(super) fn line_of(text: &str, key: &str) -> Option<usize> {
+    let root = DeValue::Table(DeTable::parse(text).ok()?.into_inner());
+    let (mut node, mut offset) = (&root, None);
+    for part in key.split('.') {
+        let child = match node {
+            DeValue::Array(items) => {
+                part.parse::<usize>().ok().and_then(|number| items.get(number.checked_sub(1)?))
+            }
+            other => other.get(part),
+        };
+        let Some(child) = child else { break };
+        (node, offset) = (child.get_ref(), Some(child.span().start));
+    }
+    offset.map(|offset| line_at(text, offset))
+}
+
+pub(super) fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}
+
+fn join(key: &str, part: impl std::fmt::Display) -> String {
+    if key.is_empty() { part.to_string() } else { format!("{key}.{part}") }
+}

@@ -1,0 +1,107 @@
+//! What to simulate: TOML in, a validated description out.
+
+mod builtin;
+mod command;
+mod keys;
+pub(crate) mod nematic;
+pub(crate) mod particles;
+mod settings;
+pub(crate) mod view;
+
+pub(crate) use builtin::builtin_names;
+pub use command::Command;
+pub(crate) use command::{Action, Change};
+pub(crate) use settings::Settings;
+
+use std::path::{Path, PathBuf};
+
+use toml::{Table, Value};
+
+use crate::error::{Error, Result, suggest};
+use crate::formats::text::{TextFile, format_extension};
+
+/// A description of what to simulate. Its values are checked when a simulation starts from it.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    pub(crate) settings: Settings,
+    /// Paths in the scene are relative to this.
+    pub(crate) folder: PathBuf,
+    /// The name and text of the TOML file, for placing errors.
+    name: String,
+    text: String,
+    /// Keys whose value no longer comes from the text.
+    overridden: Vec<String>,
+}
+
+impl Scene {
+    /// Opens a built-in scene by its name, a TOML scene, or a data file with default settings.
+    pub fn load(name: impl AsRef<Path>) -> Result<Self> {
+        let path = name.as_ref();
+        let name = path.to_string_lossy();
+        if !path.is_file() {
+            if let Some(text) = builtin::text(&name) {
+                return Self::from_text(&name, text, Path::new(""));
+            }
+            if path.extension().is_none() && path.components().count() == 1 {
+                let hint = suggest(&name, builtin_names());
+                return Err(Error::input(format!("`{name}` is neither a file nor a built-in scene; {hint}")));
+            }
+        }
+        let file = TextFile::read(path)?;
+        if format_extension(path) == "toml" {
+            return Self::from_text(&name, file.text(), path.parent().unwrap_or(Path::new("")));
+        }
+        let settings = Settings::around_file(path, &file)?;
+        Ok(Self {
+            settings,
+            folder: PathBuf::new(),
+            name: name.into(),
+            text: String::new(),
+            overridden: Vec::new(),
+        })
+    }
+
+    /// Reads a scene from TOML text. Paths in it are relative to the working directory.
+    pub fn parse(text: &str) -> Result<Self> {
+        Self::from_text("scene", text, Path::new(""))
+    }
+
+    /// Overrides a dotted key, as `--set KEY=VALUE` does. `value` is TOML, or else a bare string.
+    pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
+        self.set_values(&Table::from_iter([(key.to_owned(), keys::parse_value(value))]))
+    }
+
+    fn set_values(&mut self, values: &Table) -> Result<()> {
+        self.settings = self.settings.with(values)?;
+        self.overridden.extend(values.keys().cloned());
+        Ok(())
+    }
+
+    fn from_text(name: &str, text: &str, folder: &Path) -> Result<Self> {
+        let mut scene = Self {
+            settings: Settings::default(),
+            folder: folder.to_owned(),
+            name: name.to_owned(),
+            text: text.to_owned(),
+            overridden: Vec::new(),
+        };
+        let table: Table = text.parse().map_err(|error: toml::de::Error| {
+            let line = keys::line_at(text, error.span().map_or(0, |span| span.start));
+            Error::at_line(Path::new(name), line, error.message())
+        })?;
+        scene.settings = Settings::from_tree(Value::Table(table)).map_err(|error| scene.locate(error))?;
+        Ok(scene)
+    }
+
+    /// Puts the file and line in front of an error about one of this scene's keys.
+    pub(crate) fn locate(&self, error: Error) -> Error {
+        let Some(key) = error.scene_key() else { return error };
+        if self.overridden.iter().any(|set| key == set || key.starts_with(&format!("{set}."))) {
+            return error;
+        }
+        match keys::line_of(&self.text, key) {
+            Some(line) => error.within(format_args!("{}:{line}", self.name)),
+            None => error.within(&self.name),
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! `[dynamics]` and `[observe]`: how particles move, and what is measured on the way.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Result, require, require_not_negative, require_positive};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Dynamics {
+    pub integrator: Integrator,
+    pub dt: f64,
+    /// The thermostat's target. Absent, the start's temperature, or else 1.
+    pub temperature: Option<f64>,
+    /// The thermostat's time constant.
+    pub damping: f64,
+    /// The barostat's target; absent, the volume is fixed.
+    pub pressure: Option<f64>,
+    /// The barostat's time constant, for a fluid of this `compressibility`.
+    pub pressure_damping: f64,
+    pub compressibility: f64,
+    /// Removes the motion of the centre of mass every so many steps; 0 never does.
+    pub remove_drift_every: u64,
+    /// FIRE stops when no force component is larger.
+    pub max_force: f64,
+}
+
+impl Default for Dynamics {
+    fn default() -> Self {
+        Self {
+            integrator: Integrator::Nve,
+            dt: 0.005,
+            temperature: None,
+            damping: 0.5,
+            pressure: None,
+            pressure_damping: 2.0,
+            compressibility: 0.1,
+            remove_drift_every: 0,
+            max_force: 1e-3,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Integrator {
+    /// Velocity Verlet.
+    Nve,
+    /// Friction and noise on each particle.
+    Langevin,
+    /// Stochastic velocity rescaling.
+    #[serde(alias = "csvr")]
+    Rescale,
+    /// A Nosé-Hoover chain.
+    #[serde(alias = "nose-hoover", alias = "nvt")]
+    NoseHoover,
+    /// Minimises the energy.
+    Fire,
+}
+
+impl Integrator {
+    pub fn is_thermostat(self) -> bool {
+        !matches!(self, Self::Nve | Self::Fire)
+    }
+}
+
+impl Dynamics {
+    pub(super) fn validate(&self) -> Result<()> {
+        require_positive(self.dt, "dynamics.dt")?;
+        require_positive(self.damping, "dynamics.damping")?;
+        require_positive(self.pressure_damping, "dynamics.pressure_damping")?;
+        require_positive(self.compressibility, "dynamics.compressibility")?;
+        require_not_negative(self.max_force, "dynamics.max_force")?;
+        self.temperature
+            .map_or(Ok(()), |temperature| require_not_negative(temperature, "dynamics.temperature"))?;
+        let thermostat = self.integrator.is_thermostat();
+        require(
+            self.pressure.is_none() || thermostat,
+            "dynamics.pressure",
+            "the barostat needs a thermostat: set the integrator to langevin, rescale or nose_hoover",
+        )
+    }
+}
+
+/// Observables that cost time, and so are measured only when asked for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Observe {
+    /// The curve `rdf`: the radial distribution function, up to `rdf_range` or half the box.
+    pub rdf: bool,
+    pub rdf_range: f64,
+    /// The reading `msd`: the mean-square displacement since this was switched on.
+    pub msd: bool,
+    /// The curve `speeds`: their distribution, and Maxwell's at the same temperature.
+    pub speeds: bool,
+}
+
+impl Default for Observe {
+    fn default() -> Self {
+        Self { rdf: false, rdf_range: 4.0, msd: false, speeds: false }
+    }
+}
+
+impl Observe {
+    pub(super) fn validate(&self) -> Result<()> {
+        require_positive(self.rdf_range, "observe.rdf_range")
+    }
+}

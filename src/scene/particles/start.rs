@@ -1,0 +1,125 @@
+//! `[particles]`: the start.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::MOST_TYPES;
+use crate::error::{Result, require, require_not_negative, require_positive};
+
+/// Absent keys have defaults that depend on the others, so most are options.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Particles {
+    /// A LAMMPS data file, in place of a generated start.
+    pub file: Option<PathBuf>,
+    pub dimension: Option<usize>,
+    pub lattice: Option<Lattice>,
+    /// Unit cells along each axis; two numbers make the system flat.
+    pub cells: Option<Vec<u32>>,
+    /// The number of particles of a gas.
+    pub count: Option<u64>,
+    pub density: Option<f64>,
+    /// Draws new velocities, also for a file.
+    pub temperature: Option<f64>,
+    pub seed: Option<u64>,
+    /// The share of each type in a mixture.
+    pub fractions: Vec<f64>,
+    /// The mass of each type.
+    pub masses: Vec<f64>,
+    /// Joins the particles into chains of this many.
+    pub chain_length: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Lattice {
+    /// Simple cubic, or square in two dimensions.
+    #[serde(alias = "square")]
+    Sc,
+    Bcc,
+    Fcc,
+    /// Triangular in two dimensions, close-packed in three.
+    #[serde(alias = "hex", alias = "hcp")]
+    Hexagonal,
+    /// Random and free of overlaps.
+    Gas,
+}
+
+impl Particles {
+    pub fn dimension(&self) -> usize {
+        self.dimension.or(self.cells.as_ref().map(Vec::len)).unwrap_or(3)
+    }
+
+    pub fn lattice(&self) -> Lattice {
+        self.lattice.unwrap_or(match self.dimension() {
+            _ if self.count.is_some() => Lattice::Gas,
+            2 => Lattice::Hexagonal,
+            _ => Lattice::Fcc,
+        })
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        if let Some(cells) = &self.cells {
+            require(
+                (2..=3).contains(&cells.len()),
+                "particles.cells",
+                "needs three numbers, or two for a flat system",
+            )?;
+            require(!cells.contains(&0), "particles.cells", "needs at least one cell along each axis")?;
+            let flat_with_one_layer = self.dimension() == 2 && cells.get(2) == Some(&1);
+            require(
+                cells.len() == self.dimension() || flat_with_one_layer,
+                "particles.cells",
+                "needs one number per dimension",
+            )?;
+        }
+        require((2..=3).contains(&self.dimension()), "particles.dimension", "must be 2 or 3")?;
+        self.density.map_or(Ok(()), |density| require_positive(density, "particles.density"))?;
+        self.temperature
+            .map_or(Ok(()), |temperature| require_not_negative(temperature, "particles.temperature"))?;
+        self.masses.iter().try_for_each(|&mass| require_positive(mass, "particles.masses"))?;
+        self.fractions.iter().try_for_each(|&share| require_not_negative(share, "particles.fractions"))?;
+        require(
+            self.fractions.is_empty() || self.fractions.iter().sum::<f64>() > 0.0,
+            "particles.fractions",
+            "must not all be 0",
+        )?;
+        for (key, types) in
+            [("particles.fractions", self.fractions.len()), ("particles.masses", self.masses.len())]
+        {
+            require(types <= MOST_TYPES, key, format_args!("there can be at most {MOST_TYPES} types"))?;
+        }
+        require(self.count != Some(0), "particles.count", "must be at least 1")?;
+        require(self.chain_length != Some(0), "particles.chain_length", "must be at least 1")?;
+
+        if self.file.is_some() {
+            let generated = [
+                ("lattice", self.lattice.is_some()),
+                ("cells", self.cells.is_some()),
+                ("count", self.count.is_some()),
+                ("density", self.density.is_some()),
+                ("fractions", !self.fractions.is_empty()),
+                ("chain_length", self.chain_length.is_some()),
+            ];
+            return generated.iter().try_for_each(|(name, given)| {
+                require(
+                    !given,
+                    &format!("particles.{name}"),
+                    "is for a generated start, but `file` is given too",
+                )
+            });
+        }
+        let lattice = self.lattice();
+        let needs_depth = matches!(lattice, Lattice::Bcc | Lattice::Fcc);
+        require(
+            self.dimension() == 3 || !needs_depth,
+            "particles.lattice",
+            "in two dimensions the choices are sc, hexagonal and gas",
+        )?;
+        match lattice {
+            Lattice::Gas => require(self.cells.is_none(), "particles.cells", "a gas takes `count` instead"),
+            _ => require(self.count.is_none(), "particles.count", "a lattice takes `cells` instead"),
+        }
+    }
+}

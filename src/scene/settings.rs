@@ -1,0 +1,198 @@
+//! All keys of a scene.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
+
+use super::nematic::{self, Nematic, Object, Relax};
+use super::particles::{self, Bonded, Dynamics, Observe, Pair, Particles, Region};
+use super::view::View;
+use super::{Action, Change, Command, keys};
+use crate::error::{Error, Result, require};
+use crate::formats::text::TextFile;
+
+/// The version of the scene format that this program writes, and the newest that it reads.
+const VERSION: u32 = 1;
+
+/// The sections that only make sense with `[particles]`, and with `[nematic]`.
+const PARTICLE_SECTIONS: [&str; 5] = ["box", "pair", "bonded", "dynamics", "observe"];
+const LATTICE_SECTIONS: [&str; 2] = ["object", "relax"];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Settings {
+    pub version: u32,
+    pub title: String,
+    /// A few sentences on what there is to see.
+    pub about: String,
+
+    pub particles: Option<Particles>,
+    #[serde(rename = "box")]
+    pub region: Region,
+    pub pair: Pair,
+    pub bonded: Bonded,
+    pub dynamics: Dynamics,
+    pub observe: Observe,
+
+    pub nematic: Option<Nematic>,
+    pub object: Vec<Object>,
+    pub relax: Relax,
+
+    pub run: Run,
+    pub view: View,
+    pub event: Vec<Event>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            version: VERSION,
+            title: String::new(),
+            about: String::new(),
+            particles: None,
+            region: Region::default(),
+            pair: Pair::default(),
+            bonded: Bonded::default(),
+            dynamics: Dynamics::default(),
+            observe: Observe::default(),
+            nematic: None,
+            object: Vec::new(),
+            relax: Relax::default(),
+            run: Run::default(),
+            view: View::default(),
+            event: Vec::new(),
+        }
+    }
+}
+
+/// What `mesoscope run` does unless its flags say otherwise.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Run {
+    pub steps: Option<u64>,
+    pub log_every: u64,
+}
+
+impl Default for Run {
+    fn default() -> Self {
+        Self { steps: None, log_every: 10 }
+    }
+}
+
+/// Commands that are sent once `step` steps have been taken.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Event {
+    pub step: u64,
+    #[serde(default)]
+    pub set: Table,
+    pub action: Option<Action>,
+}
+
+impl Event {
+    pub fn commands(&self) -> impl Iterator<Item = Command> {
+        let set = (!self.set.is_empty()).then(|| Command(Change::Set(keys::flattened(&self.set))));
+        set.into_iter().chain(self.action.clone().map(Command::from))
+    }
+}
+
+impl Settings {
+    pub(super) fn from_tree(tree: Value) -> Result<Self> {
+        // Before anything else, since a later version may have keys that this one would refuse.
+        if let Some(version) = tree.get("version").and_then(Value::as_integer) {
+            let known = (1..=i64::from(VERSION)).contains(&version);
+            require(
+                known,
+                "version",
+                format_args!("this program reads scenes of version {VERSION}, not {version}"),
+            )?;
+        }
+        keys::deserialize(tree)
+    }
+
+    pub(super) fn to_tree(&self) -> Value {
+        Value::try_from(self).expect("every setting has a TOML form")
+    }
+
+    /// Default settings around a data file.
+    pub(super) fn around_file(path: &Path, file: &TextFile) -> Result<Self> {
+        let title = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let settings = Self { title, ..Self::default() };
+        let found = particles::around_file(path, file, &settings)
+            .or_else(|| nematic::around_file(path, file, &settings));
+        found.ok_or_else(|| {
+            Error::at_line(path, 1, "this is no scene (.toml), LAMMPS data file or open-Qmin saved state")
+        })
+    }
+
+    /// A copy with dotted keys replaced, not yet validated.
+    pub fn with(&self, assignments: &Table) -> Result<Self> {
+        let mut tree = self.to_tree();
+        for (key, value) in assignments {
+            keys::set(&mut tree, key, value.clone())?;
+        }
+        Self::from_tree(tree)
+    }
+
+    /// What a [`Change::Set`] makes of these settings in a running simulation, validated.
+    pub fn changed_live(&self, assignments: &Table) -> Result<Self> {
+        let mut new = self.with(assignments)?;
+        require(new.event == self.event, "event", "cannot change while the scene runs")?;
+        new.pair.follow_cutoff(&self.pair);
+        new.validate_keys()?;
+        Ok(new)
+    }
+
+    /// Checks all that can be checked without building the model, the events' values too.
+    pub fn validate(&self) -> Result<()> {
+        self.validate_keys()?;
+        let mut later = self.clone();
+        for (number, event) in self.events_in_order() {
+            let key = format!("event.{number}");
+            require(event.commands().next().is_some(), &key, "needs `set` or `action`")?;
+            later = later
+                .changed_live(&keys::flattened(&event.set))
+                .map_err(|error| Error::key(key + ".set", error))?;
+        }
+        Ok(())
+    }
+
+    /// The events by step, each with its place in the file.
+    pub fn events_in_order(&self) -> Vec<(usize, Event)> {
+        let mut events: Vec<_> = (1..).zip(self.event.iter().cloned()).collect();
+        events.sort_by_key(|(_, event)| event.step);
+        events
+    }
+
+    fn validate_keys(&self) -> Result<()> {
+        require(self.run.log_every > 0, "run.log_every", "must be at least 1")?;
+        self.view.validate()?;
+        match (&self.particles, &self.nematic) {
+            (Some(_), None) => {
+                self.forbid(&LATTICE_SECTIONS, "nematic").and_then(|()| particles::validate(self))
+            }
+            (None, Some(_)) => {
+                self.forbid(&PARTICLE_SECTIONS, "particles").and_then(|()| nematic::validate(self))
+            }
+            (Some(_), Some(_)) => {
+                Err(Error::key("nematic", "a scene has either [particles] or [nematic], not both"))
+            }
+            (None, None) => {
+                Err(Error::key("particles", "a scene needs a [particles] or a [nematic] section"))
+            }
+        }
+    }
+
+    /// Refuses sections that would be ignored in silence.
+    fn forbid(&self, sections: &[&str], owner: &str) -> Result<()> {
+        let (tree, defaults) = (self.to_tree(), Self::default().to_tree());
+        sections.iter().try_for_each(|&section| {
+            require(
+                tree.get(section) == defaults.get(section),
+                section,
+                format_args!("belongs to a scene with [{owner}]"),
+            )
+        })
+    }
+}

@@ -1,0 +1,4 @@
+//! One physics suite, run on every backend in both precisions through the public API.
+
+#[macro_use]
+mod support;
