@@ -10,6 +10,16 @@ use cudarc::nvrtc::Ptx;
 use super::{Buffer, Gpu, Program};
 use crate::error::{Error, Result};
 
+type Extent = (u32, u32, u32);
+type Launcher = unsafe fn(
+    sys::CUfunction,
+    Extent,
+    Extent,
+    u32,
+    sys::CUstream,
+    &mut [*mut c_void],
+) -> std::result::Result<(), result::DriverError>;
+
 /// A compiled [`Program`] on a device.
 pub(crate) struct Module {
     gpu: Gpu,
@@ -99,19 +109,27 @@ impl Kernel {
     /// `arguments` must have the layout of the kernel's one parameter, and every pointer in it
     /// must lead to as much live memory as the kernel touches in a launch of this shape.
     pub unsafe fn launch<A: Copy>(&self, shape: Launch, arguments: &A) -> Result<()> {
+        // SAFETY: the caller vouches for the arguments.
+        unsafe { self.launch_by(result::launch_kernel, shape, arguments) }
+    }
+
+    /// Like [`Self::launch`], but all blocks run at once, so that they can wait for each other.
+    /// There can be no more of them than [`Self::resident_blocks`].
+    ///
+    /// # Safety
+    /// As for [`Self::launch`].
+    pub unsafe fn launch_cooperative<A: Copy>(&self, shape: Launch, arguments: &A) -> Result<()> {
+        // SAFETY: the caller vouches for the arguments.
+        unsafe { self.launch_by(result::launch_cooperative_kernel, shape, arguments) }
+    }
+
+    unsafe fn launch_by<A: Copy>(&self, launcher: Launcher, shape: Launch, arguments: &A) -> Result<()> {
         self.gpu.context().bind_to_thread()?;
         let mut parameters = [std::ptr::from_ref(arguments).cast_mut().cast::<c_void>()];
         let (function, stream) = (self.function.cu_function(), self.gpu.stream().cu_stream());
         // SAFETY: the caller vouches for the arguments, which the driver copies before it returns.
         Ok(unsafe {
-            result::launch_kernel(
-                function,
-                shape.grid.into(),
-                shape.block.into(),
-                shape.shared,
-                stream,
-                &mut parameters,
-            )
+            launcher(function, shape.grid.into(), shape.block.into(), shape.shared, stream, &mut parameters)
         }?)
     }
 

@@ -33,12 +33,14 @@ impl Simulation {
     }
 
     pub(crate) fn on(scene: &Scene, compute: &Compute, precision: Option<Precision>) -> Result<Self> {
-        let settings = scene.settings.clone();
+        let mut settings = scene.settings.clone();
         let start = if settings.particles.is_some() { particles::start } else { nematic::start };
         let model = settings
             .validate()
             .and_then(|()| start(&settings, &scene.folder, compute, precision))
             .map_err(|error| scene.locate(error))?;
+        model.describe(&mut settings);
+        settings.validate_events().map_err(|error| scene.locate(error))?;
         let mut pending = VecDeque::new();
         for (number, event) in settings.events_in_order() {
             pending.extend(event.commands().map(|command| (event.step, number, command)));

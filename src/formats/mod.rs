@@ -1,5 +1,9 @@
 //! One file per file format. Parsing stays out of the physics.
 
+pub(crate) mod lammps_data;
+pub(crate) mod lammps_dump;
+pub(crate) mod lammps_table;
 pub(crate) mod log;
 pub(crate) mod output;
+pub(crate) mod system;
 pub(crate) mod text;

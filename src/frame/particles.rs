@@ -12,6 +12,17 @@ pub(crate) struct ParticlePicture {
     /// Pairs of indices into `beads`. A bond may cross a periodic side.
     pub bonds: Arc<[[u32; 2]]>,
     pub types: usize,
+    pub potentials: Arc<[PotentialCurve]>,
+}
+
+/// The potential between two types, as the kernels compute it.
+pub(crate) struct PotentialCurve {
+    /// Counted from 1.
+    pub types: [u32; 2],
+    /// Infinite for the kernels without a cutoff.
+    pub cutoff: f64,
+    /// Distance, energy and force.
+    pub points: Vec<[f64; 3]>,
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]

@@ -1,17 +1,18 @@
-//! Particles in a box.
+//! Classical particles in a box, in the reduced units and conventions of LAMMPS.
 
-use std::path::Path;
+mod backend;
+mod constraints;
+mod cpu;
+mod cuda;
+mod diagnosis;
+mod grid;
+mod model;
+mod molecules;
+mod observables;
+mod potential;
+mod setup;
+mod space;
+mod start;
+mod steering;
 
-use crate::compute::{Compute, Precision};
-use crate::error::{Error, Result};
-use crate::model::Model;
-use crate::scene::Settings;
-
-pub(crate) fn start(
-    _settings: &Settings,
-    _folder: &Path,
-    _compute: &Compute,
-    _precision: Option<Precision>,
-) -> Result<Box<dyn Model>> {
-    Err(Error::input("this build has no particle model"))
-}
+pub(crate) use model::start;

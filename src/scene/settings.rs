@@ -140,13 +140,12 @@ impl Settings {
         let mut new = self.with(assignments)?;
         require(new.event == self.event, "event", "cannot change while the scene runs")?;
         new.pair.follow_cutoff(&self.pair);
-        new.validate_keys()?;
+        new.validate()?;
         Ok(new)
     }
 
-    /// Checks all that can be checked without building the model, the events' values too.
-    pub fn validate(&self) -> Result<()> {
-        self.validate_keys()?;
+    /// Finds mistakes in the events' values now, instead of when their step comes.
+    pub fn validate_events(&self) -> Result<()> {
         let mut later = self.clone();
         for (number, event) in self.events_in_order() {
             let key = format!("event.{number}");
@@ -165,7 +164,8 @@ impl Settings {
         events
     }
 
-    fn validate_keys(&self) -> Result<()> {
+    /// Checks all that can be checked without building the model.
+    pub fn validate(&self) -> Result<()> {
         require(self.run.log_every > 0, "run.log_every", "must be at least 1")?;
         self.view.validate()?;
         match (&self.particles, &self.nematic) {

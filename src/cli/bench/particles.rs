@@ -39,12 +39,12 @@ pub(super) fn cases() -> Vec<Case> {
         + "fractions = [0.8, 0.2]\n[pair]\nshift = 'energy'\ncoefficients = [\
            { types = [1, 2], epsilon = 1.5, sigma = 0.8, cutoff = 2.0 },\
            { types = [2, 2], epsilon = 0.5, sigma = 0.88, cutoff = 2.2 }]";
-    let polymers = melt(40)
+    let polymers = melt(64)
         + "chain_length = 100\n[pair]\nstyle = 'wca'\n[dynamics]\nintegrator = 'langevin'\ntemperature = 1.0";
     let thermostatted = melt(40) + "[dynamics]\nintegrator = 'nose_hoover'\ntemperature = 0.7";
     let droplet = melt(40) + "[box]\nsize = [300, 300, 300]";
-    let others =
-        [("mixture", mixture), ("fene", polymers), ("thermostat", thermostatted), ("droplet", droplet)];
+    cases.push(Case { name: "fene-262144".into(), items: 262_144, ..case("", 0, polymers, Usual::OnCuda) });
+    let others = [("mixture", mixture), ("thermostat", thermostatted), ("droplet", droplet)];
     cases.extend(others.map(|(family, scene)| case(family, 40, scene, Usual::OnCuda)));
     cases
 }

@@ -54,6 +54,7 @@ impl Particles {
     pub fn lattice(&self) -> Lattice {
         self.lattice.unwrap_or(match self.dimension() {
             _ if self.count.is_some() => Lattice::Gas,
+            _ if self.chain_length.is_some() => Lattice::Sc,
             2 => Lattice::Hexagonal,
             _ => Lattice::Fcc,
         })
@@ -116,6 +117,12 @@ impl Particles {
             self.dimension() == 3 || !needs_depth,
             "particles.lattice",
             "in two dimensions the choices are sc, hexagonal and gas",
+        )?;
+        let threadable = self.chain_length.is_none() || matches!(lattice, Lattice::Sc | Lattice::Gas);
+        require(
+            threadable,
+            "particles.lattice",
+            "chains start folded on `sc`, or as random walks in a `gas`",
         )?;
         match lattice {
             Lattice::Gas => require(self.cells.is_none(), "particles.cells", "a gas takes `count` instead"),

@@ -1,0 +1,77 @@
+// What is made of a measured step: beads to draw, histograms, and whole velocities to go on from.
+#include "particles/state.cuh"
+
+struct Bead {
+    float x, y, z, radius, value;
+};
+
+enum Colouring { BY_TYPE, BY_SPEED, BY_ENERGY };
+
+struct Look {
+    const Position* positions;
+    const Quad *whole_velocities, *forces;
+    Quad* velocities;
+    Bead* beads;
+    u64* counts;
+    Wide unit, centre, shift;
+    double range;
+    float radii[1 << TYPE_BITS];
+    u32 count, colouring, stride, unused;
+};
+static_assert(sizeof(Look) == LOOK_BYTES, "the Rust twin differs");
+
+KERNEL beads(const __grid_constant__ Look a) {
+    FOR_EACH(slot, a.count) {
+        const Position p = a.positions[slot];
+        const Vector<float> at = (a.centre + p.fractions<double>() * a.unit).as<float>();
+        const real value = a.colouring == BY_TYPE    ? real(p.type() + 1)
+                           : a.colouring == BY_SPEED ? sqrt(squared(a.whole_velocities[slot].xyz))
+                                                     : a.forces[slot].w;
+        a.beads[p.index()] = {at.x, at.y, at.z, a.radii[p.type()], float(value)};
+    }
+}
+
+KERNEL settle(const __grid_constant__ Look a) {
+    FOR_EACH(slot, a.count) a.velocities[slot].xyz = (a.whole_velocities[slot].xyz.as<double>() + a.shift).as<real>();
+}
+
+// Bins the square roots of what `produce` hands to its argument: per block first, then in all.
+template <class Produce> DEVICE void histogram(const Look& a, Produce produce) {
+    __shared__ u32 counts[BINS];
+    for (u32 bin = threadIdx.x; bin < BINS; bin += blockDim.x) counts[bin] = 0;
+    __syncthreads();
+    const real limit = a.range * a.range, per_length = BINS / a.range;
+    produce([&](real square) {
+        if (square < limit) atomicAdd(&counts[min(u32(sqrt(square) * per_length), u32(BINS - 1))], 1u);
+    });
+    __syncthreads();
+    for (u32 bin = threadIdx.x; bin < BINS; bin += blockDim.x) atomicAdd(&a.counts[bin], u64(counts[bin]));
+}
+
+KERNEL count_speeds(const __grid_constant__ Look a) {
+    histogram(a, [&](auto count) { FOR_EACH(slot, a.count) count(squared(a.whole_velocities[slot].xyz)); });
+}
+
+// Lays the positions of every stride-th particle side by side, where the beads would go.
+KERNEL pick_centres(const __grid_constant__ Look a) {
+    FOR_EACH(slot, a.count) {
+        const Position p = a.positions[slot];
+        if (p.index() % a.stride == 0) reinterpret_cast<Position*>(a.beads)[p.index() / a.stride] = p;
+    }
+}
+
+// The grid's second dimension shares out the centres, so that a small system fills the GPU too.
+KERNEL count_distances(const __grid_constant__ Look a) {
+    const Position* centres = reinterpret_cast<const Position*>(a.beads);
+    const Vec unit = a.unit.as<real>();
+    const u32 centre_count = (a.count + a.stride - 1) / a.stride;
+    histogram(a, [&](auto count) {
+        FOR_EACH(slot, a.count) {
+            const Position own = a.positions[slot];
+            for (u32 k = blockIdx.y; k < centre_count; k += gridDim.y) {
+                const Position centre = centres[k];
+                if (centre.tag() != own.tag()) count(squared(since<real>(own, centre) * unit));
+            }
+        }
+    });
+}

@@ -1,0 +1,22 @@
+// All pairs: every particle looks at every other, so a step costs N squared.
+//
+// With CUTOFF, add_pair leaves after the distance for most pairs; without, it sums them all. The
+// rungs differ only in where the particles are kept: see layouts.cuh.
+#pragma once
+#include "particles/potential.cuh"
+#include "particles/rungs/layouts.cuh"
+#include "particles/sort.cuh"
+
+DEVICE void find_neighbours(Context& c) { drop_anchors(c); }
+
+template <bool ENERGY, class Finish> DEVICE void sum_pairs(const Context& c, Finish finish) {
+    FOR_EACH_BLOCK(first, c.a.count) {
+        const u32 slot = min(first + threadIdx.x, c.a.count - 1);
+        const Relatives relatives(c.a, c.positions()[slot]);
+        Tally* home = reinterpret_cast<Tally*>(c.a.partial_virials) + slot;
+        const Tally sum = visit_all(c, first, home, [&](const Position& own, const Position& other, u32, auto& sum) {
+            add_pair<ENERGY>(c, own, relatives, other, sum);
+        });
+        if (first + threadIdx.x < c.a.count) finish(slot, c.positions()[slot], sum);
+    }
+}

@@ -1,0 +1,112 @@
+// Sorting the particles by cell, and within a cell by index, so that the order depends on the
+// positions alone and not on which thread came first. src/particles/grid.rs has the same cells.
+#pragma once
+#include "particles/context.cuh"
+
+// How far along a side a coordinate lies, as a fraction of 2^32. Beyond a wall is at the wall.
+DEVICE u32 along_side(fraction coordinate, bool walls) {
+    const int centred = walls ? min(max(coarse(coordinate), -(1 << 29)), (1 << 29) - 1) * 4 : coarse(coordinate);
+    return u32(centred) ^ 0x80000000u;
+}
+
+DEVICE u32 cell_count(const Args& a) { return a.cells[0] * a.cells[1] * a.cells[2]; }
+
+DEVICE u32 cell_of(const Args& a, const Position& p) {
+    const auto along = [&](fraction coordinate, int axis) { return __umulhi(along_side(coordinate, a.walls[axis]), a.cells[axis]); };
+    return along(p.x, 0) + a.cells[0] * (along(p.y, 1) + a.cells[1] * along(p.z, 2));
+}
+
+// Images are counted only when anchors move, which keeps them out of the step.
+DEVICE void count_crossings(const Args& a, const Position& p, u32 slot) {
+    const Vector<int> crossed = crossings(p, a.anchors[slot]);
+    if (crossed.x | crossed.y | crossed.z) a.images[p.index()] = a.images[p.index()] + crossed;
+}
+
+// For the rungs that leave the order alone.
+DEVICE void drop_anchors(const Context& c) {
+    FOR_EACH(slot, c.a.count) {
+        const Position p = c.positions()[slot];
+        count_crossings(c.a, p, slot);
+        c.a.anchors[slot] = p;
+    }
+}
+
+// The sum of `value` over the block's earlier threads; `total` gets that over all.
+DEVICE u32 block_scan(u32 value, u32& total) {
+    __shared__ u32 of_warp[BLOCK / 32];
+    const u32 lane = threadIdx.x % 32, warp = threadIdx.x / 32;
+    u32 running = value;
+#pragma unroll
+    for (u32 offset = 1; offset < 32; offset *= 2) {
+        const u32 earlier = __shfl_up_sync(ALL_LANES, running, offset);
+        if (lane >= offset) running += earlier;
+    }
+    __syncthreads();
+    if (lane == 31) of_warp[warp] = running;
+    __syncthreads();
+    const u32 of_lane = lane < BLOCK / 32 ? of_warp[lane] : 0;
+    total = warp_reduce(of_lane);
+    return running - value + warp_reduce(lane < warp ? of_lane : 0);
+}
+
+// Moves the present particles to the free copy, which becomes the present one, and fills
+// cell_starts. Both kinds of count are zero before and after. Ends with a barrier.
+DEVICE void sort_by_cell(Context& c) {
+    const Args& a = c.a;
+    const u32 cells = cell_count(a), cells_per_block = (cells + gridDim.x - 1) / gridDim.x;
+
+    // Each particle takes a place in its cell. Whole warps go round, to count per block together.
+    FOR_EACH(slot, (a.count + 31) / 32 * 32) {
+        u32 block = ~0u;
+        if (slot < a.count) {
+            const Position p = c.positions()[slot];
+            const u32 cell = cell_of(a, p);
+            a.homes[slot] = make_uint2(cell, atomicAdd(&a.cell_counts[cell], 1u));
+            count_crossings(a, p, slot);
+            block = cell / cells_per_block;
+        }
+        const u32 alike = __match_any_sync(ALL_LANES, block);
+        if (slot < a.count && __ffs(alike) - 1 == slot % 32) atomicAdd(&a.block_counts[block], u32(__popc(alike)));
+    }
+    barrier(a);
+
+    // Each block scans its own range of cells.
+    u32 earlier = 0;
+    for (u32 block = threadIdx.x; block < blockIdx.x; block += BLOCK) earlier += a.block_counts[block];
+    earlier = block_reduce(earlier);
+    const u32 first = blockIdx.x * cells_per_block, end = min(first + cells_per_block, cells);
+    for (u32 base = first; base < end; base += BLOCK) {
+        const u32 cell = base + threadIdx.x;
+        u32 total;
+        const u32 start = earlier + block_scan(cell < end ? a.cell_counts[cell] : 0, total);
+        if (cell < end) a.cell_starts[cell] = start, a.cell_counts[cell] = 0;
+        earlier += total;
+    }
+    if (thread_index() == 0) a.cell_starts[cells] = a.count;
+    barrier(a);
+
+    if (threadIdx.x == 0) a.block_counts[blockIdx.x] = 0;
+    FOR_EACH(slot, a.count) {
+        const uint2 home = a.homes[slot];
+        a.tenants[a.cell_starts[home.x] + home.y] = c.positions()[slot].tag();
+    }
+    barrier(a);
+
+    FOR_EACH(slot, a.count) {
+        const Position p = c.positions()[slot];
+        const u32 cell = a.homes[slot].x, start = a.cell_starts[cell], stop = a.cell_starts[cell + 1];
+        u32 target = start;
+        for (u32 k = start; k < stop; ++k) target += a.tenants[k] < p.tag();
+        c.next_positions()[target] = a.anchors[target] = p;
+        c.next_velocities()[target] = c.velocities()[slot];
+        if (MOLECULES) a.slots[p.index()] = target;
+    }
+    c.at.now = free_copy(c.at);
+    barrier(a);
+}
+
+// Asks the host for more room. It will grow the lists or cells and have neighbours found again.
+DEVICE void overflow(const Args& a, u32 needed) {
+    atomicMax(&a.report->needed, needed);
+    vote(TROUBLE);
+}

@@ -1,0 +1,190 @@
+// What the particle kernels are given. src/particles/cuda/arguments.rs has the same structs.
+#pragma once
+#include "common/real.cuh"
+
+// A coordinate is a signed fraction of the axis's period: see src/particles/space.rs.
+#if DOUBLE
+typedef i64 fraction;
+typedef u64 wrapping;
+constexpr double SPAN = 18446744073709551616.0;
+DEVICE fraction nearest_fraction(real x) { return __double2ll_rn(x); }
+DEVICE int coarse(fraction f) { return int(f >> 32); }
+#else
+typedef int fraction;
+typedef u32 wrapping;
+constexpr double SPAN = 4294967296.0;
+DEVICE fraction nearest_fraction(real x) { return __float2int_rn(x); }
+DEVICE int coarse(fraction f) { return f; }
+#endif
+
+template <class T> struct Vector {
+    T x, y, z;
+    template <class U> DEVICE Vector<U> as() const { return {U(x), U(y), U(z)}; }
+    DEVICE Vector operator+(Vector b) const { return {x + b.x, y + b.y, z + b.z}; }
+    DEVICE Vector operator-(Vector b) const { return {x - b.x, y - b.y, z - b.z}; }
+    DEVICE Vector operator-() const { return {-x, -y, -z}; }
+    DEVICE Vector operator*(Vector b) const { return {x * b.x, y * b.y, z * b.z}; }
+    DEVICE Vector operator*(T s) const { return {x * s, y * s, z * s}; }
+};
+template <class T> DEVICE T dot(Vector<T> a, Vector<T> b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+template <class T> DEVICE T squared(Vector<T> a) { return dot(a, a); }
+template <class T> DEVICE Vector<T> cross(Vector<T> a, Vector<T> b) {
+    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+typedef Vector<real> Vec;
+typedef Vector<double> Wide;
+
+constexpr u32 TYPE_BITS = 5;
+
+struct __align__(16) Position {
+    fraction x, y, z;
+    fraction word;  // the index in order of id, above the type
+    DEVICE u32 tag() const { return u32(word); }
+    DEVICE u32 index() const { return tag() >> TYPE_BITS; }
+    DEVICE u32 type() const { return tag() % (1 << TYPE_BITS); }
+    template <class T> DEVICE Vector<T> fractions() const { return {T(x), T(y), T(z)}; }
+};
+
+// The subtraction wraps, and so finds the nearest image.
+DEVICE fraction difference(fraction a, fraction b) { return fraction(wrapping(a) - wrapping(b)); }
+
+// From the nearest image of `b` to `a`, in fractions.
+template <class T> DEVICE Vector<T> since(const Position& a, const Position& b) {
+    return {T(difference(a.x, b.x)), T(difference(a.y, b.y)), T(difference(a.z, b.z))};
+}
+
+DEVICE Position moved(const Position& p, Vec fractions) {
+    const auto add = [](fraction f, real step) { return fraction(wrapping(f) + wrapping(nearest_fraction(step))); };
+    return {add(p.x, fractions.x), add(p.y, fractions.y), add(p.z, fractions.z), p.word};
+}
+
+// The periodic images that a particle has passed through since it was at `anchor`.
+DEVICE Vector<int> crossings(const Position& p, const Position& anchor) {
+    const auto along = [](fraction now, fraction then) {
+        return int(difference(now, then) > 0 && now < then) - int(difference(now, then) < 0 && now > then);
+    };
+    return {along(p.x, anchor.x), along(p.y, anchor.y), along(p.z, anchor.z)};
+}
+
+// A velocity and the inverse mass, or a force and the energy.
+struct __align__(16) Quad {
+    Vec xyz;
+    real w;
+};
+
+// The fields of the structs below are explained on their Rust twins.
+
+struct __align__(16) Law {
+    real cutoff_squared, a, b, force_shift, c, energy_shift, unused[2];
+    u32 form, first_segment, segments, padding;
+};
+
+struct __align__(16) Term {
+    u32 members[4], size, role, type, padding;
+};
+
+struct Relative {
+    u32 index, level;
+};
+
+struct Spring {
+    double k, rest, n, core[4];
+};
+
+struct Rod {
+    u32 ends[2];
+    double length;
+};
+
+template <class T> struct Lists {
+    const u32* starts;
+    const T* items;
+};
+
+enum Summed {
+    KINETIC, MOMENTUM, VIRIAL = MOMENTUM + 3, CONSTRAINT_VIRIAL, POWER, SPEED_SQUARED, FORCE_SQUARED,
+    PAIR, BONDED, EXTERNAL = BONDED + 3, DISPLACEMENT_SQUARED, MAX_FORCE, SUMS
+};
+
+struct Globals {
+    double kick, scale, built_scale, chain[3], fire_stride, fire_mixing, lowest_force;
+    u32 steps_downhill, steps_since_lowest;
+};
+
+struct Method {
+    double dt, temperature, damping, retained, freedoms, mass;
+    Wide conserved;
+    double pressure, piston, volume, tail_virial, dimension, max_force;
+    u64 seed, remove_drift_every;
+};
+
+enum Status : u32 { DONE, CONVERGED, STALLED, RESIZED, FAULT, OVERFLOW };
+
+// There are three copies of the positions and velocities: the present one, the one before, and one
+// to write to. So a step reads what no thread changes, and a step that fails spoils nothing.
+constexpr u32 NO_COPY = 3;
+
+struct Progress {
+    u64 step;
+    u32 now, before;
+    u32 stale;  // neighbours must be found before the next step
+    u32 status;
+};
+
+struct Report {
+    Globals globals[3];  // of each copy
+    double sums[SUMS];
+    u64 barrier[2];
+    Progress progress;
+    u32 barrier_turn;
+    u32 culprit;  // the lowest index that blew up
+    u32 needed;   // the room that an overflowing list or cell needs
+    u32 queue;
+};
+
+struct Args {
+    Law only_law;
+    Position *positions, *anchors;
+    Quad *velocities, *forces;
+    Vector<int>* images;
+    u32* slots;
+    const Wide* origins;
+    Report* report;
+    double* block_sums;
+
+    const Law* laws;
+    const uint4* tables;
+    u64 table_texture;
+    Lists<Term> terms;
+    Lists<Relative> relatives;
+    Lists<Spring> springs;
+    Lists<u32> members;
+    Lists<Rod> rods;
+    Wide* rattle_space;
+
+    u32 *cell_counts, *cell_starts, *block_counts;
+    uint2* homes;  // by slot: the cell, and a place in it
+    u32* tenants;  // the tags in each cell
+    u32 *neighbours, *neighbour_counts;
+    Quad* partial_forces;
+    real* partial_virials;
+
+    Globals globals;
+    Method method;
+    Progress progress;
+    u64 until, barrier[2];
+    Wide size, period;
+    double cutoff, skin, smallest_scale, largest_scale, constraint_tolerance;
+    Vec unit, per_length, gravity, noise;
+    real pair_scale[3], wall_stiffness, leash, longest_step, reach, dt, retained, unused;
+    u32 count, pitch, types, table_words, clusters, capacity, barrier_turn, external, net_forces, most_sweeps;
+    u32 cells[3], walls[3];
+
+    DEVICE Position* positions_of(u32 copy) const { return positions + u64(copy) * pitch; }
+    DEVICE Quad* velocities_of(u32 copy) const { return velocities + u64(copy) * pitch; }
+};
+static_assert(sizeof(Args) == ARGS_BYTES && sizeof(Report) == REPORT_BYTES, "the Rust twins differ");
+
+DEVICE u32 free_copy(const Progress& p) { return p.before == NO_COPY ? (p.now + 1) % 3 : 3 - p.now - p.before; }
+
+#define FOR_EACH(index, count) for (u32 index = thread_index(); index < (count); index += gridDim.x * blockDim.x)

@@ -1,0 +1,107 @@
+//! The counts and the box at the top of a data file.
+
+use glam::DVec3;
+
+use super::sections::unknown_section;
+use crate::error::Result;
+use crate::formats::text::{Line, TextFile, shortened};
+use crate::scene::particles::{MOST_PARTICLES, MOST_TYPES};
+
+pub(super) struct Header {
+    pub origin: DVec3,
+    pub size: DVec3,
+    pub atoms: Count,
+    pub bonds: Count,
+    pub angles: Count,
+    pub dihedrals: Count,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Count {
+    pub items: usize,
+    pub types: usize,
+}
+
+impl Header {
+    pub fn parse(file: &TextFile, lines: &[Line]) -> Result<Self> {
+        let none = Count::default();
+        // LAMMPS gives a side that is not named these bounds.
+        let mut header = Self {
+            origin: DVec3::splat(-0.5),
+            size: DVec3::ONE,
+            atoms: none,
+            bonds: none,
+            angles: none,
+            dihedrals: none,
+        };
+        // The first line is a title whatever it says, but one typed without a title starts with a
+        // count. A real count further down replaces a title that only looks like one.
+        let mut lines = lines.iter().peekable();
+        if let Some(title) = lines.next_if(|line| line.number == 1 && line.words().count() != 4) {
+            let _ = header.read(title);
+        }
+        let is_prose =
+            |line: &&Line| !line.text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
+        for line in lines.skip_while(|line| line.number == 1 || is_prose(line)) {
+            if is_prose(&line) { Err(unknown_section(line)) } else { header.read(line) }?;
+        }
+        for (count, name) in [(header.atoms.items, "atoms"), (header.atoms.types, "atom types")] {
+            if count == 0 {
+                return Err(file.error_at_end(format!(
+                    "the header declares no {name}; it needs a line such as `10 {name}`"
+                )));
+            }
+        }
+        Ok(header)
+    }
+
+    fn read(&mut self, line: &Line) -> Result<()> {
+        let text = line.text.to_lowercase();
+        let words: Vec<&str> = text.split_whitespace().collect();
+        let limited = |word, most: usize, what: &str| match line.integer(word, "a count")? {
+            count if count <= most => Ok(count),
+            count => Err(line.error(format!("{count} {what} are more than the limit of {most}"))),
+        };
+        match words[..] {
+            [count, "atoms"] => self.atoms.items = limited(count, MOST_PARTICLES, "atoms")?,
+            [count, "atom", "types"] => self.atoms.types = limited(count, MOST_TYPES, "atom types")?,
+            [count, "bonds"] => self.bonds.items = line.integer(count, "a count")?,
+            [count, "bond", "types"] => self.bonds.types = line.integer(count, "a count")?,
+            [count, "angles"] => self.angles.items = line.integer(count, "a count")?,
+            [count, "angle", "types"] => self.angles.types = line.integer(count, "a count")?,
+            [count, "dihedrals"] => self.dihedrals.items = line.integer(count, "a count")?,
+            [count, "dihedral", "types"] => self.dihedrals.types = line.integer(count, "a count")?,
+            [_, "improper", "types"] | [_, "extra", _, "per", "atom"] => {}
+            [count, what @ ("impropers" | "ellipsoids" | "lines" | "triangles" | "bodies")] => {
+                if line.integer::<u64>(count, "a count")? > 0 {
+                    return Err(line.error(format!("{what} are not modelled")));
+                }
+            }
+            [low, high, "xlo", "xhi"] => self.read_side(line, 0, low, high)?,
+            [low, high, "ylo", "yhi"] => self.read_side(line, 1, low, high)?,
+            [low, high, "zlo", "zhi"] => self.read_side(line, 2, low, high)?,
+            [_, _, _, "xy", "xz", "yz"] => {
+                if super::vector(line, &words, "a tilt")? != DVec3::ZERO {
+                    return Err(line.error("the box is tilted, and only orthogonal boxes are modelled"));
+                }
+            }
+            _ => {
+                return Err(line.error(format!(
+                    "`{}` is no header line such as `100 atoms` or `0 10 xlo xhi`",
+                    shortened(line.text)
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    fn read_side(&mut self, line: &Line, axis: usize, low: &str, high: &str) -> Result<()> {
+        self.origin[axis] = line.real(low, "a bound")?;
+        self.size[axis] = line.real(high, "a bound")? - self.origin[axis];
+        if self.size[axis] > 0.0 && self.size[axis].is_finite() {
+            Ok(())
+        } else {
+            Err(line.error("the upper bound must be above the lower one"))
+        }
+    }
+}

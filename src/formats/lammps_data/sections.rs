@@ -1,0 +1,95 @@
+//! A data file cut into its header and its named sections.
+
+use crate::error::{Result, suggest};
+use crate::formats::text::{Line, TextFile, shortened};
+
+const NAMES: [&str; 12] = [
+    "Atoms",
+    "Velocities",
+    "Masses",
+    "Bonds",
+    "Angles",
+    "Dihedrals",
+    "Pair Coeffs",
+    "PairIJ Coeffs",
+    "Bond Coeffs",
+    "Angle Coeffs",
+    "Dihedral Coeffs",
+    "Improper Coeffs",
+];
+
+pub(super) struct Sections<'a> {
+    file: &'a TextFile,
+    pub header: Vec<Line<'a>>,
+    sections: Vec<Section<'a>>,
+}
+
+pub(super) struct Section<'a> {
+    name: &'static str,
+    pub title: Line<'a>,
+    pub rows: Vec<Line<'a>>,
+}
+
+impl<'a> Sections<'a> {
+    pub fn split(file: &'a TextFile) -> Result<Self> {
+        let (mut header, mut sections) = (Vec::new(), Vec::<Section>::new());
+        for line in file.lines() {
+            let is_title = line.text.starts_with(char::is_alphabetic);
+            let known =
+                |name: &&&str| name.split(' ').map(str::to_lowercase).eq(line.words().map(str::to_lowercase));
+            match (is_title.then(|| NAMES.iter().find(known)).flatten(), sections.last_mut()) {
+                (Some(&name), _) if line.number > 1 => {
+                    if sections.iter().any(|section| section.name == name) {
+                        return Err(line.error(format!("the section `{name}` stands twice")));
+                    }
+                    sections.push(Section { name, title: line, rows: Vec::new() });
+                }
+                (_, Some(_)) if is_title => return Err(unknown_section(&line)),
+                (_, Some(section)) => section.rows.push(line),
+                (_, None) => header.push(line),
+            }
+        }
+        Ok(Self { file, header, sections })
+    }
+
+    /// The section `name` if there is one, which must then have `rows` rows.
+    pub fn optional(&self, name: &str, rows: usize) -> Result<Option<&Section<'a>>> {
+        let section = self.sections.iter().find(|section| section.name == name);
+        match section.filter(|section| section.rows.len() != rows) {
+            None => Ok(section),
+            Some(wrong) => {
+                let place = wrong.rows.get(rows).or(wrong.rows.last()).unwrap_or(&wrong.title);
+                Err(place.error(format!(
+                    "the section `{name}` has {} rows, but the header asks for {rows}",
+                    wrong.rows.len()
+                )))
+            }
+        }
+    }
+
+    pub fn required(&self, name: &str, rows: usize) -> Result<&Section<'a>> {
+        self.optional(name, rows)?
+            .ok_or_else(|| self.file.error_at_end(format!("the file ends without the section `{name}`")))
+    }
+
+    /// A section with a row per type, in order of type whatever the order of the rows. Empty if absent.
+    pub fn by_type<T>(&self, name: &str, types: usize, parse: impl Fn(&Line) -> Result<T>) -> Result<Vec<T>> {
+        let Some(section) = self.optional(name, types)? else { return Ok(Vec::new()) };
+        let mut values: Vec<Option<T>> = section.rows.iter().map(|_| None).collect();
+        for line in &section.rows {
+            let kind = super::kind(line, line.words().next().unwrap_or_default(), types)?;
+            if values[kind as usize].replace(parse(line)?).is_some() {
+                return Err(line.error(format!("type {} stands twice", kind + 1)));
+            }
+        }
+        Ok(values.into_iter().flatten().collect())
+    }
+}
+
+pub(super) fn unknown_section(line: &Line) -> crate::error::Error {
+    line.error(format!(
+        "`{}` is no section that can be read; {}",
+        shortened(line.text),
+        suggest(line.text, NAMES)
+    ))
+}

@@ -1,0 +1,105 @@
+//! The pair tables of LAMMPS: sections of `index r energy force`.
+
+use std::path::Path;
+
+use super::text::{Line, TextFile, shortened};
+use crate::error::{Error, Result, suggest};
+
+pub(crate) struct Row {
+    pub distance: f64,
+    pub energy: f64,
+    pub force: f64,
+}
+
+/// The section named `keyword`, which may be left out if the file has only one.
+pub(crate) fn read(path: &Path, keyword: Option<&str>) -> Result<Vec<Row>> {
+    let file = TextFile::read(path)?;
+    let lines: Vec<Line> = file.lines().collect();
+    // A section starts with its name, then its parameters.
+    let starts_with =
+        |line: &Line, word: &str| line.words().next().is_some_and(|first| first.eq_ignore_ascii_case(word));
+    let starts: Vec<usize> = (1..lines.len())
+        .filter(|&at| starts_with(&lines[at], "N") && lines[at].words().count() > 1)
+        .map(|at| at - 1)
+        .collect();
+    let names = || starts.iter().filter_map(|&at| lines[at].words().next());
+    let exact = |keyword| starts.iter().find(|&&at| lines[at].words().next() == Some(keyword));
+    let start = match (keyword, &starts[..]) {
+        (_, []) => {
+            return Err(file
+                .error_at_end("no table found: one starts with its name, and then a line such as `N 500`"));
+        }
+        (None, [only]) => *only,
+        (None, _) => {
+            return Err(Error::in_file(
+                path,
+                format!(
+                    "has several tables; name one with `keyword`: {}",
+                    names().collect::<Vec<_>>().join(", ")
+                ),
+            ));
+        }
+        (Some(keyword), _) => *exact(keyword)
+            .or_else(|| starts.iter().find(|&&at| starts_with(&lines[at], keyword)))
+            .ok_or_else(|| {
+                Error::in_file(path, format!("has no table `{keyword}`; {}", suggest(keyword, names())))
+            })?,
+    };
+    let end = starts.iter().copied().find(|&at| at > start).unwrap_or(lines.len());
+    section(&lines[start + 1], lines.get(start + 2..end).unwrap_or_default())
+}
+
+fn section(parameters: &Line, lines: &[Line]) -> Result<Vec<Row>> {
+    let (mut count, mut range) = (0usize, None);
+    let mut words = parameters.words();
+    while let Some(word) = words.next() {
+        let mut next =
+            || words.next().ok_or_else(|| parameters.error(format!("`{}` lacks a value", shortened(word))));
+        match word.to_uppercase().as_str() {
+            "N" => count = parameters.integer(next()?, "N")?,
+            // Distances evenly spaced in r or in r², in place of the second column.
+            spacing @ ("R" | "RSQ") => {
+                let power = if spacing == "R" { 1.0 } else { 2.0 };
+                range = Some((
+                    power,
+                    parameters.real(next()?, "the inner distance")?,
+                    parameters.real(next()?, "the outer distance")?,
+                ));
+            }
+            // End slopes for a spline, which local interpolation does not need.
+            "FPRIME" => drop((next()?, next()?)),
+            _ => {
+                return Err(parameters.error(format!(
+                    "`{}` is not supported; the parameters are N, R, RSQ and FPRIME",
+                    shortened(word)
+                )));
+            }
+        }
+    }
+    if count < 2 || lines.len() != count {
+        return Err(parameters.error(format!(
+            "a table needs at least 2 rows and as many as N says; N is {count}, and {} follow",
+            lines.len()
+        )));
+    }
+    let mut rows: Vec<Row> = Vec::with_capacity(count);
+    for (index, line) in lines.iter().enumerate() {
+        let [_, distance, energy, force] = line.columns("index r energy force")?;
+        let distance = match range {
+            None => line.real(distance, "r")?,
+            Some((power, inner, outer)) => {
+                let share = index as f64 / (count - 1) as f64;
+                ((1.0 - share) * inner.powf(power) + share * outer.powf(power)).powf(1.0 / power)
+            }
+        };
+        if distance < 0.0 || rows.last().is_some_and(|last| last.distance >= distance) {
+            return Err(line.error("distances must rise from row to row, and not be negative"));
+        }
+        rows.push(Row {
+            distance,
+            energy: line.real(energy, "the energy")?,
+            force: line.real(force, "the force")?,
+        });
+    }
+    Ok(rows)
+}

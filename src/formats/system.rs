@@ -1,0 +1,84 @@
+//! Particles as files hold them: in double precision, sorted by id, with unwrapped positions.
+
+use glam::DVec3;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct System {
+    /// The lowest corner of the box.
+    pub origin: DVec3,
+    pub size: DVec3,
+    /// One for each type.
+    pub masses: Vec<f64>,
+    pub particles: Vec<Particle>,
+    pub topology: Topology,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Particle {
+    pub id: u64,
+    /// The type, counted from 0.
+    pub kind: u32,
+    pub position: DVec3,
+    pub velocity: DVec3,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Topology {
+    pub bonds: Vec<Group<2>>,
+    pub angles: Vec<Group<3>>,
+    pub dihedrals: Vec<Group<4>>,
+}
+
+/// A bond, an angle or a dihedral.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Group<const N: usize> {
+    /// The type, counted from 0.
+    pub kind: u32,
+    /// Indices into the system's particles.
+    pub members: [u32; N],
+}
+
+impl System {
+    pub fn center(&self) -> DVec3 {
+        self.origin + 0.5 * self.size
+    }
+
+    pub fn mass(&self, particle: &Particle) -> f64 {
+        self.masses[particle.kind as usize]
+    }
+
+    /// Stretches the box about its centre, and all positions with it.
+    pub fn stretch_to(&mut self, size: DVec3) {
+        let (center, factor) = (self.center(), size / self.size);
+        for particle in &mut self.particles {
+            particle.position = center + (particle.position - center) * factor;
+        }
+        self.reframe(size);
+    }
+
+    /// Resizes the box about its centre, leaving the positions alone.
+    pub fn reframe(&mut self, size: DVec3) {
+        self.origin += 0.5 * (self.size - size);
+        self.size = size;
+    }
+
+    /// Removes a particle and every bond, angle and dihedral that it is part of.
+    pub fn remove(&mut self, index: usize) {
+        fn prune<const N: usize>(groups: &mut Vec<Group<N>>, index: u32) {
+            groups.retain(|group| !group.members.contains(&index));
+            for member in groups.iter_mut().flat_map(|group| &mut group.members) {
+                *member -= u32::from(*member > index);
+            }
+        }
+        self.particles.remove(index);
+        prune(&mut self.topology.bonds, index as u32);
+        prune(&mut self.topology.angles, index as u32);
+        prune(&mut self.topology.dihedrals, index as u32);
+    }
+}
+
+impl Topology {
+    pub fn is_empty(&self) -> bool {
+        self.bonds.is_empty() && self.angles.is_empty() && self.dihedrals.is_empty()
+    }
+}

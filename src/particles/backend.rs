@@ -1,0 +1,158 @@
+//! What the particle model needs of the CPU and of CUDA.
+
+use std::sync::Arc;
+
+use glam::{DVec3, IVec3};
+
+use super::setup::Setup;
+use super::space::{Coordinate, Position, Quad, parts, quad};
+use super::steering::{Globals, Halt, Sums};
+use super::{cpu, cuda};
+use crate::compute::{Compute, Precision};
+use crate::error::Result;
+use crate::formats::system::System;
+use crate::frame::Bead;
+use crate::scene::view::Colouring;
+
+/// Particles in motion under one [`Setup`].
+///
+/// Between steps a backend holds positions and the velocities of half a step before, with lists
+/// that are valid for those positions. So a look can compute forces, and from them whole
+/// velocities, without changing anything.
+pub(crate) trait Backend: Send {
+    fn advance(&mut self, step: &mut u64, until: u64) -> Result<Halt>;
+
+    fn globals(&self) -> Globals;
+
+    /// Lays out the cells anew, after [`Halt::Resized`].
+    fn regrid(&mut self) -> Result<()>;
+
+    /// Goes on under a setup with the same particles and walls, adding `shift` to every velocity.
+    fn reconfigure(&mut self, setup: Arc<Setup>, shift: DVec3) -> Result<()>;
+
+    /// Has `measure` sum the squared displacements from these places, which are like [`State`]'s.
+    fn set_origins(&mut self, origins: Option<&[DVec3]>) -> Result<()>;
+
+    /// The sums of the present step. The methods below that need it call it themselves.
+    fn measure(&mut self) -> Result<Sums>;
+
+    /// The present state with whole velocities, and the forces without those of constraints.
+    fn look(&mut self) -> Result<(State, Vec<DVec3>)>;
+
+    /// The state one step before the present, unless that was under another setup.
+    fn previous(&mut self) -> Result<Option<State>>;
+
+    fn beads(&mut self, colouring: Colouring) -> Result<Vec<Bead>>;
+
+    /// Counts the distances from every `stride`-th particle to all others, in [`BINS`] up to `range`.
+    fn count_distances(&mut self, stride: usize, range: f64) -> Result<Vec<u64>>;
+
+    fn count_speeds(&mut self, range: f64) -> Result<Vec<u64>>;
+}
+
+pub(crate) const BINS: usize = 128;
+
+pub(crate) fn start(
+    compute: &Compute,
+    setup: Arc<Setup>,
+    system: &System,
+    state: &State,
+) -> Result<Box<dyn Backend>> {
+    fn in_precision<R: Coordinate>(
+        compute: &Compute,
+        setup: Arc<Setup>,
+        system: &System,
+        state: &State,
+    ) -> Result<Box<dyn Backend>> {
+        let packed = Packed::<R>::new(&setup, system, state);
+        Ok(match compute {
+            Compute::Cpu { .. } => Box::new(cpu::Cpu::new(setup, packed, state.globals)),
+            Compute::Cuda(gpu) => Box::new(cuda::Cuda::new(gpu, setup, &packed, state.globals)?),
+        })
+    }
+    compute.require_memory(setup.bytes(), &format!("{} particles with this cutoff", setup.count))?;
+    match setup.precision {
+        Precision::Single => in_precision::<f32>(compute, setup, system, state),
+        Precision::Double => in_precision::<f64>(compute, setup, system, state),
+    }
+}
+
+/// Where the particles are and how they move, in order of id and in no backend's form.
+#[derive(Clone)]
+pub(crate) struct State {
+    /// Unwrapped, in sides of the box from its centre.
+    pub places: Vec<DVec3>,
+    pub velocities: Vec<DVec3>,
+    pub globals: Globals,
+}
+
+impl State {
+    pub fn of(system: &System, dimension: usize, globals: Globals) -> Self {
+        let flatten = |vector: DVec3| if dimension == 2 { vector.with_z(0.0) } else { vector };
+        let (center, particles) = (system.center(), system.particles.iter());
+        Self {
+            places: particles
+                .clone()
+                .map(|particle| flatten((particle.position - center) / system.size))
+                .collect(),
+            velocities: particles.map(|particle| flatten(particle.velocity)).collect(),
+            globals,
+        }
+    }
+
+    /// Unpacks a backend's arrays. `anchors` may be in another order than the rest.
+    pub fn unpack<R: Coordinate>(
+        setup: &Setup,
+        packed: &Packed<R>,
+        anchors: &[Position<R>],
+        globals: Globals,
+    ) -> Self {
+        let anchors = in_id_order(anchors, anchors.iter().copied());
+        let sides = setup.space.period() / setup.space.size;
+        let places = packed
+            .positions
+            .iter()
+            .map(|at| at.unwrapped(&anchors[at.index()], packed.images[at.index()]) * sides);
+        let velocities = packed.velocities.iter().map(|velocity| parts(velocity).0);
+        Self {
+            places: in_id_order(&packed.positions, places),
+            velocities: in_id_order(&packed.positions, velocities),
+            globals,
+        }
+    }
+}
+
+/// A [`State`] as backends store it.
+pub(crate) struct Packed<R: Coordinate> {
+    pub positions: Vec<Position<R>>,
+    pub velocities: Vec<Quad<R>>,
+    /// By index, not by slot: the periodic image that each particle's anchor lies in.
+    pub images: Vec<IVec3>,
+}
+
+impl<R: Coordinate> Packed<R> {
+    fn new(setup: &Setup, system: &System, state: &State) -> Self {
+        let periods = setup.space.size / setup.space.period();
+        let particles = system.particles.iter();
+        let (positions, images) = particles
+            .clone()
+            .enumerate()
+            .map(|(index, particle)| Position::new(state.places[index] * periods, index, particle.kind))
+            .unzip();
+        let velocities = particles
+            .zip(&state.velocities)
+            .map(|(particle, velocity)| quad(*velocity, system.mass(particle).recip()))
+            .collect();
+        Self { positions, velocities, images }
+    }
+}
+
+/// `values`, which are in the order of `positions`, sorted by their particles' ids.
+pub(crate) fn in_id_order<R: Coordinate, T: bytemuck::Zeroable>(
+    positions: &[Position<R>],
+    values: impl Iterator<Item = T>,
+) -> Vec<T> {
+    let mut sorted = bytemuck::zeroed_vec(positions.len());
+    positions.iter().zip(values).for_each(|(position, value)| sorted[position.index()] = value);
+    sorted
+}

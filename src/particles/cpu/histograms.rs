@@ -1,0 +1,34 @@
+//! Counts of distances and speeds.
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use crate::particles::backend::BINS;
+use crate::particles::space::{Coordinate, Position, Quad, parts};
+
+pub(super) fn distances<R: Coordinate>(
+    positions: &[Position<R>],
+    unit: DVec3,
+    stride: usize,
+    range: f64,
+) -> Vec<u64> {
+    let around = |counts, own: &Position<R>| {
+        let others = positions.iter().filter(|other| other.tag() != own.tag());
+        binned(counts, others.map(|other| (other.since(own) * unit).length_squared()), range)
+    };
+    let centres = positions.par_iter().filter(|position| position.index() % stride == 0);
+    centres
+        .fold(|| vec![0; BINS], around)
+        .reduce(|| vec![0; BINS], |a, b| a.iter().zip(b).map(|(a, b)| a + b).collect())
+}
+
+pub(super) fn speeds<R: Coordinate>(velocities: &[Quad<R>], range: f64) -> Vec<u64> {
+    binned(vec![0; BINS], velocities.iter().map(|velocity| parts(velocity).0.length_squared()), range)
+}
+
+fn binned(mut counts: Vec<u64>, squares: impl Iterator<Item = f64>, range: f64) -> Vec<u64> {
+    for square in squares.filter(|&square| square < range * range) {
+        counts[((square.sqrt() / range * BINS as f64) as usize).min(BINS - 1)] += 1;
+    }
+    counts
+}

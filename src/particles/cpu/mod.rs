@@ -1,0 +1,289 @@
+//! Particles on all cores of the CPU.
+//!
+//! Work is cut into chunks of a fixed size and sums are merged in their order, so the number of
+//! threads changes no bit.
+
+mod cell_pairs;
+mod forces;
+mod histograms;
+mod lists;
+mod motion;
+mod pairs;
+
+use std::sync::Arc;
+
+use glam::{DVec3, IVec3};
+use rayon::prelude::*;
+
+use super::backend::{Backend, Packed, State, in_id_order};
+use super::grid::Grid;
+use super::setup::Setup;
+use super::space::{Coordinate, Position, Quad, Space, parts, quad};
+use super::steering::{Globals, Halt, Sums};
+use crate::error::Result;
+use crate::frame::Bead;
+use crate::scene::particles::Algorithm;
+use crate::scene::view::Colouring;
+use pairs::Neighbours;
+
+const CHUNK: usize = 256;
+
+/// The number of a chunk, and its part of two arrays.
+type Chunk<'a, A, B> = (usize, (&'a mut [A], &'a mut [B]));
+
+/// Positions and velocities by slot: in the order of the last sort.
+#[derive(Clone)]
+struct Phase<R: Coordinate> {
+    positions: Vec<Position<R>>,
+    velocities: Vec<Quad<R>>,
+    globals: Globals,
+}
+
+pub(super) struct Cpu<R: Coordinate> {
+    setup: Arc<Setup>,
+    now: Phase<R>,
+    /// Receives the next step; between steps, a look's whole velocities.
+    next: Phase<R>,
+    before: Phase<R>,
+    has_before: bool,
+    /// By slot: the positions that the neighbours were found from.
+    anchors: Vec<Position<R>>,
+    /// By index.
+    images: Vec<IVec3>,
+    slots: Vec<u32>,
+    origins: Option<Vec<DVec3>>,
+    /// By slot, each with the particle's potential energy.
+    forces: Vec<Quad<R>>,
+    grid: Grid,
+    scales: [f64; 2],
+    neighbours: Neighbours,
+    measured: Option<Sums>,
+}
+
+impl<R: Coordinate> Cpu<R> {
+    pub fn new(setup: Arc<Setup>, packed: Packed<R>, globals: Globals) -> Self {
+        let now = Phase { positions: packed.positions, velocities: packed.velocities, globals };
+        let (grid, scales) = setup.grid(globals.scale);
+        let mut cpu = Self {
+            next: now.clone(),
+            before: now.clone(),
+            has_before: false,
+            anchors: now.positions.clone(),
+            images: packed.images,
+            slots: (0..setup.count as u32).collect(),
+            origins: None,
+            forces: bytemuck::zeroed_vec(setup.count),
+            grid,
+            scales,
+            neighbours: Neighbours::All,
+            measured: None,
+            now,
+            setup,
+        };
+        cpu.find_neighbours();
+        cpu
+    }
+
+    fn space(&self) -> Space {
+        self.setup.space.scaled(self.now.globals.scale)
+    }
+
+    /// The length of one fraction along each axis.
+    fn unit(space: &Space) -> DVec3 {
+        space.period() / R::SPAN
+    }
+
+    fn find_neighbours(&mut self) {
+        for (position, anchor) in self.now.positions.iter().zip(&self.anchors) {
+            let image = &mut self.images[position.index()];
+            *image = position.image(anchor, *image);
+        }
+        let space = self.space();
+        self.now.globals.built_scale = self.now.globals.scale;
+        self.neighbours = match self.setup.algorithm {
+            Algorithm::NoCutoff | Algorithm::AllPairs => Neighbours::All,
+            Algorithm::Verlet => {
+                Neighbours::Lists(lists::from_all_pairs(&self.now.positions, &space, self.setup.reach()))
+            }
+            Algorithm::Tuned => {
+                let starts = self.sort();
+                Neighbours::Lists(lists::from_cells(
+                    &self.now.positions,
+                    &space,
+                    self.setup.reach(),
+                    &self.grid,
+                    &starts,
+                ))
+            }
+            Algorithm::CellPairs | Algorithm::PseudoVerlet => {
+                let starts = self.sort();
+                Neighbours::Cells(cell_pairs::SortedCells::new(
+                    &self.now.positions,
+                    &space,
+                    self.grid,
+                    starts,
+                ))
+            }
+        };
+        self.anchors.clone_from(&self.now.positions);
+        self.measured = None;
+    }
+
+    /// A stable counting sort by cell. Returns each cell's first slot, and the end.
+    fn sort(&mut self) -> Vec<u32> {
+        let cells: Vec<u32> = self
+            .now
+            .positions
+            .par_iter()
+            .with_min_len(16 * CHUNK)
+            .map(|at| self.grid.cell_of(at.coarse()) as u32)
+            .collect();
+        let mut starts = vec![0u32; self.grid.len() + 2];
+        cells.iter().for_each(|&cell| starts[cell as usize + 2] += 1);
+        (2..starts.len()).for_each(|cell| starts[cell] += starts[cell - 1]);
+        for (from, &cell) in cells.iter().enumerate() {
+            let (to, position) = (starts[cell as usize + 1], self.now.positions[from]);
+            starts[cell as usize + 1] += 1;
+            (self.next.positions[to as usize], self.next.velocities[to as usize]) =
+                (position, self.now.velocities[from]);
+            self.slots[position.index()] = to;
+        }
+        self.next.globals = self.now.globals;
+        std::mem::swap(&mut self.now, &mut self.next);
+        starts.pop();
+        starts
+    }
+
+    fn take_step(&mut self, step: u64) -> std::result::Result<(), Halt> {
+        self.measured = None;
+        let (setup, mut globals) = (self.setup.clone(), self.now.globals);
+        let mut sums =
+            if setup.method.piston > 0.0 { self.sum_forces::<true>() } else { self.sum_forces::<false>() };
+        sums.constraint_virial = self.constrain_velocities(setup.method.piston > 0.0, true);
+        let mut steering = setup.method.unsteered();
+        if setup.method.is_steered(setup.integrator, step) {
+            let steered =
+                setup.method.steer(setup.integrator, &sums.merge(self.sum_motion()), step, &mut globals);
+            steering = steered.inspect_err(|_| self.now.globals = globals)?;
+        }
+        let stale = self.take_drift(step, &steering, globals)?;
+        std::mem::swap(&mut self.before, &mut self.now);
+        std::mem::swap(&mut self.now, &mut self.next);
+        self.has_before = true;
+        if stale {
+            self.find_neighbours();
+        }
+        Ok(())
+    }
+
+    /// Forces, whole velocities and all sums. Under FIRE, `net` adds the constraints' forces.
+    fn evaluate(&mut self, net: bool) -> Sums {
+        let mut sums = self.sum_forces::<true>();
+        sums.constraint_virial = self.constrain_velocities(true, net);
+        sums.merge(self.sum_motion()).merge(self.sum_places())
+    }
+
+    fn unpack(&self, positions: &[Position<R>], velocities: &[Quad<R>], globals: Globals) -> State {
+        let packed = Packed {
+            positions: positions.to_vec(),
+            velocities: velocities.to_vec(),
+            images: self.images.clone(),
+        };
+        State::unpack(&self.setup, &packed, &self.anchors, globals)
+    }
+}
+
+impl<R: Coordinate> Backend for Cpu<R> {
+    fn advance(&mut self, step: &mut u64, until: u64) -> Result<Halt> {
+        // From inside the pool, handing out work is far cheaper than from outside.
+        Ok(rayon::scope(|_| {
+            while *step < until {
+                if let Err(halt) = self.take_step(*step) {
+                    return halt;
+                }
+                *step += 1;
+                if !(self.scales[0]..=self.scales[1]).contains(&self.now.globals.scale) {
+                    return Halt::Resized;
+                }
+            }
+            Halt::Done
+        }))
+    }
+
+    fn globals(&self) -> Globals {
+        self.now.globals
+    }
+
+    fn regrid(&mut self) -> Result<()> {
+        (self.grid, self.scales) = self.setup.grid(self.now.globals.scale);
+        self.find_neighbours();
+        Ok(())
+    }
+
+    fn reconfigure(&mut self, setup: Arc<Setup>, shift: DVec3) -> Result<()> {
+        self.measure()?;
+        for (stored, whole) in self.now.velocities.iter_mut().zip(&self.next.velocities) {
+            let (velocity, inverse_mass) = parts(whole);
+            *stored = quad(velocity + shift, inverse_mass);
+        }
+        (self.setup, self.now.globals, self.has_before) = (setup, self.now.globals.settled(), false);
+        self.regrid()
+    }
+
+    fn set_origins(&mut self, origins: Option<&[DVec3]>) -> Result<()> {
+        (self.origins, self.measured) = (origins.map(<[DVec3]>::to_vec), None);
+        Ok(())
+    }
+
+    fn measure(&mut self) -> Result<Sums> {
+        let sums = self.measured.unwrap_or_else(|| self.evaluate(true));
+        Ok(*self.measured.insert(sums))
+    }
+
+    fn look(&mut self) -> Result<(State, Vec<DVec3>)> {
+        self.evaluate(false);
+        self.measured = None;
+        let state = self.unpack(
+            &self.now.positions,
+            &self.next.velocities,
+            Globals { kick: 0.0, ..self.now.globals },
+        );
+        Ok((state, in_id_order(&self.now.positions, self.forces.iter().map(|force| parts(force).0))))
+    }
+
+    fn previous(&mut self) -> Result<Option<State>> {
+        Ok(self
+            .has_before
+            .then(|| self.unpack(&self.before.positions, &self.before.velocities, self.before.globals)))
+    }
+
+    fn beads(&mut self, colouring: Colouring) -> Result<Vec<Bead>> {
+        self.measure()?;
+        let space = self.space();
+        let (unit, center) = (Self::unit(&space), 0.5 * space.size * space.axes());
+        let bead = |(slot, position): (usize, &Position<R>)| Bead {
+            position: (center + position.fractions() * unit).as_vec3().to_array(),
+            radius: 0.5 * self.setup.potential.diameters[position.kind()] as f32,
+            value: match colouring {
+                Colouring::Type => position.kind() as f32 + 1.0,
+                Colouring::Speed => parts(&self.next.velocities[slot]).0.length() as f32,
+                Colouring::Energy => parts(&self.forces[slot]).1 as f32,
+            },
+        };
+        Ok(in_id_order(&self.now.positions, self.now.positions.iter().enumerate().map(bead)))
+    }
+
+    fn count_distances(&mut self, stride: usize, range: f64) -> Result<Vec<u64>> {
+        Ok(histograms::distances(&self.now.positions, Self::unit(&self.space()), stride, range))
+    }
+
+    fn count_speeds(&mut self, range: f64) -> Result<Vec<u64>> {
+        self.measure()?;
+        Ok(histograms::speeds(&self.next.velocities, range))
+    }
+}
+
+/// Merges the sums of chunks in their order.
+fn merged(sums: impl IndexedParallelIterator<Item = Sums>) -> Sums {
+    sums.collect::<Vec<_>>().into_iter().fold(Sums::default(), Sums::merge)
+}

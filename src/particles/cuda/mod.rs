@@ -1,0 +1,241 @@
+//! Particles on a GPU. One launch of `kernels/particles/step.cu` takes many steps.
+
+mod arguments;
+mod look;
+mod plan;
+mod shape;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, IVec3};
+
+use super::backend::{Backend, Packed, State, in_id_order};
+use super::setup::Setup;
+use super::space::{Coordinate, Position, Quad, parts};
+use super::steering::{Globals, Halt, Sums};
+use crate::cuda::{Buffer, DevicePointer, Gpu, Kernel, Module};
+use crate::error::{Error, Result};
+use crate::frame::Bead;
+use crate::scene::view::Colouring;
+use arguments::{Args, NO_COPY, Progress, Report, status};
+use plan::{Loaded, Plan};
+
+/// A GPU that also drives a screen resets a kernel that runs for seconds, and stutters well before.
+const LAUNCH_TIME: Duration = Duration::from_millis(20);
+
+pub(super) struct Cuda<R: Coordinate> {
+    gpu: Gpu,
+    loaded: Loaded,
+    looks: Module,
+    plan: Plan<R>,
+    /// Three copies each, a pitch apart.
+    positions: Buffer<Position<R>>,
+    velocities: Buffer<Quad<R>>,
+    anchors: Buffer<Position<R>>,
+    forces: Buffer<Quad<R>>,
+    images: Buffer<IVec3>,
+    slots: Buffer<u32>,
+    origins: Option<Buffer<DVec3>>,
+    report: Buffer<Report>,
+    /// The report as last read, with the host's changes.
+    last: Report,
+    measured: bool,
+    steps_per_launch: u64,
+}
+
+impl<R: Coordinate> Cuda<R> {
+    pub fn new(gpu: &Gpu, setup: Arc<Setup>, packed: &Packed<R>, globals: Globals) -> Result<Self> {
+        let (count, mut loaded) = (setup.count, Loaded::new());
+        let plan = Plan::new(gpu, &mut loaded, setup, globals.scale, 0)?;
+        let copies = 3 * plan.args.pitch as usize;
+        let progress = Progress { before: NO_COPY, ..Progress::zeroed() };
+        let last = Report { globals: [globals; 3], progress, culprit: u32::MAX, ..Report::zeroed() };
+        let mut cuda = Self {
+            gpu: gpu.clone(),
+            loaded,
+            looks: gpu.load(&look::look_program::<R>())?,
+            plan,
+            positions: gpu.zeros(copies)?,
+            velocities: gpu.zeros(copies)?,
+            anchors: gpu.upload(&packed.positions)?,
+            forces: gpu.zeros(count)?,
+            images: gpu.upload(&packed.images)?,
+            slots: gpu.upload(&(0..count as u32).collect::<Vec<_>>())?,
+            origins: None,
+            report: gpu.upload(&[last])?,
+            last,
+            measured: false,
+            steps_per_launch: 1,
+        };
+        cuda.positions.write(0, &packed.positions)?;
+        cuda.velocities.write(0, &packed.velocities)?;
+        cuda.find_neighbours()?;
+        Ok(cuda)
+    }
+
+    fn globals_now(&self) -> Globals {
+        self.last.globals[self.last.progress.now as usize]
+    }
+
+    fn copy_of<T: Pod>(&self, copies: &Buffer<T>, copy: u32) -> DevicePointer {
+        copies.pointer() + u64::from(copy) * u64::from(self.plan.args.pitch) * size_of::<T>() as u64
+    }
+
+    fn read_copy<T: Pod>(&self, copies: &Buffer<T>, copy: u32) -> Result<Vec<T>> {
+        let first = copy as usize * self.plan.args.pitch as usize;
+        copies.read_range(first..first + self.plan.setup.count)
+    }
+
+    fn launch(&self, kernel: &Kernel, until: u64, net_forces: bool) -> Result<Report> {
+        let args = Args {
+            positions: self.positions.pointer(),
+            anchors: self.anchors.pointer(),
+            velocities: self.velocities.pointer(),
+            forces: self.forces.pointer(),
+            images: self.images.pointer(),
+            slots: self.slots.pointer(),
+            origins: self.origins.as_ref().map_or(0, Buffer::pointer),
+            report: self.report.pointer(),
+            globals: self.globals_now(),
+            progress: self.last.progress,
+            until,
+            barrier: self.last.barrier,
+            barrier_turn: self.last.barrier_turn,
+            net_forces: net_forces.into(),
+            ..self.plan.args
+        };
+        // SAFETY: the program checks the size of `Args`, and the plan sized its memory for this launch.
+        unsafe { kernel.launch_cooperative(self.plan.launch, &args) }?;
+        self.report.first()
+    }
+
+    /// Takes steps up to `until`, growing lists and cells whenever they overflow.
+    fn run(&mut self, until: u64) -> Result<()> {
+        self.measured = false;
+        loop {
+            self.last = self.launch(&self.plan.advance, until, true)?;
+            if self.last.progress.status != status::OVERFLOW {
+                return Ok(());
+            }
+            let needed = std::mem::take(&mut self.last.needed);
+            self.report.write(0, &[self.last])?;
+            self.plan =
+                Plan::new(&self.gpu, &mut self.loaded, self.plan.setup.clone(), self.plan.scale, needed)?;
+        }
+    }
+
+    fn find_neighbours(&mut self) -> Result<()> {
+        self.last.progress.stale = 1;
+        self.run(self.last.progress.step)
+    }
+
+    fn evaluate(&mut self, net_forces: bool) -> Result<()> {
+        // Lists that could not be grown are incomplete, and must not be read.
+        if self.last.progress.stale != 0 {
+            self.find_neighbours()?;
+        }
+        let report = self.launch(&self.plan.measure, 0, net_forces)?;
+        self.last = Report { progress: self.last.progress, globals: self.last.globals, ..report };
+        self.measured = net_forces;
+        Ok(())
+    }
+
+    fn unpack(&self, positions: u32, velocities: u32, globals: Globals) -> Result<(State, Vec<Position<R>>)> {
+        let (positions, velocities) =
+            (self.read_copy(&self.positions, positions)?, self.read_copy(&self.velocities, velocities)?);
+        let packed = Packed { positions, velocities, images: self.images.read()? };
+        Ok((State::unpack(&self.plan.setup, &packed, &self.anchors.read()?, globals), packed.positions))
+    }
+}
+
+impl<R: Coordinate> Backend for Cuda<R> {
+    fn advance(&mut self, step: &mut u64, until: u64) -> Result<Halt> {
+        self.last.progress.step = *step;
+        while *step < until {
+            let (planned, clock) = (self.steps_per_launch.min(until - *step), Instant::now());
+            let outcome = self.run(*step + planned);
+            *step = self.last.progress.step;
+            outcome.map_err(|error| Error::run(format!("at step {step}: {error}")))?;
+            match self.last.progress.status {
+                status::DONE => {}
+                status::CONVERGED => return Ok(Halt::Converged),
+                status::STALLED => return Ok(Halt::Stalled),
+                status::RESIZED => return Ok(Halt::Resized),
+                status::FAULT => {
+                    let culprit = std::mem::replace(&mut self.last.culprit, u32::MAX);
+                    self.report.write(0, &[self.last])?;
+                    return Ok(Halt::Fault(culprit as usize));
+                }
+                other => unreachable!("the kernel has no status {other}"),
+            }
+            self.steps_per_launch = ((planned as f64 * LAUNCH_TIME.div_duration_f64(clock.elapsed())) as u64)
+                .clamp(1, 16 * self.steps_per_launch.min(1 << 16));
+        }
+        Ok(Halt::Done)
+    }
+
+    fn globals(&self) -> Globals {
+        self.globals_now()
+    }
+
+    fn regrid(&mut self) -> Result<()> {
+        let scale = self.globals_now().scale;
+        self.plan = Plan::new(&self.gpu, &mut self.loaded, self.plan.setup.clone(), scale, 0)?;
+        self.find_neighbours()
+    }
+
+    fn reconfigure(&mut self, setup: Arc<Setup>, shift: DVec3) -> Result<()> {
+        let plan = Plan::new(&self.gpu, &mut self.loaded, setup, 1.0, 0)?;
+        self.measure()?;
+        self.settle(shift)?;
+        let (old_plan, old_globals) = (std::mem::replace(&mut self.plan, plan), self.globals_now());
+        (self.last.globals, self.last.progress.before, self.steps_per_launch) =
+            ([old_globals.settled(); 3], NO_COPY, 1);
+        self.find_neighbours().or_else(|refusal| {
+            (self.plan, self.last.globals) = (old_plan, [Globals { kick: 0.0, ..old_globals }; 3]);
+            self.find_neighbours().and(Err(refusal))
+        })
+    }
+
+    fn set_origins(&mut self, origins: Option<&[DVec3]>) -> Result<()> {
+        (self.origins, self.measured) = (origins.map(|origins| self.gpu.upload(origins)).transpose()?, false);
+        Ok(())
+    }
+
+    fn measure(&mut self) -> Result<Sums> {
+        if !self.measured {
+            self.evaluate(true)?;
+        }
+        Ok(self.last.sums)
+    }
+
+    fn look(&mut self) -> Result<(State, Vec<DVec3>)> {
+        self.evaluate(false)?;
+        let progress = self.last.progress;
+        let (state, positions) =
+            self.unpack(progress.now, progress.free(), Globals { kick: 0.0, ..self.globals_now() })?;
+        Ok((state, in_id_order(&positions, self.forces.read()?.iter().map(|force| parts(force).0))))
+    }
+
+    fn previous(&mut self) -> Result<Option<State>> {
+        let before = self.last.progress.before;
+        let globals = self.last.globals.get(before as usize);
+        globals.map(|&globals| Ok(self.unpack(before, before, globals)?.0)).transpose()
+    }
+
+    fn beads(&mut self, colouring: Colouring) -> Result<Vec<Bead>> {
+        self.measure()?;
+        self.make_beads(colouring)
+    }
+
+    fn count_distances(&mut self, stride: usize, range: f64) -> Result<Vec<u64>> {
+        self.distances(stride, range)
+    }
+
+    fn count_speeds(&mut self, range: f64) -> Result<Vec<u64>> {
+        self.measure()?;
+        self.speeds(range)
+    }
+}

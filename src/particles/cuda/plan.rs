@@ -1,0 +1,173 @@
+//! A setup on the device: its kernels, its constants, and the working memory of its rung.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::arguments::Args;
+use super::shape::{Hardware, Shape};
+use crate::cuda::{Buffer, DevicePointer, Gpu, Kernel, Launch, Program, Texture};
+use crate::error::Result;
+use crate::particles::constraints::MOST_SWEEPS;
+use crate::particles::molecules::Lists;
+use crate::particles::potential::{Law, Segment};
+use crate::particles::setup::{Setup, constraint_tolerance};
+use crate::particles::space::{Coordinate, Quad};
+use crate::particles::steering::Sums;
+use crate::scene::particles::{Algorithm, Layout};
+
+/// The kernels `advance` and `measure` of each program used so far, so that going back is instant.
+pub(super) type Loaded = HashMap<Program, [Kernel; 2]>;
+
+pub(super) struct Plan<R: Coordinate> {
+    pub setup: Arc<Setup>,
+    pub advance: Kernel,
+    pub measure: Kernel,
+    pub launch: Launch,
+    /// Complete but for the particles' own arrays and what changes from launch to launch.
+    pub args: Args<R>,
+    /// The scale that the cells were laid out at.
+    pub scale: f64,
+    _memory: Memory,
+    _tables: Option<Texture<Segment<R>>>,
+}
+
+/// Owns what the pointers in the arguments lead to.
+struct Memory {
+    gpu: Gpu,
+    buffers: Vec<Buffer<u8>>,
+}
+
+impl Memory {
+    fn keep(&mut self, buffer: Buffer<u8>) -> DevicePointer {
+        self.buffers.push(buffer);
+        self.buffers[self.buffers.len() - 1].pointer()
+    }
+
+    fn zeros<T>(&mut self, len: usize) -> Result<DevicePointer> {
+        self.gpu.zeros(len * size_of::<T>()).map(|buffer| self.keep(buffer))
+    }
+
+    fn upload<T: Pod>(&mut self, values: &[T]) -> Result<DevicePointer> {
+        self.gpu.upload(bytemuck::cast_slice(values)).map(|buffer| self.keep(buffer))
+    }
+
+    fn lists<T: Pod>(&mut self, lists: &Lists<T>) -> Result<[DevicePointer; 2]> {
+        Ok([self.upload(&lists.starts)?, self.upload(&lists.items)?])
+    }
+}
+
+impl<R: Coordinate> Plan<R> {
+    pub fn new(gpu: &Gpu, loaded: &mut Loaded, setup: Arc<Setup>, scale: f64, needed: u32) -> Result<Self> {
+        let (grid, scales) = setup.grid(scale);
+        let hardware = Hardware { multiprocessors: gpu.multiprocessors(), shared_limit: gpu.shared_limit() };
+        let shape = Shape::new::<R>(&setup, hardware, grid.len(), needed)?;
+        let [advance, measure] = match loaded.entry(shape.program.clone()) {
+            Entry::Occupied(entry) => entry.get().clone(),
+            Entry::Vacant(entry) => {
+                let module = gpu.load(&shape.program)?;
+                entry.insert([module.kernel("advance")?, module.kernel("measure")?]).clone()
+            }
+        };
+        let by_cell_pairs = matches!(setup.algorithm, Algorithm::CellPairs | Algorithm::PseudoVerlet);
+        let (pitch, directions) =
+            (setup.count.next_multiple_of(32), 3usize.pow(setup.space.dimension as u32));
+        let columns = pitch * shape.lanes as usize;
+        let threads = if by_cell_pairs { grid.len() * (directions / 2 + 1) * 32 } else { columns };
+        // Blocks wait for each other, so there can be no more than run at once.
+        let mut launch = Launch::covering(threads, shape.block).with_shared(shape.shared);
+        for kernel in [&advance, &measure] {
+            kernel.allow_shared(hardware.room())?;
+            launch.grid[0] = launch.grid[0].min(kernel.resident_blocks(shape.block, shape.shared)?);
+        }
+
+        let mut memory = Memory { gpu: gpu.clone(), buffers: Vec::new() };
+        let mut args = Args {
+            cells: grid.cells,
+            scales,
+            pitch: pitch as u32,
+            capacity: shape.capacity,
+            ..constants(&setup)
+        };
+        args.block_sums = memory.zeros::<Sums>(launch.grid[0] as usize)?;
+        args.laws =
+            memory.upload(&setup.potential.laws.iter().map(Law::narrowed::<R>).collect::<Vec<_>>())?;
+        let segments: Vec<Segment<R>> =
+            setup.potential.tables.iter().map(|segment| segment.map(R::of)).collect();
+        let tables = (!segments.is_empty()).then(|| gpu.texture(gpu.upload(&segments)?)).transpose()?;
+        if let Some(tables) = &tables {
+            (args.tables, args.table_texture) = (tables.buffer.pointer(), tables.handle);
+            args.table_words = (size_of_val(&segments[..]) / 16) as u32;
+        }
+        if let Some(molecules) = &setup.molecules {
+            (args.terms, args.relatives) =
+                (memory.lists(&molecules.terms)?, memory.lists(&molecules.relatives)?);
+            args.springs = memory.lists(&setup.springs)?;
+        }
+        if let Some(constraints) = &setup.constraints {
+            (args.members, args.rods) =
+                (memory.lists(&constraints.members)?, memory.lists(&constraints.rods)?);
+            args.rattle_space = memory
+                .zeros::<[f64; 3]>(2 * (constraints.members.items.len() + constraints.rods.items.len()))?;
+            args.clusters = constraints.rods.owners() as u32;
+        }
+
+        if by_cell_pairs || setup.algorithm == Algorithm::Tuned {
+            (args.cell_counts, args.cell_starts) =
+                (memory.zeros::<u32>(grid.len())?, memory.zeros::<u32>(grid.len() + 1)?);
+            args.block_counts = memory.zeros::<u32>(launch.grid[0] as usize)?;
+            (args.homes, args.tenants) = (memory.zeros::<[u32; 2]>(pitch)?, memory.zeros::<u32>(pitch)?);
+        }
+        match setup.algorithm {
+            Algorithm::Verlet | Algorithm::Tuned => {
+                args.neighbours = memory.zeros::<u32>(columns * shape.capacity as usize)?;
+                args.neighbour_counts = memory.zeros::<u32>(columns)?;
+            }
+            Algorithm::PseudoVerlet => {
+                args.neighbours = memory.zeros::<[u32; 2]>(pitch * (directions / 2))?
+            }
+            Algorithm::AllPairs if setup.layout == Layout::Global => {
+                args.partial_virials = memory.zeros::<[R; 5]>(pitch)?
+            }
+            _ => {}
+        }
+        if by_cell_pairs {
+            args.partial_forces = memory.zeros::<Quad<R>>(pitch * directions)?;
+            args.partial_virials = memory.zeros::<R>(pitch * directions)?;
+        }
+        Ok(Self { setup, advance, measure, launch, args, scale, _memory: memory, _tables: tables })
+    }
+}
+
+fn constants<R: Coordinate>(setup: &Setup) -> Args<R> {
+    let (space, method) = (&setup.space, setup.method);
+    let narrow = |vector: glam::DVec3| vector.to_array().map(R::of);
+    Args {
+        only_law: setup.potential.laws[0].narrowed(),
+        method,
+        size: space.size.to_array(),
+        period: space.period().to_array(),
+        cutoff: setup.cutoff,
+        skin: setup.skin,
+        constraint_tolerance: constraint_tolerance(R::PRECISION),
+        unit: narrow(space.period() / R::SPAN),
+        per_length: narrow(R::SPAN / space.period()),
+        gravity: narrow(space.gravity),
+        noise: narrow(setup.noise()),
+        pair_scale: setup.pair_scale.map(R::of),
+        wall_stiffness: R::of(space.wall_stiffness),
+        leash: R::of(setup.leash(1.0)),
+        longest_step: R::of(setup.longest_step()),
+        reach: R::of(setup.reach()),
+        dt: R::of(method.dt),
+        retained: R::of(method.retained),
+        count: setup.count as u32,
+        types: setup.potential.types as u32,
+        external: space.has_external().into(),
+        most_sweeps: MOST_SWEEPS,
+        walls: space.walls.map(u32::from),
+        ..Args::zeroed()
+    }
+}

@@ -1,0 +1,196 @@
+//! How the step kernel is specialised and launched for a setup.
+
+use super::arguments::program;
+use crate::compute::Precision;
+use crate::cuda::Program;
+use crate::error::{Error, Result};
+use crate::particles::setup::Setup;
+use crate::particles::space::{Coordinate, Position};
+use crate::scene::particles::{Algorithm, TableMemory};
+
+/// The shared memory that the kernels declare themselves, at most.
+const STATIC_SHARED: u32 = 20 << 10;
+
+/// What a choice of shape depends on.
+#[derive(Clone, Copy)]
+pub(super) struct Hardware {
+    pub multiprocessors: u32,
+    pub shared_limit: u32,
+}
+
+impl Hardware {
+    /// The dynamic shared memory that a launch can ask for.
+    pub fn room(self) -> u32 {
+        self.shared_limit - STATIC_SHARED
+    }
+}
+
+pub(super) struct Shape {
+    pub program: Program,
+    pub block: u32,
+    /// Threads per particle.
+    pub lanes: u32,
+    /// Dynamic shared memory per block.
+    pub shared: u32,
+    /// The entries per list, or particles per cell, that there is room for.
+    pub capacity: u32,
+}
+
+impl Shape {
+    /// `needed` is the room that an overflow asked for, or 0; `cells` the number of cells.
+    pub fn new<R: Coordinate>(setup: &Setup, hardware: Hardware, cells: usize, needed: u32) -> Result<Self> {
+        let potential = &setup.potential;
+        let table_bytes = (potential.tables.len() * 8 * size_of::<R>()) as u32;
+        let tables_shared = setup.tables_in == TableMemory::Shared && table_bytes > 0;
+        let room = hardware.room();
+        let mut shared = if tables_shared { table_bytes } else { 0 };
+        if shared > room {
+            let sizes = format!(
+                "the tables take {} KiB and this GPU's shared memory holds {}",
+                shared >> 10,
+                room >> 10
+            );
+            return Err(Error::key(
+                "pair.tables_in",
+                format!("{sizes}; use `texture`, or a larger pair.tolerance"),
+            ));
+        }
+
+        let (mut block, mut blocks_per_multiprocessor, mut lanes, mut capacity, mut desk) = (128, 1, 1, 0, 0);
+        let list_room = |lanes: u32| {
+            let mean = setup.neighbours() / f64::from(lanes);
+            let wanted = (mean + 2.0 * mean.sqrt() + 4.0).max(1.1 * f64::from(needed));
+            (wanted.min(setup.count as f64) as u32).next_multiple_of(4)
+        };
+        let family = match setup.algorithm {
+            Algorithm::NoCutoff | Algorithm::AllPairs => 0,
+            Algorithm::Verlet => {
+                capacity = list_room(1);
+                1
+            }
+            Algorithm::CellPairs | Algorithm::PseudoVerlet => {
+                capacity =
+                    needed.max((1.3 * setup.count as f64 / cells as f64) as u32).max(1).next_multiple_of(32);
+                desk = capacity * (2 * size_of::<Position<R>>() as u32 + 20);
+                block = 32 * ((room - shared) / desk).min(8);
+                if block == 0 {
+                    return Err(Error::key(
+                        "pair.kernel",
+                        format!(
+                            "a cell of {capacity} particles does not fit this GPU's shared memory; use `tuned`"
+                        ),
+                    ));
+                }
+                shared += block / 32 * desk;
+                2
+            }
+            Algorithm::Tuned => {
+                // 64 registers a thread are enough for the plain loops in single precision only.
+                let light = setup.precision == Precision::Single && setup.constraints.is_none();
+                (block, blocks_per_multiprocessor) = if light { (512, 2) } else { (256, 2) };
+                let threads = f64::from(hardware.multiprocessors * block * blocks_per_multiprocessor);
+                let most = (threads / setup.count as f64).min(setup.neighbours() / 4.0).clamp(1.0, 16.0);
+                lanes = 1 << (most as u32).ilog2();
+                if let Ok(text) = std::env::var("TUNE") {
+                    let v: Vec<u32> = text.split(',').map(|w| w.parse().unwrap()).collect();
+                    (block, blocks_per_multiprocessor) = (v[0], v[1]);
+                    if v[2] > 0 {
+                        lanes = v[2]
+                    }
+                }
+                capacity = list_room(lanes);
+                3
+            }
+        };
+        let laws = || potential.laws.iter();
+        let program = program::<R>("particles/step.cu")
+            .define("FAMILY", family)
+            .define("LAYOUT", setup.layout as u32)
+            .define("BLOCK", block)
+            .define("BLOCKS_PER_SM", blocks_per_multiprocessor)
+            .define("LANES", lanes)
+            .define("CELL_ROOM", if desk > 0 { capacity } else { 0 })
+            .define("DESK_BYTES", desk)
+            .define("DIRECTIONS", if desk > 0 && setup.space.dimension == 2 { 9 } else { 27 })
+            .define("KEEP_ORDERS", setup.algorithm == Algorithm::PseudoVerlet)
+            .define("CUTOFF", laws().any(|law| law.cutoff_squared.is_finite()))
+            .define("ONE_TYPE", potential.types == 1)
+            .define("FORMS", laws().fold(0, |forms, law| forms | 1 << law.form))
+            .define("FORCE_SHIFT", laws().any(|law| law.force_shift != 0.0))
+            .define("TABLES_SHARED", tables_shared)
+            .define("MOLECULES", setup.molecules.is_some())
+            .define("ANGLES", setup.springs.items.len() > setup.springs.of(0).len())
+            .define("CONSTRAINTS", setup.constraints.is_some())
+            .define("INTEGRATOR", setup.integrator as u32)
+            .define("BAROSTAT", setup.method.piston > 0.0);
+        Ok(Self { program, block, lanes, shared, capacity })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+    use std::sync::Arc;
+
+    use rayon::prelude::*;
+
+    use super::*;
+    use crate::compute::Compute;
+    use crate::particles::molecules::Molecules;
+    use crate::particles::setup::Ingredients;
+    use crate::scene::Scene;
+    use crate::scene::particles::Rung;
+
+    fn step_program<R: Coordinate>(scene: &str, rung: Rung) -> Program {
+        let mut settings = Scene::parse(scene).unwrap().settings;
+        settings.pair.kernel = rung;
+        let system = crate::particles::start::build(&mut settings, Path::new(""), &mut Vec::new()).unwrap();
+        let molecules = Molecules::new(&system.topology, system.particles.len()).unwrap().map(Arc::new);
+        let compute = &Compute::Cpu { instead_of_cuda: None };
+        let from = Ingredients {
+            settings: &settings,
+            folder: Path::new(""),
+            compute,
+            precision: R::PRECISION,
+            system: &system,
+            size: system.size,
+            molecules,
+        };
+        let setup = Setup { layout: rung.parts().1, ..Setup::new(from).unwrap() };
+        Shape::new::<R>(&setup, Hardware { multiprocessors: 132, shared_limit: 227 << 10 }, 64, 0)
+            .unwrap()
+            .program
+    }
+
+    #[test]
+    #[ignore = "needs NVRTC"]
+    fn nvrtc_compiles_every_rung_and_every_feature() {
+        let plain = "[particles]";
+        let features = [
+            "[particles]\nfractions = [1, 1, 1]\n[dynamics]\nintegrator = 'langevin'\npressure = 1\n[pair]\nshift = 'force'\ntables_in = 'shared'\n\
+             coefficients = [{ types = [1, 2], style = 'morse' }, { types = [2, 2], style = 'yukawa' }, { types = [3, 3], style = 'formula' }]",
+            "[particles]\nchain_length = 4\n[dynamics]\nintegrator = 'fire'\n[pair]\nstyle = 'formula'\n[bonded]\n\
+             bonds = [{ r0 = 1, rigid = true }]\nangles = [{ k = 1, theta0 = 100 }]\ndihedrals = [{ k = 1, n = 2 }]",
+            "[particles]\ncells = [10, 10]\n[dynamics]\nintegrator = 'rescale'",
+            "[particles]\n[dynamics]\nintegrator = 'nose_hoover'",
+        ];
+        let mut programs: Vec<Program> = Rung::ALL.map(|rung| step_program::<f32>(plain, rung)).into();
+        programs.extend(
+            Rung::ALL
+                .into_iter()
+                .filter(|rung| rung.runs_on_cpu())
+                .map(|rung| step_program::<f64>(features[0], rung)),
+        );
+        programs.extend(features.iter().flat_map(|scene| {
+            [step_program::<f32>(scene, Rung::Auto), step_program::<f64>(scene, Rung::Auto)]
+        }));
+        programs
+            .extend([super::super::look::look_program::<f32>(), super::super::look::look_program::<f64>()]);
+        programs.par_iter().for_each(|program| {
+            let cubin = program.compile(90).unwrap_or_else(|error| panic!("{error}"));
+            assert!(cubin.starts_with(b"\x7fELF"), "{program:?}");
+        });
+        // The oldest GPUs that NVRTC 13 knows.
+        programs[Rung::ALL.len() - 1].compile(75).unwrap_or_else(|error| panic!("{error}"));
+    }
+}

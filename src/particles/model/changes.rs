@@ -1,0 +1,181 @@
+//! Changes to a running particle model.
+//!
+//! Most only hand the backend a new setup. Those that move, add or remove particles go through
+//! the host and start a new backend, which replaces the old one only once it stands.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::ParticleModel;
+use crate::error::{Error, Result, require};
+use crate::formats::system::{Particle, System};
+use crate::particles::molecules::Molecules;
+use crate::particles::setup::Setup;
+use crate::particles::space::Space;
+use crate::particles::start::{confine, set_masses, size_at_density, size_from};
+use crate::scene::particles::{Integrator, MOST_PARTICLES, Particles};
+use crate::scene::{Action, Settings};
+
+impl ParticleModel {
+    pub(super) fn change_settings(&mut self, old: &Settings, new: &Settings) -> Result<()> {
+        let (Some(before), Some(after)) = (&old.particles, &new.particles) else {
+            return Err(Error::key("particles", "cannot be removed while the scene runs"));
+        };
+        let live = Particles { masses: after.masses.clone(), density: after.density, ..before.clone() };
+        require(
+            *after == live,
+            "particles",
+            "describes the start; only `masses` and `density` can change while the scene runs",
+        )?;
+        if (before, &old.region, &old.pair, &old.bonded, &old.dynamics)
+            != (after, &new.region, &new.pair, &new.bonded, &new.dynamics)
+        {
+            let density = after.density.filter(|_| after.density != before.density);
+            self.change_physics(
+                old,
+                new,
+                density.or(new.region.density.filter(|_| new.region.density != old.region.density)),
+            )?;
+        }
+        self.settings.observe = new.observe.clone();
+        if new.observe.msd != old.observe.msd {
+            self.reset_origins()?;
+        }
+        Ok(())
+    }
+
+    fn change_physics(&mut self, old: &Settings, new: &Settings, density: Option<f64>) -> Result<()> {
+        let space = self.space();
+        let mut size = size_from(&new.region, space.dimension, space.size.z)?.unwrap_or(space.size);
+        if let Some(density) = density {
+            size = size_at_density(&self.system, size, space.dimension, density);
+        }
+        let masses = &new.particles.as_ref().expect("checked by the caller").masses;
+        let walls = Space::new(&new.region, space.dimension, size).walls;
+        let minimises = |settings: &Settings| settings.dynamics.integrator == Integrator::Fire;
+
+        if walls == space.walls && *masses == self.system.masses && minimises(old) == minimises(new) {
+            let setup = self.place.setup(new, &self.system, size, self.setup.molecules.clone())?;
+            let moves_constraints =
+                setup.constraints.is_some() && (old.bonded != new.bonded || size != space.size);
+            if setup.precision == self.setup.precision && !moves_constraints {
+                return self.reconfigure(new.clone(), setup, DVec3::ZERO);
+            }
+        }
+        let (mut system, _) = self.present()?;
+        system.stretch_to(size);
+        set_masses(&mut system, masses)?;
+        if minimises(old) != minimises(new) {
+            // A minimiser's velocities have no physical meaning.
+            system.particles.iter_mut().for_each(|particle| particle.velocity = DVec3::ZERO);
+        }
+        if walls != space.walls {
+            // Particles at opposite walls would land on each other when the side opens.
+            let opened =
+                DVec3::from_array(std::array::from_fn(|axis| f64::from(space.walls[axis] && !walls[axis])));
+            system.reframe(
+                size + opened
+                    * self
+                        .setup
+                        .potential
+                        .diameters
+                        .iter()
+                        .fold(0.0, |widest: f64, &diameter| widest.max(diameter)),
+            );
+            let space = Space::new(&new.region, space.dimension, system.size);
+            confine(&mut system, &space)?;
+        }
+        let keeps_origins = walls == space.walls;
+        self.restart(new.clone(), system, self.setup.molecules.clone())?;
+        if keeps_origins { self.backend.set_origins(self.origins.as_deref()) } else { self.reset_origins() }
+    }
+
+    pub(super) fn perform(&mut self, action: &Action) -> Result<()> {
+        match *action {
+            Action::RemoveDrift => {
+                let drift = DVec3::from_array(self.backend.measure()?.momentum) / self.setup.method.mass;
+                let setup = self.place.setup(
+                    &self.settings,
+                    &self.system,
+                    self.space().size,
+                    self.setup.molecules.clone(),
+                )?;
+                self.reconfigure(self.settings.clone(), setup, -drift)
+            }
+            Action::ResetDisplacement => self.reset_origins(),
+            Action::AddParticle { kind, position, velocity } => self.edit_particles(|system, setup| {
+                let types = system.masses.len();
+                require(
+                    (1..=types).contains(&(kind as usize)),
+                    "add_particle.type",
+                    format_args!("the system has only {types} type(s)"),
+                )?;
+                require(
+                    system.particles.len() < MOST_PARTICLES,
+                    "add_particle",
+                    "the system has as many particles as there can be",
+                )?;
+                let position = DVec3::from_array(position);
+                let inside =
+                    ((position - system.center()).abs() * setup.space.axes()).cmple(0.5 * system.size).all();
+                require(
+                    inside,
+                    "add_particle.position",
+                    format_args!(
+                        "lies outside the box, which spans {:.3} to {:.3}",
+                        system.origin,
+                        system.origin + system.size
+                    ),
+                )?;
+                let id = system.particles.last().map_or(1, |last| last.id + 1);
+                system.particles.push(Particle { id, kind: kind - 1, position, velocity: velocity.into() });
+                Ok(())
+            }),
+            Action::DeleteParticle { id } => self.edit_particles(|system, _| {
+                let index = system.particles.binary_search_by_key(&id, |particle| particle.id);
+                let index = index
+                    .map_err(|_| Error::key("delete_particle.id", format!("there is no particle {id}")))?;
+                require(
+                    system.particles.len() > 1,
+                    "delete_particle",
+                    "the last particle cannot be deleted",
+                )?;
+                system.remove(index);
+                Ok(())
+            }),
+        }
+    }
+
+    fn edit_particles(&mut self, edit: impl FnOnce(&mut System, &Setup) -> Result<()>) -> Result<()> {
+        let (mut system, _) = self.present()?;
+        edit(&mut system, &self.setup)?;
+        let molecules = Molecules::new(&system.topology, system.particles.len())?.map(Arc::new);
+        self.restart(self.settings.clone(), system, molecules)?;
+        self.reset_origins()
+    }
+
+    fn reconfigure(&mut self, settings: Settings, setup: Arc<Setup>, shift: DVec3) -> Result<()> {
+        // Only a large growth is worth asking the system about.
+        if setup.bytes() > 1.1 * self.setup.bytes() {
+            self.place.compute.require_memory(setup.bytes(), "this change")?;
+        }
+        self.backend.reconfigure(setup.clone(), shift)?;
+        self.take_on(settings, setup);
+        Ok(())
+    }
+
+    fn restart(
+        &mut self,
+        settings: Settings,
+        mut system: System,
+        molecules: Option<Arc<Molecules>>,
+    ) -> Result<()> {
+        let setup = self.place.setup(&settings, &system, system.size, molecules)?;
+        setup.constraints.iter().try_for_each(|constraints| constraints.impose(&mut system, &setup.space))?;
+        self.backend = self.place.start(&setup, &system, self.backend.globals().settled())?;
+        self.system = system;
+        self.take_on(settings, setup);
+        Ok(())
+    }
+}

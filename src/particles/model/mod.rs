@@ -1,0 +1,373 @@
+//! The particle model on any backend: stepping, looking and saving.
+
+mod changes;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use glam::DVec3;
+
+use super::backend::{self, Backend, State};
+use super::molecules::Molecules;
+use super::setup::{Ingredients, Setup};
+use super::space::Space;
+use super::steering::{Globals, Halt};
+use super::{diagnosis, observables};
+use crate::compute::{Compute, Precision};
+use crate::error::{Error, Result};
+use crate::formats::lammps_dump;
+use crate::formats::system::System;
+use crate::frame::{Curve, ParticlePicture, Picture, PotentialCurve, Sample};
+use crate::model::{Model, Progress};
+use crate::scene::particles::{Integrator, Rung};
+use crate::scene::{Action, Settings};
+
+/// A minimisation to a smaller force than this needs double precision.
+const SINGLE_RESOLVES: f64 = 1e-3;
+/// An all-pairs kernel draws a warning from this many seconds per step, and is refused from that.
+const SLOW_STEP: f64 = 0.1;
+const FROZEN_STEP: f64 = 3.0;
+
+pub(crate) fn start(
+    settings: &Settings,
+    folder: &Path,
+    compute: &Compute,
+    precision: Option<Precision>,
+) -> Result<Box<dyn Model>> {
+    let (mut settings, mut notices) = (settings.clone(), Vec::new());
+    let system = super::start::build(&mut settings, folder, &mut notices)?;
+    let place = Place { compute: compute.clone(), folder: folder.to_owned(), precision };
+    let molecules = Molecules::new(&system.topology, system.particles.len())?.map(Arc::new);
+    let setup = place.setup(&settings, &system, system.size, molecules)?;
+    let backend = place.start(&setup, &system, Globals::default())?;
+    let mut model = ParticleModel {
+        potentials: Arc::new([]),
+        place,
+        settings,
+        system,
+        setup,
+        backend,
+        progress: Progress::Evolving,
+        origins: None,
+        earlier_time: 0.0,
+        recent_steps: 0,
+        notices,
+        standing_notices: Vec::new(),
+    };
+    model.take_on(model.settings.clone(), model.setup.clone());
+    model.reset_origins()?;
+    Ok(Box::new(model))
+}
+
+struct ParticleModel {
+    place: Place,
+    settings: Settings,
+    /// Its box, positions and velocities are old; [`Self::present`] has today's.
+    system: System,
+    setup: Arc<Setup>,
+    backend: Box<dyn Backend>,
+    progress: Progress,
+    potentials: Arc<[PotentialCurve]>,
+    /// Where displacements are measured from.
+    origins: Option<Vec<DVec3>>,
+    /// The time at the last change of the setup, and the steps since.
+    earlier_time: f64,
+    recent_steps: i64,
+    notices: Vec<String>,
+    /// Those that hold for the present setup, so that moving a slider does not repeat them.
+    standing_notices: Vec<String>,
+}
+
+/// Where the model runs and reads its files.
+struct Place {
+    compute: Compute,
+    folder: PathBuf,
+    precision: Option<Precision>,
+}
+
+impl Place {
+    fn setup(
+        &self,
+        settings: &Settings,
+        system: &System,
+        size: DVec3,
+        molecules: Option<Arc<Molecules>>,
+    ) -> Result<Arc<Setup>> {
+        let fine =
+            settings.dynamics.integrator == Integrator::Fire && settings.dynamics.max_force < SINGLE_RESOLVES;
+        let precision = self.precision.unwrap_or(if fine { Precision::Double } else { Precision::Single });
+        let setup = Setup::new(Ingredients {
+            settings,
+            folder: &self.folder,
+            compute: &self.compute,
+            precision,
+            system,
+            size,
+            molecules,
+        })?;
+        if setup.all_pairs_seconds(&self.compute) > FROZEN_STEP {
+            return Err(Error::key("pair.kernel", self.slow_warning(&setup)));
+        }
+        Ok(Arc::new(setup))
+    }
+
+    fn start(&self, setup: &Arc<Setup>, system: &System, globals: Globals) -> Result<Box<dyn Backend>> {
+        backend::start(
+            &self.compute,
+            setup.clone(),
+            system,
+            &State::of(system, setup.space.dimension, globals),
+        )
+    }
+
+    fn slow_warning(&self, setup: &Setup) -> String {
+        let (kernel, seconds) =
+            (Rung::On(setup.algorithm, setup.layout).name(), setup.all_pairs_seconds(&self.compute));
+        format!(
+            "`{kernel}` tests all pairs of {} particles, which takes about {seconds:.1} s each time; use fewer particles, or `tuned`",
+            setup.count
+        )
+    }
+}
+
+impl ParticleModel {
+    fn space(&self) -> Space {
+        self.setup.space.scaled(self.backend.globals().scale)
+    }
+
+    fn time(&self) -> f64 {
+        let dt = if self.setup.integrator == Integrator::Fire { 0.0 } else { self.setup.method.dt };
+        self.earlier_time + self.recent_steps as f64 * dt
+    }
+
+    /// The system as it is now, and its forces.
+    fn present(&mut self) -> Result<(System, Vec<DVec3>)> {
+        let (state, forces) = self.backend.look()?;
+        let mut system = self.system.clone();
+        system.reframe(self.space().size);
+        let (center, size) = (system.center(), system.size);
+        for (particle, (place, velocity)) in
+            system.particles.iter_mut().zip(state.places.into_iter().zip(state.velocities))
+        {
+            (particle.position, particle.velocity) = (center + place * size, velocity);
+        }
+        Ok((system, forces))
+    }
+
+    /// Books a new setup that the backend has already taken.
+    fn take_on(&mut self, settings: Settings, setup: Arc<Setup>) {
+        (self.earlier_time, self.recent_steps) = (self.time(), 0);
+        self.progress =
+            if setup.integrator == Integrator::Fire { Progress::Relaxing } else { Progress::Evolving };
+        self.potentials = setup.potential.curves().into();
+        let mut standing = setup.potential.notices.clone();
+        if setup.all_pairs_seconds(&self.place.compute) > SLOW_STEP {
+            standing.push(self.place.slow_warning(&setup));
+        }
+        if setup.layout != settings.pair.kernel.parts().1 {
+            let instead = Rung::On(setup.algorithm, setup.layout).name();
+            standing.push(format!(
+                "memory layouts exist only on CUDA, so the CPU runs `{instead}` for `{}`",
+                settings.pair.kernel.name()
+            ));
+        }
+        self.notices
+            .extend(standing.iter().filter(|notice| !self.standing_notices.contains(notice)).cloned());
+        (self.settings, self.setup, self.standing_notices) = (settings, setup, standing);
+    }
+
+    fn reset_origins(&mut self) -> Result<()> {
+        self.origins = if self.settings.observe.msd { Some(self.backend.look()?.0.places) } else { None };
+        self.backend.set_origins(self.origins.as_deref())
+    }
+
+    /// The error for a state that cannot take a step. Without a `culprit`, one is looked for.
+    fn blown_up(&mut self, step: u64, culprit: Option<usize>) -> Result<Error> {
+        let (system, forces) = self.present()?;
+        let strength = |index: &usize| {
+            Some(forces[*index].length()).filter(|force| force.is_finite()).unwrap_or(f64::INFINITY)
+        };
+        let culprit = culprit
+            .or_else(|| (0..forces.len()).rev().max_by(|a, b| strength(a).total_cmp(&strength(b))))
+            .unwrap_or(0);
+        let cause = diagnosis::cause(&system, &self.space(), &self.setup, &self.settings.bonded, culprit);
+        Ok(Error::run(format!("the run blew up at step {step}: {cause}")))
+    }
+
+    /// The state that cannot take a step is already wrecked, so the one before it is kept.
+    fn step_back(&mut self, step: &mut u64) -> Result<()> {
+        if let Some(state) = self.backend.previous()? {
+            self.backend = backend::start(&self.place.compute, self.setup.clone(), &self.system, &state)?;
+            self.backend.set_origins(self.origins.as_deref())?;
+            *step -= 1;
+            self.recent_steps -= 1;
+        }
+        Ok(())
+    }
+}
+
+impl Model for ParticleModel {
+    fn kernel(&self) -> String {
+        Rung::On(self.setup.algorithm, self.setup.layout).name().into()
+    }
+
+    fn precision(&self) -> Precision {
+        self.setup.precision
+    }
+
+    fn progress(&self) -> Progress {
+        self.progress
+    }
+
+    fn advance(&mut self, step: &mut u64, until: u64) -> Result<()> {
+        while *step < until && self.progress != Progress::Converged {
+            self.setup.require_room(self.backend.globals().scale, self.settings.pair.cutoff).map_err(
+                |error| {
+                    Error::run(format!("at step {step} the barostat has made the box too small: {error}"))
+                },
+            )?;
+            let before = *step;
+            let halt = self.backend.advance(step, until)?;
+            self.recent_steps += (*step - before) as i64;
+            match halt {
+                Halt::Done => {}
+                Halt::Resized => self.backend.regrid()?,
+                Halt::Converged => self.progress = Progress::Converged,
+                Halt::Stalled if self.progress == Progress::Stalled => {}
+                Halt::Stalled => {
+                    self.progress = Progress::Stalled;
+                    self.notices.push(format!(
+                        "the minimisation stalled with a largest force of {:.1e}; a force that jumps at the cutoff (try pair.shift = \"force\") or single precision can cause that",
+                        self.backend.globals().lowest_force
+                    ));
+                    break;
+                }
+                Halt::Fault(culprit) => {
+                    let error = self.blown_up(*step, Some(culprit))?;
+                    self.step_back(step)?;
+                    return Err(error);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn describe(&self, settings: &mut Settings) {
+        let (own, space) = (self.settings.clone(), self.space());
+        (settings.particles, settings.pair, settings.bonded, settings.dynamics) =
+            (own.particles, own.pair, own.bonded, own.dynamics);
+        settings.region.size = Some(space.sides().collect());
+        settings.region.density = Some(self.setup.count as f64 / space.volume());
+    }
+
+    fn configure(&mut self, old: &Settings, new: &Settings) -> Result<()> {
+        self.change_settings(old, new)
+    }
+
+    fn act(&mut self, action: &Action) -> Result<()> {
+        self.perform(action)
+    }
+
+    fn sample(&mut self, step: u64) -> Result<Sample> {
+        let sums = self.backend.measure()?;
+        let mut sample = observables::readings(
+            Sample::at(step).with("time", self.time()),
+            &self.setup,
+            &self.space(),
+            &sums,
+        );
+        if self.origins.is_some() {
+            sample = sample.with("msd", sums.displacement_squared / self.setup.count as f64);
+        }
+        if self.setup.integrator == Integrator::Fire {
+            let converged =
+                self.progress == Progress::Converged || sums.max_force <= self.setup.method.max_force;
+            sample = sample.with("max_force", sums.max_force).with("converged", converged);
+        }
+        if sample.columns().any(|(_, value)| !value.is_finite()) {
+            return Err(self.blown_up(step, None)?);
+        }
+        Ok(sample)
+    }
+
+    fn curves(&mut self) -> Result<Vec<Curve>> {
+        let (observe, space) = (&self.settings.observe, self.space());
+        let backend = self.backend.as_mut();
+        let rdf = observe.rdf.then(|| {
+            observables::radial_distribution(
+                backend,
+                &self.place.compute,
+                self.setup.count,
+                &space,
+                observe.rdf_range,
+            )
+        });
+        let speeds = observe
+            .speeds
+            .then(|| observables::speed_distribution(backend, &self.setup, &self.system.masses));
+        rdf.into_iter().chain(speeds).collect()
+    }
+
+    fn picture(&mut self, settings: &Settings) -> Result<Picture> {
+        let space = self.space();
+        Ok(Picture::Particles(ParticlePicture {
+            extent: (space.size * space.axes()).as_vec3().to_array(),
+            beads: self.backend.beads(settings.view.colour)?,
+            bonds: self
+                .setup
+                .molecules
+                .as_ref()
+                .map_or_else(Arc::default, |molecules| molecules.bonds.clone()),
+            types: self.system.masses.len(),
+            potentials: self.potentials.clone(),
+        }))
+    }
+
+    fn formats(&self) -> &'static [&'static str] {
+        &["dump"]
+    }
+
+    fn save(&mut self, step: u64, path: &Path) -> Result<()> {
+        let (system, forces) = self.present()?;
+        // LAMMPS calls the depth of a flat system periodic.
+        let walls =
+            std::array::from_fn(|axis| self.setup.space.walls[axis] && axis < self.setup.space.dimension);
+        lammps_dump::write(path, step, &system, walls, &forces)
+    }
+
+    fn take_notices(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.notices)
+    }
+
+    fn time_kernel(&mut self, kernel: &str) -> Result<f64> {
+        /// Long enough for many rebuilds of a list, wherever that is affordable.
+        const SECONDS: f64 = 0.1;
+        const FEWEST_STEPS: u64 = 20;
+        let mut settings = self.settings.clone();
+        settings.pair.kernel = Rung::try_from(kernel.to_owned()).map_err(Error::input)?;
+        if settings.dynamics.integrator == Integrator::Fire {
+            settings.dynamics.max_force = 0.0;
+        }
+        let (system, _) = self.present()?;
+        let place = Place {
+            precision: Some(self.setup.precision),
+            compute: self.place.compute.clone(),
+            folder: self.place.folder.clone(),
+        };
+        let setup = place.setup(&settings, &system, system.size, self.setup.molecules.clone())?;
+        let mut copy = place.start(&setup, &system, self.backend.globals().settled())?;
+        let (mut step, mut batch, clock) = (0, 1, Instant::now());
+        while clock.elapsed().as_secs_f64() < if step < FEWEST_STEPS { 10.0 * SECONDS } else { SECONDS } {
+            let until = step + batch;
+            match copy.advance(&mut step, until)? {
+                Halt::Resized => copy.regrid()?,
+                Halt::Done | Halt::Stalled => batch = step.max(1),
+                Halt::Converged | Halt::Fault(_) => {
+                    return Err(Error::run("this state cannot take enough steps to be timed"));
+                }
+            }
+        }
+        Ok(clock.elapsed().as_secs_f64() / step as f64)
+    }
+}

@@ -1,0 +1,92 @@
+//! From a backend's sums and counts to the readings and curves that users see.
+
+use std::f64::consts::{PI, TAU};
+
+use super::backend::{BINS, Backend};
+use super::setup::Setup;
+use super::space::Space;
+use super::steering::Sums;
+use crate::compute::Compute;
+use crate::error::Result;
+use crate::frame::{Curve, Sample};
+
+pub(super) fn temperature(setup: &Setup, sums: &Sums) -> f64 {
+    2.0 * sums.kinetic / setup.method.freedoms.max(1.0)
+}
+
+/// Adds the thermodynamic readings. Energies are totals.
+pub(super) fn readings(sample: Sample, setup: &Setup, space: &Space, sums: &Sums) -> Sample {
+    let volume = space.volume();
+    let as_pressure = |virial: f64| virial / (space.dimension as f64 * volume);
+    let tail = setup.tail_energy / volume;
+    let potential = sums.pair + tail + sums.bonded.iter().sum::<f64>() + sums.external;
+    sample
+        .with("particles", setup.count as f64)
+        .with("potential_energy", potential)
+        .with("kinetic_energy", sums.kinetic)
+        .with("total_energy", potential + sums.kinetic)
+        .with("temperature", temperature(setup, sums))
+        .with("pressure", as_pressure(2.0 * sums.kinetic + sums.virial + setup.method.tail_virial / volume))
+        .with("constraint_pressure", as_pressure(sums.constraint_virial))
+        .with("density", setup.count as f64 / volume)
+        .with("momentum", sums.momentum)
+        .with("pair_energy", sums.pair)
+        .with("tail_energy", tail)
+        .with("bond_energy", sums.bonded[0])
+        .with("angle_energy", sums.bonded[1])
+        .with("dihedral_energy", sums.bonded[2])
+        .with("external_energy", sums.external)
+}
+
+/// g(r). A large system is seen from evenly spread particles only, as many as take a few milliseconds.
+pub(super) fn radial_distribution(
+    backend: &mut dyn Backend,
+    compute: &Compute,
+    count: usize,
+    space: &Space,
+    range: f64,
+) -> Result<Curve> {
+    let affordable_pairs: usize = if matches!(compute, Compute::Cuda(_)) { 1 << 31 } else { 1 << 22 };
+    let stride = (count * count).div_ceil(affordable_pairs).min(count.div_ceil(16));
+    let range = range.min(0.5 * space.shortest_periodic_side());
+    let counts = backend.count_distances(stride, range)?;
+    let pairs_per_volume = (count.div_ceil(stride) * (count - 1).max(1)) as f64 / space.volume();
+    let edge = |bin: usize| range * bin as f64 / BINS as f64;
+    let g = counts.iter().enumerate().map(|(bin, &found)| {
+        found as f64 / (pairs_per_volume * (space.ball(edge(bin + 1)) - space.ball(edge(bin))))
+    });
+    Ok(Curve { name: "rdf", x_name: "r", x: centres(range, BINS), series: vec![("g", g.collect())] })
+}
+
+/// The probability density of speeds, and Maxwell's for the same masses and temperature.
+pub(super) fn speed_distribution(backend: &mut dyn Backend, setup: &Setup, masses: &[f64]) -> Result<Curve> {
+    // Fewer, wider bins keep the bars of a few thousand particles steady.
+    const MERGED: usize = 2;
+    let temperature = temperature(setup, &backend.measure()?).max(1e-12);
+    let types = || masses.iter().zip(&setup.populations).filter(|(_, population)| **population > 0);
+    let lightest = types().fold(f64::INFINITY, |lightest, (mass, _)| lightest.min(*mass));
+    // In steps of √2, so that the axis does not breathe with the temperature.
+    let range = 2f64.powf(0.5 * (25.0 * temperature / lightest).log2().ceil());
+    let speeds = centres(range, BINS / MERGED);
+    let per_particle = speeds.len() as f64 / (range * setup.count as f64);
+    let measured = backend
+        .count_speeds(range)?
+        .chunks(MERGED)
+        .map(|bins| bins.iter().sum::<u64>() as f64 * per_particle)
+        .collect();
+    let maxwell = |speed: &f64| -> f64 {
+        let shell = if setup.space.dimension == 3 { 4.0 * PI * speed * speed } else { TAU * speed };
+        let of_type = |(mass, population): (&f64, &usize)| {
+            let gaussian = (mass / (TAU * temperature)).powf(0.5 * setup.method.dimension)
+                * (-0.5 * mass * speed * speed / temperature).exp();
+            shell * gaussian * *population as f64 / setup.count as f64
+        };
+        types().map(of_type).sum()
+    };
+    let series = vec![("measured", measured), ("maxwell", speeds.iter().map(maxwell).collect())];
+    Ok(Curve { name: "speeds", x_name: "speed", x: speeds, series })
+}
+
+fn centres(range: f64, bins: usize) -> Vec<f64> {
+    (0..bins).map(|bin| range * (bin as f64 + 0.5) / bins as f64).collect()
+}

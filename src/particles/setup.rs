@@ -1,0 +1,254 @@
+//! Everything that a backend needs beside the particles, derived once from the settings.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::constraints::Constraints;
+use super::grid::Grid;
+use super::molecules::{self, Lists, Molecules, Spring};
+use super::potential::Potential;
+use super::space::Space;
+use super::steering::Method;
+use crate::compute::{Compute, Precision};
+use crate::error::{Error, Result, require};
+use crate::formats::system::System;
+use crate::scene::Settings;
+use crate::scene::particles::{Algorithm, Bonded, Integrator, Layout, TableMemory};
+
+pub(crate) struct Setup {
+    pub precision: Precision,
+    pub count: usize,
+    /// The number of particles of each type.
+    pub populations: Vec<usize>,
+    pub space: Space,
+    pub potential: Potential,
+    pub tables_in: TableMemory,
+    /// Times the volume.
+    pub tail_energy: f64,
+    pub molecules: Option<Arc<Molecules>>,
+    pub springs: Lists<Spring>,
+    pub pair_scale: [f64; 3],
+    pub constraints: Option<Constraints>,
+    pub integrator: Integrator,
+    pub method: Method,
+    pub algorithm: Algorithm,
+    pub layout: Layout,
+    pub cutoff: f64,
+    pub skin: f64,
+    /// The smallest diameter, which sets the scale of lengths.
+    pub diameter: f64,
+}
+
+/// What a [`Setup`] is made from.
+pub(super) struct Ingredients<'a> {
+    pub settings: &'a Settings,
+    pub folder: &'a Path,
+    pub compute: &'a Compute,
+    pub precision: Precision,
+    /// Its box and positions are not read.
+    pub system: &'a System,
+    pub size: DVec3,
+    pub molecules: Option<Arc<Molecules>>,
+}
+
+/// The largest error of a constraint's length, relative to it.
+pub(crate) fn constraint_tolerance(precision: Precision) -> f64 {
+    if precision == Precision::Single { 1e-8 } else { 1e-13 }
+}
+
+impl Setup {
+    pub(super) fn new(from: Ingredients) -> Result<Self> {
+        let Ingredients { settings, system, compute, precision, .. } = from;
+        let (pair, dynamics, count) = (&settings.pair, &settings.dynamics, system.particles.len());
+        let start = settings.particles.as_ref().expect("a particle scene");
+        let space = Space::new(&settings.region, start.dimension(), from.size);
+        let mut populations = vec![0; system.masses.len()];
+        system.particles.iter().for_each(|particle| populations[particle.kind as usize] += 1);
+
+        let potential = Potential::new(pair, populations.len(), from.folder, precision)?;
+        let (tail_energy, tail_virial) =
+            if pair.tail { potential.tail(&populations, space.dimension) } else { (0.0, 0.0) };
+        require_types(system, &settings.bonded)?;
+        let constraints = Constraints::new(&system.topology, &settings.bonded, count)?;
+
+        let conserved =
+            if dynamics.integrator == Integrator::Langevin { DVec3::ZERO } else { space.periodic() };
+        let removed = if dynamics.remove_drift_every == 1 { space.axes() } else { conserved };
+        let rods = constraints.as_ref().map_or(0, |constraints| constraints.rods.items.len());
+        let temperature = dynamics.temperature.unwrap_or(1.0);
+        require(
+            temperature > 0.0 || dynamics.integrator != Integrator::NoseHoover,
+            "dynamics.temperature",
+            "Nosé-Hoover needs a temperature above 0",
+        )?;
+        let method = Method {
+            dt: dynamics.dt,
+            temperature,
+            damping: dynamics.damping,
+            retained: (-dynamics.dt / dynamics.damping).exp(),
+            freedoms: (space.dimension * count) as f64 - rods as f64 - removed.element_sum(),
+            mass: populations
+                .iter()
+                .zip(&system.masses)
+                .map(|(&population, mass)| population as f64 * mass)
+                .sum(),
+            conserved: conserved.to_array(),
+            pressure: dynamics.pressure.unwrap_or(0.0),
+            piston: dynamics
+                .pressure
+                .map_or(0.0, |_| dynamics.compressibility * dynamics.dt / dynamics.pressure_damping),
+            volume: space.volume(),
+            tail_virial,
+            dimension: space.dimension as f64,
+            max_force: dynamics.max_force,
+            seed: start.seed.unwrap_or(1),
+            remove_drift_every: dynamics.remove_drift_every,
+        };
+
+        let (algorithm, layout) = pair.kernel.parts();
+        let present = potential.diameters.iter().zip(&populations).filter(|(_, population)| **population > 0);
+        let diameter = present.fold(f64::INFINITY, |smallest, (diameter, _)| smallest.min(*diameter));
+        let skin = match algorithm {
+            Algorithm::NoCutoff | Algorithm::AllPairs | Algorithm::CellPairs => 0.0,
+            _ => pair
+                .skin
+                .unwrap_or(default_skin(compute, count) * diameter)
+                .min(0.25 * space.shortest_period()),
+        };
+        let setup = Self {
+            precision,
+            count,
+            cutoff: potential.cutoff(&populations),
+            populations,
+            space,
+            potential,
+            tables_in: pair.tables_in,
+            tail_energy,
+            molecules: from.molecules,
+            springs: molecules::springs(&settings.bonded),
+            pair_scale: settings.bonded.pair_scale(),
+            constraints,
+            integrator: dynamics.integrator,
+            method,
+            algorithm,
+            layout: if matches!(compute, Compute::Cuda(_)) { layout } else { Layout::Registers },
+            skin,
+            diameter,
+        };
+        setup.require_room(1.0, pair.cutoff)?;
+        Ok(setup)
+    }
+
+    /// Refuses a periodic side below two cutoffs, where a particle would meet two images of another.
+    pub fn require_room(&self, scale: f64, common_cutoff: f64) -> Result<()> {
+        if scale >= self.smallest_scale() {
+            return Ok(());
+        }
+        let side = scale * self.space.shortest_periodic_side();
+        // Rounded down, so that the value named does fit.
+        let fitting = (common_cutoff * 0.5 * side / self.cutoff * 1e4 * (1.0 + 1e-13)).floor() / 1e4;
+        let cutoff = (self.cutoff * 1e6).round() / 1e6;
+        Err(Error::key(
+            "pair.cutoff",
+            format!(
+                "a periodic side of {} is shorter than two cutoffs of {cutoff}; the largest cutoff that fits is {fitting}",
+                (side * 1e6).round() / 1e6
+            ),
+        ))
+    }
+
+    fn smallest_scale(&self) -> f64 {
+        if self.algorithm == Algorithm::NoCutoff {
+            0.0
+        } else {
+            2.0 * self.cutoff / self.space.shortest_periodic_side() * (1.0 - 1e-12)
+        }
+    }
+
+    /// How far neighbours are looked for. The margin covers the rounding of single-precision searches.
+    pub fn reach(&self) -> f64 {
+        (self.cutoff + self.skin) * (1.0 + 1e-5)
+    }
+
+    /// The mean number of particles within reach of one.
+    pub fn neighbours(&self) -> f64 {
+        (self.space.ball(self.reach()) / self.space.volume()).min(1.0) * self.count as f64
+    }
+
+    /// How far a particle may be from its anchor before neighbours must be looked for again;
+    /// `stretch` is the barostat's doing since then. Without neighbours, anchors only count images.
+    pub fn leash(&self, stretch: f64) -> f64 {
+        match self.algorithm {
+            Algorithm::NoCutoff | Algorithm::AllPairs => 0.125 * self.space.shortest_period(),
+            Algorithm::CellPairs => -1.0,
+            _ => 0.5 * ((self.cutoff + self.skin) * stretch - self.cutoff),
+        }
+    }
+
+    /// The spread of the random velocity that a Langevin step gives a particle of unit mass.
+    pub fn noise(&self) -> DVec3 {
+        self.space.axes() * ((1.0 - self.method.retained.powi(2)) * self.method.temperature).sqrt()
+    }
+
+    /// A particle that would go further in one step has blown up.
+    pub fn longest_step(&self) -> f64 {
+        self.diameter.min(0.25 * self.space.shortest_period())
+    }
+
+    /// The cells for the box at `scale`, and the range of scales that they serve.
+    pub fn grid(&self, scale: f64) -> (Grid, [f64; 2]) {
+        let give = if self.method.piston > 0.0 { 0.95 } else { 1.0 };
+        let grid = Grid::new(&self.space.scaled(scale * give), self.reach(), self.count, self.algorithm);
+        (grid, [(scale * give).max(self.smallest_scale()), scale * 1.2])
+    }
+
+    /// A rough guess at the seconds that a step spends on testing all pairs.
+    pub fn all_pairs_seconds(&self, compute: &Compute) -> f64 {
+        let tests_per_second = match compute {
+            Compute::Cpu { .. } => 5e8 * rayon::current_num_threads() as f64,
+            Compute::Cuda(gpu) => 4e9 * f64::from(gpu.multiprocessors()),
+        };
+        let all_pairs =
+            matches!(self.algorithm, Algorithm::NoCutoff | Algorithm::AllPairs | Algorithm::Verlet);
+        if all_pairs { (self.count as f64).powi(2) / tests_per_second } else { 0.0 }
+    }
+
+    /// The memory that a backend needs for this setup.
+    pub fn bytes(&self) -> f64 {
+        let quad = if self.precision == Precision::Single { 16.0 } else { 32.0 };
+        let neighbours = match self.algorithm {
+            Algorithm::Verlet | Algorithm::Tuned => 5.0 * self.neighbours(),
+            Algorithm::CellPairs | Algorithm::PseudoVerlet => 27.0 * 1.5 * quad,
+            _ => 0.0,
+        };
+        self.count as f64 * (8.0 * quad + 40.0 + neighbours)
+    }
+}
+
+/// In diameters. A wider skin means fewer searches and longer lists.
+fn default_skin(compute: &Compute, count: usize) -> f64 {
+    match compute {
+        Compute::Cpu { .. } => 0.4,
+        Compute::Cuda(_) if count < 100_000 => 0.5,
+        Compute::Cuda(_) => 0.4,
+    }
+}
+
+pub(super) fn require_types(system: &System, bonded: &Bonded) -> Result<()> {
+    let topology = &system.topology;
+    let needs = [
+        ("bonds", topology.bonds.iter().map(|group| group.kind).max(), bonded.bonds.len()),
+        ("angles", topology.angles.iter().map(|group| group.kind).max(), bonded.angles.len()),
+        ("dihedrals", topology.dihedrals.iter().map(|group| group.kind).max(), bonded.dihedrals.len()),
+    ];
+    needs.into_iter().try_for_each(|(name, highest, given)| {
+        let needed = highest.map_or(0, |kind| kind as usize + 1);
+        require(
+            given >= needed,
+            &format!("bonded.{name}"),
+            format_args!("the system has {needed} type(s) of {name}, but constants are given for {given}"),
+        )
+    })
+}

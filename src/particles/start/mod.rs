@@ -1,0 +1,299 @@
+//! From `[particles]` to a [`System`].
+
+mod gas;
+mod lattice;
+
+use std::path::Path;
+
+use glam::DVec3;
+
+use super::constraints::Constraints;
+use super::potential;
+use super::space::Space;
+use super::steering::stream;
+use crate::compute::require_host_memory;
+use crate::error::{Error, Result, require};
+use crate::formats::lammps_data;
+use crate::formats::system::{Group, Particle, System, Topology};
+use crate::random;
+use crate::scene::Settings;
+use crate::scene::particles::{
+    BondType, Bonded, Integrator, Lattice, MOST_PARTICLES, MOST_TYPES, PairEntry, PairStyle, Particles,
+    Region,
+};
+
+const DEFAULT_DENSITY: f64 = 0.8442;
+const DEFAULT_GAS_DENSITY: f64 = 0.1;
+
+/// Builds the start, and fills into `settings` the defaults and the file's constants that it used.
+pub(super) fn build(settings: &mut Settings, folder: &Path, notices: &mut Vec<String>) -> Result<System> {
+    let mut keys = settings.particles.clone().expect("a particle scene");
+    let mut system = match &keys.file {
+        Some(file) => from_file(&folder.join(file), &mut keys, settings, notices)?,
+        None => generated(&keys, settings)?,
+    };
+    let dimension = keys.dimension();
+    if dimension == 2 {
+        let first = system.particles[0].position.z;
+        let flat = system.particles.iter().all(|particle| particle.position.z == first);
+        require(flat, "particles.dimension", "is 2, but the file's particles do not lie in one plane of z")?;
+        system.origin.z = first - 0.5 * system.size.z;
+    }
+    if !keys.masses.is_empty() {
+        set_masses(&mut system, &keys.masses)?;
+    }
+    if let Some(density) = settings.region.density {
+        system.stretch_to(size_at_density(&system, system.size, dimension, density));
+    }
+    let space = Space::new(&settings.region, dimension, system.size);
+    confine(&mut system, &space)?;
+
+    let temperature = keys.temperature.or(keys.file.is_none().then_some(1.0));
+    let temperature = if settings.dynamics.integrator == Integrator::Fire { Some(0.0) } else { temperature };
+    if temperature.is_some() {
+        draw_velocities(&mut system, &space, keys.seed.unwrap_or(1));
+    }
+    super::setup::require_types(&system, &settings.bonded)?;
+    let constraints = Constraints::new(&system.topology, &settings.bonded, system.particles.len())?;
+    constraints.iter().try_for_each(|constraints| constraints.impose(&mut system, &space))?;
+    if let Some(temperature) = temperature {
+        set_temperature(
+            &mut system,
+            dimension,
+            constraints.map_or(0, |constraints| constraints.rods.items.len()),
+            temperature,
+        );
+    }
+
+    for kind in 1..=system.masses.len() as u32 {
+        if settings.pair.coefficients.iter().all(|entry| entry.types != [kind; 2]) {
+            settings.pair.coefficients.push(PairEntry { types: [kind; 2], ..PairEntry::default() });
+        }
+    }
+    settings.dynamics.temperature.get_or_insert(keys.temperature.filter(|&start| start > 0.0).unwrap_or(1.0));
+    (keys.dimension, keys.masses) = (Some(dimension), system.masses.clone());
+    settings.particles = Some(keys);
+    Ok(system)
+}
+
+/// `box.size` as a vector; a flat system keeps `depth`.
+pub(super) fn size_from(region: &Region, dimension: usize, depth: f64) -> Result<Option<DVec3>> {
+    let Some(size) = &region.size else { return Ok(None) };
+    require(size.len() >= dimension, "box.size", "needs one entry per dimension")?;
+    Ok(Some(DVec3::new(size[0], size[1], if dimension == 3 { size[2] } else { depth })))
+}
+
+/// `size` scaled evenly until the system has this number density.
+pub(super) fn size_at_density(system: &System, size: DVec3, dimension: usize, density: f64) -> DVec3 {
+    let space = Space::new(&Region::default(), dimension, size);
+    space.scaled((system.particles.len() as f64 / density / space.volume()).powf(1.0 / dimension as f64)).size
+}
+
+pub(super) fn set_masses(system: &mut System, masses: &[f64]) -> Result<()> {
+    let types = system.masses.len();
+    require(
+        masses.len() == types,
+        "particles.masses",
+        format_args!("needs one mass for each of the {types} type(s)"),
+    )?;
+    system.masses = masses.to_vec();
+    Ok(())
+}
+
+/// Brings periodic images back between the walls. A particle pressed into a wall stays there.
+pub(super) fn confine(system: &mut System, space: &Space) -> Result<()> {
+    let (center, walled) = (system.center(), space.axes() - space.periodic());
+    let give = (0.25 * system.size).min(DVec3::splat(0.5));
+    for particle in &mut system.particles {
+        let place = particle.position - center;
+        let outside = DVec3::from(place.abs().cmpgt(0.5 * system.size + give));
+        particle.position -= (place / system.size).round() * system.size * walled * outside;
+    }
+    let crosses = |bond: &&Group<2>| {
+        let [a, b] = bond.members.map(|index| system.particles[index as usize].position);
+        ((a - b).abs() * walled).cmpgt(0.5 * system.size + give).any()
+    };
+    system.topology.bonds.iter().find(crosses).map_or(Ok(()), |bond| {
+        let [a, b] = bond.members.map(|index| system.particles[index as usize].id);
+        Err(Error::key("box.sides", format!("a wall would cut the bond between particles {a} and {b}")))
+    })
+}
+
+fn from_file(
+    path: &Path,
+    keys: &mut Particles,
+    settings: &mut Settings,
+    notices: &mut Vec<String>,
+) -> Result<System> {
+    let lammps_data::DataFile { mut system, pairs, bonded } = lammps_data::read(path)?;
+    let in_file =
+        |error: Error| if error.scene_key().is_some() { error.within(path.display()) } else { error };
+    if settings.pair.coefficients.is_empty() && settings.pair.style == PairStyle::Lj {
+        settings.pair.coefficients = pairs?;
+        settings.validate().map_err(in_file)?;
+        if settings.pair.coefficients.iter().any(|entry| entry.cutoff.is_some()) {
+            notices.push(format!("the pair coefficients and their cutoffs are those of {}", path.display()));
+        }
+    }
+    let (own, topology) = (&mut settings.bonded, &system.topology);
+    let lacks = [
+        own.bonds.is_empty() && !topology.bonds.is_empty(),
+        own.angles.is_empty() && !topology.angles.is_empty(),
+        own.dihedrals.is_empty() && !topology.dihedrals.is_empty(),
+    ];
+    if lacks.contains(&true) {
+        let Bonded { bonds, angles, dihedrals, .. } = bonded?;
+        own.bonds.extend(bonds.into_iter().filter(|_| lacks[0]));
+        own.angles.extend(angles.into_iter().filter(|_| lacks[1]));
+        own.dihedrals.extend(dihedrals.into_iter().filter(|_| lacks[2]));
+        own.validate().map_err(in_file)?;
+    }
+    // A data file does not name its dimension, but the plane z = 0 in a thin box is how LAMMPS writes two.
+    let flat = system.size.z < 2.0
+        && system.origin.z < 0.0
+        && system.particles.iter().all(|particle| particle.position.z == 0.0 && particle.velocity.z == 0.0);
+    if keys.dimension.is_none() && flat {
+        keys.dimension = Some(2);
+        notices.push(format!("{} is flat, so it runs in two dimensions", path.display()));
+    }
+    if let Some(size) = size_from(&settings.region, keys.dimension(), system.size.z)? {
+        system.stretch_to(size);
+    }
+    Ok(system)
+}
+
+fn generated(keys: &Particles, settings: &mut Settings) -> Result<System> {
+    let (dimension, seed) = (keys.dimension(), keys.seed.unwrap_or(1));
+    let frame = size_from(&settings.region, dimension, 1.0)?;
+    let listed = settings.pair.coefficients.iter().flat_map(|entry| entry.types).max().unwrap_or(1) as usize;
+    // Types that only the coefficients name can be added while the scene runs.
+    let types = listed.min(MOST_TYPES).max(keys.fractions.len()).max(keys.masses.len());
+    let chain_length = keys.chain_length.unwrap_or(1) as usize;
+    if chain_length > 1 && settings.bonded.bonds.is_empty() {
+        settings.bonded.bonds.push(BondType::KREMER_GREST);
+    }
+
+    let (size, kinds, positions);
+    if keys.lattice() == Lattice::Gas {
+        let density = keys.density.unwrap_or(DEFAULT_GAS_DENSITY);
+        let filled = frame.map(|frame| {
+            (density * Space::new(&settings.region, dimension, frame).volume()).round().max(1.0)
+        });
+        let count = checked_count(
+            keys.count.map(|count| count as f64).or(filled).unwrap_or(1000.0),
+            "particles.count",
+        )?;
+        let cube = Space::new(&settings.region, dimension, DVec3::ONE)
+            .scaled((count as f64 / density).powf(1.0 / dimension as f64));
+        size = frame.unwrap_or(cube.size);
+        kinds = mixed_kinds(count, &keys.fractions, seed);
+        let space = Space::new(&settings.region, dimension, size);
+        positions = gas::scatter(
+            &space,
+            &kinds,
+            &potential::diameters(&settings.pair, types),
+            chain_length,
+            &settings.bonded,
+            seed,
+        )?;
+    } else {
+        let crystal = lattice::Crystal::new(
+            keys.lattice(),
+            dimension,
+            keys.cells.as_deref(),
+            keys.density.unwrap_or(DEFAULT_DENSITY),
+        );
+        kinds = mixed_kinds(checked_count(crystal.count(), "particles.cells")?, &keys.fractions, seed);
+        size = frame.unwrap_or(crystal.size());
+        let fits = (size * (1.0 + 1e-6)).cmpge(crystal.size()).all();
+        require(
+            fits,
+            "box.size",
+            format_args!(
+                "is smaller than the lattice, which measures {:.4}; to squeeze it use box.density",
+                crystal.size()
+            ),
+        )?;
+        positions = crystal.sites().map(|site| site + 0.5 * (size - crystal.size())).collect();
+    }
+    // A flat system lies at z = 0, in the middle of its box.
+    let origin = DVec3::Z * if dimension == 2 { -0.5 } else { 0.0 };
+    let place = |position: DVec3| if dimension == 2 { position.with_z(0.0) } else { position };
+    let particles = (1..).zip(kinds.into_iter().zip(positions)).map(|(id, (kind, position))| Particle {
+        id,
+        kind,
+        position: place(position),
+        velocity: DVec3::ZERO,
+    });
+    let particles: Vec<Particle> = particles.collect();
+    let topology = Topology {
+        bonds: along_chains(particles.len(), chain_length, true),
+        angles: along_chains(particles.len(), chain_length, !settings.bonded.angles.is_empty()),
+        dihedrals: along_chains(particles.len(), chain_length, !settings.bonded.dihedrals.is_empty()),
+    };
+    Ok(System { origin, size, masses: vec![1.0; types], particles, topology })
+}
+
+fn checked_count(count: f64, key: &str) -> Result<usize> {
+    require(
+        count <= MOST_PARTICLES as f64,
+        key,
+        format_args!("{count:.0} particles are more than the limit of {MOST_PARTICLES}"),
+    )?;
+    require_host_memory(250.0 * count, &format!("setting up {count} particles"))?;
+    Ok(count as usize)
+}
+
+/// Exactly the shares asked for, to the nearest particle, in random order.
+fn mixed_kinds(count: usize, fractions: &[f64], seed: u64) -> Vec<u32> {
+    let mut kinds = Vec::with_capacity(count);
+    let (total, mut so_far) = (fractions.iter().sum::<f64>(), 0.0);
+    for (kind, fraction) in (0..).zip(fractions) {
+        so_far += fraction;
+        kinds.resize((so_far / total * count as f64).round() as usize, kind);
+    }
+    for last in (1..kinds.len()).rev() {
+        kinds.swap(
+            last,
+            (random::uniform(seed, stream::TYPES, 0, last as u64)[0] * (last + 1) as f64) as usize,
+        );
+    }
+    kinds.resize(count, 0);
+    kinds
+}
+
+/// Every `N` particles in a row within a chain. The last chain may be shorter.
+fn along_chains<const N: usize>(count: usize, chain_length: usize, wanted: bool) -> Vec<Group<N>> {
+    let firsts =
+        (0..count).filter(|first| wanted && first % chain_length + N <= chain_length && first + N <= count);
+    firsts.map(|first| Group { kind: 0, members: std::array::from_fn(|at| (first + at) as u32) }).collect()
+}
+
+/// Maxwell's distribution at a temperature of about 1, without net momentum.
+fn draw_velocities(system: &mut System, space: &Space, seed: u64) {
+    let (mut momentum, mut total_mass) = (DVec3::ZERO, 0.0);
+    for particle in &mut system.particles {
+        let mass = system.masses[particle.kind as usize];
+        particle.velocity = DVec3::from_slice(&random::normal(seed, stream::VELOCITIES, 0, particle.id))
+            * space.axes()
+            / mass.sqrt();
+        (momentum, total_mass) = (momentum + mass * particle.velocity, total_mass + mass);
+    }
+    // A lone particle would be left with nothing.
+    if system.particles.len() > 1 {
+        system.particles.iter_mut().for_each(|particle| particle.velocity -= momentum / total_mass);
+    }
+}
+
+/// Scales the velocities to exactly `temperature`, counting freedoms as LAMMPS does.
+fn set_temperature(system: &mut System, dimension: usize, constraints: usize, temperature: f64) {
+    let freedoms = (dimension * (system.particles.len() - 1).max(1)).saturating_sub(constraints);
+    let twice_kinetic: f64 = system
+        .particles
+        .iter()
+        .map(|particle| system.mass(particle) * particle.velocity.length_squared())
+        .sum();
+    let factor =
+        if twice_kinetic > 1e-20 { (temperature * freedoms as f64 / twice_kinetic).sqrt() } else { 0.0 };
+    system.particles.iter_mut().for_each(|particle| particle.velocity *= factor);
+}
