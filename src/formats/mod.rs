@@ -5,5 +5,8 @@ pub(crate) mod lammps_dump;
 pub(crate) mod lammps_table;
 pub(crate) mod log;
 pub(crate) mod output;
+pub(crate) mod qmin_boundary;
+pub(crate) mod qmin_field;
+pub(crate) mod qmin_state;
 pub(crate) mod system;
 pub(crate) mod text;

@@ -1,17 +1,34 @@
-//! A nematic Q-tensor on a cubic lattice.
+//! A nematic Q-tensor, or unit spins, on a periodic cubic lattice with walls and colloids.
+
+mod backend;
+mod control;
+mod cpu;
+mod energy;
+mod grid;
+mod initial;
+mod lattice;
+mod lbfgs;
+mod material;
+mod objects;
+mod physics;
+mod readings;
+mod scan;
+mod seeing;
+mod solver;
+mod tensor;
 
 use std::path::Path;
 
 use crate::compute::{Compute, Precision};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::Model;
 use crate::scene::Settings;
 
 pub(crate) fn start(
-    _settings: &Settings,
-    _folder: &Path,
-    _compute: &Compute,
-    _precision: Option<Precision>,
+    settings: &Settings,
+    folder: &Path,
+    compute: &Compute,
+    precision: Option<Precision>,
 ) -> Result<Box<dyn Model>> {
-    Err(Error::input("this build has no lattice model"))
+    Ok(Box::new(lattice::Lattice::new(settings, folder, compute, precision)?))
 }

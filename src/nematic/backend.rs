@@ -1,0 +1,84 @@
+//! What a lattice needs of the hardware that holds its sites.
+
+use std::ops::Range;
+
+use glam::IVec3;
+
+use super::control::{Control, Sums};
+use super::grid::Region;
+use super::objects::Placed;
+use super::physics::Physics;
+use super::seeing::Source;
+use super::tensor::Q;
+use crate::compute::Precision;
+use crate::error::Result;
+use crate::formats::qmin_state::Site;
+
+/// The names of the terms of the energy.
+pub(crate) const TERMS: [&str; 5] = ["phase", "distortion", "anchoring", "electric", "magnetic"];
+
+/// Totals over the liquid sites.
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct Totals {
+    /// In the order of [`TERMS`].
+    pub energy: [f64; 5],
+    pub sites: f64,
+    /// The sum of Q, or of the spins.
+    pub sum: [f64; 5],
+    pub max_force: f64,
+}
+
+/// A whole-site move of one of the objects, which takes the field next to it along.
+#[derive(Clone, Copy)]
+pub(crate) struct Carry {
+    pub object: usize,
+    pub shift: IVec3,
+}
+
+/// Names one of the extra arrays of a tensor per site that some minimisers need.
+pub(crate) type Vector = usize;
+
+pub(crate) trait Backend: Send {
+    fn precision(&self) -> Precision;
+
+    /// The same sites and momentum in the other precision, without extra arrays.
+    fn converted(&self, physics: &Physics) -> Result<Box<dyn Backend>>;
+
+    fn set_physics(&mut self, physics: &Physics) -> Result<()>;
+
+    /// Sets every site, at rest.
+    fn fill(&mut self, value: &(dyn Fn(IVec3) -> Q<f64> + Sync)) -> Result<()>;
+
+    /// The sites of these rows, counted with y changing fastest.
+    fn read(&self, rows: Range<usize>) -> Result<Vec<Site>>;
+
+    /// Makes the sites of `region` agree with `objects`, and leaves them at rest. A site that is
+    /// uncovered takes the mean of the nearest liquid sites along the axes.
+    fn repaint(&mut self, objects: &[Placed], region: Region, carry: Option<Carry>) -> Result<()>;
+
+    /// Takes fused passes until `control` is at step `until` or halts.
+    fn iterate(&mut self, control: &mut Control, until: u64) -> Result<()>;
+
+    fn totals(&mut self) -> Result<Totals>;
+
+    /// The elastic force on `objects[index]`.
+    fn push(&mut self, objects: &[Placed], index: usize) -> Result<[f64; 3]>;
+
+    /// Keeps exactly `count` extra arrays. Nesterov's method uses the first.
+    fn keep_vectors(&mut self, count: usize) -> Result<()>;
+
+    /// Stores the force, with the sums of a pass.
+    fn store_force(&mut self, target: Vector) -> Result<Sums>;
+
+    /// Stores a weighted sum of other arrays.
+    fn combine(&mut self, target: Vector, terms: &[(f64, Vector)]) -> Result<()>;
+
+    fn dots(&mut self, vector: Vector, others: &[Vector]) -> Result<Vec<f64>>;
+
+    /// Moves each site by `by`, but no farther than `limit`, and stores in `by` how it did move.
+    /// Returns the number of sites that were clamped.
+    fn displace(&mut self, by: Vector, limit: f64) -> Result<f64>;
+
+    fn source(&mut self) -> Result<Source<'_>>;
+}

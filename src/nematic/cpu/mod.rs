@@ -1,0 +1,183 @@
+//! The lattice on all cores of the processor.
+
+mod field;
+mod pass;
+mod repaint;
+mod sites;
+
+use std::ops::Range;
+
+use glam::IVec3;
+use rayon::prelude::*;
+
+use super::backend::{Backend, Carry, Totals, Vector};
+use super::control::{Control, Sums, halt};
+use super::grid::{Cell, Grid, Region, links};
+use super::lbfgs;
+use super::objects::Placed;
+use super::physics::Physics;
+use super::seeing::Source;
+use super::tensor::Q;
+use crate::compute::Precision;
+use crate::error::Result;
+use crate::formats::qmin_state::Site;
+use crate::real::Real;
+use field::{Field, row_start, rows_per_task};
+use sites::{Sites, ordered_sum};
+
+pub(super) struct Cpu<T> {
+    sites: Sites<T>,
+    previous: Field<T>,
+    vectors: Vec<Field<T>>,
+}
+
+impl<T: Real> Cpu<T> {
+    pub fn new(grid: Grid, physics: &Physics) -> Self {
+        let sites = Sites {
+            grid,
+            physics: physics.clone(),
+            constants: physics.constants(),
+            q: Field::zeros(grid),
+            links: vec![0; grid.sites()],
+            cells: bytemuck::zeroed_vec::<Cell>(grid.sites()),
+        };
+        Self { sites, previous: Field::zeros(grid), vectors: Vec::new() }
+    }
+
+    fn cast<U: Real>(&self, physics: &Physics) -> Cpu<U> {
+        let Sites { grid, q, links, cells, .. } = &self.sites;
+        let (links, cells, constants) = (links.clone(), cells.clone(), physics.constants());
+        let sites = Sites { grid: *grid, physics: physics.clone(), constants, q: q.cast(), links, cells };
+        Cpu { sites, previous: self.previous.cast(), vectors: Vec::new() }
+    }
+
+    fn row_sites(&self) -> usize {
+        self.sites.grid.size.x as usize
+    }
+}
+
+impl<T: Real> Backend for Cpu<T> {
+    fn precision(&self) -> Precision {
+        T::PRECISION
+    }
+
+    fn converted(&self, physics: &Physics) -> Result<Box<dyn Backend>> {
+        Ok(match T::PRECISION {
+            Precision::Single => Box::new(self.cast::<f64>(physics)),
+            Precision::Double => Box::new(self.cast::<f32>(physics)),
+        })
+    }
+
+    fn set_physics(&mut self, physics: &Physics) -> Result<()> {
+        (self.sites.physics, self.sites.constants) = (physics.clone(), physics.constants());
+        Ok(())
+    }
+
+    fn fill(&mut self, value: &(dyn Fn(IVec3) -> Q<f64> + Sync)) -> Result<()> {
+        let grid = self.sites.grid;
+        self.sites.q.par_rows_mut().enumerate().for_each(|(number, mut row)| {
+            let start = row_start(grid, number);
+            (0..grid.size.x).for_each(|x| row.set(x as usize, value(start.with_x(x)).cast()));
+        });
+        self.previous.values.copy_from_slice(&self.sites.q.values);
+        Ok(())
+    }
+
+    fn read(&self, rows: Range<usize>) -> Result<Vec<Site>> {
+        let (sites, nx) = (&self.sites, self.row_sites());
+        let site = |index: usize| {
+            let values = sites.q.row(index / nx).get(index % nx).cast().0;
+            Site { values, kind: sites.cells[index].saved_kind(sites.links[index]) }
+        };
+        Ok((rows.start * nx..rows.end * nx).map(site).collect())
+    }
+
+    fn repaint(&mut self, objects: &[Placed], region: Region, carry: Option<Carry>) -> Result<()> {
+        repaint::repaint(&mut self.sites, &mut self.previous, objects, region, carry);
+        Ok(())
+    }
+
+    fn iterate(&mut self, control: &mut Control, until: u64) -> Result<()> {
+        // Inside the pool, a pass starts without waking a thread.
+        rayon::scope(|_| {
+            while control.step < until && control.halt == halt::NONE {
+                let sums = pass::step(&self.sites, &mut self.previous, self.vectors.first_mut(), control);
+                if control.accepts(&sums) {
+                    std::mem::swap(&mut self.sites.q, &mut self.previous);
+                    control.conclude(self.sites.physics.method, &sums);
+                }
+            }
+        });
+        Ok(())
+    }
+
+    fn totals(&mut self) -> Result<Totals> {
+        Ok(Totals {
+            max_force: pass::survey(&self.sites, &self.previous, None).max_force,
+            ..self.sites.totals()
+        })
+    }
+
+    fn push(&mut self, objects: &[Placed], index: usize) -> Result<[f64; 3]> {
+        Ok(self.sites.push(objects, index))
+    }
+
+    fn keep_vectors(&mut self, count: usize) -> Result<()> {
+        self.vectors.resize_with(count, || Field::zeros(self.sites.grid));
+        Ok(())
+    }
+
+    fn store_force(&mut self, target: Vector) -> Result<Sums> {
+        Ok(pass::survey(&self.sites, &self.previous, Some(&mut self.vectors[target])))
+    }
+
+    fn combine(&mut self, target: Vector, terms: &[(f64, Vector)]) -> Result<()> {
+        const CHUNK: usize = 4096;
+        let mut values = std::mem::take(&mut self.vectors[target].values);
+        values.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, values)| {
+            values.fill(T::zero());
+            for &(factor, vector) in terms {
+                let others = &self.vectors[vector].values[chunk * CHUNK..];
+                values.iter_mut().zip(others).for_each(|(value, &other)| *value += T::of(factor) * other);
+            }
+        });
+        self.vectors[target].values = values;
+        Ok(())
+    }
+
+    fn dots(&mut self, vector: Vector, others: &[Vector]) -> Result<Vec<f64>> {
+        let (grid, nx) = (self.sites.grid, self.row_sites());
+        let of_row = |row: usize| {
+            let mut dots = [0.0; lbfgs::VECTORS];
+            for (dot, &other) in dots.iter_mut().zip(others) {
+                *dot = self.vectors[vector].row(row).dot(&self.vectors[other].row(row));
+            }
+            dots
+        };
+        let rows = (0..grid.sites() / nx).into_par_iter().with_min_len(rows_per_task(grid));
+        Ok(ordered_sum(rows.map(of_row))[..others.len()].to_vec())
+    }
+
+    fn displace(&mut self, by: Vector, limit: f64) -> Result<f64> {
+        let (sites, nx) = (&self.sites, self.row_sites());
+        let rows = self.previous.par_rows_mut().zip(self.vectors[by].par_rows_mut()).enumerate();
+        let [clamped] = ordered_sum(rows.map(|(row, (mut target, mut moves))| {
+            let mut clamped = 0.0;
+            for x in (0..nx).filter(|x| sites.links[row * nx + x] != links::SOLID) {
+                let (q, wanted) = (sites.q.row(row).get(x), moves.get(x));
+                let share = (T::of(limit) / wanted.norm2().sqrt()).min(T::one());
+                let (next, was_clamped) = pass::confined(sites.kind(), q + wanted * share);
+                target.set(x, next);
+                moves.set(x, next - q);
+                clamped += f64::from(was_clamped);
+            }
+            [clamped]
+        }));
+        std::mem::swap(&mut self.sites.q, &mut self.previous);
+        Ok(clamped)
+    }
+
+    fn source(&mut self) -> Result<Source<'_>> {
+        Ok(Source::Host(&self.sites))
+    }
+}

@@ -1,0 +1,365 @@
+//! The fused pass on the CPU, row by row.
+//!
+//! A vectorised loop treats the whole row as bulk, and the few sites near objects are then done
+//! again one by one. The force only ever lives in the cache.
+
+use std::marker::PhantomData;
+
+use fearless_simd::{Level, dispatch};
+use glam::IVec3;
+use rayon::prelude::*;
+
+use super::field::{Field, Row, row_length, row_start, rows_per_task};
+use super::sites::Sites;
+use crate::nematic::control::{Control, Sums};
+use crate::nematic::energy::{self, Stencil};
+use crate::nematic::grid::links;
+use crate::nematic::material::Kind;
+use crate::nematic::physics::Constants;
+use crate::nematic::tensor::{Q, each, larger};
+use crate::real::Real;
+use crate::scene::nematic::Method;
+
+/// Sites of a row that are worked on together.
+const STRETCH: usize = 128;
+
+/// The forces on a stretch of a row, and sums that keep one lane for each of its sites. No sum
+/// runs across lanes, so the width of the vectors cannot change a bit.
+struct Scratch<T> {
+    force: [[T; STRETCH]; 5],
+    /// 0 inside objects.
+    mobility: [T; STRETCH],
+    next: [[T; STRETCH]; 5],
+    power: [T; STRETCH],
+    force2: [T; STRETCH],
+    move2: [T; STRETCH],
+    max_force: [T; STRETCH],
+    max_move: [T; STRETCH],
+}
+
+impl<T: Real> Scratch<T> {
+    fn new() -> Self {
+        let zeros = [T::zero(); STRETCH];
+        let (force, next) = ([zeros; 5], [zeros; 5]);
+        Self {
+            force,
+            mobility: zeros,
+            next,
+            power: zeros,
+            force2: zeros,
+            move2: zeros,
+            max_force: zeros,
+            max_move: zeros,
+        }
+    }
+
+    fn sums(&self) -> Sums {
+        let total = |lanes: &[T]| lanes.iter().map(|lane| lane.wide()).sum();
+        let largest = |lanes: &[T]| lanes.iter().map(|lane| lane.wide()).fold(0.0, larger);
+        Sums {
+            power: total(&self.power),
+            force2: total(&self.force2),
+            move2: total(&self.move2),
+            max_force: largest(&self.max_force),
+            max_move: largest(&self.max_move),
+            clamped: 0.0,
+        }
+    }
+}
+
+#[inline(always)]
+fn get<T: Real>(lanes: &[[T; STRETCH]; 5], lane: usize) -> Q<T> {
+    each!(c => lanes[c][lane])
+}
+
+#[inline(always)]
+fn put<T: Real>(lanes: &mut [[T; STRETCH]; 5], lane: usize, value: Q<T>) {
+    each!(c => lanes[c][lane] = value.0[c]);
+}
+
+/// Up to [`STRETCH`] sites of one row.
+#[derive(Clone, Copy)]
+struct Stretch {
+    row: usize,
+    first: usize,
+    count: usize,
+}
+
+fn stretches(nx: usize, row: usize) -> impl Iterator<Item = Stretch> {
+    (0..nx).step_by(STRETCH).map(move |first| Stretch { row, first, count: STRETCH.min(nx - first) })
+}
+
+/// A stretch of a row, read without bounds checks, which would keep a loop from being vectorised.
+#[derive(Clone, Copy)]
+struct Reader<'a, T> {
+    first: *const T,
+    stride: isize,
+    row: PhantomData<&'a [T]>,
+}
+
+impl<'a, T: Real> Reader<'a, T> {
+    #[inline(always)]
+    fn new(row: &'a [T], stretch: Stretch) -> Self {
+        let stride = row.len() / 5;
+        assert!(stretch.first + stretch.count + 2 <= stride);
+        Self {
+            first: row.as_ptr().wrapping_add(stretch.first + 1),
+            stride: stride as isize,
+            row: PhantomData,
+        }
+    }
+
+    /// # Safety
+    /// `lane` must lie between -1 and the stretch's count, both included.
+    #[inline(always)]
+    unsafe fn get(self, lane: isize) -> Q<T> {
+        // SAFETY: `new` has checked that those lanes of all five components lie in the row.
+        each!(c => unsafe { *self.first.offset(c * self.stride + lane) })
+    }
+}
+
+/// The stencil of a lane of a stretch, as if there were no objects.
+struct Bulk<'a, T> {
+    /// By z and y.
+    rows: [[Reader<'a, T>; 3]; 3],
+    lane: usize,
+}
+
+impl<T: Real> Stencil<T> for Bulk<'_, T> {
+    const NEAR_OBJECTS: bool = false;
+
+    #[inline(always)]
+    fn at(&self, offset: IVec3) -> Q<T> {
+        assert!(offset.x.abs() <= 1);
+        let row = self.rows[(offset.z + 1) as usize][(offset.y + 1) as usize];
+        // SAFETY: `bulk_forces` only makes stencils of lanes below the stretch's count.
+        unsafe { row.get(self.lane as isize + offset.x as isize) }
+    }
+
+    fn links(&self, _: IVec3) -> u8 {
+        0
+    }
+}
+
+#[inline(always)]
+fn mobility<T: Real>(k: &Constants<T>, stiffness: T) -> T {
+    (T::one() + k.softening * stiffness).recip()
+}
+
+#[inline(never)]
+fn bulk_forces<T: Real, const GENERAL: bool>(
+    level: Level,
+    sites: &Sites<T>,
+    stretch: Stretch,
+    out: &mut Scratch<T>,
+) {
+    let (size, start) = (sites.grid.size, row_start(sites.grid, stretch.row));
+    let around = |at: i32, side: i32| {
+        [if at == 0 { side } else { at } - 1, at, if at + 1 == side { 0 } else { at + 1 }]
+    };
+    let row = |y: i32, z: i32| Reader::new(sites.q.row((y + size.y * z) as usize).0, stretch);
+    let rows = around(start.z, size.z).map(|z| around(start.y, size.y).map(|y| row(y, z)));
+
+    #[inline(always)]
+    fn each_lane<T: Real, const GENERAL: bool>(
+        k: Constants<T>,
+        rows: [[Reader<T>; 3]; 3],
+        count: usize,
+        out: &mut Scratch<T>,
+    ) {
+        for lane in 0..count.min(STRETCH) {
+            let stencil = Bulk { rows, lane };
+            let force = energy::bulk_force::<T, GENERAL>(&k, &stencil);
+            out.mobility[lane] = mobility(&k, energy::excess_stiffness(&k, stencil.at(IVec3::ZERO)));
+            put(&mut out.force, lane, force);
+        }
+    }
+    dispatch!(level, _ => each_lane::<T, GENERAL>(sites.constants, rows, stretch.count, out));
+}
+
+fn forces<T: Real>(level: Level, sites: &Sites<T>, stretch: Stretch, out: &mut Scratch<T>) {
+    let (kind, k) = (sites.kind(), &sites.constants);
+    let special = if kind == Kind::General {
+        bulk_forces::<T, true>(level, sites, stretch, out);
+        u8::MAX
+    } else {
+        bulk_forces::<T, false>(level, sites, stretch, out);
+        !links::EDGE
+    };
+    let first = stretch.row * sites.grid.size.x as usize + stretch.first;
+    let (links, row) = (&sites.links[first..][..stretch.count], sites.q.row(stretch.row));
+    if links.iter().fold(0, |all, links| all | links) & special != 0 {
+        let start = row_start(sites.grid, stretch.row);
+        for (lane, &site_links) in links.iter().enumerate().filter(|(_, links)| **links & special != 0) {
+            let (x, mut force, mut site_mobility) = (stretch.first + lane, Q::zero(), T::zero());
+            if site_links != links::SOLID {
+                let (found, stiffness) = sites.force_near_objects(start.with_x(x as i32));
+                (force, site_mobility) =
+                    (found, mobility(k, stiffness + energy::excess_stiffness(k, row.get(x))));
+            }
+            put(&mut out.force, lane, force);
+            out.mobility[lane] = site_mobility;
+        }
+    }
+    let liquid = || (0..stretch.count).filter(|&lane| links[lane] != links::SOLID);
+    for which in (0..2).filter(|&which| sites.physics.fields[which].map.is_some()) {
+        for lane in liquid() {
+            let force = get(&out.force, lane) + sites.field_terms(which, first + lane).0;
+            put(&mut out.force, lane, force);
+        }
+    }
+    if kind.is_spins() {
+        for lane in liquid() {
+            let force = energy::tangent(
+                get(&out.force, lane),
+                row.get(stretch.first + lane),
+                kind == Kind::PlaneSpins,
+            );
+            put(&mut out.force, lane, force);
+        }
+    }
+}
+
+/// Adds to the sums, and proposes the next Q. Returns whether all proposals are physical.
+#[inline(never)]
+fn propose<T: Real>(
+    level: Level,
+    rows: [&[T]; 2],
+    stretch: Stretch,
+    factors: [T; 2],
+    out: &mut Scratch<T>,
+) -> bool {
+    #[inline(always)]
+    fn each_lane<T: Real>(
+        rows: [Reader<T>; 2],
+        count: usize,
+        [momentum, reach]: [T; 2],
+        out: &mut Scratch<T>,
+    ) -> bool {
+        let mut strays = 0u32;
+        for lane in 0..count.min(STRETCH) {
+            // SAFETY: the lane is below the count of the stretch that the readers were made for.
+            let (q, previous) = unsafe { (rows[0].get(lane as isize), rows[1].get(lane as isize)) };
+            let (force, moved, mobility) = (get(&out.force, lane), q - previous, out.mobility[lane]);
+            let next = q + (moved * momentum + force * (reach * mobility));
+            put(&mut out.next, lane, next);
+            out.power[lane] += force.dot(moved);
+            out.force2[lane] += force.norm2();
+            out.move2[lane] += moved.norm2();
+            out.max_force[lane] = larger(force.largest_component(), out.max_force[lane]);
+            out.max_move[lane] = larger(moved.largest_component(), out.max_move[lane]);
+            strays += u32::from(!next.is_physical() & (mobility > T::zero()));
+        }
+        strays == 0
+    }
+    let rows = rows.map(|row| Reader::new(row, stretch));
+    dispatch!(level, _ => each_lane(rows, stretch.count, factors, out))
+}
+
+fn store<T: Real>(lanes: &[[T; STRETCH]; 5], stretch: Stretch, row: &mut [T]) {
+    let stride = row.len() / 5;
+    for (component, lanes) in row.chunks_exact_mut(stride).zip(lanes) {
+        component[stretch.first + 1..][..stretch.count].copy_from_slice(&lanes[..stretch.count]);
+    }
+}
+
+/// A unit spin, or a Q in the physical range; and whether that took clamping.
+pub(super) fn confined<T: Real>(kind: Kind, value: Q<T>) -> (Q<T>, bool) {
+    match kind.is_spins() {
+        true => (value.unit_spin(), false),
+        false if value.is_physical() => (value, false),
+        false => (value.clamped(), true),
+    }
+}
+
+fn in_order(sums: impl IndexedParallelIterator<Item = Sums>) -> Sums {
+    sums.collect::<Vec<_>>().into_iter().fold(Sums::default(), Sums::joined)
+}
+
+/// Writes the next Q over `previous`. Nesterov's method keeps its last plain step in `plain`.
+pub(super) fn step<T: Real>(
+    sites: &Sites<T>,
+    previous: &mut Field<T>,
+    plain: Option<&mut Field<T>>,
+    control: &Control,
+) -> Sums {
+    let (grid, kind, level) = (sites.grid, sites.kind(), Level::new());
+    let (nx, length, rows) = (grid.size.x as usize, row_length(grid), rows_per_task(grid));
+    let mut plain = plain
+        .filter(|_| sites.physics.method == Method::Nesterov)
+        .map(|plain| plain.values.chunks_mut(rows * length));
+    let tasks: Vec<_> = previous
+        .values
+        .chunks_mut(rows * length)
+        .map(|target| (target, plain.as_mut().and_then(Iterator::next)))
+        .collect();
+    let (momentum, reach, kick) = (T::of(control.momentum), T::of(control.reach), sites.constants.kick);
+    let factors = [if plain.is_some() { T::zero() } else { momentum }, reach];
+
+    in_order(tasks.into_par_iter().enumerate().map(|(task, (target, mut plain))| {
+        let (mut scratch, mut clamped) = (Scratch::new(), 0.0);
+        for (local, target) in target.chunks_exact_mut(length).enumerate() {
+            let row = task * rows + local;
+            for stretch in stretches(nx, row) {
+                forces(level, sites, stretch, &mut scratch);
+                let physical = propose(level, [sites.q.row(row).0, target], stretch, factors, &mut scratch);
+                if !physical || kind.is_spins() || plain.is_some() || kick > T::zero() {
+                    for lane in (0..stretch.count).filter(|&lane| scratch.mobility[lane] > T::zero()) {
+                        let (x, mut next) = (stretch.first + lane, get(&scratch.next, lane));
+                        if let Some(plain) = &mut plain {
+                            let mut plain = Row(&mut plain[local * length..][..length]);
+                            let before = plain.get(x);
+                            plain.set(x, next);
+                            next = next + (next - before) * momentum;
+                        }
+                        if kick > T::zero() {
+                            let noise = energy::noise(
+                                kind.is_spins(),
+                                sites.physics.seed,
+                                control.step,
+                                (row * nx + x) as u64,
+                            );
+                            let mut noise = noise.cast() * (kick * scratch.mobility[lane].sqrt());
+                            if kind.is_spins() {
+                                noise =
+                                    energy::tangent(noise, sites.q.row(row).get(x), kind == Kind::PlaneSpins);
+                            }
+                            next = next + noise;
+                        }
+                        let (next, was_clamped) = confined(kind, next);
+                        put(&mut scratch.next, lane, next);
+                        clamped += f64::from(was_clamped);
+                    }
+                }
+                store(&scratch.next, stretch, target);
+            }
+            Row(target).mirror();
+        }
+        Sums { clamped, ..scratch.sums() }
+    }))
+}
+
+/// The sums of a pass that moves nothing, and stores the force if there is a `target`.
+pub(super) fn survey<T: Real>(sites: &Sites<T>, previous: &Field<T>, target: Option<&mut Field<T>>) -> Sums {
+    let (grid, level) = (sites.grid, Level::new());
+    let (nx, length, rows) = (grid.size.x as usize, row_length(grid), rows_per_task(grid));
+    let mut target = target.map(|target| target.values.chunks_mut(rows * length));
+    let tasks: Vec<_> = previous
+        .values
+        .chunks(rows * length)
+        .map(|previous| (previous, target.as_mut().and_then(Iterator::next)))
+        .collect();
+    in_order(tasks.into_par_iter().enumerate().map(|(task, (previous, mut target))| {
+        let mut scratch = Scratch::new();
+        for (local, previous) in previous.chunks_exact(length).enumerate() {
+            for stretch in stretches(nx, task * rows + local) {
+                forces(level, sites, stretch, &mut scratch);
+                propose(level, [sites.q.row(stretch.row).0, previous], stretch, [T::zero(); 2], &mut scratch);
+                if let Some(target) = &mut target {
+                    store(&scratch.force, stretch, &mut target[local * length..][..length]);
+                }
+            }
+        }
+        scratch.sums()
+    }))
+}

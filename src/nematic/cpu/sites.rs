@@ -1,0 +1,182 @@
+//! The energy and force of single sites, wherever they lie.
+
+use glam::IVec3;
+use rayon::prelude::*;
+
+use super::field::{Field, row_start, rows_per_task};
+use crate::nematic::backend::Totals;
+use crate::nematic::energy::{self, Face, Stencil};
+use crate::nematic::grid::{Cell, FACES, Grid, links, unit};
+use crate::nematic::material::Kind;
+use crate::nematic::objects::{Placed, share_of_displacement};
+use crate::nematic::physics::{Constants, Physics};
+use crate::nematic::seeing::HostSites;
+use crate::nematic::tensor::Q;
+use crate::real::Real;
+
+/// All that a pass reads.
+pub(super) struct Sites<T> {
+    pub grid: Grid,
+    pub physics: Physics,
+    pub constants: Constants<T>,
+    pub q: Field<T>,
+    pub links: Vec<u8>,
+    pub cells: Vec<Cell>,
+}
+
+/// The stencil of any liquid site.
+struct Around<'a, T> {
+    sites: &'a Sites<T>,
+    site: IVec3,
+}
+
+impl<T: Real> Stencil<T> for Around<'_, T> {
+    const NEAR_OBJECTS: bool = true;
+
+    #[inline]
+    fn at(&self, offset: IVec3) -> Q<T> {
+        self.sites.q.at(self.sites.grid.wrap(self.site + offset))
+    }
+
+    #[inline]
+    fn links(&self, offset: IVec3) -> u8 {
+        self.sites.links[self.sites.grid.index(self.site + offset)]
+    }
+}
+
+impl<T: Real> Sites<T> {
+    pub fn kind(&self) -> Kind {
+        self.physics.material.kind
+    }
+
+    /// The force without field maps, and by how much anchoring stiffens the site.
+    pub fn force_near_objects(&self, site: IVec3) -> (Q<T>, T) {
+        let around = Around { sites: self, site };
+        let bulk = match self.kind() {
+            Kind::General => energy::bulk_force::<T, true>(&self.constants, &around),
+            _ => energy::bulk_force::<T, false>(&self.constants, &around),
+        };
+        self.faces(site).fold((bulk, T::zero()), |(force, stiffness), face| {
+            (force + face.force, stiffness + face.stiffness)
+        })
+    }
+
+    fn faces(&self, site: IVec3) -> impl Iterator<Item = Face<T>> {
+        energy::closed_faces(self.links[self.grid.index(site)]).map(move |offset| {
+            let solid = self.grid.wrap(site + offset);
+            let Cell { surface, area } = self.cells[self.grid.index(solid)];
+            let (surface, area) =
+                (&self.physics.surfaces[usize::from(surface) - 1], f64::from(area) / f64::from(u16::MAX));
+            energy::anchoring(self.kind().is_spins(), surface, T::of(area), self.q.at(solid), self.q.at(site))
+        })
+    }
+
+    /// See [`energy::field_terms`].
+    pub fn field_terms(&self, which: usize, index: usize) -> (Q<T>, T) {
+        let mapped =
+            self.physics.fields[which].map.as_ref().map_or([T::zero(); 3], |map| map[index].map(T::of));
+        energy::field_terms(self.kind().is_spins(), &self.constants.fields[which], mapped)
+    }
+
+    fn field_energy(&self, which: usize, index: usize, q: Q<T>) -> T {
+        let field = &self.physics.fields[which];
+        if field.map.is_none() && field.uniform == [0.0; 3] {
+            return T::zero();
+        }
+        let (force, offset) = self.field_terms(which, index);
+        offset - T::of(0.5) * force.dot(q)
+    }
+
+    /// Of a liquid site, by term.
+    fn energies(&self, site: IVec3) -> [T; 5] {
+        let (q, index, k) = (self.q.at(site), self.grid.index(site), &self.constants);
+        let distortion =
+            energy::distortion_energy(k, self.kind() == Kind::General, &Around { sites: self, site });
+        let anchoring =
+            if self.links[index] == 0 { T::zero() } else { self.faces(site).map(|face| face.energy).sum() };
+        [
+            energy::phase_energy(k, q),
+            distortion,
+            anchoring,
+            self.field_energy(0, index, q),
+            self.field_energy(1, index, q),
+        ]
+    }
+
+    /// All but the largest force.
+    pub fn totals(&self) -> Totals {
+        let (nx, rows) = (self.grid.size.x as usize, self.grid.sites() / self.grid.size.x as usize);
+        let of_row = |row: usize| {
+            let mut sums = [0.0; 11];
+            for x in (0..nx).filter(|x| self.links[row * nx + x] != links::SOLID) {
+                let site = row_start(self.grid, row).with_x(x as i32);
+                let values = self.energies(site).into_iter().chain([T::one()]).chain(self.q.at(site).0);
+                sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value.wide());
+            }
+            sums
+        };
+        let sums = ordered_sum((0..rows).into_par_iter().with_min_len(rows_per_task(self.grid)).map(of_row));
+        let part = |first: usize| std::array::from_fn(|which| sums[first + which]);
+        Totals { energy: part(0), sites: sums[5], sum: part(6), max_force: 0.0 }
+    }
+
+    /// Minus the change of energy under a virtual displacement that fades with distance: the
+    /// Ericksen stress, summed over the shell in which it fades.
+    pub fn push(&self, objects: &[Placed], index: usize) -> [f64; 3] {
+        let (grid, region) = (self.grid, objects[index].region());
+        let nx = region.size.x as usize;
+        let mut shares = vec![0.0; region.sites()];
+        shares.par_chunks_mut(nx).enumerate().for_each(|(row, shares)| {
+            let start = region.corner + region.local(row * nx);
+            for (x, share) in (0..).zip(shares) {
+                *share = share_of_displacement(grid, objects, index, start + IVec3::X * x);
+            }
+        });
+        let share = |site: IVec3| grid.locate(region, site).map_or(0.0, |local| shares[region.index(local)]);
+        let has_maps = self.physics.fields.iter().any(|field| field.map.is_some());
+        ordered_sum((0..region.sites() / nx).into_par_iter().map(|row| {
+            let start = region.corner + region.local(row * nx);
+            let mut sum = [0.0; 3];
+            for site in (0..region.size.x).map(|x| start + IVec3::X * x) {
+                let around = FACES.map(|(axis, sign)| share(site + unit(axis, sign)));
+                let slope = [0, 2, 4].map(|low| T::of(f64::from(around[low + 1] - around[low]) / 2.0));
+                if (has_maps || slope != [T::zero(); 3]) && self.links[grid.index(site)] != links::SOLID {
+                    let force = self.push_of_site(grid.wrap(site), T::of(share(site).into()), slope);
+                    sum = [0, 1, 2].map(|axis| sum[axis] + force[axis].wide());
+                }
+            }
+            sum
+        }))
+    }
+
+    fn push_of_site(&self, site: IVec3, share: T, slope: [T; 3]) -> [T; 3] {
+        let (q, k) = (self.q.at(site), &self.constants);
+        let [phase, distortion, _, electric, magnetic] = self.energies(site);
+        let pressure = phase - k.bulk_energy + distortion + electric + magnetic;
+        let gradient = energy::gradient(&Around { sites: self, site });
+        let tension = energy::tension(k, self.kind() == Kind::General, q, gradient, slope);
+        [0, 1, 2].map(|axis| {
+            // Liquid that goes along also meets another field.
+            let mapped = (0..2).filter(|&which| self.physics.fields[which].map.is_some());
+            let energy = |which, sign| self.field_energy(which, self.grid.index(site + unit(axis, sign)), q);
+            let climb: T = mapped.map(|which| T::of(0.5) * (energy(which, 1) - energy(which, -1))).sum();
+            tension[axis] - pressure * slope[axis] - share * climb
+        })
+    }
+}
+
+/// In a fixed order, whatever the threads do.
+pub(super) fn ordered_sum<const N: usize>(parts: impl IndexedParallelIterator<Item = [f64; N]>) -> [f64; N] {
+    let parts: Vec<[f64; N]> = parts.collect();
+    std::array::from_fn(|which| parts.iter().map(|part| part[which]).sum())
+}
+
+impl<T: Real> HostSites for Sites<T> {
+    fn q(&self, site: IVec3) -> Q<f64> {
+        self.q.at(self.grid.wrap(site)).cast()
+    }
+
+    fn links(&self, site: IVec3) -> u8 {
+        self.links[self.grid.index(site)]
+    }
+}

@@ -1,0 +1,124 @@
+//! Sites, their neighbours, and what the site map says of each.
+
+use bytemuck::{Pod, Zeroable};
+use glam::IVec3;
+
+/// One byte for each site, which says where its stencil meets an object.
+pub(crate) mod links {
+    /// The bits of the six face neighbours that are part of an object.
+    pub const FACES: u8 = 63;
+    /// One of the twelve edge neighbours is part of an object.
+    pub const EDGE: u8 = 64;
+    /// The site is itself part of an object, and holds anchoring data in place of Q.
+    pub const SOLID: u8 = 128;
+
+    #[inline(always)]
+    pub const fn face(axis: usize, sign: i32) -> u8 {
+        1 << (2 * axis + (sign > 0) as usize)
+    }
+}
+
+/// Who owns a site. Only read where the links point to an object.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Cell {
+    /// The number of a surface, from 1; 0 in the liquid.
+    pub surface: u16,
+    /// The area of each of its faces, in units of `1 / u16::MAX`.
+    pub area: u16,
+}
+
+impl Cell {
+    /// The type column of a saved state.
+    pub fn saved_kind(self, site_links: u8) -> i32 {
+        if site_links & links::FACES != 0 { -1 } else { self.surface.into() }
+    }
+}
+
+/// The six face neighbours, as axis and sign.
+pub(crate) const FACES: [(usize, i32); 6] = [(0, -1), (0, 1), (1, -1), (1, 1), (2, -1), (2, 1)];
+
+#[inline(always)]
+pub(crate) fn unit(axis: usize, sign: i32) -> IVec3 {
+    IVec3::AXES[axis] * sign
+}
+
+/// The periodic lattice.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Grid {
+    pub size: IVec3,
+}
+
+impl Grid {
+    pub fn sites(self) -> usize {
+        self.whole().sites()
+    }
+
+    pub fn whole(self) -> Region {
+        Region { corner: IVec3::ZERO, size: self.size }
+    }
+
+    #[inline]
+    pub fn wrap(self, site: IVec3) -> IVec3 {
+        let wrapped = |x: i32, side: i32| if (0..side).contains(&x) { x } else { x.rem_euclid(side) };
+        IVec3::new(wrapped(site.x, self.size.x), wrapped(site.y, self.size.y), wrapped(site.z, self.size.z))
+    }
+
+    /// Of any image of a site, with x changing fastest.
+    #[inline]
+    pub fn index(self, site: IVec3) -> usize {
+        self.whole().index(self.wrap(site))
+    }
+
+    /// Where in `region` some image of `site` lies.
+    #[inline]
+    pub fn locate(self, region: Region, site: IVec3) -> Option<IVec3> {
+        Some(self.wrap(site - region.corner)).filter(|local| local.cmplt(region.size).all())
+    }
+
+    /// `region` with `margin` more sites on each side, but no site twice.
+    pub fn widened(self, region: Region, margin: i32) -> Region {
+        Region { corner: region.corner - margin, size: (region.size + 2 * margin).min(self.size) }
+    }
+
+    /// The links of a site, given which sites are solid.
+    pub fn links(self, site: IVec3, is_solid: impl Fn(usize) -> bool) -> u8 {
+        let solid = |offset: IVec3| is_solid(self.index(site + offset));
+        if solid(IVec3::ZERO) {
+            return links::SOLID;
+        }
+        let mut found = 0;
+        for (axis, sign) in FACES {
+            let (ahead, aside) = (unit(axis, sign), unit((axis + 1) % 3, 1));
+            found |= if solid(ahead) { links::face(axis, sign) } else { 0 };
+            found |= if solid(ahead + aside) || solid(ahead - aside) { links::EDGE } else { 0 };
+        }
+        found
+    }
+}
+
+/// A box of sites, no larger than the lattice. It may reach across the periodic sides.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Region {
+    pub corner: IVec3,
+    pub size: IVec3,
+}
+
+impl Region {
+    pub fn sites(self) -> usize {
+        self.size.as_usizevec3().element_product()
+    }
+
+    #[inline]
+    pub fn index(self, local: IVec3) -> usize {
+        local.x as usize + self.size.x as usize * (local.y as usize + self.size.y as usize * local.z as usize)
+    }
+
+    /// The inverse of [`Self::index`].
+    #[inline]
+    pub fn local(self, index: usize) -> IVec3 {
+        let (nx, ny) = (self.size.x as usize, self.size.y as usize);
+        IVec3::new((index % nx) as i32, (index / nx % ny) as i32, (index / nx / ny) as i32)
+    }
+}

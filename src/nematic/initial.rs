@@ -1,0 +1,147 @@
+//! The first state of a lattice.
+
+use std::f64::consts::TAU;
+use std::path::Path;
+
+use glam::{DVec3, IVec3};
+
+use super::grid::Grid;
+use super::material::{Kind, Material};
+use super::objects::{Objects, nearest_image};
+use super::tensor::Q;
+use crate::error::{Error, Result, require};
+use crate::formats::qmin_state::{self, Content, State};
+use crate::formats::text::TextFile;
+use crate::random;
+use crate::scene::nematic::Nematic;
+
+const START_STREAM: u16 = 0x4e00;
+/// Where the hedgehog of a dipole starts, in radii from the centre.
+const HEDGEHOG: f64 = 1.25;
+
+/// The lattice that `keys` ask for, and the saved state if they name one.
+pub(super) fn grid_and_file(keys: &Nematic, folder: &Path) -> Result<(Grid, Option<State>)> {
+    let content = if keys.spins.is_some() { Content::Spins } else { Content::Tensors };
+    let read = |path| qmin_state::read(&TextFile::read(&folder.join(path))?, content);
+    let state = keys.start.file.as_ref().map(read).transpose()?;
+    let size = state.as_ref().map(|state| state.size).or(keys.size).unwrap_or([64; 3]);
+    require(
+        keys.size.is_none_or(|asked| asked == size),
+        "nematic.size",
+        format_args!("the start's file holds a lattice of {size:?}"),
+    )?;
+    Ok((Grid { size: size.map(|side| side as i32).into() }, state))
+}
+
+enum Pattern {
+    None,
+    Uniform(DVec3),
+    Helix {
+        axis: DVec3,
+        pitch: f64,
+    },
+    /// The far director, and the centre and radius of each sphere.
+    Dipoles(DVec3, Vec<(DVec3, f64)>),
+    Saved(State),
+}
+
+pub(super) struct Initial {
+    grid: Grid,
+    kind: Kind,
+    order: f64,
+    pattern: Pattern,
+    amplitude: f64,
+    seed: u64,
+}
+
+impl Initial {
+    pub fn new(
+        keys: &Nematic,
+        grid: Grid,
+        saved: Option<State>,
+        material: &Material,
+        objects: &Objects,
+    ) -> Result<Self> {
+        let start = &keys.start;
+        let from_angles = |angles: [f64; 2]| {
+            let [polar, azimuth] = angles.map(f64::to_radians);
+            DVec3::new(polar.sin() * azimuth.cos(), polar.sin() * azimuth.sin(), polar.cos())
+        };
+        let direction = |vector: [f64; 3]| DVec3::from(vector).normalize();
+        let pattern = if let Some(state) = saved {
+            Pattern::Saved(state)
+        } else if let Some(director) = start.director.map(direction).or(start.angles.map(from_angles)) {
+            Pattern::Uniform(director)
+        } else if let Some(helix) = &start.helix {
+            let missing = || Error::key("nematic.start.helix", "needs a `pitch`, as the material has none");
+            Pattern::Helix {
+                axis: direction(helix.axis),
+                pitch: helix.pitch.or(material.pitch()).ok_or_else(missing)?,
+            }
+        } else if let Some(director) = start.dipole {
+            let spheres = objects.spheres();
+            require(!spheres.is_empty(), "nematic.start.dipole", "needs an object that is a sphere")?;
+            Pattern::Dipoles(direction(director), spheres)
+        } else if start.random.is_some() {
+            Pattern::None
+        } else {
+            Pattern::Uniform(DVec3::Z)
+        };
+        let (kind, order, amplitude) =
+            (material.kind, material.nematic_order().min(1.0), start.random.unwrap_or(0.0));
+        Ok(Self { grid, kind, order, pattern, amplitude, seed: keys.seed })
+    }
+
+    /// Whether the saved state had an object on a site that is liquid now.
+    pub fn lost_objects(&self, objects: &Objects) -> bool {
+        let Pattern::Saved(state) = &self.pattern else { return false };
+        let mut solid = state.sites.iter().enumerate().filter(|(_, site)| site.kind > 0);
+        solid.any(|(index, _)| !objects.cover(self.grid.whole().local(index)))
+    }
+
+    pub fn value(&self, site: IVec3) -> Q<f64> {
+        let along = |director: DVec3| match self.kind.is_spins() {
+            true => Q::of_vector(director.into()),
+            false => Q::uniaxial(director, self.order),
+        };
+        let index = self.grid.index(site);
+        let mut value = match &self.pattern {
+            Pattern::None => Q::zero(),
+            Pattern::Uniform(director) => along(*director),
+            Pattern::Helix { axis, pitch } => {
+                let across =
+                    if axis.x.abs() < 0.9 { DVec3::X } else { DVec3::Y }.reject_from(*axis).normalize();
+                along(across.rotate_axis(*axis, TAU * axis.dot(site.as_dvec3()) / pitch))
+            }
+            Pattern::Dipoles(far, spheres) => along(self.dipole(*far, spheres, site.as_dvec3())),
+            Pattern::Saved(state) => {
+                let saved = Q(state.sites[index].values);
+                // The normal that a planar object's site holds is never a physical Q.
+                if state.sites[index].kind > 0 && !saved.is_physical() { Q::zero() } else { saved }
+            }
+        };
+        if self.amplitude > 0.0 {
+            let [x, y, z, _] = random::normal(self.seed, START_STREAM, 0, index as u64);
+            let z = if self.kind == Kind::PlaneSpins { 0.0 } else { z };
+            value = value + along(DVec3::new(x, y, z).normalize_or(DVec3::X)) * self.amplitude;
+            if !self.kind.is_spins() && !value.is_physical() {
+                value = value.clamped();
+            }
+        }
+        if self.kind == Kind::PlaneSpins {
+            value.0[2] = 0.0;
+        }
+        if self.kind.is_spins() { value.unit_spin() } else { value }
+    }
+
+    /// The ansatz of Lubensky, Pettey, Currier and Stark (1998), round the nearest sphere.
+    fn dipole(&self, far: DVec3, spheres: &[(DVec3, f64)], point: DVec3) -> DVec3 {
+        let seen = spheres.iter().map(|&(center, radius)| (nearest_image(self.grid, point - center), radius));
+        let gap = |(offset, radius): &(DVec3, f64)| offset.length() - radius;
+        let (offset, radius) = seen.min_by(|a, b| gap(a).total_cmp(&gap(b))).expect("there is a sphere");
+        let (height, outward) = (-offset.dot(far), offset.reject_from(far));
+        let seen_from = |depth: f64| outward.length().atan2(height + depth);
+        let tilt = 2.0 * seen_from(0.0) - seen_from(HEDGEHOG * radius) - seen_from(radius / HEDGEHOG);
+        far * tilt.cos() - outward.normalize_or_zero() * tilt.sin()
+    }
+}

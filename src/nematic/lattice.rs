@@ -1,0 +1,339 @@
+//! The running lattice: a solver, the objects that move through it, and live changes to both.
+
+use std::path::{Path, PathBuf};
+
+use glam::DVec3;
+
+use super::grid::Grid;
+use super::initial::{self, Initial};
+use super::material::{Kind, Material};
+use super::objects::{Hop, Objects, Setting};
+use super::physics::{Imposed, Physics};
+use super::readings::{self, Readings};
+use super::scan::Scanning;
+use super::seeing::{Seeing, Subject};
+use super::solver::{self, Solver};
+use crate::compute::{Compute, Precision};
+use crate::error::{Error, Result, require};
+use crate::frame::{Curve, Picture, Sample};
+use crate::model::{Model, Progress};
+use crate::scene::nematic::{Method, Nematic, Relax};
+use crate::scene::{Action, Settings};
+
+/// Steps between two looks at the force on the free objects.
+const FORCE_INTERVAL: u64 = 25;
+
+pub(super) struct Lattice {
+    grid: Grid,
+    folder: PathBuf,
+    relax: Relax,
+    solver: Solver,
+    objects: Objects,
+    scan: Option<Scanning>,
+    seeing: Seeing,
+    /// Of the present state, once something has asked.
+    readings: Option<Readings>,
+    /// The time that model A has covered.
+    time: Clock,
+    told_of_clamping: bool,
+}
+
+/// Adds up steps of changing length, to the same bits however the steps are split over calls.
+#[derive(Default)]
+struct Clock {
+    earlier: f64,
+    dt: f64,
+    steps: u64,
+}
+
+impl Clock {
+    fn count(&mut self, steps: u64, dt: f64) {
+        if dt != self.dt {
+            *self = Self { earlier: self.now(), dt, steps: 0 };
+        }
+        self.steps += steps;
+    }
+
+    fn now(&self) -> f64 {
+        self.earlier + self.dt * self.steps as f64
+    }
+}
+
+fn lattice_keys(settings: &Settings) -> &Nematic {
+    settings.nematic.as_ref().expect("a lattice scene has [nematic]")
+}
+
+impl Lattice {
+    pub fn new(
+        settings: &Settings,
+        folder: &Path,
+        compute: &Compute,
+        precision: Option<Precision>,
+    ) -> Result<Self> {
+        let (keys, relax) = (lattice_keys(settings), settings.relax.clone());
+        let material = Material::starting(keys)?;
+        let (grid, saved) = initial::grid_and_file(keys, folder)?;
+        solver::require_room(compute, grid, precision.unwrap_or(Precision::Single), relax.method)?;
+        let objects = Objects::new(&settings.object, Setting { grid, material: &material, folder })?;
+        let initial = Initial::new(keys, grid, saved, &material, &objects)?;
+        let fields = Imposed::both(keys, grid, folder, None)?;
+        let physics = Physics::new(grid, material, fields, objects.surfaces(), &relax, keys.seed)?;
+
+        let mut solver = Solver::new(compute, grid, physics, precision)?;
+        solver.backend.fill(&|site| initial.value(site))?;
+        let placed = objects.placed();
+        placed
+            .iter()
+            .try_for_each(|object| solver.backend.repaint(&placed, grid.widened(object.core(), 1), None))?;
+        solver.notices = material.warnings(!placed.is_empty());
+        if initial.lost_objects(&objects) {
+            solver.notices.push(
+                "a saved state restores no objects, so their sites start as liquid; give them again with [[object]]".into(),
+            );
+        }
+        Ok(Self {
+            grid,
+            folder: folder.to_owned(),
+            scan: relax.scan.as_ref().map(Scanning::new),
+            relax,
+            solver,
+            objects,
+            seeing: Seeing::default(),
+            readings: None,
+            time: Clock::default(),
+            told_of_clamping: false,
+        })
+    }
+
+    fn material(&self) -> &Material {
+        &self.solver.physics.material
+    }
+
+    /// Whether something keeps the lattice from coming to rest.
+    fn is_driven(&self) -> bool {
+        self.relax.max_force == 0.0 || self.relax.is_noisy() || self.objects.are_under_way()
+    }
+
+    fn readings(&mut self) -> Result<&Readings> {
+        if self.readings.is_none() {
+            self.readings = Some(Readings::take(self.solver.backend.as_mut(), &self.objects)?);
+        }
+        Ok(self.readings.as_ref().expect("taken above"))
+    }
+
+    /// See [`Solver::run`].
+    fn run(&mut self, step: &mut u64, until: u64, target: f64) -> Result<bool> {
+        let first = *step;
+        self.readings = None;
+        let outcome = self.solver.run(step, until, target);
+        if self.relax.method == Method::ModelA {
+            self.time.count(*step - first, self.solver.physics.dt);
+        }
+        outcome
+    }
+
+    /// Takes steps while the objects move, up to and including their next whole-site move.
+    fn run_with_motion(&mut self, step: &mut u64, until: u64) -> Result<()> {
+        let (free, mut until) = (self.objects.free(), until);
+        if !free.is_empty() {
+            if step.is_multiple_of(FORCE_INTERVAL) {
+                let placed = self.objects.placed();
+                for index in free {
+                    self.objects.follow(index, self.solver.backend.push(&placed, index)?);
+                }
+            }
+            until = until.min((*step + 1).next_multiple_of(FORCE_INTERVAL));
+        }
+        let (mut moved, mut hops, mut stop) = (self.objects.clone(), Vec::new(), *step);
+        while stop < until.min(*step + 4096) && hops.is_empty() && moved.are_under_way() {
+            moved.tick(&mut hops);
+            stop += 1;
+        }
+        self.run(step, stop, 0.0)?;
+        self.objects = moved;
+        self.solver.apply(hops)
+    }
+
+    /// Notes the relaxed state and moves on. False if no scan is left to go on with.
+    fn continue_scan(&mut self) -> Result<bool> {
+        let Some(index) = self.scan.as_ref().filter(|scan| !scan.finished).map(Scanning::index) else {
+            return Ok(false);
+        };
+        let readings = self.readings()?;
+        let (energy, force) = (readings.energy(), DVec3::from(readings.forces[index]));
+        let scan = self.scan.as_mut().expect("found above");
+        scan.record(self.objects.centers().nth(index).expect("the keys were checked"), energy, force);
+        if scan.finished {
+            return Ok(false);
+        }
+        let (mut moved, mut hops) = (self.objects.clone(), Vec::new());
+        if !moved.drag(index, scan.stride(), &mut hops) {
+            scan.finished = true;
+            self.solver
+                .notices
+                .push(format!("the scan ends after {} stop(s), at contact", scan.stops_done()));
+            return Ok(false);
+        }
+        (self.objects, self.readings) = (moved, None);
+        self.solver.apply(hops).map(|()| true)
+    }
+
+    fn tell_of_stalling(&mut self) -> Result<()> {
+        let (force, target) = (self.readings()?.totals.max_force, self.relax.max_force);
+        let precision = self.precision();
+        let cause = if self.solver.clamped() > 0 && force > 1e-3 {
+            "Q is held at the edge of its physical range".to_owned()
+        } else {
+            format!("{precision} precision resolves no less")
+        };
+        self.solver.notices.push(format!(
+            "the relaxation stalled at a force of {force:.1e}, above the target of {target:e}: {cause}"
+        ));
+        Ok(())
+    }
+
+    fn require_live(&self, old: &Nematic, new: &Nematic) -> Result<()> {
+        let fixed = "cannot change while the scene runs; set it in the scene and start again";
+        require(new.size.is_none_or(|size| Some(size) == old.size), "nematic.size", fixed)?;
+        require(new.start == old.start, "nematic.start", fixed)?;
+        let components = |keys: &Nematic| keys.spins.as_ref().map(|spins| spins.components);
+        require(components(new) == components(old), "nematic.spins", fixed)
+    }
+}
+
+impl Model for Lattice {
+    fn kernel(&self) -> String {
+        let stencil = match self.material().kind {
+            Kind::OneConstant => "one-constant",
+            Kind::General => "five-constant",
+            Kind::PlaneSpins | Kind::Spins => "spins",
+        };
+        let method = match self.relax.method {
+            Method::Fire => "fire",
+            Method::Nesterov => "nesterov",
+            Method::Lbfgs => "lbfgs",
+            Method::ModelA => "model-a",
+        };
+        format!("{method}-{stencil}")
+    }
+
+    fn precision(&self) -> Precision {
+        self.solver.backend.precision()
+    }
+
+    fn progress(&self) -> Progress {
+        if self.is_driven() { Progress::Evolving } else { self.solver.progress }
+    }
+
+    fn advance(&mut self, step: &mut u64, until: u64) -> Result<()> {
+        while *step < until && self.progress() != Progress::Converged {
+            if self.objects.are_under_way() {
+                self.run_with_motion(step, until)?;
+                continue;
+            }
+            let target = if self.is_driven() { 0.0 } else { self.relax.max_force };
+            if self.run(step, until, target)? && !self.continue_scan()? {
+                if self.solver.progress == Progress::Stalled {
+                    self.tell_of_stalling()?;
+                }
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn describe(&self, settings: &mut Settings) {
+        settings.object = self.objects.described();
+        if let Some(keys) = &mut settings.nematic {
+            keys.size = Some(self.grid.size.as_uvec3().into());
+            if keys.spins.is_none() {
+                keys.phase = self.material().phase_keys(&keys.phase);
+            }
+        }
+    }
+
+    fn configure(&mut self, old: &Settings, new: &Settings) -> Result<()> {
+        if (&old.nematic, &old.object, &old.relax) == (&new.nematic, &new.object, &new.relax) {
+            return Ok(());
+        }
+        let (old_keys, keys, grid) = (lattice_keys(old), lattice_keys(new), self.grid);
+        self.require_live(old_keys, keys)?;
+        let material = self.material().changed(old_keys, keys)?;
+        let edit =
+            self.objects.edited(&new.object, Setting { grid, material: &material, folder: &self.folder })?;
+        let fields = Imposed::both(keys, grid, &self.folder, Some((old_keys, &self.solver.physics.fields)))?;
+        let physics = Physics::new(grid, material, fields, edit.objects.surfaces(), &new.relax, keys.seed)?;
+
+        let known = self.material().warnings(!old.object.is_empty());
+        let dynamics = |relax: &Relax| (relax.method, relax.dt, relax.noise);
+        if old_keys != keys
+            || dynamics(&old.relax) != dynamics(&new.relax)
+            || physics.surfaces != self.solver.physics.surfaces
+        {
+            self.solver.set_physics(physics)?;
+        }
+        if known.is_empty() {
+            self.solver.notices.extend(material.warnings(!new.object.is_empty()));
+        }
+        let mut hops = Vec::new();
+        if edit.reshaped {
+            hops.push(Hop { objects: edit.objects.placed(), region: grid.whole(), carry: None });
+        }
+        (self.objects, self.relax, self.readings) = (edit.finish(&mut hops), new.relax.clone(), None);
+        if old.relax.scan != new.relax.scan {
+            self.scan = new.relax.scan.as_ref().map(Scanning::new);
+        }
+        if self.is_driven() {
+            self.solver.leave_double()?;
+        }
+        self.solver.resume();
+        self.solver.apply(hops)
+    }
+
+    fn act(&mut self, _action: &Action) -> Result<()> {
+        Err(Error::input("this action belongs to a scene with [particles]"))
+    }
+
+    fn sample(&mut self, step: u64) -> Result<Sample> {
+        self.readings()?;
+        let readings = self.readings.as_ref().expect("taken above");
+        let max_force = readings.totals.max_force;
+        let scanning = self.scan.as_ref().is_some_and(|scan| !scan.finished);
+        let converged =
+            self.progress() == Progress::Converged || (max_force <= self.relax.max_force && !scanning);
+        let sample = Sample::at(step)
+            .with("energy", readings.energy())
+            .with("max_force", max_force)
+            .with("converged", converged);
+        let sample = readings.add_details(sample, self.material().kind, &self.objects);
+        Ok(sample.with("clamped", self.solver.clamped() as f64).with("time", self.time.now()))
+    }
+
+    fn curves(&mut self) -> Result<Vec<Curve>> {
+        Ok(self.scan.iter().map(Scanning::curve).collect())
+    }
+
+    fn picture(&mut self, settings: &Settings) -> Result<Picture> {
+        let forces = self.readings()?.forces.clone();
+        let Solver { backend, physics, .. } = &mut self.solver;
+        let subject = Subject { grid: self.grid, material: &physics.material, source: backend.source()? };
+        self.seeing.picture(&subject, &settings.view, self.objects.drawn(&forces)).map(Picture::Lattice)
+    }
+
+    fn formats(&self) -> &'static [&'static str] {
+        &["txt"]
+    }
+
+    fn save(&mut self, _step: u64, path: &Path) -> Result<()> {
+        readings::save(self.solver.backend.as_ref(), self.grid, self.material().kind, path)
+    }
+
+    fn take_notices(&mut self) -> Vec<String> {
+        if self.solver.clamped() > 0 && !std::mem::replace(&mut self.told_of_clamping, true) {
+            self.solver
+                .notices
+                .push("Q left its physical range and was put back; `clamped` counts how often".into());
+        }
+        std::mem::take(&mut self.solver.notices)
+    }
+}

@@ -1,0 +1,128 @@
+//! Limited-memory BFGS (Nocedal 1980), with a trust radius in place of a line search.
+//!
+//! The two-loop recursion runs on scalar products alone, so the arrays stay on the backend.
+//! Energies are never compared: near a minimum their differences drown in rounding.
+
+use std::collections::VecDeque;
+
+use super::backend::{Backend, Vector};
+use super::control::Control;
+use crate::error::Result;
+use crate::scene::nematic::Method;
+
+/// The most pairs that are remembered.
+pub(crate) const MEMORY: usize = 5;
+/// The force, the force before, and a step and a change of gradient for each pair and one more.
+pub(crate) const VECTORS: usize = 2 + 2 * (MEMORY + 1);
+/// The longest move of a site in one iteration.
+const WIDEST_TRUST: f64 = 0.25;
+
+/// A step s and the change y of the gradient over it, in the arrays of `slot`.
+struct Pair {
+    slot: usize,
+    /// The products of this y with the s, and with the y, of each slot that is no younger.
+    with_steps: [f64; MEMORY + 1],
+    with_changes: [f64; MEMORY + 1],
+}
+
+fn step_of(slot: usize) -> Vector {
+    2 + 2 * slot
+}
+
+fn change_of(slot: usize) -> Vector {
+    3 + 2 * slot
+}
+
+#[derive(Default)]
+pub(crate) struct Lbfgs {
+    /// Oldest first.
+    pairs: VecDeque<Pair>,
+    /// The slot of the step that led here; none at the start.
+    last: Option<usize>,
+    /// Which of the first two arrays takes the next force.
+    force: Vector,
+    /// The inverse stiffness of what the pairs do not cover.
+    scale: f64,
+    trust: f64,
+}
+
+impl Lbfgs {
+    pub fn iterate(&mut self, backend: &mut dyn Backend, control: &mut Control) -> Result<()> {
+        let mut sums = backend.store_force(self.force)?;
+        if !control.accepts(&sums) {
+            return Ok(());
+        }
+        match self.last {
+            Some(slot) => self.learn(backend, slot)?,
+            None => (self.scale, self.trust) = (control.plain_reach, WIDEST_TRUST),
+        }
+        let slot = (0..=MEMORY).find(|&slot| self.pairs.iter().all(|pair| pair.slot != slot));
+        let slot = slot.expect("there is one slot more than pairs");
+        let terms = self.direction(backend)?;
+        backend.combine(step_of(slot), &terms)?;
+        sums.clamped = backend.displace(step_of(slot), self.trust)?;
+        (self.last, self.force) = (Some(slot), 1 - self.force);
+        control.conclude(Method::Lbfgs, &sums);
+        Ok(())
+    }
+
+    fn learn(&mut self, backend: &mut dyn Backend, slot: usize) -> Result<()> {
+        backend.combine(change_of(slot), &[(1.0, 1 - self.force), (-1.0, self.force)])?;
+        let slots: Vec<usize> = self.pairs.iter().map(|pair| pair.slot).chain([slot]).collect();
+        let (with_steps, with_changes) = products(backend, change_of(slot), &slots)?;
+        let (curvature, change2) = (with_steps[slot], with_changes[slot]);
+        // By the trapezoidal rule, the step lowered the energy in proportion to this.
+        let gain = 2.0 * backend.dots(self.force, &[step_of(slot)])?[0] + curvature;
+        self.trust =
+            if gain < 0.0 { (self.trust / 2.0).max(1e-3) } else { (self.trust * 1.5).min(WIDEST_TRUST) };
+        if curvature > 0.0 && change2 > 0.0 {
+            self.scale = curvature / change2;
+            self.pairs.push_back(Pair { slot, with_steps, with_changes });
+            if self.pairs.len() > MEMORY {
+                self.pairs.pop_front();
+            }
+        } else {
+            // The energy curves downwards, or nothing moved: what was learnt no longer holds.
+            self.pairs.clear();
+            self.scale = (2.0 * self.scale).min(1e6);
+        }
+        Ok(())
+    }
+
+    /// The approximate inverse Hessian times the force, as a sum of arrays.
+    fn direction(&self, backend: &mut dyn Backend) -> Result<Vec<(f64, Vector)>> {
+        let slots: Vec<usize> = self.pairs.iter().map(|pair| pair.slot).collect();
+        let (force_steps, force_changes) = products(backend, self.force, &slots)?;
+        let (pairs, count) = (&self.pairs, slots.len());
+        let curvature = |i: usize| pairs[i].with_steps[slots[i]];
+        let mut alpha = vec![0.0; count];
+        for i in (0..count).rev() {
+            let younger: f64 = (i + 1..count).map(|j| alpha[j] * pairs[j].with_steps[slots[i]]).sum();
+            alpha[i] = (force_steps[slots[i]] - younger) / curvature(i);
+        }
+        let mut terms = vec![(self.scale, self.force)];
+        let mut shares: Vec<f64> = Vec::new();
+        for i in 0..count {
+            let changes: f64 =
+                (0..count).map(|j| alpha[j] * pairs[i.max(j)].with_changes[slots[i.min(j)]]).sum();
+            let older: f64 = (0..i).map(|j| shares[j] * pairs[i].with_steps[slots[j]]).sum();
+            shares.push(alpha[i] - (self.scale * (force_changes[slots[i]] - changes) + older) / curvature(i));
+            terms.extend([(-self.scale * alpha[i], change_of(slots[i])), (shares[i], step_of(slots[i]))]);
+        }
+        Ok(terms)
+    }
+}
+
+/// Of `vector` with the step and with the change of each of `slots`, by slot.
+fn products(
+    backend: &mut dyn Backend,
+    vector: Vector,
+    slots: &[usize],
+) -> Result<([f64; MEMORY + 1], [f64; MEMORY + 1])> {
+    let others: Vec<Vector> = slots.iter().flat_map(|&slot| [step_of(slot), change_of(slot)]).collect();
+    let mut found = ([0.0; MEMORY + 1], [0.0; MEMORY + 1]);
+    for (&slot, dots) in slots.iter().zip(backend.dots(vector, &others)?.chunks(2)) {
+        (found.0[slot], found.1[slot]) = (dots[0], dots[1]);
+    }
+    Ok(found)
+}

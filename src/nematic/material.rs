@@ -1,0 +1,216 @@
+//! From scene keys to the constants of the energy, and from those to a stable step.
+
+use std::f64::consts::TAU;
+
+use super::grid::Grid;
+use crate::error::{Result, require};
+use crate::scene::nematic::{Elastic, Nematic, Phase};
+
+/// Which energy the lattice has. The numbers are those of `KIND` in the kernels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// Only L1, on a 7-point stencil.
+    OneConstant = 0,
+    /// All five constants, on a 19-point stencil.
+    General = 1,
+    /// Unit vectors in the xy plane.
+    PlaneSpins = 2,
+    Spins = 3,
+}
+
+impl Kind {
+    pub fn is_spins(self) -> bool {
+        matches!(self, Self::PlaneSpins | Self::Spins)
+    }
+}
+
+/// The constants of the bulk, in lattice units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Material {
+    pub kind: Kind,
+    /// a, b and c.
+    pub phase: [f64; 3],
+    /// L1, L2, L3, L4 and L6.
+    pub elastic: [f64; 5],
+    /// The |A| that the scene started with.
+    pub energy_unit: f64,
+    /// The order that the scene started with, to which Frank constants and surfaces refer. If it
+    /// started isotropic, the order at the transition.
+    pub first_order: f64,
+}
+
+impl Material {
+    pub fn starting(keys: &Nematic) -> Result<Self> {
+        let energy_unit = keys.phase.physical_a.unwrap_or(Phase::USUAL[0]).abs();
+        require(
+            energy_unit > 0.0 || keys.phase.reduced().iter().all(Option::is_some),
+            "nematic.phase.A",
+            "is the unit of energy, so it cannot start at 0; write `a = 0` instead",
+        )?;
+        let energy_unit = if energy_unit > 0.0 { energy_unit } else { Phase::USUAL[0].abs() };
+        let phase = reduced(&keys.phase, &Phase::default(), energy_unit);
+        let at_transition = -2.0 * phase[1] / (9.0 * phase[2]);
+        let first_order = [bulk_order(phase), at_transition].into_iter().find(|&order| order > 0.0);
+        Self::new(keys, phase, energy_unit, first_order.unwrap_or(0.5))
+    }
+
+    /// After a live change from the keys `old`.
+    pub fn changed(&self, old: &Nematic, new: &Nematic) -> Result<Self> {
+        Self::new(new, reduced(&new.phase, &old.phase, self.energy_unit), self.energy_unit, self.first_order)
+    }
+
+    fn new(keys: &Nematic, phase: [f64; 3], energy_unit: f64, first_order: f64) -> Result<Self> {
+        if let Some(spins) = &keys.spins {
+            let kind = if spins.components == 2 { Kind::PlaneSpins } else { Kind::Spins };
+            let elastic = [spins.coupling / 2.0, 0.0, 0.0, 0.0, 0.0];
+            return Ok(Self { kind, phase: [0.0; 3], elastic, energy_unit, first_order: 1.0 });
+        }
+        let elastic = landau_constants(&keys.elastic, first_order);
+        let kind = if elastic[1..] == [0.0; 4] { Kind::OneConstant } else { Kind::General };
+        let material = Self { kind, phase, elastic, energy_unit, first_order };
+        material.require_stable(keys.elastic.k1.is_some())?;
+        Ok(material)
+    }
+
+    /// The keys that say the same as `self.phase`.
+    pub fn phase_keys(&self, given: &Phase) -> Phase {
+        // A value as the user typed it stays, unless it has been overruled.
+        let [physical_a, physical_b, physical_c] = [0, 1, 2].map(|which| {
+            let typed = given.physical()[which].unwrap_or(Phase::USUAL[which]);
+            let holds = typed / self.energy_unit == self.phase[which];
+            Some(if holds { typed } else { self.phase[which] * self.energy_unit })
+        });
+        let [a, b, c] = self.phase.map(Some);
+        Phase { physical_a, physical_b, physical_c, a, b, c }
+    }
+
+    /// S of the stable uniform phase: 0 above the transition.
+    pub fn bulk_order(&self) -> f64 {
+        if self.kind.is_spins() { 1.0 } else { bulk_order(self.phase) }
+    }
+
+    /// The bulk's order, or the first one while the bulk is isotropic.
+    pub fn nematic_order(&self) -> f64 {
+        if self.bulk_order() > 0.0 { self.bulk_order() } else { self.first_order }
+    }
+
+    /// The phase energy of a site in the stable uniform phase.
+    pub fn bulk_energy(&self) -> f64 {
+        let ([a, b, c], s) = (self.phase, self.bulk_order());
+        s * s * (0.75 * a + s * (0.25 * b + s * 0.5625 * c))
+    }
+
+    /// Sites per turn of the helix that the bulk prefers, positive if right-handed.
+    pub fn pitch(&self) -> Option<f64> {
+        let [l1, _, _, l4, l6] = self.elastic;
+        (l4 != 0.0).then(|| -4.0 * TAU * (l1 - l6 * self.first_order / 2.0) / l4)
+    }
+
+    /// Refuses constants under which the shortest waves in the bulk would lower the energy.
+    fn require_stable(&self, from_frank: bool) -> Result<()> {
+        let ([l1, l2, l3, _, l6], order) = (self.elastic, self.nematic_order());
+        let with_l6 = [
+            ("L1", "K2", l1),
+            ("L1 - L6 S/2", "K2", l1 - l6 * order / 2.0),
+            ("L1 + L6 S", "K2 + K3 - K1", l1 + l6 * order),
+        ];
+        for (name, frank_name, value) in with_l6.into_iter().skip(usize::from(from_frank)) {
+            let with_splay = format!("{name} + 2 (L2 + L3)/3");
+            let frank_with_splay = if frank_name == "K2" { "4 K1 - K2" } else { "3 K3 + K1 - K2" };
+            for (name, frank_name, value) in
+                [(name, frank_name, value), (&with_splay, frank_with_splay, value + 2.0 * (l2 + l3) / 3.0)]
+            {
+                let in_frank = if from_frank { format!(" ({frank_name} > 0)") } else { String::new() };
+                require(
+                    value > 0.0,
+                    "nematic.elastic",
+                    format_args!(
+                        "these constants are unstable: {name} > 0{in_frank} must hold, but it is {value:.4}"
+                    ),
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Twice the energy of the three kinds of unit gradient (Longa, Monselesan and Trebin 1987).
+    fn moduli(&self) -> [(&'static str, f64); 3] {
+        let [l1, l2, l3, ..] = self.elastic;
+        [
+            ("L1 + L3", l1 + l3),
+            ("L1 - L3/2", l1 - l3 / 2.0),
+            ("L1 + 5 L2/3 + L3/6", l1 + (10.0 * l2 + l3) / 6.0),
+        ]
+    }
+
+    /// What is allowed, but unlikely to be meant.
+    pub fn warnings(&self, has_surfaces: bool) -> Vec<String> {
+        let unsound = self.moduli().into_iter().filter(|(_, value)| has_surfaces && *value < 0.0);
+        let mut warnings: Vec<String> = unsound
+            .map(|(name, value)| {
+                format!(
+                    "{name} > 0 does not hold (it is {value:.4}): these elastic constants are stable in \
+                     the bulk, but may be unstable at a weakly anchored surface"
+                )
+            })
+            .collect();
+        if self.bulk_order() > 1.0 {
+            let order = self.bulk_order();
+            warnings.push(format!("the phase constants ask for S = {order:.3}, but Q is held to S ≤ 1"));
+        }
+        warnings
+    }
+
+    /// Bounds on how fast the force on a bulk site changes with Q.
+    pub fn stiffness(&self, grid: Grid) -> Stiffness {
+        let ([a, b, c], [.., l4, l6]) = (self.phase, self.elastic);
+        let order = self.bulk_order().max(-b / (6.0 * c)).clamp(0.05, 1.0);
+        let axes = grid.size.to_array().iter().filter(|&&side| side > 1).count().max(1) as f64;
+        let modulus = self.moduli().into_iter().fold(0.0, |largest: f64, (_, value)| largest.max(value));
+        let elastic = 8.0 * axes * (modulus + l6.abs() * (1.5 * order).min(1.0)) + 4.0 * l4.abs();
+        if self.kind.is_spins() {
+            return Stiffness { bulk: elastic, usual_norm2: 2.0, per_norm2: 0.0 };
+        }
+        // The Hessian of the phase energy is at most a + |b| S + 9 c S²/2, where tr Q² = 3 S²/2.
+        // That is concave in tr Q², so its tangent bounds it at sites of higher order.
+        Stiffness {
+            bulk: elastic + 2.0 * (a.max(0.0) - b * order + 4.5 * c * order * order),
+            usual_norm2: 1.5 * order * order,
+            per_norm2: 2.0 * (3.0 * c - b / (3.0 * order)),
+        }
+    }
+}
+
+/// No eigenvalue of `-∂F/∂Q` exceeds `bulk + per_norm2 max(0, tr Q² - usual_norm2)`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Stiffness {
+    pub bulk: f64,
+    pub usual_norm2: f64,
+    pub per_norm2: f64,
+}
+
+/// a, b and c. Each wins over its capital, unless only the capital differs from `old`.
+fn reduced(new: &Phase, old: &Phase, energy_unit: f64) -> [f64; 3] {
+    [0, 1, 2].map(|which| {
+        let (physical, reduced) = (new.physical()[which], new.reduced()[which]);
+        let overruled = reduced == old.reduced()[which] && physical != old.physical()[which];
+        reduced.filter(|_| !overruled).unwrap_or(physical.unwrap_or(Phase::USUAL[which]) / energy_unit)
+    })
+}
+
+fn bulk_order([a, b, c]: [f64; 3]) -> f64 {
+    if 27.0 * a * c > b * b { 0.0 } else { (-b + (b * b - 24.0 * a * c).sqrt()) / (6.0 * c) }
+}
+
+fn landau_constants(keys: &Elastic, order: f64) -> [f64; 5] {
+    let [l1, l2, l3, l6] = match keys.k1 {
+        Some(k1) => {
+            let (k2, k3) = (keys.k2.unwrap_or(k1), keys.k3.unwrap_or(k1));
+            let (k24, scale) = (keys.k24.unwrap_or(k2), 4.0 / (9.0 * order * order));
+            [(k3 - k1 + 3.0 * k2) / 6.0, k1 - k24, k24 - k2, (k3 - k1) / (3.0 * order)].map(|k| k * scale)
+        }
+        None => [keys.l1.or(Some(Elastic::USUAL_L1)), keys.l2, keys.l3, keys.l6].map(|l| l.unwrap_or(0.0)),
+    };
+    let l4 = keys.pitch.map(|pitch| -4.0 * TAU / pitch * (l1 - l6 * order / 2.0));
+    [l1, l2, l3, l4.or(keys.l4).unwrap_or(0.0), l6]
+}

@@ -1,0 +1,201 @@
+//! An object as a rigid set of sites, with the distance to it of the sites around.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, IVec3};
+use rayon::prelude::*;
+
+use super::shape::{Solid, nearest_image};
+use crate::formats::qmin_boundary::Boundary;
+use crate::nematic::grid::{Cell, FACES, Grid, Region, unit};
+use crate::nematic::material::Kind;
+use crate::nematic::tensor::Q;
+use crate::scene::nematic::{Anchoring, Object};
+
+/// A moving object takes the field along up to this distance from it.
+pub(crate) const CARRY_DISTANCE: f32 = 3.5;
+/// The least and the greatest distance up to which a mask knows its surroundings.
+const HALO: [i32; 2] = [12, 24];
+
+/// What an object puts on one of its sites.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Stamp {
+    /// The preferred Q or spin, or the normal of a planar surface.
+    pub data: [f64; 5],
+    /// Its surface counts from 0 within the object.
+    pub cell: Cell,
+    unused: u32,
+}
+
+/// A negative number `-1 - n` for a site with stamp n; otherwise the distance in sixteenths.
+pub(crate) type Entry = i32;
+const OUTSIDE: Entry = Entry::MAX;
+
+pub(crate) struct Mask {
+    /// Holds the object's own sites.
+    pub core: Region,
+    /// Holds everything within `halo` of them.
+    pub region: Region,
+    pub halo: i32,
+    /// For each site of `region`.
+    pub entries: Vec<Entry>,
+    pub stamps: Vec<Stamp>,
+    /// Its sites that have a face neighbour outside it.
+    pub skin: Arc<[[i32; 3]]>,
+}
+
+impl Mask {
+    /// `order` is what the surface prefers.
+    pub(super) fn of_shape(
+        grid: Grid,
+        solid: &Solid,
+        center: DVec3,
+        keys: &Object,
+        kind: Kind,
+        order: f64,
+    ) -> Self {
+        let half = grid.size.as_dvec3() / 2.0;
+        let low = (center - solid.extent().min(half)).floor().as_ivec3();
+        let high = (center + solid.extent().min(half)).ceil().as_ivec3();
+        let mut mask = Self::empty(grid, low, high);
+        let region = mask.region;
+        let measure = |site: IVec3| solid.distance(nearest_image(grid, site.as_dvec3() - center));
+        mask.entries.par_iter_mut().enumerate().for_each(|(index, entry)| {
+            let (distance, _) = measure(region.corner + region.local(index));
+            *entry = if distance < 0.0 { -1 } else { (16.0 * distance) as Entry };
+        });
+        mask.skin = mask.find_skin(grid).into();
+
+        // No liquid ever touches a site below the skin, so those share one empty stamp.
+        mask.stamps.push(Stamp::default());
+        for site in mask.skin.clone().iter().map(|&site| IVec3::from(site)) {
+            let (_, normal) = measure(site);
+            let mut director =
+                if keys.anchoring == Anchoring::Oriented { keys.director.into() } else { normal };
+            if kind == Kind::PlaneSpins && keys.anchoring != Anchoring::Planar {
+                director.z = 0.0;
+            }
+            let director = director.normalize_or(DVec3::X);
+            let as_vector = kind.is_spins() || keys.anchoring == Anchoring::Planar;
+            let data = if as_vector { Q::of_vector(director.into()) } else { Q::uniaxial(director, order) };
+            // A patch of area 1 and normal n has |nx| + |ny| + |nz| faces.
+            let area = if keys.true_area { 1.0 / normal.abs().element_sum() } else { 1.0 };
+            mask.stamp(region.index(site - region.corner), data.0, 0, area);
+        }
+        mask
+    }
+
+    /// `boundaries` hold at least one site. Where they overlap, the later one wins.
+    pub(super) fn of_boundaries(grid: Grid, boundaries: &[Boundary]) -> Self {
+        let sites = || boundaries.iter().flat_map(|boundary| &boundary.sites).map(|site| IVec3::from(site.0));
+        let (low, high) = (sites().fold(IVec3::MAX, IVec3::min), sites().fold(IVec3::MIN, IVec3::max));
+        let mut mask = Self::empty(grid, low, high);
+        let region = mask.region;
+        let index = |site: IVec3| grid.locate(region, site).map(|local| region.index(local));
+        for (surface, boundary) in (0..).zip(boundaries) {
+            for &(site, data) in &boundary.sites {
+                mask.stamp(index(site.into()).expect("the region holds every site"), data, surface, 1.0);
+            }
+        }
+        mask.skin = mask.find_skin(grid).into();
+
+        // Each site that the front reaches keeps the skin site that it came from.
+        let mut front: Vec<(IVec3, IVec3)> =
+            mask.skin.iter().map(|&site| (site.into(), site.into())).collect();
+        while !front.is_empty() {
+            for (site, origin) in std::mem::take(&mut front) {
+                for next in FACES.map(|(axis, sign)| site + unit(axis, sign)) {
+                    let distance = (16.0 * ((next - origin).as_vec3().length() - 0.5).max(0.0)) as Entry;
+                    if let Some(index) = index(next).filter(|&index| distance < mask.entries[index]) {
+                        mask.entries[index] = distance;
+                        front.push((next, origin));
+                    }
+                }
+            }
+        }
+        mask
+    }
+
+    fn empty(grid: Grid, low: IVec3, high: IVec3) -> Self {
+        let core = Region { corner: low, size: high.saturating_sub(low).min(grid.size - 1) + 1 };
+        let halo = (HALO[0] + core.size.min_element() / 4).min(HALO[1]);
+        let region = grid.widened(core, halo + 1);
+        Self {
+            core,
+            region,
+            halo,
+            entries: vec![OUTSIDE; region.sites()],
+            stamps: Vec::new(),
+            skin: Arc::new([]),
+        }
+    }
+
+    fn stamp(&mut self, index: usize, data: [f64; 5], surface: u16, area: f64) {
+        self.entries[index] = -1 - self.stamps.len() as Entry;
+        let cell = Cell { surface, area: (area * f64::from(u16::MAX)).round() as u16 };
+        self.stamps.push(Stamp { data, cell, unused: 0 });
+    }
+
+    fn find_skin(&self, grid: Grid) -> Vec<[i32; 3]> {
+        let solid = self.entries.par_iter().enumerate().filter(|(_, entry)| **entry < 0);
+        solid
+            .map(|(index, _)| self.region.corner + self.region.local(index))
+            .filter(|&site| FACES.iter().any(|&(axis, sign)| self.entry(grid, site + unit(axis, sign)) >= 0))
+            .map(Into::into)
+            .collect()
+    }
+
+    #[inline]
+    fn entry(&self, grid: Grid, site: IVec3) -> Entry {
+        grid.locate(self.region, site).map_or(OUTSIDE, |local| self.entries[self.region.index(local)])
+    }
+}
+
+/// A mask where its object is now.
+#[derive(Clone)]
+pub(crate) struct Placed {
+    pub mask: Arc<Mask>,
+    /// From where the mask was made, within one period.
+    pub shift: IVec3,
+    /// The number of its first surface, from 1.
+    pub first_surface: u16,
+}
+
+impl Placed {
+    pub fn region(&self) -> Region {
+        Region { corner: self.mask.region.corner + self.shift, ..self.mask.region }
+    }
+
+    pub fn core(&self) -> Region {
+        Region { corner: self.mask.core.corner + self.shift, ..self.mask.core }
+    }
+
+    pub fn covers(&self, grid: Grid, site: IVec3) -> bool {
+        self.mask.entry(grid, site - self.shift) < 0
+    }
+
+    /// The data and the cell that it puts on `site`, if any.
+    pub fn stamp(&self, grid: Grid, site: IVec3) -> Option<(Q<f64>, Cell)> {
+        let number = usize::try_from(-1 - self.mask.entry(grid, site - self.shift)).ok()?;
+        let Stamp { data, cell, .. } = self.mask.stamps[number];
+        Some((Q(data), Cell { surface: cell.surface + self.first_surface, ..cell }))
+    }
+
+    /// Of `site` from the object: 0 inside, and huge far outside.
+    pub fn distance(&self, grid: Grid, site: IVec3) -> f32 {
+        self.mask.entry(grid, site - self.shift).max(0) as f32 / 16.0
+    }
+}
+
+/// How far `site` goes along when `objects[index]` is displaced virtually: 1 on and near it, 0 on
+/// other objects and far away, and smooth between.
+pub(crate) fn share_of_displacement(grid: Grid, objects: &[Placed], index: usize, site: IVec3) -> f32 {
+    let own = objects[index].distance(grid, site);
+    let others = objects.iter().enumerate().filter(|(other, _)| *other != index);
+    let free = objects[index].mask.halo as f32 / 2.0;
+    let other = others.fold(free, |nearest, (_, other)| nearest.min(other.distance(grid, site)));
+    let ramp = (((other + 1e-3) / (own + other + 2e-3) - 0.35) / 0.3).clamp(0.0, 1.0);
+    ramp * ramp * (3.0 - 2.0 * ramp)
+}

@@ -1,0 +1,172 @@
+//! Everything that a backend needs to know of the energy.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::energy::field_terms;
+use super::grid::Grid;
+use super::material::{Material, Stiffness};
+use super::tensor::Q;
+use crate::error::{Result, require};
+use crate::formats::qmin_field;
+use crate::formats::text::TextFile;
+use crate::real::Real;
+use crate::scene::nematic::{self, Method, Nematic, Relax};
+
+/// An imposed electric or magnetic field.
+#[derive(Clone, Default)]
+pub(crate) struct Imposed {
+    pub uniform: [f64; 3],
+    pub anisotropy: f64,
+    pub isotropic: f64,
+    /// Added to `uniform`, site by site.
+    pub map: Option<Arc<[[f64; 3]]>>,
+}
+
+impl Imposed {
+    /// The electric and the magnetic field. A file that `before` has read is not read again.
+    pub fn both(
+        keys: &Nematic,
+        grid: Grid,
+        folder: &Path,
+        before: Option<(&Nematic, &[Self; 2])>,
+    ) -> Result<[Self; 2]> {
+        fn fields(keys: &Nematic) -> [&nematic::Field; 2] {
+            [&keys.electric, &keys.magnetic]
+        }
+        let read = |path| qmin_field::read(&TextFile::read(&folder.join(path))?, grid.size.as_uvec3().into());
+        let build = |which: usize| -> Result<Self> {
+            let field = fields(keys)[which];
+            let map = match before {
+                Some((old, imposed)) if fields(old)[which].file == field.file => imposed[which].map.clone(),
+                _ => field.file.as_ref().map(read).transpose()?.map(Arc::from),
+            };
+            Ok(Self { uniform: field.field, anisotropy: field.anisotropy, isotropic: field.isotropic, map })
+        };
+        Ok([build(0)?, build(1)?])
+    }
+
+    fn strongest(&self) -> f64 {
+        let length = |field: [f64; 3]| DVec3::from(field).length();
+        length(self.uniform)
+            + self.map.iter().flat_map(|map| map.iter()).map(|&h| length(h)).fold(0.0, f64::max)
+    }
+}
+
+/// How the faces of one shape, or of one object of a boundary file, anchor the liquid.
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct Surface {
+    pub strength: f64,
+    pub order: f64,
+    /// 1 if its sites hold a normal, 0 if they hold the preferred Q.
+    pub planar: u64,
+}
+
+#[derive(Clone)]
+pub(crate) struct Physics {
+    pub material: Material,
+    pub fields: [Imposed; 2],
+    pub surfaces: Vec<Surface>,
+    pub method: Method,
+    pub seed: u64,
+    pub stiffness: Stiffness,
+    /// The time step of model A, and its thermal energy.
+    pub dt: f64,
+    pub noise: f64,
+}
+
+impl Physics {
+    pub fn new(
+        grid: Grid,
+        material: Material,
+        fields: [Imposed; 2],
+        surfaces: Vec<Surface>,
+        relax: &Relax,
+        seed: u64,
+    ) -> Result<Self> {
+        let mut stiffness = material.stiffness(grid);
+        if material.kind.is_spins() {
+            // On a sphere even a linear energy is curved.
+            stiffness.bulk += fields[1].strongest();
+        }
+        // ∂Q/∂t = F/2, and an Euler step is stable while it is shorter than two relaxation times.
+        let limit = 4.0 / stiffness.bulk;
+        require(
+            relax.method != Method::ModelA || relax.dt.is_none_or(|dt| dt < limit),
+            "relax.dt",
+            format_args!("would diverge: with these constants it must be below {limit:.4}; or leave it out"),
+        )?;
+        let noise = if relax.is_noisy() { relax.noise } else { 0.0 };
+        // A long step overstates the fluctuations of short waves.
+        let dt = relax.dt.unwrap_or(limit * if noise > 0.0 { 0.1 } else { 0.8 });
+        Ok(Self { material, fields, surfaces, method: relax.method, seed, stiffness, dt, noise })
+    }
+
+    pub fn constants<T: Real>(&self) -> Constants<T> {
+        let ([a, b, c], [l1, l2, l3, l4, l6]) =
+            (self.material.phase.map(T::of), self.material.elastic.map(T::of));
+        let fields = self.fields.each_ref().map(|field| FieldConstants {
+            uniform: field.uniform.map(T::of),
+            anisotropy: T::of(field.anisotropy),
+            isotropic: T::of(field.isotropic),
+        });
+        let spins = self.material.kind.is_spins();
+        let unmapped = (0..2).filter(|&which| self.fields[which].map.is_none());
+        let pulls = unmapped.map(|which| field_terms(spins, &fields[which], [T::zero(); 3]).0);
+        let implicit = if self.method == Method::ModelA { self.dt / 2.0 } else { 1.0 / self.stiffness.bulk };
+        Constants {
+            a,
+            b,
+            c,
+            l1,
+            l2,
+            l3,
+            l4,
+            l6,
+            fields,
+            pull: pulls.fold(Q::zero(), |sum, pull| sum + pull),
+            bulk_energy: T::of(self.material.bulk_energy()),
+            usual_norm2: T::of(self.stiffness.usual_norm2),
+            per_norm2: T::of(self.stiffness.per_norm2),
+            softening: T::of(implicit),
+            kick: T::of((2.0 * self.noise * self.dt).sqrt()),
+        }
+    }
+}
+
+/// `Constants` of `kernels/nematic/lattice.cuh`.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub(crate) struct Constants<T> {
+    pub a: T,
+    pub b: T,
+    pub c: T,
+    pub l1: T,
+    pub l2: T,
+    pub l3: T,
+    pub l4: T,
+    pub l6: T,
+    /// Electric and magnetic.
+    pub fields: [FieldConstants<T>; 2],
+    /// The force of those fields that have no map.
+    pub pull: Q<T>,
+    pub bulk_energy: T,
+    pub usual_norm2: T,
+    pub per_norm2: T,
+    /// A site that is stiffer than the bulk by k moves `1 / (1 + softening k)` times as readily.
+    /// So strong anchoring does not shorten the step of the whole lattice.
+    pub softening: T,
+    /// The thermal displacement of one step, along each unit tensor.
+    pub kick: T,
+}
+
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub(crate) struct FieldConstants<T> {
+    pub uniform: [T; 3],
+    pub anisotropy: T,
+    pub isotropic: T,
+}

@@ -1,0 +1,82 @@
+//! What is reported of a lattice: its sample, and its saved state.
+
+use std::io;
+use std::path::Path;
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::backend::{Backend, TERMS, Totals};
+use super::grid::Grid;
+use super::material::Kind;
+use super::objects::Objects;
+use super::tensor::Q;
+use crate::error::{Error, Result};
+use crate::formats::output::write_file;
+use crate::formats::qmin_state::{self, Content};
+use crate::frame::Sample;
+
+/// The measurements of one state.
+pub(super) struct Readings {
+    pub totals: Totals,
+    /// On each object.
+    pub forces: Vec<[f64; 3]>,
+}
+
+impl Readings {
+    pub fn take(backend: &mut dyn Backend, objects: &Objects) -> Result<Self> {
+        let placed = objects.placed();
+        let forces = (0..placed.len()).map(|index| backend.push(&placed, index)).collect::<Result<_>>()?;
+        let readings = Self { totals: backend.totals()?, forces };
+        match readings.energy().is_finite() && readings.totals.max_force.is_finite() {
+            true => Ok(readings),
+            false => Err(Error::run(
+                "the run diverged: the energy is not finite. A constant, a field, an anchoring strength \
+                 or a value in a file is far too large",
+            )),
+        }
+    }
+
+    pub fn energy(&self) -> f64 {
+        self.totals.energy.iter().sum()
+    }
+
+    /// Adds the energy by term, the order of the mean, and each object.
+    pub fn add_details(&self, mut sample: Sample, kind: Kind, objects: &Objects) -> Sample {
+        for (term, energy) in TERMS.iter().zip(self.totals.energy) {
+            sample = sample.with(format!("{term}_energy"), energy);
+        }
+        let mean = Q(self.totals.sum) * (1.0 / self.totals.sites.max(1.0));
+        let order =
+            if kind.is_spins() { DVec3::from(mean.vector()).length() } else { mean.largest_eigenvalue() };
+        sample = sample.with("order", order).with("liquid_sites", self.totals.sites);
+        for (number, (center, &force)) in (1..).zip(objects.centers().zip(&self.forces)) {
+            sample = sample
+                .with(format!("object_{number}_center"), center.to_array())
+                .with(format!("object_{number}_force"), force);
+        }
+        sample
+    }
+}
+
+pub(super) fn save(backend: &dyn Backend, grid: Grid, kind: Kind, path: &Path) -> Result<()> {
+    let content = if kind.is_spins() { Content::Spins } else { Content::Tensors };
+    let nx = grid.size.x as usize;
+    let (rows, rows_at_once) = (grid.sites() / nx, (1usize << 18).div_ceil(nx));
+    write_file(path, |out| {
+        for first in (0..rows).step_by(rows_at_once) {
+            let sites = backend.read(first..rows.min(first + rows_at_once)).map_err(io::Error::other)?;
+            let text = sites.par_chunks(nx).enumerate().map(|(row, sites)| {
+                let mut text = Vec::new();
+                for (x, site) in sites.iter().enumerate() {
+                    let place = grid.whole().local((first + row) * nx + x).as_uvec3();
+                    let order = if site.kind > 0 { 0.0 } else { Q(site.values).largest_eigenvalue() };
+                    qmin_state::write_site(&mut text, content, place.into(), site, order)?;
+                }
+                Ok(text)
+            });
+            text.collect::<io::Result<Vec<_>>>()?.iter().try_for_each(|text| out.write_all(text))?;
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,201 @@
+//! Going downhill: a backend, the minimiser's state, and the choice of precision.
+
+use bytemuck::Zeroable as _;
+
+use super::backend::Backend;
+use super::control::{Control, halt};
+use super::cpu::Cpu;
+use super::grid::Grid;
+use super::lbfgs::{self, Lbfgs};
+use super::objects::Hop;
+use super::physics::Physics;
+use crate::compute::{Compute, Precision};
+use crate::error::{Error, Result};
+use crate::model::Progress;
+use crate::scene::nematic::Method;
+
+/// Single precision serves down to this many times the force of one rounding error.
+const SINGLE_MARGIN: f64 = 3.0;
+
+pub(super) struct Solver {
+    grid: Grid,
+    compute: Compute,
+    pub backend: Box<dyn Backend>,
+    pub physics: Physics,
+    control: Control,
+    lbfgs: Lbfgs,
+    /// Whether the precision is ours to choose.
+    automatic: bool,
+    /// Set once there has proved to be no room for double precision.
+    stays_single: bool,
+    /// `Relaxing`, `Stalled` or `Converged`.
+    pub progress: Progress,
+    pub notices: Vec<String>,
+}
+
+fn vectors_of(method: Method) -> usize {
+    match method {
+        Method::Fire | Method::ModelA => 0,
+        Method::Nesterov => 1,
+        Method::Lbfgs => lbfgs::VECTORS,
+    }
+}
+
+/// Of `arrays` tensors per site. On the CPU each row is two sites longer.
+fn bytes(grid: Grid, precision: Precision, arrays: usize) -> f64 {
+    let per_site = arrays * if precision == Precision::Single { 20 } else { 40 };
+    per_site as f64 * grid.size.with_x(grid.size.x + 2).as_dvec3().element_product()
+}
+
+/// Refuses a lattice that cannot fit, before anything is built for it.
+pub(super) fn require_room(
+    compute: &Compute,
+    grid: Grid,
+    precision: Precision,
+    method: Method,
+) -> Result<()> {
+    let site_map = 5.0 * grid.sites() as f64;
+    let what = format!("a lattice of {:?} in {precision} precision", grid.size.to_array());
+    compute.require_memory(bytes(grid, precision, 2 + vectors_of(method)) + site_map, &what)
+}
+
+impl Solver {
+    pub fn new(compute: &Compute, grid: Grid, physics: Physics, asked: Option<Precision>) -> Result<Self> {
+        let precision = asked.unwrap_or(Precision::Single);
+        let mut backend: Box<dyn Backend> = match (compute, precision) {
+            (_, Precision::Single) => Box::new(Cpu::<f32>::new(grid, &physics)),
+            (_, Precision::Double) => Box::new(Cpu::<f64>::new(grid, &physics)),
+        };
+        backend.keep_vectors(vectors_of(physics.method))?;
+        let mut control = Control::zeroed();
+        control.tune(&physics, precision);
+        control.restart();
+        Ok(Self {
+            grid,
+            compute: compute.clone(),
+            backend,
+            physics,
+            control,
+            lbfgs: Lbfgs::default(),
+            automatic: asked.is_none(),
+            stays_single: false,
+            progress: Progress::Relaxing,
+            notices: Vec::new(),
+        })
+    }
+
+    pub fn clamped(&self) -> u64 {
+        self.control.clamped
+    }
+
+    /// Takes on other constants, or refuses and changes nothing.
+    pub fn set_physics(&mut self, physics: Physics) -> Result<()> {
+        let (before, after) = (vectors_of(self.physics.method), vectors_of(physics.method));
+        if after > before {
+            let extra = bytes(self.grid, self.backend.precision(), after - before);
+            self.compute.require_memory(extra, "this minimiser")?;
+        }
+        self.backend.set_physics(&physics)?;
+        self.backend.keep_vectors(after)?;
+        self.control.tune(&physics, self.backend.precision());
+        if physics.method != self.physics.method {
+            self.control.restart();
+        }
+        self.physics = physics;
+        self.disturb()
+    }
+
+    pub fn apply(&mut self, hops: Vec<Hop>) -> Result<()> {
+        if hops.is_empty() {
+            return Ok(());
+        }
+        self.disturb()?;
+        hops.iter().try_for_each(|hop| self.backend.repaint(&hop.objects, hop.region, hop.carry))
+    }
+
+    /// Says that the minimum has moved. FIRE keeps its momentum; the others have too long a memory.
+    pub fn disturb(&mut self) -> Result<()> {
+        if self.physics.method != Method::Fire {
+            self.control.restart();
+        }
+        self.lbfgs = Lbfgs::default();
+        self.resume();
+        self.leave_double()
+    }
+
+    /// Goes back to single precision, if double was only taken to finish.
+    pub fn leave_double(&mut self) -> Result<()> {
+        if self.automatic && self.backend.precision() == Precision::Double {
+            self.change_precision(Precision::Single)?;
+        }
+        Ok(())
+    }
+
+    /// Goes on from rest, as when the target has changed.
+    pub fn resume(&mut self) {
+        self.control.wake();
+        self.progress = Progress::Relaxing;
+    }
+
+    /// False if there is no room for both copies.
+    fn change_precision(&mut self, precision: Precision) -> Result<bool> {
+        if require_room(&self.compute, self.grid, precision, self.physics.method).is_err() {
+            return Ok(false);
+        }
+        self.backend = self.backend.converted(&self.physics)?;
+        self.backend.keep_vectors(vectors_of(self.physics.method))?;
+        self.control.tune(&self.physics, precision);
+        if self.physics.method != Method::Fire {
+            self.control.restart();
+        }
+        self.lbfgs = Lbfgs::default();
+        Ok(true)
+    }
+
+    /// Takes steps until `until`, or until it has converged or just stalled: then it returns true.
+    /// With a `target` of 0 it never does.
+    pub fn run(&mut self, step: &mut u64, until: u64, target: f64) -> Result<bool> {
+        while *step < until {
+            let can_widen =
+                self.automatic && !self.stays_single && self.backend.precision() == Precision::Single;
+            let floor = SINGLE_MARGIN * f64::from(f32::EPSILON) * self.physics.stiffness.bulk;
+            let control = &mut self.control;
+            (control.step, control.target) = (*step, target);
+            control.hand_over = if can_widen && target < floor { floor } else { 0.0 };
+            let outcome = match self.physics.method {
+                Method::Lbfgs => self.lbfgs.iterate(self.backend.as_mut(), control),
+                _ => self.backend.iterate(control, until),
+            };
+            *step = control.step;
+            outcome?;
+            match std::mem::replace(&mut self.control.halt, halt::NONE) {
+                halt::NONE => {}
+                halt::DIVERGED => {
+                    self.control.restart();
+                    return Err(Error::run(format!(
+                        "the run diverged at step {step}: the force is not finite. A constant, a field, \
+                         an anchoring strength or a value in a file is far too large"
+                    )));
+                }
+                halt::CONVERGED => {
+                    self.control.restart();
+                    self.progress = Progress::Converged;
+                    return Ok(true);
+                }
+                _ if can_widen => {
+                    self.stays_single = !self.change_precision(Precision::Double)?;
+                    if self.stays_single {
+                        self.notices.push("there is no memory to finish in double precision".into());
+                    }
+                }
+                _ => {
+                    self.control.wake();
+                    if std::mem::replace(&mut self.progress, Progress::Stalled) != Progress::Stalled {
+                        return Ok(true);
+                    }
+                }
+            }
+        }
+        Ok(false)
+    }
+}

@@ -1,0 +1,79 @@
+//! The keys of a lattice scene: `[nematic]`, `[[object]]` and `[relax]`.
+
+mod material;
+mod object;
+mod relax;
+mod start;
+
+pub(crate) use material::{Elastic, Field, Phase, Spins};
+pub(crate) use object::{Anchoring, Object, Shape, Waypoints};
+pub(crate) use relax::{Method, Relax, Scan};
+pub(crate) use start::Start;
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::Settings;
+use crate::error::{Result, require};
+use crate::formats::qmin_state;
+use crate::formats::text::TextFile;
+
+/// The most sites along one axis.
+pub(crate) const LONGEST_SIDE: u32 = 32_768;
+
+/// A periodic cubic lattice of spacing 1, with a Q-tensor or a spin on each site.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Nematic {
+    /// Sites along x, y and z; that of the start's file, or else 64 each. Not live.
+    pub size: Option<[u32; 3]>,
+    /// The first state. Not live.
+    #[serde(deserialize_with = "start::word_or_table")]
+    pub start: Start,
+    /// Of a random start and of thermal noise.
+    pub seed: u64,
+    pub phase: Phase,
+    pub elastic: Elastic,
+    pub electric: Field,
+    pub magnetic: Field,
+    /// Puts unit vectors in the place of Q-tensors.
+    pub spins: Option<Spins>,
+}
+
+impl Default for Nematic {
+    fn default() -> Self {
+        Self {
+            size: None,
+            start: Start::default(),
+            seed: 1,
+            phase: Phase::default(),
+            elastic: Elastic::default(),
+            electric: Field::default(),
+            magnetic: Field::default(),
+            spins: None,
+        }
+    }
+}
+
+pub(super) fn validate(settings: &Settings) -> Result<()> {
+    let Some(nematic) = &settings.nematic else { return Ok(()) };
+    let fits = nematic.size.iter().flatten().all(|side| (1..=LONGEST_SIDE).contains(side));
+    require(fits, "nematic.size", format_args!("each side must have 1 to {LONGEST_SIDE} sites"))?;
+    nematic.start.validate()?;
+    material::validate(nematic)?;
+    object::validate(&settings.object)?;
+    settings.relax.validate(&settings.object)
+}
+
+/// `base` with a lattice read from `file`, if that is a saved state.
+pub(super) fn around_file(path: &Path, file: &TextFile, base: &Settings) -> Option<Settings> {
+    let spins = (qmin_state::recognise(file)? == qmin_state::Content::Spins).then(Spins::default);
+    let start = Start { file: Some(path.to_owned()), ..Start::default() };
+    Some(Settings { nematic: Some(Nematic { start, spins, ..Nematic::default() }), ..base.clone() })
+}
+
+fn require_direction(vector: [f64; 3], key: &str) -> Result<()> {
+    let usable = glam::DVec3::from(vector).try_normalize().is_some();
+    require(usable, key, "is a direction, so it cannot be [0, 0, 0]")
+}
