@@ -1,10 +1,12 @@
-//! Embeds the CUDA kernels and the built-in scenes.
+//! Embeds the CUDA kernels and the built-in scenes, and validates the shaders.
 
 use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
+    #[cfg(feature = "gui")]
+    assemble_shaders()?;
     embed("kernels", "kernels.rs")?;
     embed("assets/scenes", "scenes.rs")
 }
@@ -19,8 +21,32 @@ fn embed(folder: &str, output: &str) -> io::Result<()> {
         let name = name.to_string_lossy().replace('\\', "/");
         writeln!(code, "({name:?}, include_str!({path:?})),").expect("strings grow");
     }
-    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    fs::write(out.join(output), code + "]")
+    fs::write(out_dir().join(output), code + "]")
+}
+
+/// Completes each shader with `common.wgsl`, and fails the build on one that wgpu would refuse.
+#[cfg(feature = "gui")]
+fn assemble_shaders() -> io::Result<()> {
+    use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+    println!("cargo::rerun-if-changed=shaders");
+    let common = fs::read_to_string("shaders/common.wgsl")?;
+    for path in files_below(Path::new("shaders"))?.iter().filter(|path| !path.ends_with("common.wgsl")) {
+        // The shared part comes last, so that errors give the shader's own line numbers.
+        let source = fs::read_to_string(path)? + &common;
+        let name = path.to_string_lossy();
+        let module = naga::front::wgsl::parse_str(&source)
+            .unwrap_or_else(|error| panic!("{}", error.emit_to_string_with_path(&source, &*name)));
+        Validator::new(ValidationFlags::all(), Capabilities::default())
+            .validate(&module)
+            .unwrap_or_else(|error| panic!("{}", error.emit_to_string_with_path(&source, &name)));
+        fs::write(out_dir().join(path.file_name().expect("files have names")), source)?;
+    }
+    Ok(())
+}
+
+fn out_dir() -> PathBuf {
+    env::var_os("OUT_DIR").expect("cargo sets OUT_DIR").into()
 }
 
 fn files_below(folder: &Path) -> io::Result<Vec<PathBuf>> {

@@ -18,6 +18,8 @@
 // Frames and the controls of a live run have their only readers in the window.
 #![cfg_attr(not(feature = "gui"), allow(dead_code))]
 
+#[cfg(feature = "gui")]
+mod app;
 mod cli;
 mod compute;
 mod cuda;
@@ -30,6 +32,8 @@ mod nematic;
 mod particles;
 mod random;
 mod real;
+#[cfg(feature = "gui")]
+mod render;
 mod scene;
 #[cfg(test)]
 mod testing;

@@ -3,7 +3,10 @@
 mod bench;
 mod flags;
 mod info;
+#[cfg(feature = "gui")]
+mod render;
 mod run;
+mod window;
 
 use std::io::Write as _;
 use std::process::ExitCode;
@@ -14,16 +17,28 @@ use crate::error::Result;
 
 /// Watch and steer simulations of particles and nematic liquid crystals.
 #[derive(Parser)]
+#[group(skip)]
 #[command(name = "mesoscope", version, args_conflicts_with_subcommands = true)]
 struct Arguments {
     #[command(subcommand)]
-    task: Task,
+    task: Option<Task>,
+    #[command(flatten)]
+    window: window::Arguments,
 }
 
 #[derive(Subcommand)]
 enum Task {
     /// Run a scene without a window
     Run(run::Arguments),
+    /// Run a scene without a window, and draw its final state
+    #[cfg(feature = "gui")]
+    Render(render::Arguments),
+    /// Not in this build, which lacks the feature `gui`
+    #[cfg(not(feature = "gui"))]
+    Render {
+        #[arg(hide = true, allow_hyphen_values = true)]
+        ignored: Vec<String>,
+    },
     /// Measure speed, beside the copy bandwidth of the same device
     Bench(bench::Arguments),
     /// List devices, backends, kernels and scenes, and say what is missing
@@ -43,7 +58,12 @@ pub fn run_command_line() -> ExitCode {
 }
 
 fn perform(arguments: Arguments) -> Result<()> {
-    match arguments.task {
+    let Some(task) = arguments.task else { return window::open(&arguments.window) };
+    match task {
+        #[cfg(feature = "gui")]
+        Task::Render(arguments) => render::render(&arguments),
+        #[cfg(not(feature = "gui"))]
+        Task::Render { .. } => Err(window::not_built()),
         Task::Run(arguments) => run::run(&arguments),
         Task::Bench(arguments) => bench::bench(&arguments),
         Task::Info(arguments) => info::info(&arguments),

@@ -69,13 +69,18 @@ impl Simulation {
 
     /// Like [`Self::advance`], but also returns at each event and when a relaxation stalls.
     pub(crate) fn advance_towards(&mut self, until: u64) -> Result<()> {
-        let stop = self.pending.front().map_or(until, |(step, ..)| until.min(*step));
+        let stop = self.next_event().map_or(until, |step| until.min(step));
         self.model.advance(&mut self.step, stop)?;
         if self.model.progress() == Progress::Converged && !self.pending.is_empty() {
             // Nothing moves until the next event, so its wait costs nothing.
             self.step = stop;
         }
         self.apply_due_events()
+    }
+
+    /// The step of the scene's next event.
+    pub(crate) fn next_event(&self) -> Option<u64> {
+        self.pending.front().map(|(step, ..)| *step)
     }
 
     /// Applies a change now. One that is refused leaves the simulation as it was.

@@ -71,6 +71,12 @@ impl Scene {
         self.set_values(&Table::from_iter([(key.to_owned(), keys::parse_value(value))]))
     }
 
+    /// A scene of other settings, whose paths are relative to the same folder.
+    pub(crate) fn with_settings(&self, name: &str, settings: Settings) -> Self {
+        let folder = self.folder.clone();
+        Self { settings, folder, name: name.to_owned(), text: String::new(), overridden: Vec::new() }
+    }
+
     fn set_values(&mut self, values: &Table) -> Result<()> {
         self.settings = self.settings.with(values)?;
         self.overridden.extend(values.keys().cloned());

@@ -1,0 +1,76 @@
+// Sphere impostors: see src/render/spheres.rs.
+
+struct Quad {
+    @builtin(position) clip: vec4f,
+    // From the sphere's centre. Rays start here, not at the eye, so small far spheres stay exact.
+    @location(0) offset: vec3f,
+    @location(1) @interpolate(flat) sphere: vec4f,
+    @location(2) @interpolate(flat) colour: vec3f,
+}
+
+// The square that faces the eye and just covers the sphere's outline.
+fn quad(vertex: u32, position: vec3f, radius: f32, colour: vec3f) -> Quad {
+    let center = to_view(position);
+    let across = normalize(cross(ray_through(center), vec3f(0.0, 1.0, 0.0)));
+    let up = cross(across, ray_through(center));
+    let sine_squared = select(radius * radius / dot(center, center), 0.0, globals.orthographic != 0u);
+    let corner = square_corner(vertex) * radius * inverseSqrt(max(1.0 - sine_squared, 1e-4));
+    let offset = corner.x * across + corner.y * up;
+    let clip = select(NOWHERE, to_clip(center + offset), sine_squared < 1.0);
+    return Quad(clip, offset, vec4f(center, radius), colour);
+}
+
+@vertex
+fn bead_vertex(
+    @builtin(vertex_index) vertex: u32,
+    @location(0) sphere: vec4f,
+    @location(1) value: f32,
+) -> Quad {
+    let index = clamp((value - globals.value_to_index.x) * globals.value_to_index.y, 0.0, 31.0);
+    let colour = mix(globals.palette[u32(index)], globals.palette[u32(ceil(index))], fract(index));
+    return quad(vertex, sphere.xyz, sphere.w * globals.bead_scale, colour.rgb);
+}
+
+@fragment
+fn bead_fragment(in: Quad) -> Surface {
+    let ray = ray_through(in.sphere.xyz + in.offset);
+    let span = cross_sphere(in.offset, ray, in.sphere.w);
+    if span.x > span.y {
+        discard;
+    }
+    let hit = in.offset + span.x * ray;
+    return surface(in.colour, in.sphere.xyz + hit, hit / in.sphere.w, ray);
+}
+
+@vertex
+fn ball_vertex(
+    @builtin(vertex_index) vertex: u32,
+    @location(0) sphere: vec4f,
+    @location(1) colour: vec4f,
+) -> Quad {
+    return quad(vertex, sphere.xyz, sphere.w, colour.rgb);
+}
+
+// A solid ball, cut off flat at the sides of the box.
+@fragment
+fn ball_fragment(in: Quad) -> Surface {
+    let origin = in.sphere.xyz + in.offset;
+    let ray = ray_through(origin);
+    let span = cross_sphere(in.offset, ray, in.sphere.w);
+
+    let to_world = transpose(view_rotation());
+    let start = to_world * (origin - globals.view[3].xyz);
+    let turned = to_world * ray;
+    let heading = select(turned, vec3f(1e-9), abs(turned) < vec3f(1e-9));
+    let to_low = (globals.box_low - start) / heading;
+    let to_high = (globals.box_high - start) / heading;
+    let entries = min(to_low, to_high);
+    let exits = max(to_low, to_high);
+    let entry = max(span.x, max(entries.x, max(entries.y, entries.z)));
+    if entry > min(span.y, min(exits.x, min(exits.y, exits.z))) {
+        discard;
+    }
+    let hit = in.offset + entry * ray;
+    let side = view_rotation() * (-sign(heading) * vec3f(entries == vec3f(entry)));
+    return surface(in.colour, in.sphere.xyz + hit, normalize(select(hit, side, entry > span.x)), ray);
+}

@@ -1,0 +1,68 @@
+//! Refusals, notices and a failed run, as cards on the picture that block nothing.
+
+use std::time::{Duration, Instant};
+
+use eframe::egui::{Color32, Label, Rect, RichText, Stroke, Ui, UiBuilder, vec2};
+
+use super::session::Session;
+use super::{theme, widgets};
+use crate::engine::live::{Message, Request};
+
+const SHOWN_FOR: Duration = Duration::from_secs(10);
+const MOST_SHOWN: usize = 3;
+
+#[derive(Default)]
+pub(super) struct Messages(Vec<(Message, Instant)>);
+
+impl Messages {
+    /// A refusal replaces the last one, since a slider dragged too far brings one with every move.
+    pub fn push(&mut self, message: Message) {
+        self.0.retain(|(old, _)| {
+            *old != message && !matches!((old, &message), (Message::Refusal(_), Message::Refusal(_)))
+        });
+        if self.0.len() == MOST_SHOWN {
+            self.0.remove(0);
+        }
+        self.0.push((message, Instant::now()));
+    }
+}
+
+pub(super) fn show(ui: &mut Ui, area: Rect, session: &mut Session) {
+    let margin = vec2(((area.width() - 560.0) / 2.0).max(12.0), 12.0);
+    let ui = &mut ui.new_child(UiBuilder::new().max_rect(area.shrink2(margin)));
+    if session.status.loading {
+        card(ui, "Loading…", theme::ACCENT, "", |_| {});
+    }
+    if let Some(failure) = session.status.failure.clone() {
+        card(ui, "The run stopped", theme::FAILURE, &failure, |ui| {
+            ui.weak("This is its last good state. Change a setting and play on, or start again.");
+            if widgets::button(ui, "Start again", "Reset the scene to its start and its own settings") {
+                session.send(Request::Reset);
+            }
+        });
+    }
+    session.messages.0.retain_mut(|(message, since)| {
+        let area = match message {
+            Message::Refusal(text) => card(ui, "Not changed", theme::WARNING, text, |_| {}),
+            Message::Notice(text) => card(ui, "Note", theme::ACCENT, text, |_| {}),
+        };
+        let pointed_at = ui.rect_contains_pointer(area);
+        if pointed_at {
+            *since = Instant::now();
+        }
+        ui.ctx().request_repaint_after(SHOWN_FOR.saturating_sub(since.elapsed()));
+        since.elapsed() < SHOWN_FOR && !(pointed_at && ui.input(|input| input.pointer.primary_clicked()))
+    });
+}
+
+fn card(ui: &mut Ui, title: &str, colour: Color32, text: &str, more: impl FnOnce(&mut Ui)) -> Rect {
+    let card = theme::card().stroke(Stroke::new(1.0, colour)).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.label(widgets::strong(title).color(colour));
+        if !text.is_empty() {
+            ui.add(Label::new(RichText::new(text)).wrap());
+        }
+        more(ui);
+    });
+    card.response.rect
+}

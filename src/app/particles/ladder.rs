@@ -1,0 +1,189 @@
+//! The ladder of kernels: choosing a rung, racing them all, and reading their source.
+
+use eframe::egui::{
+    Align, Align2, Button, Context, FontId, Label, Layout, RadioButton, RichText, ScrollArea, Sense,
+    TextStyle, Ui, Window, vec2,
+};
+
+use crate::app::session::Session;
+use crate::app::theme;
+use crate::app::widgets::{self, button, linear, row, short};
+use crate::engine::live::{Race, Request};
+use crate::scene::particles::{Algorithm, Rung};
+
+const NOT_ON_CPU: &str = "Memory layouts exist only on CUDA. The CPU has one kernel per algorithm, so the other rungs are greyed out.";
+
+#[derive(Default)]
+pub(super) struct Ladder {
+    open: bool,
+    /// The rung whose source is shown, and which of its files.
+    reading: Option<(Rung, usize)>,
+}
+
+impl Ladder {
+    pub fn controls(&mut self, ui: &mut Ui, session: &mut Session) {
+        let on_cuda = session.on_cuda();
+        let pair = &mut session.draft.pair;
+        let tip = "How the forces are summed. It can change between two steps";
+        row("Force kernel", tip).custom_menu(ui, pair.kernel.name(), |ui| {
+            for rung in std::iter::once(Rung::Auto).chain(Rung::ALL) {
+                let item = ui.add_enabled(
+                    on_cuda || rung.runs_on_cpu(),
+                    Button::selectable(pair.kernel == rung, rung.name()),
+                );
+                if item.on_hover_text(rung.summary()).on_disabled_hover_text(NOT_ON_CPU).clicked() {
+                    pair.kernel = rung;
+                }
+            }
+        });
+        ui.weak(pair.kernel.summary());
+        let tip = "How far neighbour lists reach beyond the cutoff, in σ. A thicker skin means longer lists, rebuilt less often";
+        row("Skin", tip).optional(ui, &mut pair.skin, "Automatic skin", 0.3, linear(0.0, 1.5));
+        self.open |=
+            button(ui, "Compare the kernels…", "The whole ladder, with a race and each rung's source");
+    }
+
+    pub fn show_windows(&mut self, context: &Context, session: &mut Session) {
+        let screen = context.content_rect();
+        let window = |title| {
+            Window::new(title).collapsible(false).default_height((screen.height() - 170.0).min(760.0))
+        };
+        window("The ladder of kernels")
+            .open(&mut self.open)
+            .default_width(620.0)
+            .default_pos(screen.left_top() + vec2(340.0, 52.0))
+            .show(context, |ui| ladder(ui, session, &mut self.reading));
+
+        let mut open = self.reading.is_some();
+        if let Some((rung, file)) = &mut self.reading {
+            window("Kernel source")
+                .open(&mut open)
+                .default_width(820.0)
+                .default_pos(screen.left_top() + vec2(380.0, 76.0))
+                .show(context, |ui| source(ui, *rung, file));
+        }
+        self.reading.take_if(|_| !open);
+    }
+}
+
+fn ladder(ui: &mut Ui, session: &mut Session, reading: &mut Option<(Rung, usize)>) {
+    let on_cuda = session.on_cuda();
+    let available = |rung: &Rung| on_cuda || rung.runs_on_cpu();
+    let race = session.status.race.clone();
+    ui.horizontal(|ui| {
+        let racing = !race.waiting.is_empty();
+        let start = Button::new(if racing { "Stop the race" } else { "Race" }).selected(true);
+        if ui.add_sized([110.0, 28.0], start).clicked() {
+            // From the top down, so that the quick results come first.
+            let rungs = Rung::ALL.into_iter().rev().filter(|rung| !racing && available(rung));
+            session.send(Request::Race(rungs.collect()));
+        }
+        let text = "Times each rung on a copy of the present system. Shorter bars are faster; their scale is logarithmic.";
+        ui.add(Label::new(RichText::new(text).weak()).wrap());
+    });
+    if !on_cuda {
+        ui.label(RichText::new(NOT_ON_CPU).size(12.0).color(theme::WARNING));
+    }
+    ui.separator();
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        for rungs in Rung::ALL.chunk_by(|a, b| family(*a) == family(*b)).rev() {
+            widgets::group(ui, family(rungs[0]), |ui| {
+                for &rung in rungs.iter().rev() {
+                    ui.horizontal(|ui| {
+                        let kernel = &mut session.draft.pair.kernel;
+                        let radio = RadioButton::new(kernel.parts() == rung.parts(), rung.name());
+                        let left = ui.cursor().left();
+                        if ui
+                            .add_enabled(available(&rung), radio)
+                            .on_disabled_hover_text(NOT_ON_CPU)
+                            .clicked()
+                        {
+                            *kernel = rung;
+                        }
+                        ui.add_space((left + 176.0 - ui.cursor().left()).max(0.0));
+                        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                            if ui
+                                .small_button("Source")
+                                .accessible_name(format!("Source of {}", rung.name()))
+                                .clicked()
+                            {
+                                *reading = Some((rung, 0));
+                            }
+                            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                                result(ui, rung, &race)
+                            });
+                        });
+                    });
+                    ui.indent(rung.name(), |ui| ui.label(RichText::new(rung.summary()).size(11.5).weak()));
+                    ui.add_space(3.0);
+                }
+            });
+        }
+    });
+}
+
+fn family(rung: Rung) -> &'static str {
+    match rung.parts().0 {
+        Algorithm::NoCutoff => "All pairs, without a cutoff",
+        Algorithm::AllPairs => "All pairs, with a cutoff",
+        Algorithm::Verlet => "Verlet lists",
+        Algorithm::CellPairs | Algorithm::PseudoVerlet => "Sorted pairs of cells",
+        Algorithm::Tuned => "Cells and lists together",
+    }
+}
+
+/// A rung's bar in the race, or why it has none.
+fn result(ui: &mut Ui, rung: Rung, race: &Race) {
+    match race.times.iter().find(|(timed, _)| *timed == rung).map(|(_, time)| time) {
+        Some(Ok(time)) => {
+            let times = || race.times.iter().filter_map(|(_, time)| time.as_ref().ok().copied());
+            let (fastest, slowest) = (times().fold(*time, f64::min), times().fold(*time, f64::max));
+            let length = |time: f64| (2.0 * time / fastest).ln() as f32;
+            let duration = if *time < 1e-3 {
+                format!("{:.1} µs", time * 1e6)
+            } else {
+                format!("{} ms", short(time * 1e3))
+            };
+            let text = format!("{duration}  ·  {:.1}×", time / fastest);
+            let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), 14.0), Sense::hover());
+            let bar = area.with_max_x(area.left() + (area.width() - 130.0) * length(*time) / length(slowest));
+            ui.painter().rect_filled(bar, 3.0, if *time == fastest { theme::GOOD } else { theme::ACCENT });
+            let (font, colour) = (FontId::proportional(12.0), ui.visuals().text_color());
+            ui.painter().text(bar.right_center() + vec2(6.0, 0.0), Align2::LEFT_CENTER, &text, font, colour);
+            response
+                .accessible_name(text)
+                .on_hover_text("The time of one step, and how many times the fastest rung's that is");
+        }
+        Some(Err(why)) => drop(
+            ui.add(Label::new(RichText::new(why.to_string()).size(12.0).color(theme::WARNING)).truncate()),
+        ),
+        None if race.waiting.first() == Some(&rung) => drop(ui.weak("timing…")),
+        None if race.waiting.contains(&rung) => drop(ui.weak("waiting")),
+        None => {}
+    }
+}
+
+fn source(ui: &mut Ui, rung: Rung, file: &mut usize) {
+    ui.label(widgets::strong(rung.name()));
+    ui.weak(rung.summary());
+    ui.horizontal(|ui| {
+        for (index, name) in rung.source_files().iter().enumerate() {
+            ui.selectable_value(file, index, format!("kernels/{name}"));
+        }
+    });
+    ui.separator();
+    let name = rung.source_files()[*file];
+    let lines: Vec<&str> = crate::cuda::source(name).lines().collect();
+    ui.spacing_mut().item_spacing.y = 2.0;
+    let height = ui.text_style_height(&TextStyle::Monospace);
+    ScrollArea::both().id_salt(name).auto_shrink(false).show_rows(ui, height, lines.len(), |ui, shown| {
+        for number in shown {
+            let is_comment = lines[number].trim_start().starts_with("//");
+            let colour = if is_comment { theme::GOOD } else { ui.visuals().text_color() };
+            let text =
+                RichText::new(format!("{:>4}  {}", number + 1, lines[number])).monospace().color(colour);
+            ui.add(Label::new(text).extend().selectable(true));
+        }
+    });
+}

@@ -1,0 +1,149 @@
+//! The controls and plots of particles, one file per section of the panel.
+
+mod bonded;
+mod dynamics;
+mod ladder;
+mod new_start;
+mod population;
+mod potential;
+mod region;
+
+use eframe::egui::{Context, Ui};
+
+use super::plots::Plots;
+use super::session::Session;
+use super::widgets::{button, check, linear, row, section};
+use crate::frame::ParticlePicture;
+use crate::render::bead_scale;
+use crate::scene::view::Colouring;
+use crate::scene::{Action, Settings};
+
+/// What the panel remembers beside the scene's keys.
+#[derive(Default)]
+pub(super) struct ParticlePanel {
+    ladder: ladder::Ladder,
+    population: population::Population,
+    new_start: new_start::NewStart,
+}
+
+impl ParticlePanel {
+    /// Drops what was typed for the last scene.
+    pub fn forget_scene(&mut self) {
+        (self.population, self.new_start) = Default::default();
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, picture: &ParticlePicture) {
+        let colourings =
+            [(Colouring::Type, "Type"), (Colouring::Speed, "Speed"), (Colouring::Energy, "Energy")];
+        row("Colour by", "What a particle's colour shows").switch(
+            ui,
+            &mut session.draft.view.colour,
+            &colourings,
+        );
+        dynamics::essentials(ui, &mut session.draft);
+        region::density(ui, &mut session.draft.region);
+        potential::cutoff(ui, &mut session.draft.pair);
+        ui.add_space(4.0);
+
+        section(ui, "Dynamics and drift", |ui| dynamics::details(ui, session));
+        section(ui, "Pair potential", |ui| potential::show(ui, session, picture));
+        section(ui, "Kernel", |ui| self.ladder.controls(ui, session));
+        section(ui, "Box", |ui| region::show(ui, &mut session.draft));
+        if !session.draft.bonded.bonds.is_empty() {
+            section(ui, "Molecules", |ui| bonded::show(ui, &mut session.draft.bonded));
+        }
+        section(ui, "Measure", |ui| measure(ui, session));
+        section(ui, "Particles", |ui| {
+            let usual = f64::from(bead_scale(picture, &session.draft.view));
+            row("Drawn size", "Scales the spheres in the picture only; shrink them to see inside").slider_or(
+                ui,
+                &mut session.draft.view.particle_size,
+                usual,
+                linear(0.1, 1.5),
+            );
+            self.population.show(ui, session, picture);
+        });
+        section(ui, "New start", |ui| self.new_start.show(ui, session));
+    }
+
+    pub fn show_windows(&mut self, context: &Context, session: &mut Session) {
+        if session.draft.particles.is_some() {
+            self.ladder.show_windows(context, session);
+        }
+    }
+}
+
+fn dimension(settings: &Settings) -> usize {
+    settings.particles.as_ref().map_or(3, |particles| particles.dimension())
+}
+
+fn measure(ui: &mut Ui, session: &mut Session) {
+    let observe = &mut session.draft.observe;
+    ui.weak("Each adds a plot, and costs some speed.");
+    check(
+        ui,
+        "Radial distribution g(r)",
+        "How likely two particles are to be r apart, relative to a gas",
+        &mut observe.rdf,
+    );
+    if observe.rdf {
+        row("Range of g(r)", "In σ; at most half the box is used").slider(
+            ui,
+            &mut observe.rdf_range,
+            linear(1.0, 10.0),
+        );
+    }
+    check(ui, "Speed distribution", "Beside Maxwell's at the same temperature", &mut observe.speeds);
+    check(
+        ui,
+        "Mean-square displacement",
+        "Levels off in a solid, and grows steadily in a fluid",
+        &mut observe.msd,
+    );
+    if observe.msd
+        && button(ui, "Measure from here", "Take the present positions as the origin of the displacement")
+    {
+        session.act(Action::ResetDisplacement);
+    }
+}
+
+pub(super) fn plots(ui: &mut Ui, plots: &Plots) {
+    // What was asked for comes first, where it is seen without scrolling.
+    plots.curve(ui, "g(r)", "The radial distribution function", "rdf");
+    plots.curve(ui, "Speeds", "Their distribution, and Maxwell's at the same temperature", "speeds");
+    plots.readings(
+        ui,
+        "Displacement²",
+        "The mean-square displacement in σ², against the step",
+        &[("msd", "msd")],
+    );
+    plots.decades(ui, "Largest force", "FIRE stops when this reaches its target", &[("max_force", "force")]);
+
+    let energies =
+        [("potential_energy", "potential"), ("kinetic_energy", "kinetic"), ("total_energy", "total")];
+    plots.readings(ui, "Energy", "Of all particles together, in ε, against the step", &energies);
+    plots.readings(ui, "Temperature", "From the kinetic energy, in ε/k", &[("temperature", "temperature")]);
+    plots.readings(ui, "Pressure", "In ε/σ³, or ε/σ² in two dimensions", &[("pressure", "pressure")]);
+    let settings = &plots.frame.settings;
+    if settings.dynamics.pressure.is_some() {
+        plots.readings(ui, "Number density", "As the barostat changes the box", &[("density", "density")]);
+    }
+    let momentum = [("momentum_x", "x"), ("momentum_y", "y"), ("momentum_z", "z")];
+    let tip = "Only rounding changes it, unless walls, gravity or a thermostat act";
+    plots.readings(ui, "Net momentum", tip, &momentum[..dimension(settings)]);
+
+    let parts = [
+        ("pair_energy", "pair"),
+        ("bond_energy", "bond"),
+        ("angle_energy", "angle"),
+        ("dihedral_energy", "dihedral"),
+        ("external_energy", "external"),
+    ];
+    let has = |name| plots.frame.sample.number(name).is_some_and(|energy| energy != 0.0);
+    let parts: Vec<_> = parts.into_iter().filter(|(name, _)| has(name)).collect();
+    if parts.len() > 1 {
+        plots.readings(ui, "Potential energy by term", "External is that of walls and gravity", &parts);
+    }
+    let tip = "Close up. Without a thermostat, its drift is the error of the time step and the cutoff";
+    plots.readings(ui, "Total energy", tip, &[("total_energy", "total")]);
+}

@@ -1,0 +1,158 @@
+//! Starting again from another lattice, size, mixture or chains, with the present forces.
+
+use eframe::egui::Ui;
+
+use crate::app::session::Session;
+use crate::app::widgets::{button, group, linear, logarithmic, row};
+use crate::engine::live::Request;
+use crate::scene::Settings;
+use crate::scene::particles::{Bonded, Lattice, Particles, Side};
+
+const SOLID: [(Lattice, &str, &str); 5] = [
+    (Lattice::Fcc, "Face-centred cubic", "Four particles a cell"),
+    (Lattice::Bcc, "Body-centred cubic", "Two particles a cell"),
+    (Lattice::Sc, "Simple cubic", "One particle a cell"),
+    (Lattice::Hexagonal, "Hexagonal close-packed", "Four particles a cell"),
+    (Lattice::Gas, "Random gas", "Placed at random without overlaps, which needs a low density"),
+];
+const FLAT: [(Lattice, &str, &str); 3] = [
+    (Lattice::Hexagonal, "Triangular", "Two particles a cell"),
+    (Lattice::Sc, "Square", "One particle a cell"),
+    SOLID[4],
+];
+
+/// Empty until the section is first shown for a scene.
+#[derive(Default)]
+pub(super) struct NewStart(Option<Recipe>);
+
+struct Recipe {
+    dimension: usize,
+    lattice: Lattice,
+    cells: [u32; 3],
+    count: u64,
+    density: f64,
+    temperature: f64,
+    fractions: Vec<f64>,
+    chain_length: u32,
+    seed: u64,
+}
+
+impl NewStart {
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+        let recipe = self.0.get_or_insert_with(|| Recipe::of(&session.draft));
+        recipe.edit(ui);
+        if button(
+            ui,
+            "Start from these",
+            "Restart with these particles, keeping the potential and the dynamics",
+        ) {
+            let scene = session.status.scene.with_settings("new start", recipe.applied_to(&session.draft));
+            session.send(Request::Load(scene.into()));
+        }
+    }
+}
+
+impl Recipe {
+    fn of(settings: &Settings) -> Self {
+        let particles = settings.particles.clone().unwrap_or_default();
+        let cells = particles.cells.clone().unwrap_or_default();
+        Self {
+            dimension: particles.dimension(),
+            lattice: particles.lattice(),
+            cells: [0, 1, 2].map(|axis| cells.get(axis).copied().unwrap_or(10)),
+            count: particles.count.unwrap_or(2000),
+            density: particles.density.or(settings.region.density).unwrap_or(0.8),
+            temperature: particles.temperature.or(settings.dynamics.temperature).unwrap_or(1.0),
+            fractions: if particles.fractions.is_empty() { vec![1.0] } else { particles.fractions },
+            chain_length: particles.chain_length.unwrap_or(1),
+            seed: particles.seed.unwrap_or(1),
+        }
+    }
+
+    fn edit(&mut self, ui: &mut Ui) {
+        if row("Dimensions", "A flat system is seen face on").switch(
+            ui,
+            &mut self.dimension,
+            &[(2, "2-D"), (3, "3-D")],
+        ) {
+            self.cells = if self.dimension == 2 { [42, 24, 1] } else { [10; 3] };
+            if self.lattice != Lattice::Gas {
+                self.lattice = if self.dimension == 2 { Lattice::Hexagonal } else { Lattice::Fcc };
+            }
+        }
+        let lattices = if self.dimension == 2 { &FLAT[..] } else { &SOLID[..] };
+        if row("Arrangement", "Where the particles start").menu(ui, &mut self.lattice, lattices)
+            && self.lattice == Lattice::Gas
+        {
+            self.density = self.density.min(0.3);
+        }
+        if self.lattice == Lattice::Gas {
+            row("Count", "The number of particles").slider(ui, &mut self.count, logarithmic(10.0, 1e6));
+        } else {
+            row("Cells", "Unit cells along each axis").vector(ui, &mut self.cells[..self.dimension], 0.1);
+        }
+        row("Start density", "Particles per σ³, or per σ²").slider(ui, &mut self.density, linear(0.02, 1.3));
+        row("Start heat", "The temperature of the starting velocities").slider(
+            ui,
+            &mut self.temperature,
+            linear(0.0, 3.0),
+        );
+        row("Chain length", "Joins the particles into polymers; 1 leaves them single").slider(
+            ui,
+            &mut self.chain_length,
+            logarithmic(1.0, 100.0),
+        );
+        row("Seed", "The same seed gives the same start").number(ui, &mut self.seed, 0.1);
+        let mut types = self.fractions.len();
+        if row("Types", "More than one makes a mixture").slider(ui, &mut types, linear(1.0, 4.0)) {
+            self.fractions.resize(types.clamp(1, crate::scene::particles::MOST_TYPES), self.fractions[0]);
+        }
+        if self.fractions.len() > 1 {
+            group(ui, "Mixture", |ui| {
+                for (number, share) in (1..).zip(&mut self.fractions) {
+                    row(&format!("Share of type {number}"), "Relative to the others").slider(
+                        ui,
+                        share,
+                        linear(0.0, 1.0),
+                    );
+                }
+            });
+        }
+    }
+
+    /// `present` with this start, less what belonged to the old one.
+    fn applied_to(&self, present: &Settings) -> Settings {
+        let (gas, types, chains) =
+            (self.lattice == Lattice::Gas, self.fractions.len(), self.chain_length > 1);
+        let mut settings = present.clone();
+        let old = settings.particles.take().unwrap_or_default();
+        let mut masses = old.masses.clone();
+        masses.resize(types, 1.0);
+        settings.particles = Some(Particles {
+            file: None,
+            dimension: Some(self.dimension),
+            lattice: Some(self.lattice),
+            cells: (!gas).then(|| self.cells[..self.dimension].to_vec()),
+            count: gas.then_some(self.count),
+            density: Some(self.density),
+            temperature: Some(self.temperature),
+            seed: Some(self.seed),
+            fractions: if types > 1 { self.fractions.clone() } else { Vec::new() },
+            masses,
+            chain_length: chains.then_some(self.chain_length),
+        });
+        (settings.title, settings.about, settings.event) =
+            ("Your own start".into(), String::new(), Vec::new());
+        let region = &mut settings.region;
+        (region.size, region.density) = (None, None);
+        region.sides.truncate(self.dimension);
+        region.sides.resize(3, Side::Periodic);
+        region.gravity.truncate(self.dimension);
+        region.gravity.resize(3, 0.0);
+        settings.pair.coefficients.retain(|entry| entry.types.iter().all(|&kind| kind as usize <= types));
+        if !(chains && old.chain_length.is_some()) {
+            settings.bonded = Bonded::default();
+        }
+        settings
+    }
+}

@@ -1,0 +1,92 @@
+//! Masses, and adding and deleting particles.
+
+use eframe::egui::Ui;
+use glam::{IVec3, Vec3};
+
+use crate::app::session::Session;
+use crate::app::widgets::{button, check, group, logarithmic, row};
+use crate::frame::ParticlePicture;
+use crate::render::Bounds;
+use crate::scene::Action;
+
+pub(super) struct Population {
+    kind: u32,
+    /// The middle of the box until it is edited.
+    position: Option<[f64; 3]>,
+    velocity: [f64; 3],
+    into_gap: bool,
+    doomed: u64,
+}
+
+impl Default for Population {
+    fn default() -> Self {
+        Self { kind: 1, position: None, velocity: [1.0, 0.0, 0.0], into_gap: true, doomed: 1 }
+    }
+}
+
+impl Population {
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, picture: &ParticlePicture) {
+        let dimension = super::dimension(&session.draft);
+        if let Some(particles) = &mut session.draft.particles {
+            for kind in 0..picture.types {
+                let mut mass = particles.masses.get(kind).copied().unwrap_or(1.0);
+                let label = format!("Mass of type {}", kind + 1);
+                if row(&label, "Velocities stay as they are").slider(ui, &mut mass, logarithmic(0.1, 100.0)) {
+                    particles.masses.resize(picture.types, 1.0);
+                    particles.masses[kind] = mass;
+                }
+            }
+        }
+        group(ui, "Add one", |ui| {
+            if picture.types > 1 {
+                row("Type", "Counted from 1").number(ui, &mut self.kind, 0.03);
+            }
+            let mut position = self.position.unwrap_or(picture.extent.map(|side| f64::from(side / 2.0)));
+            if row("Position", "In σ").vector(ui, &mut position[..dimension], 0.05) {
+                self.position = Some(position);
+            }
+            row("Velocity", "In σ/τ. It shows in the net momentum").vector(
+                ui,
+                &mut self.velocity[..dimension],
+                0.02,
+            );
+            let tip = "Use the roomiest place near the position, since an overlap would blow the run up";
+            check(ui, "Into the nearest gap", tip, &mut self.into_gap);
+            if button(ui, "Add particle", "It gets the next free id") {
+                if self.into_gap {
+                    let near = Vec3::from(position.map(|x| x as f32));
+                    position = gap(picture, &Bounds::of(&session.status.frame), near).as_dvec3().into();
+                }
+                session.act(Action::AddParticle { kind: self.kind, position, velocity: self.velocity });
+            }
+        });
+        group(ui, "Delete one", |ui| {
+            row("Id", "Ids count from 1, or come from the data file").number(ui, &mut self.doomed, 0.2);
+            if button(ui, "Delete particle", "Its momentum goes with it") {
+                session.act(Action::DeleteParticle { id: self.doomed });
+                self.doomed = self.doomed.saturating_add(1);
+            }
+        });
+    }
+}
+
+/// The point of a fine grid about `near` that is farthest from all particles; of those with room
+/// enough, the nearest.
+fn gap(picture: &ParticlePicture, bounds: &Bounds, near: Vec3) -> Vec3 {
+    const REACH: i32 = 12;
+    let diameter = 2.0 * picture.beads.first().map_or(0.5, |bead| bead.radius);
+    let (spacing, enough) = (0.15 * diameter, 1.1 * diameter);
+    let offsets = picture.beads.iter().map(|bead| bounds.nearest_image(Vec3::from(bead.position) - near));
+    let neighbours: Vec<_> =
+        offsets.filter(|offset| offset.abs().max_element() < REACH as f32 * spacing + enough).collect();
+    let room = |offset: Vec3| {
+        neighbours.iter().map(|other| bounds.nearest_image(offset - *other).length()).fold(enough, f32::min)
+    };
+    let steps = || -REACH..=REACH;
+    let grid = steps().flat_map(|x| steps().flat_map(move |y| steps().map(move |z| IVec3::new(x, y, z))));
+    let inside = |offset: &Vec3| (near + *offset).clamp(Vec3::ZERO, picture.extent.into()) == near + *offset;
+    let scored =
+        grid.map(|point| point.as_vec3() * spacing).filter(inside).map(|offset| (room(offset), offset));
+    let best = scored.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.length().total_cmp(&a.1.length())));
+    near + best.map_or(Vec3::ZERO, |(_, offset)| offset)
+}

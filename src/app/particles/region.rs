@@ -1,0 +1,46 @@
+//! `[box]`: size, density, sides and gravity.
+
+use eframe::egui::Ui;
+
+use crate::app::widgets::{linear, logarithmic, row};
+use crate::scene::Settings;
+use crate::scene::particles::{Region, Side};
+
+pub(super) fn density(ui: &mut Ui, region: &mut Region) {
+    row("Density", "Particles per σ³, or per σ² in two dimensions. Scales the box and all positions with it")
+        .slider_or(ui, &mut region.density, 1.0, linear(0.02, 1.3));
+}
+
+pub(super) fn show(ui: &mut Ui, settings: &mut Settings) {
+    let dimension = super::dimension(settings);
+    let region = &mut settings.region;
+    if let Some(size) = &mut region.size {
+        row("Size", "The sides in σ. Positions stretch with the box").vector(
+            ui,
+            &mut size[..dimension],
+            0.02,
+        );
+    }
+    for (axis, side) in "xyz".chars().zip(&mut region.sides).take(dimension) {
+        let tip = "Particles that leave by a periodic side come back through the opposite one";
+        row(&format!("Sides in {axis}"), tip).switch(
+            ui,
+            side,
+            &[(Side::Periodic, "Periodic"), (Side::Wall, "Walls")],
+        );
+    }
+    if region.sides.contains(&Side::Wall) {
+        settings.dynamics.pressure = None;
+        row("Wall stiffness", "The spring constant that pushes a particle back, in ε/σ²").slider(
+            ui,
+            &mut region.wall_stiffness,
+            logarithmic(10.0, 5000.0),
+        );
+    }
+    let axes = dimension.min(region.gravity.len());
+    row("Gravity", "An acceleration, in σ/τ². Without walls, everything falls for ever").vector(
+        ui,
+        &mut region.gravity[..axes],
+        0.002,
+    );
+}

@@ -1,0 +1,97 @@
+//! The window's side of a running simulation.
+//!
+//! Panels edit [`Session::draft`] as plain data, and what they changed goes out as one command.
+
+use std::path::Path;
+
+use eframe::egui::Context;
+
+use super::messages::Messages;
+use crate::compute::Compute;
+use crate::engine::live::{History, Live, Message, Request, Start, Status};
+use crate::error::Result;
+use crate::scene::{Action, Command, Scene, Settings};
+
+pub(super) struct Session {
+    live: Live,
+    pub status: Status,
+    /// The settings as the controls show them: the frame's, plus edits that are still on their way.
+    pub draft: Settings,
+    /// The draft when it was last sent. Only what differs from this is an edit, so keys that the
+    /// model moves by itself are never set back to what an old frame said.
+    sent: Settings,
+    pub compute: Compute,
+    pub device: String,
+    pub messages: Messages,
+}
+
+impl Session {
+    /// Starts playing.
+    pub fn new(start: Start, context: Context) -> Result<Self> {
+        let compute = start.compute.clone();
+        let mut live = Live::new(start, move || context.request_repaint())?;
+        let status = live.status();
+        live.send(Request::Play);
+        let draft = Settings::clone(&status.frame.settings);
+        let device = compute.device();
+        Ok(Self { live, status, sent: draft.clone(), draft, compute, device, messages: Messages::default() })
+    }
+
+    /// Fetches the news, and says whether another scene has been loaded.
+    ///
+    /// Frames lag behind the controls, so the draft follows them only once they show every edit,
+    /// and never during a drag: a refused value would flicker under the pointer.
+    pub fn refresh(&mut self, dragging: bool) -> bool {
+        let earlier = std::mem::replace(&mut self.status, self.live.status());
+        if earlier.run != self.status.run || (self.is_answered() && !dragging) {
+            self.draft.clone_from(&self.status.frame.settings);
+            self.sent.clone_from(&self.draft);
+        }
+        self.live.take_messages().into_iter().for_each(|message| self.messages.push(message));
+        !std::sync::Arc::ptr_eq(&earlier.scene, &self.status.scene)
+    }
+
+    /// Whether the status shows the effect of everything sent.
+    pub fn is_answered(&self) -> bool {
+        self.live.is_answered_by(&self.status)
+    }
+
+    /// Sends the edits made to the draft.
+    pub fn commit(&mut self) {
+        if self.draft != self.sent {
+            if let Some(command) = Command::between(&self.sent, &self.draft) {
+                self.live.send(Request::Apply(command));
+            }
+            self.sent.clone_from(&self.draft);
+        }
+    }
+
+    pub fn send(&mut self, request: Request) {
+        self.commit();
+        self.live.send(request);
+    }
+
+    pub fn act(&mut self, action: Action) {
+        self.send(Request::Apply(action.into()));
+    }
+
+    pub fn toggle_play(&mut self) {
+        self.send(if self.status.playing { Request::Pause } else { Request::Play });
+    }
+
+    /// Opens a built-in scene or a file.
+    pub fn open(&mut self, name: &Path) {
+        match Scene::load(name) {
+            Ok(scene) => self.send(Request::Load(scene.into())),
+            Err(error) => self.messages.push(Message::Refusal(error.to_string())),
+        }
+    }
+
+    pub fn history(&self) -> History {
+        self.live.history()
+    }
+
+    pub fn on_cuda(&self) -> bool {
+        matches!(self.compute, Compute::Cuda(_))
+    }
+}

@@ -1,0 +1,258 @@
+//! The panels' building blocks. A control is a row of a label and its inputs; the label carries
+//! the tooltip, and names the inputs for screen readers and tests.
+//!
+//! No control touches its value until the user does, so showing a panel sends no command.
+
+use std::ops::RangeInclusive;
+
+use eframe::egui::emath::Numeric;
+use eframe::egui::{
+    Align, Button, CollapsingHeader, ComboBox, DragValue, Label, Layout, Response, RichText, Slider,
+    SliderClamping, TextEdit, Ui, vec2,
+};
+
+use crate::render::style;
+
+const LABEL_WIDTH: f32 = 104.0;
+const NUMBER_WIDTH: f32 = 62.0;
+
+/// The reach of a slider. A typed value may lie beyond it.
+#[derive(Clone)]
+pub(super) struct Span {
+    range: RangeInclusive<f64>,
+    logarithmic: bool,
+}
+
+pub(super) fn linear(from: f64, to: f64) -> Span {
+    Span { range: from..=to, logarithmic: false }
+}
+
+pub(super) fn logarithmic(from: f64, to: f64) -> Span {
+    Span { range: from..=to, logarithmic: true }
+}
+
+/// A control's label and tooltip.
+#[derive(Clone, Copy)]
+pub(super) struct Row<'a> {
+    label: &'a str,
+    tip: &'a str,
+}
+
+pub(super) fn row<'a>(label: &'a str, tip: &'a str) -> Row<'a> {
+    Row { label, tip }
+}
+
+impl Row<'_> {
+    /// The label, then any inputs.
+    pub fn with<R>(self, ui: &mut Ui, inputs: impl FnOnce(&mut Ui) -> R) -> R {
+        let line = |ui: &mut Ui| {
+            let size = vec2(LABEL_WIDTH, ui.spacing().interact_size.y);
+            ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+                ui.set_min_size(size);
+                ui.add(Label::new(self.label).truncate()).on_hover_text(self.tip);
+            });
+            ui.name_inputs(self.label, inputs)
+        };
+        ui.push_id(self.label, |ui| ui.horizontal(line).inner).inner
+    }
+
+    /// Returns whether the user changed the value, as do the other controls.
+    pub fn slider<T: Numeric>(self, ui: &mut Ui, value: &mut T, span: Span) -> bool {
+        self.with(ui, |ui| {
+            ui.spacing_mut().slider_width = ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x;
+            slider(ui, value, span, self.tip)
+        })
+    }
+
+    /// A slider for a key that may be absent, which shows `usual` until it is moved.
+    pub fn slider_or(self, ui: &mut Ui, value: &mut Option<f64>, usual: f64, span: Span) {
+        let mut shown = value.unwrap_or(usual);
+        if self.slider(ui, &mut shown, span) {
+            *value = Some(shown);
+        }
+    }
+
+    /// A box to tick while the key is absent, and a slider from `usual` on once it is not.
+    pub fn optional(self, ui: &mut Ui, value: &mut Option<f64>, absent: &str, usual: f64, span: Span) {
+        let mut is_absent = value.is_none();
+        if check(ui, absent, self.tip, &mut is_absent) {
+            *value = (!is_absent).then_some(usual);
+        }
+        if let Some(value) = value {
+            self.slider(ui, value, span);
+        }
+    }
+
+    /// Numbers side by side, named after the label and their place in `names`.
+    pub fn numbers<T: Numeric>(self, ui: &mut Ui, values: &mut [T], names: &[&str], speed: f64) -> bool {
+        self.with(ui, |ui| {
+            let width = share_of_width(ui, values.len());
+            let mut changed = false;
+            for (value, name) in values.iter_mut().zip(names) {
+                let name = format!("{} {name}", self.label);
+                let response = number(ui, value, speed, width).accessible_name(name.trim());
+                changed |= response.on_hover_text(format!("{}. {}", name.trim(), self.tip)).changed();
+            }
+            changed
+        })
+    }
+
+    /// One number for each axis.
+    pub fn vector<T: Numeric>(self, ui: &mut Ui, values: &mut [T], speed: f64) -> bool {
+        self.numbers(ui, values, &["x", "y", "z"], speed)
+    }
+
+    pub fn number<T: Numeric>(self, ui: &mut Ui, value: &mut T, speed: f64) -> bool {
+        self.numbers(ui, std::slice::from_mut(value), &[""], speed)
+    }
+
+    /// A menu of values, each with its name and tooltip.
+    pub fn menu<T: Copy + PartialEq>(self, ui: &mut Ui, value: &mut T, choices: &[(T, &str, &str)]) -> bool {
+        let before = *value;
+        let current = choices.iter().find(|(choice, ..)| *choice == before).map_or("", |(_, name, _)| name);
+        self.custom_menu(ui, current, |ui| {
+            for (choice, name, tip) in choices {
+                ui.selectable_value(value, *choice, *name).on_hover_text(*tip);
+            }
+        });
+        *value != before
+    }
+
+    pub fn custom_menu(self, ui: &mut Ui, current: &str, items: impl FnOnce(&mut Ui)) {
+        self.with(ui, |ui| {
+            let menu = ComboBox::from_id_salt("menu").width(ui.available_width()).truncate();
+            menu.selected_text(current).show_ui(ui, items).response.on_hover_text(self.tip);
+        });
+    }
+
+    /// A few values side by side, of which one is lit.
+    pub fn switch<T: Copy + PartialEq>(self, ui: &mut Ui, value: &mut T, choices: &[(T, &str)]) -> bool {
+        let before = *value;
+        self.with(ui, |ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            ui.spacing_mut().button_padding.x = 2.0;
+            let size = vec2(share_of_width(ui, choices.len()), ui.spacing().interact_size.y);
+            for (choice, name) in choices {
+                let button = ui.add_sized(size, Button::new(*name).selected(*value == *choice));
+                if button.accessible_name(format!("{} {name}", self.label)).on_hover_text(self.tip).clicked()
+                {
+                    *value = *choice;
+                }
+            }
+        });
+        *value != before
+    }
+
+    /// Text that takes effect on Enter or on leaving the field, since half of a formula is an error.
+    /// Text that was refused stays in the field to be mended, until the value changes.
+    pub fn text(self, ui: &mut Ui, value: &str) -> Option<String> {
+        self.with(ui, |ui| {
+            let id = ui.make_persistent_id("typed");
+            let typed = ui.data(|data| data.get_temp::<(String, String)>(id));
+            let mut text = typed.filter(|(base, _)| base == value).map_or(value.to_owned(), |(_, text)| text);
+            let colour = if text == value { style::TEXT } else { super::theme::WARNING };
+            let field = TextEdit::singleline(&mut text).text_color(colour).desired_width(f32::INFINITY);
+            let left = ui.add(field).on_hover_text(self.tip).lost_focus();
+            ui.data_mut(|data| data.insert_temp(id, (value.to_owned(), text.clone())));
+            (left && text != value).then_some(text)
+        })
+    }
+
+    /// Text for a key that is absent when it is empty.
+    pub fn optional_text<T: From<String> + AsRef<std::ffi::OsStr>>(self, ui: &mut Ui, value: &mut Option<T>) {
+        let shown = value.as_ref().map(|value| value.as_ref().to_string_lossy()).unwrap_or_default();
+        if let Some(text) = self.text(ui, &shown) {
+            *value = (!text.trim().is_empty()).then(|| text.trim().to_owned().into());
+        }
+    }
+}
+
+/// A slider of the style's width, and its number.
+pub(super) fn slider<T: Numeric>(ui: &mut Ui, value: &mut T, span: Span, tip: &str) -> bool {
+    let (before, mut slid) = (*value, *value);
+    let (from, to) = span.range.into_inner();
+    let speed = if span.logarithmic { before.to_f64().abs().max(from) / 100.0 } else { (to - from) / 300.0 };
+    let slider = Slider::new(&mut slid, T::from_f64(from)..=T::from_f64(to))
+        .logarithmic(span.logarithmic)
+        .clamping(SliderClamping::Never)
+        .show_value(false);
+    if ui.add(slider).on_hover_text(tip).changed() {
+        *value = slid;
+    }
+    number(ui, value, speed, NUMBER_WIDTH);
+    *value != before
+}
+
+/// A number to drag, or to click and type.
+fn number<T: Numeric>(ui: &mut Ui, value: &mut T, speed: f64, width: f32) -> Response {
+    let mut edited = *value;
+    let field = DragValue::new(&mut edited)
+        .speed(speed)
+        .update_while_editing(false)
+        .custom_formatter(|value, _| if T::INTEGRAL { value.to_string() } else { short(value) });
+    let response = ui.add_sized([width, ui.spacing().interact_size.y], field);
+    if response.changed() && edited.to_f64().is_finite() {
+        *value = edited;
+    }
+    response
+}
+
+fn share_of_width(ui: &Ui, parts: usize) -> f32 {
+    let gap = ui.spacing().item_spacing.x;
+    ((ui.available_width() + gap) / parts as f32 - gap).floor()
+}
+
+pub(super) fn check(ui: &mut Ui, label: &str, tip: &str, value: &mut bool) -> bool {
+    ui.checkbox(value, label).on_hover_text(tip).changed()
+}
+
+pub(super) fn button(ui: &mut Ui, label: &str, tip: &str) -> bool {
+    ui.button(label).on_hover_text(tip).clicked()
+}
+
+pub(super) fn tabs<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, choices: &[(T, &str)]) {
+    ui.horizontal(|ui| {
+        let size = vec2(share_of_width(ui, choices.len()) - 4.0, 26.0);
+        for (choice, name) in choices {
+            if ui.add_sized(size, Button::new(*name).selected(*value == *choice)).clicked() {
+                *value = *choice;
+            }
+        }
+    });
+    ui.add_space(2.0);
+}
+
+/// A part of a panel that starts folded away.
+pub(super) fn section(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
+    ui.add(eframe::egui::Separator::default().spacing(0.0));
+    CollapsingHeader::new(strong(title)).show_unindented(ui, |ui| {
+        contents(ui);
+        ui.add_space(4.0);
+    });
+}
+
+/// Controls that belong together, such as those of one type of bond.
+pub(super) fn group(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
+    ui.add_space(2.0);
+    ui.label(RichText::new(title).font(style::bold(12.0)).color(super::theme::ACCENT));
+    ui.push_id(title, contents);
+}
+
+pub(super) fn strong(text: &str) -> RichText {
+    RichText::new(text).font(style::bold(13.0))
+}
+
+/// Four significant digits, without trailing zeros.
+pub(super) fn short(value: f64) -> String {
+    let rounded: f64 = format!("{value:.3e}").parse().unwrap_or(value);
+    match rounded.abs() {
+        0.0 => "0".into(),
+        1e-3..1e6 => rounded.to_string(),
+        _ => format!("{:e}", format!("{value:.2e}").parse().unwrap_or(value)),
+    }
+}
+
+/// `1,048,576`
+pub(super) fn counted(count: u64) -> String {
+    indicatif::HumanCount(count).to_string()
+}

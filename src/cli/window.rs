@@ -1,0 +1,38 @@
+//! `mesoscope [SCENE]`: the window.
+
+use std::path::PathBuf;
+
+use super::flags::{ComputeFlags, SceneFlags};
+use crate::error::Result;
+
+#[derive(clap::Args)]
+#[group(id = "window")]
+pub(super) struct Arguments {
+    /// A built-in name, a TOML scene or a data file to open in the window [default: the gallery]
+    scene: Option<PathBuf>,
+    #[command(flatten)]
+    compute: ComputeFlags,
+    #[command(flatten)]
+    changes: SceneFlags,
+}
+
+#[cfg(feature = "gui")]
+pub(super) fn open(arguments: &Arguments) -> Result<()> {
+    let scene = arguments.changes.load(arguments.scene.as_deref().unwrap_or("melt".as_ref()))?;
+    let start =
+        crate::engine::live::Start::new(scene, arguments.compute.select()?, arguments.compute.precision)?;
+    crate::app::open_window(start, arguments.scene.is_none())
+}
+
+#[cfg(not(feature = "gui"))]
+pub(super) fn open(_: &Arguments) -> Result<()> {
+    Err(not_built())
+}
+
+#[cfg(not(feature = "gui"))]
+pub(super) fn not_built() -> crate::Error {
+    crate::Error::input(
+        "this build has no window and cannot render, since it lacks the feature `gui`; use \
+         `mesoscope run`, or build with `cargo build --release`",
+    )
+}

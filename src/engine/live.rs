@@ -1,0 +1,179 @@
+//! A simulation on a thread of its own. It never waits for the screen, nor the screen for it.
+//!
+//! Requests go in through a channel. What comes out lies under one lock, which either side holds
+//! only to copy or swap.
+
+mod history;
+mod pacing;
+#[cfg(test)]
+mod tests;
+mod worker;
+
+pub(crate) use history::History;
+
+use std::sync::mpsc::{Sender, channel};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
+
+use super::Simulation;
+use crate::compute::{Compute, Precision};
+use crate::error::Result;
+use crate::frame::Frame;
+use crate::model::Progress;
+use crate::scene::particles::Rung;
+use crate::scene::{Command, Scene};
+
+/// What the window can ask for.
+pub(crate) enum Request {
+    Apply(Command),
+    Play,
+    Pause,
+    /// Pauses, and takes one step.
+    Step,
+    /// Starts the scene again, as it was loaded.
+    Reset,
+    /// Starts another scene. If that fails, the present one goes on.
+    Load(Box<Scene>),
+    /// Times these rungs one after another, in place of any that still wait.
+    Race(Vec<Rung>),
+}
+
+/// The latest of everything that the window shows.
+#[derive(Clone)]
+pub(crate) struct Status {
+    pub scene: Arc<Scene>,
+    /// Counts the starts: each reset and each load begins another run.
+    pub run: u64,
+    pub frame: Frame,
+    /// The number of requests whose effect `frame` shows.
+    pub handled: u64,
+    pub playing: bool,
+    pub loading: bool,
+    pub progress: Progress,
+    pub precision: Precision,
+    /// Why the run stopped. The frame holds its last good state.
+    pub failure: Option<String>,
+    pub steps_per_second: f64,
+    pub race: Race,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Race {
+    /// Seconds per step, or why the rung was not timed.
+    pub times: Vec<(Rung, Result<f64>)>,
+    /// The first of these is being timed.
+    pub waiting: Vec<Rung>,
+}
+
+/// Something to tell the user once.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Message {
+    Notice(String),
+    Refusal(String),
+}
+
+/// A simulation that is ready to go live, and what it takes to start another like it.
+pub(crate) struct Start {
+    pub scene: Scene,
+    pub simulation: Simulation,
+    pub compute: Compute,
+    pub precision: Option<Precision>,
+}
+
+impl Start {
+    pub fn new(scene: Scene, compute: Compute, precision: Option<Precision>) -> Result<Self> {
+        Ok(Self { simulation: Simulation::on(&scene, &compute, precision)?, scene, compute, precision })
+    }
+}
+
+struct Published {
+    status: Status,
+    /// Whether the window has fetched this frame. Until it has, another picture would be wasted.
+    seen: bool,
+    history: History,
+    messages: Vec<Message>,
+}
+
+#[derive(Clone)]
+struct Shared(Arc<Mutex<Published>>);
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, Published> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The window's end of a running simulation.
+pub(crate) struct Live {
+    shared: Shared,
+    sent: u64,
+    /// Taken on dropping: the worker ends when its channel closes.
+    worker: Option<(Sender<Request>, JoinHandle<()>)>,
+}
+
+impl Live {
+    /// Starts paused. `wake` is called from the other thread whenever there is something new.
+    pub fn new(mut start: Start, wake: impl Fn() + Send + 'static) -> Result<Self> {
+        let status = Status {
+            scene: Arc::new(start.scene.clone()),
+            run: 0,
+            frame: start.simulation.frame()?,
+            handled: 0,
+            playing: false,
+            loading: false,
+            progress: start.simulation.progress(),
+            precision: start.simulation.precision(),
+            failure: None,
+            steps_per_second: 0.0,
+            race: Race::default(),
+        };
+        let mut history = History::default();
+        history.record(&status.frame.sample);
+        let published = Published { status: status.clone(), seen: false, history, messages: Vec::new() };
+        let shared = Shared(Arc::new(Mutex::new(published)));
+        let (sender, requests) = channel();
+        let worker = worker::Worker::new(start, status, shared.clone(), Box::new(wake));
+        let thread = std::thread::spawn(move || worker.serve(&requests));
+        Ok(Self { shared, sent: 0, worker: Some((sender, thread)) })
+    }
+
+    pub fn send(&mut self, request: Request) {
+        if self.worker.as_ref().is_some_and(|(sender, _)| sender.send(request).is_ok()) {
+            self.sent += 1;
+        }
+    }
+
+    /// Whether `status` shows the effect of every request sent so far.
+    pub fn is_answered_by(&self, status: &Status) -> bool {
+        status.handled >= self.sent
+    }
+
+    pub fn status(&self) -> Status {
+        let mut published = self.shared.lock();
+        published.seen = true;
+        let mut status = published.status.clone();
+        if self.worker.as_ref().is_some_and(|(_, thread)| thread.is_finished()) {
+            status.playing = false;
+            status.failure = Some("An internal error ended the simulation; start Mesoscope again.".into());
+        }
+        status
+    }
+
+    pub fn history(&self) -> History {
+        self.shared.lock().history.clone()
+    }
+
+    pub fn take_messages(&self) -> Vec<Message> {
+        std::mem::take(&mut self.shared.lock().messages)
+    }
+}
+
+impl Drop for Live {
+    fn drop(&mut self) {
+        if let Some((sender, thread)) = self.worker.take() {
+            drop(sender);
+            // A panic over there has printed its message already.
+            let _ = thread.join();
+        }
+    }
+}

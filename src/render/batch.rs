@@ -1,0 +1,159 @@
+//! Instances of one primitive on the GPU, and the pipeline that draws them.
+
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
+
+use super::{COLOUR_FORMAT, DEPTH_FORMAT, Globals};
+
+/// Instances are split over buffers of at most this size, which every adapter allows.
+const BUFFER_BYTES: usize = 16 << 20;
+
+/// The text of `shaders/NAME.wgsl`, as build.rs has completed and validated it.
+macro_rules! shader {
+    ($name:literal) => {
+        include_str!(concat!(env!("OUT_DIR"), "/", $name, ".wgsl"))
+    };
+}
+pub(super) use shader;
+
+/// The device, and the bindings that all primitives share.
+pub(super) struct Graphics {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub globals: wgpu::Buffer,
+    pub bind_group: wgpu::BindGroup,
+    layout: wgpu::PipelineLayout,
+}
+
+impl Graphics {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        let globals = buffer(device, size_of::<Globals>(), wgpu::BufferUsages::UNIFORM);
+        let group_layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label: Some("Graphics::bind_group"),
+            entries: &[wgpu::BindGroupLayoutEntry {
+                binding: 0,
+                visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
+                ty: wgpu::BindingType::Buffer {
+                    ty: wgpu::BufferBindingType::Uniform,
+                    has_dynamic_offset: false,
+                    min_binding_size: None,
+                },
+                count: None,
+            }],
+        });
+        let bind_group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some("Graphics::bind_group"),
+            layout: &group_layout,
+            entries: &[wgpu::BindGroupEntry { binding: 0, resource: globals.as_entire_binding() }],
+        });
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: Some("Graphics::layout"),
+            bind_group_layouts: &[Some(&group_layout)],
+            immediate_size: 0,
+        });
+        Self { device: device.clone(), queue: queue.clone(), globals, bind_group, layout }
+    }
+}
+
+/// How a shader draws one instance.
+pub(super) struct Primitive<'a> {
+    pub shader: &'static str,
+    /// The vertex and the fragment function.
+    pub entries: [&'static str; 2],
+    /// Must cover the instance's type exactly.
+    pub attributes: &'a [wgpu::VertexAttribute],
+    pub topology: wgpu::PrimitiveTopology,
+    pub vertices: u32,
+    /// Blends, and hides nothing behind it.
+    pub translucent: bool,
+}
+
+impl<'a> Primitive<'a> {
+    pub fn opaque_quad(shader: &'static str, attributes: &'a [wgpu::VertexAttribute]) -> Self {
+        let (entries, topology) = (["vertex", "fragment"], wgpu::PrimitiveTopology::TriangleStrip);
+        Self { shader, entries, attributes, topology, vertices: 4, translucent: false }
+    }
+}
+
+pub(super) struct Batch<T> {
+    pipeline: wgpu::RenderPipeline,
+    vertices: u32,
+    /// Each with the number of instances in it.
+    buffers: Vec<(wgpu::Buffer, u32)>,
+    instance: PhantomData<T>,
+}
+
+impl<T: Pod> Batch<T> {
+    pub fn new(graphics: &Graphics, primitive: Primitive) -> Self {
+        let label = Some(std::any::type_name::<T>());
+        let stride: u64 = primitive.attributes.iter().map(|attribute| attribute.format.size()).sum();
+        assert_eq!(stride, size_of::<T>() as u64, "the attributes of {label:?} do not match its fields");
+        let source = wgpu::ShaderSource::Wgsl(primitive.shader.into());
+        let module = &graphics.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+        let pipeline = graphics.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label,
+            layout: Some(&graphics.layout),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some(primitive.entries[0]),
+                buffers: &[Some(wgpu::VertexBufferLayout {
+                    array_stride: stride,
+                    step_mode: wgpu::VertexStepMode::Instance,
+                    attributes: primitive.attributes,
+                })],
+                compilation_options: Default::default(),
+            },
+            primitive: wgpu::PrimitiveState { topology: primitive.topology, ..Default::default() },
+            depth_stencil: Some(wgpu::DepthStencilState {
+                format: DEPTH_FORMAT,
+                depth_write_enabled: Some(!primitive.translucent),
+                depth_compare: Some(wgpu::CompareFunction::Greater),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: Default::default(),
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: Some(primitive.entries[1]),
+                targets: &[Some(wgpu::ColorTargetState {
+                    format: COLOUR_FORMAT,
+                    blend: primitive.translucent.then_some(wgpu::BlendState::ALPHA_BLENDING),
+                    write_mask: wgpu::ColorWrites::ALL,
+                })],
+                compilation_options: Default::default(),
+            }),
+            multiview_mask: None,
+            cache: None,
+        });
+        Self { pipeline, vertices: primitive.vertices, buffers: Vec::new(), instance: PhantomData }
+    }
+
+    /// Replaces the instances, reusing the buffers that are large enough.
+    pub fn upload(&mut self, graphics: &Graphics, instances: &[T]) {
+        let mut spare = std::mem::take(&mut self.buffers).into_iter().map(|(buffer, _)| buffer);
+        for chunk in instances.chunks(BUFFER_BYTES / size_of::<T>()) {
+            let bytes: &[u8] = bytemuck::cast_slice(chunk);
+            let buffer =
+                spare.next().filter(|buffer| buffer.size() >= bytes.len() as u64).unwrap_or_else(|| {
+                    buffer(&graphics.device, bytes.len().next_power_of_two(), wgpu::BufferUsages::VERTEX)
+                });
+            graphics.queue.write_buffer(&buffer, 0, bytes);
+            self.buffers.push((buffer, chunk.len() as u32));
+        }
+    }
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass) {
+        for (buffer, count) in &self.buffers {
+            pass.set_pipeline(&self.pipeline);
+            pass.set_vertex_buffer(0, buffer.slice(..));
+            pass.draw(0..self.vertices, 0..*count);
+        }
+    }
+}
+
+/// A buffer that can be copied into.
+pub(super) fn buffer(device: &wgpu::Device, bytes: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    let (size, usage) = (bytes as u64, usage | wgpu::BufferUsages::COPY_DST);
+    device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+}

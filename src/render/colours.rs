@@ -1,0 +1,88 @@
+//! What colours mean: a scale for a quantity, or a key of named colours.
+
+/// Gamma-encoded red, green, blue and opacity.
+pub(super) type Colour = [u8; 4];
+
+/// Enough for a smooth scale, and for every type of particle.
+pub(super) const PALETTE_LENGTH: usize = 32;
+const _: () = assert!(PALETTE_LENGTH >= crate::scene::particles::MOST_TYPES);
+
+/// For x, y and z.
+pub(super) const AXIS_COLOURS: [Colour; 3] =
+    [[255, 176, 84, 255], [120, 220, 150, 255], [104, 170, 255, 255]];
+
+#[derive(Clone, Default)]
+pub(crate) struct Legend {
+    /// The quantity that the colour bar shows, and the values at its ends.
+    pub(super) bar: Option<(&'static str, [f32; 2])>,
+    pub(super) key: Vec<(String, Colour)>,
+    /// The bar's colours from low to high, or without a bar those of the types.
+    pub(super) palette: [Colour; PALETTE_LENGTH],
+}
+
+impl Legend {
+    pub(super) fn of_types(types: usize) -> Self {
+        let palette = std::array::from_fn(|index| match index {
+            // The two that most scenes use differ in lightness too, for colour-blind viewers.
+            0 => [86, 166, 255, 255],
+            1 => [255, 178, 71, 255],
+            2..14 => opaque(colorous::SET3[(index + 4) % 12]),
+            _ => opaque(colorous::SINEBOW.eval_continuous((index as f64 * 0.382).fract())),
+        });
+        let key = (1..=types).zip(palette).map(|(number, colour)| (format!("Type {number}"), colour));
+        Self { bar: None, key: key.collect(), palette }
+    }
+
+    /// A bar that spans all but the outliers of `values`. It keeps the ends of the `earlier` legend
+    /// while they still fit, so that colours do not flicker with the noise from frame to frame.
+    pub(super) fn of_values(quantity: &'static str, mut values: Vec<f32>, earlier: &Self) -> Self {
+        values.retain(|value| value.is_finite());
+        values.sort_unstable_by(f32::total_cmp);
+        let quantile =
+            |share: f32| values.get((share * values.len() as f32) as usize).copied().unwrap_or(0.0);
+        let (low, high) = (quantile(0.01), quantile(0.99));
+        let fresh = rounded_outwards(low, high);
+        let still_fits = |[from, to]: [f32; 2]| {
+            let slack = 0.08 * (to - from);
+            from - slack <= low && high <= to + slack && to - from < 1.6 * (fresh[1] - fresh[0])
+        };
+        let kept = earlier.bar.filter(|&(name, ends)| name == quantity && still_fits(ends));
+        // Plasma's darkest tenth would vanish against the background.
+        let palette = std::array::from_fn(|index| {
+            opaque(colorous::PLASMA.eval_continuous(0.1 + 0.87 * index as f64 / (PALETTE_LENGTH - 1) as f64))
+        });
+        Self { bar: kept.or(Some((quantity, fresh))), key: Vec::new(), palette }
+    }
+
+    /// An offset and a factor that turn a bead's value into a place in the palette.
+    pub(super) fn value_to_index(&self) -> [f32; 2] {
+        self.bar.map_or([1.0, 1.0], |(_, [low, high])| [low, (PALETTE_LENGTH - 1) as f32 / (high - low)])
+    }
+
+    pub(super) fn colour_of(&self, value: f32) -> Colour {
+        let [offset, factor] = self.value_to_index();
+        self.palette[(((value - offset) * factor).round() as usize).min(PALETTE_LENGTH - 1)]
+    }
+}
+
+fn opaque(colour: colorous::Color) -> Colour {
+    [colour.r, colour.g, colour.b, 255]
+}
+
+/// The spacing of about four round numbers within `span`.
+pub(super) fn round_step(span: f32) -> f32 {
+    let decade = 10f32.powf((span / 4.0).log10().floor());
+    [1.0, 2.0, 5.0]
+        .map(|digit| digit * decade)
+        .into_iter()
+        .find(|step| span / step <= 6.0)
+        .unwrap_or(10.0 * decade)
+}
+
+/// Round ends that are never equal, nor so close that rounding errors would get colours.
+fn rounded_outwards(low: f32, high: f32) -> [f32; 2] {
+    let least = (0.02 * low.abs().max(high.abs())).max(1e-3);
+    let step = round_step((high - low).max(least)) / 2.0;
+    let from = (low / step).floor() * step;
+    [from, (high.max(from + least) / step).ceil() * step]
+}

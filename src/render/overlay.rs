@@ -1,0 +1,91 @@
+//! What lies flat on a picture: the colour bar or key, and the axes.
+
+use eframe::egui::{Align2, Color32, FontId, Mesh, Painter, Pos2, Rect, Stroke, pos2, vec2};
+
+use super::colours::{AXIS_COLOURS, PALETTE_LENGTH, round_step};
+use super::{Camera, Colour, Renderer, style};
+
+const MARGIN: f32 = 16.0;
+const ROW: f32 = 18.0;
+
+/// Explains the frame that `renderer` has loaded, which is shown in `area`.
+pub(crate) fn paint_overlay(painter: &Painter, area: Rect, renderer: &Renderer, camera: &Camera) {
+    let corner = area.right_bottom() - vec2(MARGIN, MARGIN);
+    match renderer.legend.bar {
+        Some((quantity, ends)) => bar(painter, corner, quantity, ends, &renderer.legend.palette),
+        None => key(painter, corner, &renderer.legend.key),
+    }
+    let origin = area.left_bottom() + vec2(MARGIN + 28.0, -MARGIN - 28.0);
+    let to_screen = camera.axes(&renderer.bounds).transpose();
+    for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
+        let arm = vec2(to_screen.col(axis).x, -to_screen.col(axis).y) * 22.0;
+        if arm.length() > 3.0 {
+            let colour = solid(AXIS_COLOURS[axis]);
+            painter.line_segment([origin, origin + arm], Stroke::new(1.6, colour));
+            painter.text(origin + arm + arm.normalized() * 8.0, Align2::CENTER_CENTER, name, font(), colour);
+        }
+    }
+}
+
+fn bar(painter: &Painter, corner: Pos2, quantity: &str, [low, high]: [f32; 2], palette: &[Colour]) {
+    let strip = Rect::from_min_max(corner - vec2(206.0, 26.0), corner - vec2(10.0, 16.0));
+    backdrop(painter, strip.expand2(vec2(10.0, 17.0)));
+    painter.text(strip.left_top() - vec2(0.0, 4.0), Align2::LEFT_BOTTOM, quantity, font(), style::TEXT);
+    let mut mesh = Mesh::default();
+    for (index, &colour) in (0..).zip(palette) {
+        let x = strip.left() + strip.width() * index as f32 / (PALETTE_LENGTH - 1) as f32;
+        mesh.colored_vertex(pos2(x, strip.top()), solid(colour));
+        mesh.colored_vertex(pos2(x, strip.bottom()), solid(colour));
+        if index > 0 {
+            mesh.add_triangle(2 * index - 2, 2 * index - 1, 2 * index);
+            mesh.add_triangle(2 * index - 1, 2 * index, 2 * index + 1);
+        }
+    }
+    painter.add(mesh);
+
+    let step = round_step(high - low);
+    let decimals = (-step.log10() - 1e-3).ceil().max(0.0) as usize;
+    let ticks = ((low / step - 1e-3).ceil() as i32..=(high / step + 1e-3).floor() as i32)
+        .map(|tick| tick as f32 * step);
+    let labels: Vec<_> = ticks
+        .map(|value| (value, if step < 1e4 { format!("{value:.decimals$}") } else { format!("{value:.2e}") }))
+        .collect();
+    let crowded = labels.iter().map(|(_, label)| label.len() + 1).sum::<usize>() > 28;
+    for (value, label) in labels.into_iter().step_by(if crowded { 2 } else { 1 }) {
+        let foot = pos2(strip.left() + strip.width() * (value - low) / (high - low), strip.bottom());
+        painter.line_segment([foot, foot + vec2(0.0, 3.0)], Stroke::new(1.0, style::TEXT));
+        painter.text(
+            foot + vec2(0.0, 4.0),
+            Align2::CENTER_TOP,
+            label,
+            FontId::proportional(11.0),
+            style::TEXT,
+        );
+    }
+}
+
+fn key(painter: &Painter, corner: Pos2, entries: &[(String, Colour)]) {
+    let labels: Vec<_> =
+        entries.iter().map(|(name, _)| painter.layout_no_wrap(name.clone(), font(), style::TEXT)).collect();
+    let width = labels.iter().map(|label| label.size().x).fold(0.0, f32::max) + ROW;
+    let area = Rect::from_min_max(corner - vec2(width, ROW * entries.len() as f32), corner);
+    backdrop(painter, area);
+    for (row, (label, (_, colour))) in labels.into_iter().zip(entries).enumerate() {
+        let left = area.left_top() + vec2(0.0, ROW * (row as f32 + 0.5));
+        painter.circle_filled(left + vec2(6.0, 0.0), 5.0, solid(*colour));
+        painter.galley(left + vec2(ROW, -label.size().y / 2.0), label, style::TEXT);
+    }
+}
+
+/// Keeps the text readable when particles lie behind it.
+fn backdrop(painter: &Painter, area: Rect) {
+    painter.rect_filled(area.expand(6.0), 6.0, style::BACKGROUND.gamma_multiply(0.82));
+}
+
+fn font() -> FontId {
+    FontId::proportional(12.0)
+}
+
+fn solid([red, green, blue, _]: Colour) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}

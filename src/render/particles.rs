@@ -1,0 +1,58 @@
+//! From a picture of particles to primitives.
+
+use glam::Vec3;
+
+use super::rods::Rod;
+use super::{Bounds, Legend, Shapes};
+use crate::frame::ParticlePicture;
+use crate::scene::view::{Colouring, View};
+
+/// The colour bar is fitted to at most about this many beads.
+const SAMPLE: usize = 8192;
+
+/// The factor on every bead's radius. At full size, bonded beads would hide their bonds.
+pub(crate) fn bead_scale(picture: &ParticlePicture, view: &View) -> f32 {
+    view.particle_size.unwrap_or(if picture.bonds.is_empty() { 1.0 } else { 0.6 }) as f32
+}
+
+pub(super) fn legend(picture: &ParticlePicture, colouring: Colouring, earlier: &Legend) -> Legend {
+    let quantity = match colouring {
+        Colouring::Type => return Legend::of_types(picture.types),
+        Colouring::Speed => "Speed",
+        Colouring::Energy => "Potential energy",
+    };
+    // Odd, so as not to pick the same place in every unit cell.
+    let stride = (picture.beads.len() / SAMPLE) | 1;
+    Legend::of_values(
+        quantity,
+        picture.beads.iter().step_by(stride).map(|bead| bead.value).collect(),
+        earlier,
+    )
+}
+
+pub(super) fn add_bonds(
+    picture: &ParticlePicture,
+    bounds: &Bounds,
+    bead_scale: f32,
+    legend: &Legend,
+    shapes: &mut Shapes,
+) {
+    shapes.rods.reserve(picture.bonds.len());
+    for bond in picture.bonds.iter() {
+        let beads = bond.map(|index| picture.beads[index as usize]);
+        let ends = beads.map(|bead| Vec3::from(bead.position));
+        let colours = beads.map(|bead| legend.colour_of(bead.value));
+        let radius = 0.45 * bead_scale * beads[0].radius.min(beads[1].radius);
+        let separation = bounds.nearest_image(ends[1] - ends[0]);
+        if separation == ends[1] - ends[0] {
+            shapes.rods.push(Rod { ends, radius, colours });
+        } else {
+            // Across a periodic side, each bead gets its own half.
+            shapes.rods.extend([(0, 0.5), (1, -0.5)].map(|(end, share)| Rod {
+                ends: [ends[end], ends[end] + share * separation],
+                radius,
+                colours: [colours[end]; 2],
+            }));
+        }
+    }
+}
