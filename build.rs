@@ -36,7 +36,7 @@ fn assemble_shaders() -> io::Result<()> {
         let source = fs::read_to_string(path)? + &common;
         let name = path.to_string_lossy();
         let module = naga::front::wgsl::parse_str(&source)
-            .unwrap_or_else(|error| panic!("{}", error.emit_to_string_with_path(&source, &*name)));
+            .unwrap_or_else(|error| panic!("{}", error.emit_to_string_with_path(&source, &name)));
         Validator::new(ValidationFlags::all(), Capabilities::default())
             .validate(&module)
             .unwrap_or_else(|error| panic!("{}", error.emit_to_string_with_path(&source, &name)));

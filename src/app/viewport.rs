@@ -13,7 +13,7 @@ use crate::frame::{Frame, Picture};
 use crate::render::{Bounds, Camera, Renderer, paint_overlay};
 
 pub(super) fn id() -> Id {
-    Id::new("viewport")
+    Id::unique("viewport")
 }
 
 pub(super) struct Viewport {

@@ -70,3 +70,37 @@ fn images(center: Vec3, radius: f32, size: Vec3) -> impl Iterator<Item = Vec3> {
         .map(move |shift| center + shift.as_vec3() * size)
         .filter(move |image| image.clamp(Vec3::splat(-0.5), size - 0.5).distance(*image) < radius)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::frame::Picture;
+    use crate::render::tests::{Shot, frame_of};
+
+    fn shot(glyphs: Vec<Glyph>, cores: Vec<[f32; 3]>, bodies: Vec<Body>) -> Shot {
+        let picture =
+            LatticePicture { size: [24; 3], bulk_order: 0.5, glyphs, glyph_spacing: 8, cores, bodies };
+        Shot::of(&frame_of(Picture::Lattice(picture)), [640, 480])
+    }
+
+    #[test]
+    fn a_glyph_lies_along_its_director_and_a_core_is_red() {
+        let glyph = Glyph { position: [8.0, 12.0, 12.0], director: [0.6, 0.0, 0.8], order: 0.5 };
+        let shot = shot(vec![glyph], vec![[18.0, 12.0, 12.0]], Vec::new());
+        assert!(!shot.is_empty_at([9.8, 12.0, 14.4]) && !shot.is_empty_at([6.2, 12.0, 9.6]));
+        assert!(shot.is_empty_at([9.8, 12.0, 9.6]));
+        let [red, green, _] = shot.at([18.0, 12.0, 12.0]);
+        assert!(red / 2 > green);
+    }
+
+    #[test]
+    fn objects_come_back_through_a_periodic_side() {
+        let sphere = Body::Sphere { center: [47.0, 12.0, 16.0], radius: 5.0 };
+        let sites = Body::Sites { sites: [[20, 12, 6]].into(), offset: [16.0, 0.0, 0.0] };
+        let shot = shot(Vec::new(), Vec::new(), vec![sphere, sites]);
+        assert!(!shot.is_empty_at([20.0, 12.0, 16.0]) && !shot.is_empty_at([2.0, 12.0, 16.0]));
+        assert!(shot.is_empty_at([12.0, 12.0, 16.0]), "between the two parts");
+        assert!(shot.is_empty_at([27.0, 12.0, 16.0]), "outside the box");
+        assert!(!shot.is_empty_at([12.0, 12.0, 6.0]) && shot.is_empty_at([20.0, 12.0, 6.0]));
+    }
+}

@@ -1,1 +1,202 @@
+//! Pictures of made-up frames, whose content is known from geometry alone.
 
+use std::sync::{Arc, LazyLock};
+
+use glam::{Vec2, Vec3};
+
+use super::still::Image;
+use super::*;
+use crate::frame::{ParticlePicture, Sample};
+use crate::scene::Settings;
+use crate::scene::particles::Side;
+use crate::scene::view::Colouring;
+
+static STUDIO: LazyLock<Studio> = LazyLock::new(|| Studio::open().unwrap());
+
+/// Seen along y, with x to the right and z up.
+pub(super) fn frame_of(picture: Picture) -> Frame {
+    let mut settings = Settings::default();
+    (settings.view.azimuth, settings.view.elevation) = (0.0, 0.0);
+    let (kernel, curves) = (String::new(), Vec::new());
+    Frame { settings: settings.into(), kernel, sample: Sample::at(0), curves, picture: picture.into() }
+}
+
+fn particles(extent: [f32; 3], beads: Vec<Bead>, bonds: &[[u32; 2]]) -> Frame {
+    let picture = ParticlePicture { extent, beads, bonds: bonds.into(), types: 2, potentials: Arc::new([]) };
+    frame_of(Picture::Particles(picture))
+}
+
+const BLUE: f32 = 1.0;
+const ORANGE: f32 = 2.0;
+
+fn bead(position: [f32; 3], radius: f32, value: f32) -> Bead {
+    Bead { position, radius, value }
+}
+
+fn is_blue([red, _, blue]: [u8; 3]) -> bool {
+    f32::from(blue) > 2.0 * f32::from(red) && blue > 40
+}
+
+fn is_orange([red, _, blue]: [u8; 3]) -> bool {
+    f32::from(red) > 2.0 * f32::from(blue) && red > 40
+}
+
+pub(super) struct Shot {
+    image: Image,
+    lens: camera::Lens,
+}
+
+impl Shot {
+    pub fn of(frame: &Frame, size: [u32; 2]) -> Self {
+        let camera = Camera::new(&frame.settings.view);
+        let lens = camera.lens(&Bounds::of(frame), Vec2::from(size.map(|side| side as f32)));
+        Self { image: STUDIO.picture(frame, &camera, size).unwrap(), lens }
+    }
+
+    fn place_of(&self, point: [f32; 3]) -> Vec2 {
+        let clip = (self.lens.projection * self.lens.view).project_point3(point.into());
+        Vec2::new(1.0 + clip.x, 1.0 - clip.y) / 2.0 * Vec2::from(self.image.size.map(|side| side as f32))
+    }
+
+    fn pixel(&self, place: Vec2) -> [u8; 3] {
+        self.image.pixels[place.y as usize * self.image.size[0] as usize + place.x as usize]
+    }
+
+    pub fn at(&self, point: [f32; 3]) -> [u8; 3] {
+        self.pixel(self.place_of(point))
+    }
+
+    pub fn is_empty_at(&self, point: [f32; 3]) -> bool {
+        self.at(point) == style::BACKGROUND.to_array()[..3]
+    }
+
+    /// The distances from a point to the background, in sixteen directions.
+    fn radii_about(&self, point: [f32; 3]) -> [f32; 16] {
+        let middle = self.place_of(point);
+        std::array::from_fn(|turn| {
+            let direction = Vec2::from_angle(turn as f32 * std::f32::consts::TAU / 16.0);
+            let mut distances = (0..).map(|tenths| tenths as f32 / 10.0);
+            distances
+                .find(|distance| {
+                    self.pixel(middle + direction * *distance) == style::BACKGROUND.to_array()[..3]
+                })
+                .unwrap()
+        })
+    }
+}
+
+#[test]
+fn a_sphere_in_a_long_box_is_round_in_any_shape_of_picture() {
+    for (extent, center, size) in [
+        ([60.0, 10.0, 10.0], [54.0, 5.0, 5.0], [1400, 240]),
+        ([60.0, 10.0, 10.0], [6.0, 5.0, 5.0], [900, 900]),
+        ([10.0, 10.0, 60.0], [5.0, 5.0, 54.0], [240, 1400]),
+        ([60.0, 10.0, 0.0], [54.0, 5.0, 0.0], [900, 500]),
+    ] {
+        let radii =
+            Shot::of(&particles(extent, vec![bead(center, 3.0, BLUE)], &[]), size).radii_about(center);
+        let mean = radii.iter().sum::<f32>() / 16.0;
+        assert!(mean > 30.0, "{radii:?}");
+        assert!(radii.iter().all(|radius| (radius - mean).abs() < 0.015 * mean + 1.0), "{size:?}: {radii:?}");
+    }
+}
+
+#[test]
+fn the_nearer_sphere_hides_the_farther_in_either_order() {
+    let (near, far) = (bead([5.0, 2.0, 5.0], 1.0, BLUE), bead([5.0, 8.0, 5.0], 2.0, ORANGE));
+    for beads in [vec![near, far], vec![far, near]] {
+        let shot = Shot::of(&particles([10.0; 3], beads, &[]), [320, 240]);
+        assert!(is_blue(shot.at([5.0, 2.0, 5.0])));
+        assert!(is_orange(shot.at([6.6, 8.0, 5.0])));
+    }
+}
+
+#[test]
+fn overlapping_spheres_meet_where_their_surfaces_do() {
+    // The small sphere's centre is the nearer, so flat discs would show all of it. In truth it
+    // pokes out of the large one only beyond their common circle, seen at x = 7.35.
+    let beads = vec![bead([5.0, 5.0, 5.0], 3.0, ORANGE), bead([7.5, 4.7, 5.0], 1.5, BLUE)];
+    let shot = Shot::of(&particles([10.0; 3], beads, &[]), [480, 480]);
+    assert!(is_orange(shot.at([6.9, 3.2, 5.0])));
+    assert!(is_blue(shot.at([7.8, 3.2, 5.0])));
+}
+
+#[test]
+fn a_bond_across_a_periodic_side_leaves_the_box_but_one_between_walls_spans_it() {
+    let beads = vec![bead([1.5, 5.0, 5.0], 0.7, BLUE), bead([8.5, 5.0, 5.0], 0.7, ORANGE)];
+    let mut frame = particles([10.0; 3], beads, &[[0, 1]]);
+    let shot = Shot::of(&frame, [480, 480]);
+    assert!(shot.is_empty_at([5.0; 3]));
+    assert!(is_blue(shot.at([0.4, 5.0, 5.0])) && is_orange(shot.at([9.6, 5.0, 5.0])));
+
+    Arc::make_mut(&mut frame.settings).region.sides[0] = Side::Wall;
+    let shot = Shot::of(&frame, [480, 480]);
+    assert!(is_blue(shot.at([4.5, 5.0, 5.0])) && is_orange(shot.at([5.5, 5.0, 5.0])));
+}
+
+#[test]
+fn walls_show_as_panes_and_periodic_sides_do_not() {
+    let mut frame = particles([10.0; 3], Vec::new(), &[]);
+    assert!(Shot::of(&frame, [320, 240]).is_empty_at([5.0; 3]));
+    Arc::make_mut(&mut frame.settings).region.sides[1] = Side::Wall;
+    assert!(!Shot::of(&frame, [320, 240]).is_empty_at([5.0; 3]));
+}
+
+#[test]
+fn the_picture_has_a_colour_bar_that_agrees_with_the_beads() {
+    let beads = vec![bead([3.0, 5.0, 5.0], 1.0, 0.0), bead([7.0, 5.0, 5.0], 1.0, 4.0)];
+    let mut frame = particles([10.0; 3], beads, &[]);
+    Arc::make_mut(&mut frame.settings).view.colour = Colouring::Speed;
+    let shot = Shot::of(&frame, [960, 720]);
+    let is_violet = |[red, green, blue]: [u8; 3]| blue > red && red > green;
+    let is_yellow = |[red, green, blue]: [u8; 3]| red.min(green) / 2 > blue;
+    assert!(is_violet(shot.at([3.0, 5.0, 5.0])) && is_yellow(shot.at([7.0, 5.0, 5.0])));
+    assert!(is_violet(shot.pixel(Vec2::new(742.0, 683.0))) && is_yellow(shot.pixel(Vec2::new(930.0, 683.0))));
+}
+
+#[test]
+fn the_colour_bar_holds_still_under_noise_and_follows_a_real_change() {
+    let ends = |legend: &Legend| legend.bar.unwrap().1;
+    let first = Legend::of_values("Speed", vec![0.1, 3.9], &Legend::default());
+    assert_eq!(ends(&first), [0.0, 4.0]);
+    assert_eq!(ends(&Legend::of_values("Speed", vec![0.1, 4.1], &first)), [0.0, 4.0]);
+    assert_eq!(ends(&Legend::of_values("Speed", vec![0.1, 7.9], &first)), [0.0, 8.0]);
+    for uniform in [vec![], vec![0.0], vec![-6.77; 3], vec![f32::NAN, 1e30]] {
+        let [low, high] = ends(&Legend::of_values("Speed", uniform, &first));
+        assert!(low < high && high.is_finite());
+    }
+}
+
+#[test]
+fn the_last_of_a_million_beads_is_drawn() {
+    let mut beads = vec![bead([1.0; 3], 1e-4, BLUE); 1 << 20];
+    beads.push(bead([5.0; 3], 2.0, ORANGE));
+    assert!(is_orange(Shot::of(&particles([10.0; 3], beads, &[]), [160, 120]).at([5.0; 3])));
+}
+
+#[test]
+fn the_whole_box_is_in_view_from_the_start() {
+    for (extent, size) in [([40.0, 5.0, 9.0], [300.0, 900.0]), ([3.0, 3.0, 50.0], [900.0, 300.0])] {
+        let bounds = Bounds::of(&particles(extent, Vec::new(), &[]));
+        let lens = Camera::new(&Settings::default().view).lens(&bounds, size.into());
+        let reach =
+            |corner| (lens.projection * lens.view).project_point3(corner).truncate().abs().max_element();
+        assert!((0.7..1.0).contains(&bounds.corners().map(reach).into_iter().fold(0.0, f32::max)));
+    }
+}
+
+#[test]
+fn the_box_follows_a_pan_and_zooms_about_the_pointer() {
+    let (bounds, size) = (Bounds::of(&particles([10.0; 3], Vec::new(), &[])), Vec2::new(800.0, 600.0));
+    let middle_in = |camera: &Camera| {
+        let lens = camera.lens(&bounds, size);
+        (lens.projection * lens.view).project_point3(Vec3::splat(5.0)).truncate()
+            * size
+            * Vec2::new(0.5, -0.5)
+    };
+    let (mut camera, drag) = (Camera::new(&Settings::default().view), Vec2::new(120.0, -45.0));
+    camera.pan(drag, &bounds, size);
+    assert!(middle_in(&camera).distance(drag) < 0.01);
+    camera.zoom(3.0, drag, &bounds, size);
+    assert!(middle_in(&camera).distance(drag) < 0.01);
+}
