@@ -1,0 +1,94 @@
+# shellcheck shell=bash
+# What the scripts share: each function installs only what is missing. Source this file.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+
+say() { echo "$*" >&2; }
+has() { command -v "$1" >/dev/null; }
+
+# Installs those of the Debian packages named that are missing. Without apt, only names them.
+need_packages() {
+    if ! has apt-get; then
+        say "This is not Debian or Ubuntu; make sure that you have the equivalents of: $*"
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '<${db:Status-Status}>' "$package" 2>/dev/null) == *'<installed>'* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    if ((EUID != 0)); then
+        has sudo || { say "error: as root, run: apt-get install ${missing[*]}"; return 1; }
+        as_root=(sudo)
+    fi
+    say "Installing ${missing[*]}"
+    # One unreachable source makes this fail, though the others may have all that is needed.
+    "${as_root[@]}" apt-get update -qq >&2 || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+rust_is_at_least() {
+    has cargo && printf '%s\n' "$1" "$(cargo --version 2>/dev/null | cut -d' ' -f2)" | sort --version-sort --check=quiet
+}
+
+# A linker, and a Rust as new as Cargo.toml asks for. An older default toolchain stays the default.
+need_rust() {
+    local version
+    version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$root/Cargo.toml")
+    has cc || need_packages gcc libc6-dev
+    rust_is_at_least "$version" && return
+    if ! has rustup; then
+        need_packages curl ca-certificates
+        say "Installing Rust with rustup"
+        curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs | sh -s -- -y --no-modify-path >&2
+    fi
+    PATH=$(dirname "$(command -v rustup)"):$PATH
+    rust_is_at_least "$version" && return
+    rustup toolchain install --no-self-update "$version" >&2
+    export RUSTUP_TOOLCHAIN=$version
+}
+
+# Vulkan, with Mesa's drivers unless there is one already, and what winit opens on X11.
+need_graphics() {
+    local packages=(libvulkan1 libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0)
+    compgen -G '/usr/share/vulkan/icd.d/*.json' >/dev/null || compgen -G '/etc/vulkan/icd.d/*.json' >/dev/null ||
+        packages+=(mesa-vulkan-drivers)
+    need_packages "${packages[@]}" "$@"
+}
+
+# Builds the program, and prints its path.
+build_program() {
+    (cd "$root" && cargo build --release --locked --message-format json-render-diagnostics) | executables
+}
+
+# The executables in cargo's JSON messages.
+executables() { sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'; }
+
+# The major CUDA version whose NVRTC suits this machine's driver and GPU; nothing without a driver.
+cuda_major() {
+    local major capability
+    major=$(nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: *\([0-9]*\).*/\1/p') || true
+    [[ -n $major ]] || return 0
+    capability=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader | tr -d . | sort -n | head -n 1)
+    # NVRTC 13 has dropped the GPUs before Turing.
+    if ((major > 12)) && [[ $capability =~ ^[0-9]+$ ]] && ((capability < 75)); then major=12; fi
+    echo "$major"
+}
+
+# Fetches NVIDIA's wheel for CUDA $2 into a folder where the program $1 looks, unless it finds one.
+need_nvrtc() {
+    [[ $("$1" info --json) == *'"nvrtc":null'* ]] || return 0
+    local wheel='nvidia-cuda-nvrtc==13.0.*' folder=${XDG_DATA_HOME:-$HOME/.local/share}/mesoscope/nvrtc
+    if (($2 < 12)); then
+        say "The NVIDIA driver is for CUDA $2, but 12 or later is needed."
+        return 1
+    elif (($2 == 12)); then
+        wheel='nvidia-cuda-nvrtc-cu12==12.*'
+    fi
+    python3 -m pip --version >/dev/null 2>&1 || need_packages python3-pip || return
+    say "Fetching NVRTC, the CUDA compiler library, into $folder"
+    python3 -m pip install --quiet --disable-pip-version-check --no-deps --only-binary :all: --upgrade \
+        --target "$folder" "$wheel" >&2
+}
