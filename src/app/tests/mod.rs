@@ -1,0 +1,137 @@
+//! Drives the real window with egui_kittest, and reads the effects off the simulation's frames.
+
+mod lattice;
+mod particles;
+mod window;
+
+use eframe::egui::accesskit::Role;
+use eframe::egui::{Key, Modifiers};
+use egui_kittest::kittest::Queryable;
+use egui_kittest::{Harness, Node};
+
+use super::App;
+use crate::compute::Compute;
+use crate::engine::live::{Request, Start, Status};
+use crate::scene::{Scene, Settings};
+use crate::testing::eventually;
+
+/// A paused window on the CPU backend, in double precision.
+struct Driver(Harness<'static, App>);
+
+impl Driver {
+    fn open(scene: &str) -> Self {
+        let scene = Scene::parse(scene).unwrap();
+        let start = Start::new(scene, Compute::Cpu { instead_of_cuda: None }, Some(crate::Precision::Double))
+            .unwrap();
+        // Tall enough for every section to be open without scrolling, yet with little to draw.
+        let builder = Harness::builder().with_size([900.0, 2000.0]).with_pixels_per_point(0.25).wgpu();
+        let mut driver = Self(builder.build_eframe(|creation| {
+            let mut app = App::new(creation, start, false).unwrap();
+            creation.egui_ctx.all_styles_mut(|style| style.animation_time = 0.0);
+            app.session.send(Request::Pause);
+            app.session.send(Request::Reset);
+            app
+        }));
+        driver.settle();
+        driver
+    }
+
+    /// Runs until the simulation has answered everything, and the window shows that.
+    fn settle(&mut self) {
+        self.0.run_steps(2);
+        self.until(|_| true);
+        self.0.run_steps(2);
+    }
+
+    #[track_caller]
+    fn until(&mut self, holds: impl Fn(&Status) -> bool) {
+        eventually(|| {
+            self.0.step();
+            (self.0.state().session.is_answered() && holds(self.status())).then_some(())
+        });
+    }
+
+    fn status(&self) -> &Status {
+        &self.0.state().session.status
+    }
+
+    /// As the simulation has them, not as the panel does.
+    fn settings(&self) -> &Settings {
+        &self.status().frame.settings
+    }
+
+    #[track_caller]
+    fn reading(&self, name: &str) -> f64 {
+        self.status().frame.sample.number(name).unwrap()
+    }
+
+    /// The last widget of this name, which is the control when a label comes before it.
+    #[track_caller]
+    fn find<'a>(&'a self, name: &'a str) -> Node<'a> {
+        self.0.get_all_by_label(name).next_back().unwrap()
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        self.0.query_all_by_label_contains(text).next().is_some()
+    }
+
+    #[track_caller]
+    fn click(&mut self, name: &str) {
+        self.find(name).click();
+        self.settle();
+    }
+
+    #[track_caller]
+    fn choose(&mut self, menu: &str, item: &str) {
+        self.0.get_by_role_and_label(Role::ComboBox, menu).click();
+        self.settle();
+        self.click(item);
+    }
+
+    /// Types a number into a control.
+    #[track_caller]
+    fn set(&mut self, name: &str, value: f64) {
+        self.enter(Role::SpinButton, name, &value.to_string());
+    }
+
+    #[track_caller]
+    fn type_text(&mut self, name: &str, text: &str) {
+        self.enter(Role::TextInput, name, text);
+    }
+
+    #[track_caller]
+    fn enter(&mut self, role: Role, name: &str, text: &str) {
+        self.0.get_by_role_and_label(role, name).focus();
+        self.0.run_steps(2);
+        self.0.key_press_modifiers(Modifiers::COMMAND, Key::A);
+        self.0.event(eframe::egui::Event::Text(text.into()));
+        self.0.key_press(Key::Enter);
+        self.settle();
+    }
+
+    /// Checks that something done in the panel changes a reading, with no step in between.
+    #[track_caller]
+    fn changes(&mut self, reading: &str, action: impl FnOnce(&mut Self)) {
+        let (before, run) = (self.reading(reading), self.status().run);
+        action(self);
+        assert!((self.reading(reading) - before).abs() > 1e-9 * before.abs(), "{reading} is still {before}");
+        assert_eq!(self.status().run, run, "it restarted");
+    }
+
+    /// Types each value, and checks that the simulation has it under its dotted key.
+    #[track_caller]
+    fn sets_keys(&mut self, controls: &[(&str, &str, f64)]) {
+        for &(name, key, value) in controls {
+            self.set(name, value);
+            let tree = serde_json::to_value(self.settings()).unwrap();
+            let found = key.split('.').fold(&tree, |node, part| match part.parse::<usize>() {
+                Ok(number) => &node[number - 1],
+                Err(_) => &node[part],
+            });
+            assert!(
+                found.as_f64().is_some_and(|found| (found - value).abs() <= 1e-9 * value.abs()),
+                "{name}: {key} is {found}"
+            );
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! The real program: its window under Xvfb, and the pictures that it renders.
+#![cfg(feature = "gui")]
+
+mod render;
+mod screen;
+
+use std::process::{Command, Output};
+
+fn program() -> Command {
+    let mut command =
+        Command::new(std::env::var_os("MESOSCOPE_BIN").unwrap_or(env!("CARGO_BIN_EXE_mesoscope").into()));
+    command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+    command
+}
+
+#[track_caller]
+fn assert_fails(output: Output, status: i32, words: &str) {
+    let errors = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(status) && errors.contains(words), "{}: {errors}", output.status);
+}
+
+/// Hides every Vulkan driver, under the loader's old and new variable.
+const NO_DRIVERS: [(&str, &str); 2] = [("VK_ICD_FILENAMES", "none.json"), ("VK_DRIVER_FILES", "none.json")];
