@@ -79,7 +79,7 @@ mod tests {
 
     fn shot(glyphs: Vec<Glyph>, cores: Vec<[f32; 3]>, bodies: Vec<Body>) -> Shot {
         let picture =
-            LatticePicture { size: [24; 3], bulk_order: 0.5, glyphs, glyph_spacing: 8, cores, bodies };
+            LatticePicture { size: [24; 3], bulk_order: 0.5, glyphs, glyph_spacing: 8, cores, bodies, poses: Vec::new() };
         Shot::of(&frame_of(Picture::Lattice(picture)), [640, 480])
     }
 
