@@ -50,6 +50,9 @@ pub(crate) trait Backend: Send {
     /// Sets every site, at rest.
     fn fill(&mut self, value: &(dyn Fn(IVec3) -> Q<f64> + Sync)) -> Result<()>;
 
+    /// Makes the previous Q equal to Q.
+    fn come_to_rest(&mut self) -> Result<()>;
+
     /// The sites of these rows, counted with y changing fastest.
     fn read(&self, rows: Range<usize>) -> Result<Vec<Site>>;
 

@@ -19,7 +19,7 @@ pub(crate) mod halt {
     pub const DIVERGED: u32 = 4;
 }
 
-fn env(name: &str, default: f64) -> f64 {
+pub fn env(name: &str, default: f64) -> f64 {
     std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
 }
 /// FIRE's mixing after a restart, and its decay per iteration.
@@ -35,15 +35,16 @@ fn MIXING_DECAY() -> f64 {
 const PATIENCE: u32 = 200;
 
 /// The sums of one pass, where d is the last displacement.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Sums {
     /// F·d
     pub power: f64,
     pub force2: f64,
     pub move2: f64,
+    pub clamped: f64,
     pub max_force: f64,
     pub max_move: f64,
-    pub clamped: f64,
 }
 
 impl Sums {

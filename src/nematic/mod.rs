@@ -3,6 +3,7 @@
 mod backend;
 mod control;
 mod cpu;
+mod cuda;
 mod energy;
 mod grid;
 mod initial;

@@ -5,6 +5,7 @@ use bytemuck::Zeroable as _;
 use super::backend::Backend;
 use super::control::{Control, halt};
 use super::cpu::Cpu;
+use super::cuda::Cuda;
 use super::grid::Grid;
 use super::lbfgs::{self, Lbfgs};
 use super::objects::Hop;
@@ -63,6 +64,12 @@ impl Solver {
     pub fn new(compute: &Compute, grid: Grid, physics: Physics, asked: Option<Precision>) -> Result<Self> {
         let precision = asked.unwrap_or(Precision::Single);
         let mut backend: Box<dyn Backend> = match (compute, precision) {
+            (Compute::Cuda(gpu), Precision::Single) => {
+                Box::new(Cuda::<f32>::new(gpu, grid, &physics, asked.is_none())?)
+            }
+            (Compute::Cuda(gpu), Precision::Double) => {
+                Box::new(Cuda::<f64>::new(gpu, grid, &physics, false)?)
+            }
             (_, Precision::Single) => Box::new(Cpu::<f32>::new(grid, &physics)),
             (_, Precision::Double) => Box::new(Cpu::<f64>::new(grid, &physics)),
         };
@@ -171,7 +178,12 @@ impl Solver {
             match std::mem::replace(&mut self.control.halt, halt::NONE) {
                 halt::NONE => {}
                 halt::DIVERGED => {
+                    // The pass has left values that are not finite in all but Q itself.
                     self.control.restart();
+                    self.backend.come_to_rest()?;
+                    self.backend.keep_vectors(0)?;
+                    self.backend.keep_vectors(vectors_of(self.physics.method))?;
+                    self.lbfgs = Lbfgs::default();
                     return Err(Error::run(format!(
                         "the run diverged at step {step}: the force is not finite. A constant, a field, \
                          an anchoring strength or a value in a file is far too large"

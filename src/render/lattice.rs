@@ -78,8 +78,15 @@ mod tests {
     use crate::render::tests::{Shot, frame_of};
 
     fn shot(glyphs: Vec<Glyph>, cores: Vec<[f32; 3]>, bodies: Vec<Body>) -> Shot {
-        let picture =
-            LatticePicture { size: [24; 3], bulk_order: 0.5, glyphs, glyph_spacing: 8, cores, bodies, poses: Vec::new() };
+        let picture = LatticePicture {
+            size: [24; 3],
+            bulk_order: 0.5,
+            glyphs,
+            glyph_spacing: 8,
+            cores,
+            bodies,
+            poses: Vec::new(),
+        };
         Shot::of(&frame_of(Picture::Lattice(picture)), [640, 480])
     }
 

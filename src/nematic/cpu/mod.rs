@@ -79,6 +79,10 @@ impl<T: Real> Backend for Cpu<T> {
             let start = row_start(grid, number);
             (0..grid.size.x).for_each(|x| row.set(x as usize, value(start.with_x(x)).cast()));
         });
+        self.come_to_rest()
+    }
+
+    fn come_to_rest(&mut self) -> Result<()> {
         self.previous.values.copy_from_slice(&self.sites.q.values);
         Ok(())
     }

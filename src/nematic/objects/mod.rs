@@ -8,7 +8,7 @@ mod motion;
 mod shape;
 
 pub(crate) use body::Setting;
-pub(crate) use mask::{CARRY_DISTANCE, Placed, share_of_displacement};
+pub(crate) use mask::{CARRY_DISTANCE, Entry, Mask, Placed, Stamp, share_of_displacement};
 pub(crate) use shape::nearest_image;
 
 use glam::{DVec3, IVec3};

@@ -19,6 +19,7 @@ const MOST_CORES: usize = 200_000;
 /// The present sites, wherever they are kept.
 pub(crate) enum Source<'a> {
     Host(&'a dyn HostSites),
+    Device(super::cuda::DeviceSites<'a>),
 }
 
 /// Sites in main memory. Each method takes any periodic image of a site.
@@ -77,6 +78,7 @@ impl Seeing {
         };
         let threshold = view.core_threshold * subject.material.bulk_order();
         let (glyphs, cores) = match &subject.source {
+            Source::Device(_) => (Vec::new(), Vec::new()),
             Source::Host(sites) => {
                 (cpu::glyphs(subject, *sites, slice), cpu::cores(subject, *sites, threshold))
             }

@@ -25,6 +25,7 @@ impl Default for Relax {
     }
 }
 
+/// In the order of `Method` in the kernels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Method {

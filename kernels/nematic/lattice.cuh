@@ -1,0 +1,66 @@
+// A lattice in device memory. Programs define KIND as `Kind` of src/nematic/material.rs.
+#pragma once
+#include "nematic/grid.cuh"
+#include "nematic/tensor.cuh"
+
+constexpr bool GENERAL = KIND == 1, PLANE_SPINS = KIND == 2, SPINS = KIND >= 2;
+
+// An array of tensors holds groups of 32 sites, each one component after the other. A warp then
+// reads whole cache lines, and the five components of a site share one address computation.
+constexpr u32 GROUP = 32;
+
+DEVICE u64 first_component(u32 index) { return index + u64(index / GROUP) * (4 * GROUP); }
+
+DEVICE Q load(const real* array, u32 index) {
+    const real* site = array + first_component(index);
+    return {{site[0], site[GROUP], site[2 * GROUP], SPINS ? 0 : site[3 * GROUP], SPINS ? 0 : site[4 * GROUP]}};
+}
+
+DEVICE void store(real* array, u32 index, Q q) {
+    real* site = array + first_component(index);
+#pragma unroll
+    for (int c = 0; c < (SPINS ? 3 : 5); ++c) site[c * GROUP] = q.c[c];
+}
+
+// These three are described in src/nematic/physics.rs.
+struct FieldConstants {
+    Vector uniform;
+    real anisotropy, isotropic;
+};
+
+struct Constants {
+    real a, b, c, l1, l2, l3, l4, l6;
+    FieldConstants fields[2];
+    Q pull;
+    real bulk_energy, usual_norm2, per_norm2, softening, kick;
+};
+
+struct Surface {
+    double strength, order;
+    u64 planar;
+};
+
+struct Lattice {
+    // Inside an object, both hold its anchoring data.
+    real* q;
+    real* previous;
+    u8* links;
+    Cell* cells;
+    const Surface* surfaces;
+    // What the electric and the magnetic field add at each site, or null.
+    const Vector* maps[2];
+    Grid grid;
+    u32 unused;
+    Constants k;
+
+    DEVICE Q at(Site site) const { return load(q, grid.index(site)); }
+    DEVICE u8 links_at(Site site) const { return links[grid.index(site)]; }
+};
+
+// A unit spin, or a Q in the physical range; `clamps` counts how often that took clamping.
+DEVICE Q confined(Q value, real& clamps) {
+    if (SPINS) return unit_spin(value);
+    if (is_physical(value)) return value;
+    clamps += 1;
+    return clamped(value);
+}

@@ -1,0 +1,39 @@
+// Objects as rigid sets of sites, as in src/nematic/objects/mask.rs.
+#pragma once
+#include "nematic/lattice.cuh"
+
+constexpr int OUTSIDE = 0x7fffffff;
+
+struct Stamp {
+    double data[5];
+    Cell cell;
+    u32 unused;
+};
+
+// A mask where its object is now.
+struct Placed {
+    // For each site of `region`: `-1 - n` for stamp n, or else the distance in sixteenths.
+    const int* entries;
+    const Stamp* stamps;
+    Region region;
+    int halo;
+    u32 first_surface;
+
+    DEVICE int entry(Grid grid, Site site) const {
+        u32 index;
+        return grid.locate(region, site, index) ? entries[index] : OUTSIDE;
+    }
+
+    DEVICE float distance(Grid grid, Site site) const { return max(entry(grid, site), 0) / 16.0f; }
+};
+
+// How far `site` goes along when `objects[index]` is displaced virtually.
+DEVICE float share_of_displacement(Grid grid, const Placed* objects, u32 count, u32 index, Site site) {
+    const float own = objects[index].distance(grid, site);
+    float other = objects[index].halo / 2.0f;
+    for (u32 i = 0; i < count; ++i) {
+        if (i != index) other = fminf(other, objects[i].distance(grid, site));
+    }
+    const float ramp = fminf(fmaxf(((other + 1e-3f) / (own + other + 2e-3f) - 0.35f) / 0.3f, 0.0f), 1.0f);
+    return ramp * ramp * (3 - 2 * ramp);
+}

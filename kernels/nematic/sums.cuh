@@ -1,0 +1,69 @@
+// Several sums and maxima over a whole launch at once, in a fixed order.
+#pragma once
+#include "common/reduce.cuh"
+#include "nematic/tensor.cuh"
+
+struct Tally {
+    // Room for the values of each block.
+    double* partial;
+    // Zero between launches.
+    u32* arrivals;
+    double* result;
+};
+
+template <class T> DEVICE T joined(bool is_sum, T a, T b) { return is_sum ? a + b : larger(a, b); }
+
+// Leaves the block's values in `total` of thread 0.
+template <int SUMS, class T, int N> DEVICE void join_block(const T (&values)[N], double (&total)[N]) {
+    __shared__ double of_warp[N][THREADS / 32];
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+        const T value = i < SUMS ? warp_reduce(values[i]) : warp_reduce(values[i], Largest());
+        if (threadIdx.x % 32 == 0) of_warp[i][threadIdx.x / 32] = value;
+    }
+    __syncthreads();
+    if (threadIdx.x != 0) return;
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+        double value = of_warp[i][0];
+#pragma unroll
+        for (int warp = 1; warp < THREADS / 32; ++warp) value = joined(i < SUMS, value, of_warp[i][warp]);
+        total[i] = value;
+    }
+}
+
+// Joins the values of all threads: the first SUMS are added, and of the others the largest is kept.
+// Each block brings a `slot` of its own, and the order is that of the slots. Returns true in the
+// one thread that gets the `total`.
+template <int SUMS, class T, int N>
+DEVICE bool join_launch(const Tally& tally, u32 slot, const T (&values)[N], double (&total)[N]) {
+    __shared__ bool last;
+    const u32 blocks = gridDim.x;
+    join_block<SUMS>(values, total);
+    if (threadIdx.x == 0) {
+#pragma unroll
+        for (int i = 0; i < N; ++i) tally.partial[i * blocks + slot] = total[i];
+        // Only this thread pays for a fence: the stores of the others need no order.
+        __threadfence();
+        last = atomicInc(tally.arrivals, blocks - 1) == blocks - 1;
+        if (last) __threadfence();
+    }
+    __syncthreads();
+    if (!last) return false;
+    double own[N] = {};
+#pragma unroll 2
+    for (u32 block = threadIdx.x; block < blocks; block += THREADS) {
+#pragma unroll
+        for (int i = 0; i < N; ++i) own[i] = joined(i < SUMS, own[i], __ldcg(tally.partial + i * blocks + block));
+    }
+    join_block<SUMS>(own, total);
+    return threadIdx.x == 0;
+}
+
+// Leaves the sums of all threads' values in the tally's result.
+template <int N> DEVICE void report_sums(const Tally& tally, const double (&values)[N]) {
+    double total[N];
+    if (!join_launch<N>(tally, blockIdx.x, values, total)) return;
+#pragma unroll
+    for (int i = 0; i < N; ++i) tally.result[i] = total[i];
+}

@@ -1,0 +1,49 @@
+//! A tensor per site in device memory, laid out as `kernels/nematic/lattice.cuh` says.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::cuda::{Buffer, Gpu};
+use crate::error::Result;
+use crate::nematic::tensor::Q;
+use crate::real::Real;
+
+/// Sites that are stored together, one component after the other.
+const GROUP: usize = 32;
+/// Groups that the host holds at a time while it fills a field.
+const GROUPS_AT_ONCE: usize = 1 << 16;
+
+pub(super) struct Field<T> {
+    sites: usize,
+    pub values: Buffer<T>,
+}
+
+impl<T: Real> Field<T> {
+    pub fn zeros(gpu: &Gpu, sites: usize) -> Result<Self> {
+        Ok(Self { sites, values: gpu.zeros(5 * sites.next_multiple_of(GROUP))? })
+    }
+
+    pub fn fill(&mut self, value: impl Fn(usize) -> Q<T> + Sync) -> Result<()> {
+        let (sites, groups) = (self.sites, self.sites.div_ceil(GROUP));
+        let mut staged = vec![T::zero(); 5 * GROUP * groups.min(GROUPS_AT_ONCE)];
+        for first in (0..groups).step_by(GROUPS_AT_ONCE) {
+            let staged = &mut staged[..5 * GROUP * GROUPS_AT_ONCE.min(groups - first)];
+            staged.par_chunks_mut(5 * GROUP).enumerate().for_each(|(group, values)| {
+                for (lane, site) in ((first + group) * GROUP..sites).take(GROUP).enumerate() {
+                    (0..).zip(value(site).0).for_each(|(c, part)| values[c * GROUP + lane] = part);
+                }
+            });
+            self.values.write(5 * GROUP * first, staged)?;
+        }
+        Ok(())
+    }
+
+    pub fn read(&self, sites: Range<usize>) -> Result<impl Iterator<Item = Q<T>>> {
+        let first = sites.start / GROUP;
+        let values = self.values.read_range(5 * GROUP * first..5 * sites.end.next_multiple_of(GROUP))?;
+        Ok(sites.map(move |site| {
+            Q(std::array::from_fn(|c| values[(5 * (site / GROUP - first) + c) * GROUP + site % GROUP]))
+        }))
+    }
+}

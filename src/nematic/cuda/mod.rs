@@ -1,0 +1,297 @@
+//! The lattice on a GPU. The sites stay there; the host sees sums and the rows that it asks for.
+
+mod field;
+mod kernels;
+mod objects;
+mod pass;
+mod tally;
+mod vectors;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::IVec3;
+
+use super::backend::{Backend, Carry, Totals, Vector};
+use super::control::{Control, Sums};
+use super::grid::{Cell, Grid, Region};
+use super::material::Kind;
+use super::objects::Placed;
+use super::physics::{Constants, Physics, Surface};
+use super::seeing::Source;
+use super::tensor::Q;
+use crate::compute::Precision;
+use crate::cuda::{Buffer, DevicePointer, Gpu, Kernel, Launch};
+use crate::error::{Result, require};
+use crate::formats::qmin_state::Site;
+use crate::real::Real;
+use field::Field;
+use kernels::{Kernels, THREADS};
+use objects::Masks;
+use pass::{Pass, Work};
+use tally::{Tally, TallyPointers};
+
+/// The kernels count sites in 32 bits, and need some room above the last.
+const MOST_SITES: usize = 4_000_000_000;
+
+/// `Lattice` of `kernels/nematic/lattice.cuh`. It has no padding in either precision.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Lattice<T> {
+    q: DevicePointer,
+    previous: DevicePointer,
+    links: DevicePointer,
+    cells: DevicePointer,
+    surfaces: DevicePointer,
+    maps: [DevicePointer; 2],
+    size: IVec3,
+    unused: u32,
+    constants: Constants<T>,
+}
+
+const _: () = assert!(size_of::<Lattice<f32>>() == 72 + 28 * 4 && size_of::<Lattice<f64>>() == 72 + 28 * 8);
+
+// SAFETY: it holds only integers and floats, and by the check above no padding.
+unsafe impl<T: Real> bytemuck::Zeroable for Lattice<T> {}
+// SAFETY: as above.
+unsafe impl<T: Real> bytemuck::Pod for Lattice<T> {}
+
+/// The sites of a GPU, for kernels that only look at them.
+pub(crate) struct DeviceSites<'a> {
+    pub gpu: &'a Gpu,
+    /// A `const Lattice*`, which holds until the lattice next changes.
+    pub lattice: DevicePointer,
+    kernels: &'a Kernels,
+    precision: Precision,
+    kind: Kind,
+}
+
+impl DeviceSites<'_> {
+    /// An entry point of a file that includes `nematic/sites.cuh`, compiled for this lattice.
+    pub fn kernel(&self, file: &'static str, name: &str) -> Result<Kernel> {
+        self.kernels.get(kernels::program(file, self.precision, self.kind), name)
+    }
+}
+
+pub(super) struct Cuda<T> {
+    kernels: Kernels,
+    grid: Grid,
+    physics: Physics,
+    /// Q and the previous Q; `current` says which is which.
+    fields: [Field<T>; 2],
+    current: usize,
+    links: Buffer<u8>,
+    cells: Buffer<Cell>,
+    surfaces: Buffer<Surface>,
+    maps: [Option<Arc<Buffer<[T; 3]>>>; 2],
+    vectors: Vec<Field<T>>,
+    masks: Masks,
+    /// Room for [`Backend::push`].
+    shares: Buffer<f32>,
+    control: Buffer<Control>,
+    tally: Tally,
+    stepping: Option<Pass>,
+    surveying: Option<Pass>,
+    /// What [`DeviceSites`] points to.
+    shown: Buffer<Lattice<T>>,
+}
+
+/// Enough blocks of [`THREADS`] to fill the device.
+fn most_blocks(gpu: &Gpu) -> u32 {
+    8 * gpu.multiprocessors()
+}
+
+impl<T: Real> Cuda<T> {
+    /// If it `may_widen` to double precision, the kernels for that are made ready now, so that the
+    /// relaxation need not wait for them.
+    pub fn new(gpu: &Gpu, grid: Grid, physics: &Physics, may_widen: bool) -> Result<Self> {
+        require(grid.sites() <= MOST_SITES, "nematic.size", "a GPU takes at most 4 billion sites")?;
+        let mut cuda = Self::with(Kernels::new(gpu), grid, physics)?;
+        let work = Work::of(physics);
+        cuda.stepping = Some(cuda.pass(work)?);
+        if may_widen {
+            cuda.kernels.get(work.program(Precision::Double, cuda.kind()), "pass")?;
+            cuda.kernels.get(kernels::upkeep(vectors::FILE, T::PRECISION, cuda.kind()), "convert")?;
+        }
+        Ok(cuda)
+    }
+
+    fn with(kernels: Kernels, grid: Grid, physics: &Physics) -> Result<Self> {
+        let (gpu, sites) = (&kernels.gpu, grid.sites());
+        let mut cuda = Self {
+            grid,
+            physics: physics.clone(),
+            fields: [Field::zeros(gpu, sites)?, Field::zeros(gpu, sites)?],
+            current: 0,
+            links: gpu.zeros(sites)?,
+            cells: gpu.zeros(sites)?,
+            surfaces: gpu.zeros(0)?,
+            maps: [None, None],
+            vectors: Vec::new(),
+            masks: Masks::default(),
+            shares: gpu.zeros(0)?,
+            control: gpu.zeros(1)?,
+            tally: Tally::new(gpu, most_blocks(gpu))?,
+            stepping: None,
+            surveying: None,
+            shown: gpu.zeros(1)?,
+            kernels,
+        };
+        cuda.set_physics(physics)?;
+        Ok(cuda)
+    }
+
+    fn cast<U: Real>(&self, physics: &Physics) -> Result<Box<dyn Backend>> {
+        let mut other = Cuda::<U>::with(self.kernels.clone(), self.grid, physics)?;
+        self.fields.iter().zip(&mut other.fields).try_for_each(|(from, to)| self.convert(from, to))?;
+        other.links.copy_from(&self.links)?;
+        other.cells.copy_from(&self.cells)?;
+        (other.current, other.masks) = (self.current, self.masks.clone());
+        Ok(Box::new(other))
+    }
+
+    fn kind(&self) -> Kind {
+        self.physics.material.kind
+    }
+
+    fn lattice(&self) -> Lattice<T> {
+        self.lattice_with(self.current)
+    }
+
+    fn lattice_with(&self, current: usize) -> Lattice<T> {
+        Lattice {
+            q: self.fields[current].values.pointer(),
+            previous: self.fields[1 - current].values.pointer(),
+            links: self.links.pointer(),
+            cells: self.cells.pointer(),
+            surfaces: self.surfaces.pointer(),
+            maps: self.maps.each_ref().map(|map| map.as_ref().map_or(0, |map| map.pointer())),
+            size: self.grid.size,
+            unused: 0,
+            constants: self.physics.constants(),
+        }
+    }
+
+    /// Queues a kernel that shares `items` out over its threads, and may use `self.tally`.
+    ///
+    /// # Safety
+    /// As for [`Kernel::launch`].
+    unsafe fn launch(
+        &self,
+        file: &'static str,
+        name: &str,
+        items: usize,
+        arguments: &impl Copy,
+    ) -> Result<()> {
+        let kernel = self.kernels.get(kernels::upkeep(file, T::PRECISION, self.kind()), name)?;
+        let blocks = items.div_ceil(THREADS as usize).min(most_blocks(&self.kernels.gpu) as usize);
+        // SAFETY: the caller vouches for the arguments.
+        unsafe { kernel.launch(Launch::blocks(blocks as u32, THREADS), arguments) }
+    }
+}
+
+impl<T: Real> Backend for Cuda<T> {
+    fn precision(&self) -> Precision {
+        T::PRECISION
+    }
+
+    fn converted(&self, physics: &Physics) -> Result<Box<dyn Backend>> {
+        match T::PRECISION {
+            Precision::Single => self.cast::<f64>(physics),
+            Precision::Double => self.cast::<f32>(physics),
+        }
+    }
+
+    fn set_physics(&mut self, physics: &Physics) -> Result<()> {
+        let gpu = &self.kernels.gpu;
+        let map = |which: usize| -> Result<_> {
+            let Some(new) = &physics.fields[which].map else { return Ok(None) };
+            let unchanged = self.physics.fields[which].map.as_ref().is_some_and(|old| Arc::ptr_eq(old, new));
+            if unchanged && self.maps[which].is_some() {
+                return Ok(self.maps[which].clone());
+            }
+            Ok(Some(Arc::new(gpu.upload(&new.iter().map(|field| field.map(T::of)).collect::<Vec<_>>())?)))
+        };
+        let (maps, surfaces) = ([map(0)?, map(1)?], gpu.upload(&physics.surfaces)?);
+        (self.stepping, self.surveying) = (None, None);
+        (self.maps, self.surfaces, self.physics) = (maps, surfaces, physics.clone());
+        Ok(())
+    }
+
+    fn fill(&mut self, value: &(dyn Fn(IVec3) -> Q<f64> + Sync)) -> Result<()> {
+        let whole = self.grid.whole();
+        self.fields[self.current].fill(|index| value(whole.local(index)).cast())?;
+        self.come_to_rest()
+    }
+
+    fn come_to_rest(&mut self) -> Result<()> {
+        let [first, second] = &mut self.fields;
+        let (q, previous) = if self.current == 0 { (first, second) } else { (second, first) };
+        previous.values.copy_from(&q.values)
+    }
+
+    fn read(&self, rows: Range<usize>) -> Result<Vec<Site>> {
+        let nx = self.grid.size.x as usize;
+        let sites = rows.start * nx..rows.end * nx;
+        let (cells, links) = (self.cells.read_range(sites.clone())?, self.links.read_range(sites.clone())?);
+        let kinds = cells.into_iter().zip(links).map(|(cell, links)| cell.saved_kind(links));
+        let values = self.fields[self.current].read(sites)?;
+        Ok(values.zip(kinds).map(|(q, kind)| Site { values: q.cast().0, kind }).collect())
+    }
+
+    fn repaint(&mut self, objects: &[Placed], region: Region, carry: Option<Carry>) -> Result<()> {
+        self.paint(objects, region, carry)
+    }
+
+    fn iterate(&mut self, control: &mut Control, until: u64) -> Result<()> {
+        self.step(control, until)
+    }
+
+    fn totals(&mut self) -> Result<Totals> {
+        #[derive(Clone, Copy)]
+        #[repr(C)]
+        struct Arguments<T>(Lattice<T>, TallyPointers);
+
+        let arguments = Arguments(self.lattice(), self.tally.pointers());
+        // SAFETY: the arguments are the kernel's, and its arrays hold the whole lattice.
+        unsafe { self.launch("nematic/readings.cu", "totals", self.grid.sites(), &arguments) }?;
+        Ok(Totals { max_force: self.survey(None)?.max_force, ..self.tally.result()? })
+    }
+
+    fn push(&mut self, objects: &[Placed], index: usize) -> Result<[f64; 3]> {
+        self.force_on(objects, index)
+    }
+
+    fn keep_vectors(&mut self, count: usize) -> Result<()> {
+        if count != self.vectors.len() {
+            self.stepping = None;
+        }
+        let more = (self.vectors.len()..count).map(|_| Field::zeros(&self.kernels.gpu, self.grid.sites()));
+        self.vectors.extend(more.collect::<Result<Vec<_>>>()?);
+        self.vectors.truncate(count);
+        Ok(())
+    }
+
+    fn store_force(&mut self, target: Vector) -> Result<Sums> {
+        self.survey(Some(target))
+    }
+
+    fn combine(&mut self, target: Vector, terms: &[(f64, Vector)]) -> Result<()> {
+        self.with_terms("combine", target, terms)
+    }
+
+    fn dots(&mut self, vector: Vector, others: &[Vector]) -> Result<Vec<f64>> {
+        self.products(vector, others)
+    }
+
+    fn displace(&mut self, by: Vector, limit: f64) -> Result<f64> {
+        self.move_by(by, limit)
+    }
+
+    fn source(&mut self) -> Result<Source<'_>> {
+        self.shown.write(0, &[self.lattice()])?;
+        let (kernels, lattice) = (&self.kernels, self.shown.pointer());
+        let (precision, kind) = (T::PRECISION, self.kind());
+        Ok(Source::Device(DeviceSites { gpu: &kernels.gpu, lattice, kernels, precision, kind }))
+    }
+}

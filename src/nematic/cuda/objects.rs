@@ -1,0 +1,122 @@
+//! Objects on the device: their masks, their moves and the force on them.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::IVec3;
+
+use super::tally::TallyPointers;
+use super::{Cuda, Lattice};
+use crate::cuda::{Buffer, DevicePointer, Gpu};
+use crate::error::Result;
+use crate::nematic::backend::Carry;
+use crate::nematic::grid::Region;
+use crate::nematic::objects::{CARRY_DISTANCE, Entry, Mask, Placed, Stamp};
+use crate::real::Real;
+
+/// `Placed` of `kernels/nematic/masks.cuh`.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+struct DevicePlaced {
+    entries: DevicePointer,
+    stamps: DevicePointer,
+    region: Region,
+    halo: i32,
+    first_surface: u32,
+}
+
+struct DeviceMask {
+    of: Arc<Mask>,
+    entries: Buffer<Entry>,
+    stamps: Buffer<Stamp>,
+}
+
+/// A mask is uploaded once; a move only changes the list of where they are.
+#[derive(Clone, Default)]
+pub(super) struct Masks(Vec<Arc<DeviceMask>>);
+
+impl Masks {
+    fn place(&mut self, gpu: &Gpu, objects: &[Placed]) -> Result<Buffer<DevicePlaced>> {
+        let on_device = |(index, Placed { mask, .. }): (usize, &Placed)| {
+            let mut known = self.0.get(index).into_iter().chain(&self.0);
+            if let Some(known) = known.find(|known| Arc::ptr_eq(&known.of, mask)) {
+                return Ok(known.clone());
+            }
+            let (entries, stamps) = (gpu.upload(&mask.entries)?, gpu.upload(&mask.stamps)?);
+            Ok(Arc::new(DeviceMask { of: mask.clone(), entries, stamps }))
+        };
+        self.0 = objects.iter().enumerate().map(on_device).collect::<Result<_>>()?;
+        let placed = objects.iter().zip(&self.0).map(|(object, mask)| DevicePlaced {
+            entries: mask.entries.pointer(),
+            stamps: mask.stamps.pointer(),
+            region: object.region(),
+            halo: object.mask.halo,
+            first_surface: object.first_surface.into(),
+        });
+        gpu.upload(&placed.collect::<Vec<_>>())
+    }
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct RepaintArguments<T> {
+    lattice: Lattice<T>,
+    objects: DevicePointer,
+    count: u32,
+    region: Region,
+    carrier: i32,
+    shift: IVec3,
+    carry_distance: f32,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct PushArguments<T> {
+    lattice: Lattice<T>,
+    tally: TallyPointers,
+    objects: DevicePointer,
+    shares: DevicePointer,
+    count: u32,
+    index: u32,
+}
+
+impl<T: Real> Cuda<T> {
+    pub(super) fn paint(&mut self, objects: &[Placed], region: Region, carry: Option<Carry>) -> Result<()> {
+        let placed = self.masks.place(&self.kernels.gpu, objects)?;
+        let arguments = RepaintArguments {
+            lattice: self.lattice(),
+            objects: placed.pointer(),
+            count: objects.len() as u32,
+            region,
+            carrier: carry.map_or(-1, |carry| carry.object as i32),
+            shift: carry.map_or(IVec3::ZERO, |carry| carry.shift),
+            carry_distance: CARRY_DISTANCE,
+        };
+        // SAFETY: the arguments are those of both kernels, which wrap every site into the lattice.
+        // A buffer is freed in the order of the stream.
+        ["paint", "settle"].iter().try_for_each(|name| unsafe {
+            self.launch("nematic/repaint.cu", name, region.sites(), &arguments)
+        })
+    }
+
+    pub(super) fn force_on(&mut self, objects: &[Placed], index: usize) -> Result<[f64; 3]> {
+        let (placed, sites) =
+            (self.masks.place(&self.kernels.gpu, objects)?, objects[index].region().sites());
+        if self.shares.len() < sites {
+            self.shares = self.kernels.gpu.zeros(sites)?;
+        }
+        let arguments = PushArguments {
+            lattice: self.lattice(),
+            tally: self.tally.pointers(),
+            objects: placed.pointer(),
+            shares: self.shares.pointer(),
+            count: objects.len() as u32,
+            index: index as u32,
+        };
+        for name in ["find_shares", "push"] {
+            // SAFETY: the arguments are those of both kernels, and `shares` covers the object's region.
+            unsafe { self.launch("nematic/readings.cu", name, sites, &arguments) }?;
+        }
+        self.tally.result()
+    }
+}

@@ -1,0 +1,178 @@
+//! Launching the fused pass of `kernels/nematic/pass.cu`.
+
+use glam::IVec3;
+
+use super::kernels::{self, Kernels};
+use super::tally::{Tally, TallyPointers};
+use super::{Cuda, Lattice};
+use crate::compute::Precision;
+use crate::cuda::{DevicePointer, Graph, Kernel, Launch, Program};
+use crate::error::Result;
+use crate::nematic::control::{Control, Sums, env, halt};
+use crate::nematic::material::Kind;
+use crate::nematic::physics::Physics;
+use crate::real::Real;
+use crate::scene::nematic::Method;
+
+fn threads() -> u32 {
+    env("T_THREADS", 256.0) as u32
+}
+/// Passes in one graph, and between two looks at whether they have halted.
+const GRAPH_PASSES: u64 = 16;
+const BATCH: u64 = 8 * GRAPH_PASSES;
+/// The most layers that a block marches through.
+const DEEPEST: u32 = 16;
+
+/// What a pass does. The numbers are those of `WORK` in the kernel.
+#[derive(Clone, Copy)]
+pub(super) enum Work {
+    /// A step without Nesterov's array, noise or field maps.
+    Plain = 0,
+    Any = 1,
+    /// Moves nothing.
+    Survey = 2,
+}
+
+impl Work {
+    pub fn of(physics: &Physics) -> Self {
+        let mapped = physics.fields.iter().any(|field| field.map.is_some());
+        if mapped || physics.method == Method::Nesterov || physics.noise > 0.0 {
+            Self::Any
+        } else {
+            Self::Plain
+        }
+    }
+
+    pub fn program(self, precision: Precision, kind: Kind) -> Program {
+        // As many blocks on a multiprocessor as leave each thread the registers that it needs.
+        let blocks = match (kind, precision) {
+            (Kind::General, Precision::Double) => 1.0,
+            (Kind::General, _) | (_, Precision::Double) => 2.0,
+            _ => 4.0,
+        };
+        kernels::program("nematic/pass.cu", precision, kind)
+            .define("WORK", self as u8)
+            .define("THREADS", threads())
+            .define("BLOCKS", env("T_BLOCKS", blocks) as u32)
+            .define("T_PRE", env("T_PRE", 0.0) as u32)
+            .define("T_FLIP", env("T_FLIP", 1.0) as u32)
+            .define("T_MIX", (1e4 * env("MIX", 0.25)) as u32)
+            .define("T_DECAY", (1e4 * env("DECAY", 0.99)) as u32)
+            .define("T_FLOOR", (1e4 * env("FLOOR", 0.002)) as u32)
+    }
+}
+
+/// Each block takes a tile of the xy plane that is `1 << width_bits` sites wide, and `depth` layers.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Tiling {
+    width_bits: u32,
+    /// Tiles along x and y.
+    across: u32,
+    up: u32,
+    depth: u32,
+}
+
+impl Tiling {
+    /// `resident` blocks run at once.
+    fn new(size: IVec3, resident: u32) -> Self {
+        let [nx, ny, nz] = size.as_uvec3().to_array();
+        let widest = (env("T_WIDTH", 32.0) as u32).max(threads() / ny.next_power_of_two());
+        let width = nx.next_power_of_two().min(widest);
+        let (across, up) = (nx.div_ceil(width), ny.div_ceil(threads() / width));
+        // A block costs its layers and about two more, and blocks run in waves.
+        let cost = |depth: &u32| {
+            (u64::from(across * up) * u64::from(nz.div_ceil(*depth))).div_ceil(resident.into())
+                * u64::from(depth + 2)
+        };
+        let depth = (1..=DEEPEST.min(nz)).min_by_key(cost).unwrap_or(1);
+        let depth = env("T_DEPTH", depth.into()) as u32;
+        Self { width_bits: width.ilog2(), across, up, depth }
+    }
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Arguments<T> {
+    lattice: Lattice<T>,
+    tally: TallyPointers,
+    control: DevicePointer,
+    vector: DevicePointer,
+    seed: u64,
+    tiling: Tiling,
+    method: u32,
+}
+
+/// One variant of the pass, fitted to a lattice.
+pub(super) struct Pass {
+    kernel: Kernel,
+    tiling: Tiling,
+    shape: Launch,
+    tally: Tally,
+    /// It holds the constants and the addresses, so the pass is dropped when any of them changes.
+    graph: Option<Graph>,
+}
+
+impl Pass {
+    fn new(kernels: &Kernels, program: Program, size: IVec3) -> Result<Self> {
+        let kernel = kernels.get(program, "pass")?;
+        let tiling = Tiling::new(size, kernel.resident_blocks(threads(), 0)?.max(1));
+        let blocks = tiling.across * tiling.up * (size.z as u32).div_ceil(tiling.depth);
+        let tally = Tally::new(&kernels.gpu, blocks)?;
+        Ok(Self { kernel, tiling, shape: Launch::blocks(blocks, threads()), tally, graph: None })
+    }
+}
+
+impl<T: Real> Cuda<T> {
+    pub(super) fn pass(&self, work: Work) -> Result<Pass> {
+        Pass::new(&self.kernels, work.program(T::PRECISION, self.kind()), self.grid.size)
+    }
+
+    fn pass_arguments(&self, pass: &Pass, current: usize, vector: Option<usize>) -> Arguments<T> {
+        Arguments {
+            lattice: self.lattice_with(current),
+            tally: pass.tally.pointers(),
+            control: self.control.pointer(),
+            vector: vector.map_or(0, |vector| self.vectors[vector].values.pointer()),
+            seed: self.physics.seed,
+            tiling: pass.tiling,
+            method: self.physics.method as u32,
+        }
+    }
+
+    /// See [`crate::nematic::backend::Backend::iterate`].
+    pub(super) fn step(&mut self, control: &mut Control, until: u64) -> Result<()> {
+        let mut pass = self.stepping.take().map_or_else(|| self.pass(Work::of(&self.physics)), Ok)?;
+        let arguments = self.pass_arguments(&pass, 0, (self.physics.method == Method::Nesterov).then_some(0));
+        // SAFETY: `Arguments` is the kernel's, its arrays hold the whole lattice, and the tally has
+        // room for this shape.
+        let launch =
+            |count| (0..count).try_for_each(|_| unsafe { pass.kernel.launch(pass.shape, &arguments) });
+        control.current = self.current as u32;
+        self.control.write(0, &[*control])?;
+        while control.step < until && control.halt == halt::NONE {
+            let count = BATCH.min(until - control.step);
+            for _ in 0..count / GRAPH_PASSES {
+                let graph = pass
+                    .graph
+                    .take()
+                    .map_or_else(|| self.kernels.gpu.capture(|| launch(GRAPH_PASSES)), Ok)?;
+                // SAFETY: whatever frees memory that the graph uses also drops `self.stepping`.
+                unsafe { pass.graph.insert(graph).launch() }?;
+            }
+            launch(count % GRAPH_PASSES)?;
+            *control = self.control.first()?;
+            self.current = control.current as usize;
+        }
+        self.stepping = Some(pass);
+        Ok(())
+    }
+
+    /// The sums of a pass that moves nothing, and stores the force if there is a `target`.
+    pub(super) fn survey(&mut self, target: Option<usize>) -> Result<Sums> {
+        let pass = self.surveying.take().map_or_else(|| self.pass(Work::Survey), Ok)?;
+        // SAFETY: as in `step`.
+        unsafe { pass.kernel.launch(pass.shape, &self.pass_arguments(&pass, self.current, target)) }?;
+        self.surveying.insert(pass).tally.result()
+    }
+}
