@@ -59,8 +59,9 @@ DEVICE double stretch(const Method& m, const double* sums, u64 step, double scal
     const double volume = m.volume * scale * scale * (m.dimension == 3 ? scale : 1);
     const double virial = sums[VIRIAL] + sums[CONSTRAINT_VIRIAL] + m.tail_virial / volume;
     const double pressure = (2 * sums[KINETIC] + virial) / (m.dimension * volume);
-    const double noise = sqrt(2 * m.temperature * m.piston / volume) * normal_number(m, BAROSTAT_STREAM, step, 0);
-    return exp(fmin(fmax((m.piston * (pressure - m.pressure) + noise) / m.dimension, -LARGEST_STRAIN), LARGEST_STRAIN));
+    const double spread = sqrt(2 * m.temperature * m.piston / volume) / m.dimension;
+    const double noise = spread * normal_number(m, BAROSTAT_STREAM, step, 0), limit = LARGEST_STRAIN + 5 * spread;
+    return exp(fmin(fmax(m.piston * (pressure - m.pressure) / m.dimension + noise, -limit), limit));
 }
 
 DEVICE Steering fire(const Method& m, const double* sums, Globals& g) {

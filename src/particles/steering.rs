@@ -232,11 +232,11 @@ impl Method {
         let volume = self.volume * scale.powf(self.dimension);
         let virial = sums.virial + sums.constraint_virial + self.tail_virial / volume;
         let pressure = (2.0 * sums.kinetic + virial) / (self.dimension * volume);
-        let noise = (2.0 * self.temperature * self.piston / volume).sqrt()
-            * random::normal(self.seed, stream::BAROSTAT, step, 0)[0];
-        ((self.piston * (pressure - self.pressure) + noise) / self.dimension)
-            .clamp(-LARGEST_STRAIN, LARGEST_STRAIN)
-            .exp()
+        let spread = (2.0 * self.temperature * self.piston / volume).sqrt() / self.dimension;
+        let noise = spread * random::normal(self.seed, stream::BAROSTAT, step, 0)[0];
+        // A limit that cut into the thermal noise would bias the volume.
+        let limit = LARGEST_STRAIN + 5.0 * spread;
+        (self.piston * (pressure - self.pressure) / self.dimension + noise).max(-limit).min(limit).exp()
     }
 
     /// Bitzek and others, Phys. Rev. Lett. 97, 170201 (2006), with semi-implicit Euler steps.
