@@ -61,7 +61,12 @@ impl Job {
         let compute = arguments.compute.select()?;
         let simulation = Simulation::on(&scene, &compute, arguments.compute.precision)?;
         saves.iter().try_for_each(|path| simulation.require_savable(path))?;
-        arguments.log.as_deref().map_or(Ok(()), require_writable)?;
+        if let Some(log) = &arguments.log {
+            require_writable(log)?;
+            if log.canonicalize().is_ok_and(|log| Some(log) == arguments.scene.canonicalize().ok()) {
+                return Err(Error::in_file(log, "is the scene itself; give the log a name such as run.csv"));
+            }
+        }
         Ok(Self { simulation, compute, stepping: Duration::ZERO })
     }
 

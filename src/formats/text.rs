@@ -39,7 +39,11 @@ impl TextFile {
     }
 
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
-        Self { path: path.into(), text: text.into() }
+        let mut text: String = text.into();
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
+        }
+        Self { path: path.into(), text }
     }
 
     pub fn text(&self) -> &str {

@@ -63,6 +63,7 @@ impl Setup {
         let Ingredients { settings, system, compute, precision, .. } = from;
         let (pair, dynamics, count) = (&settings.pair, &settings.dynamics, system.particles.len());
         let start = settings.particles.as_ref().expect("a particle scene");
+        settings.region.require_axes(start.dimension())?;
         let space = Space::new(&settings.region, start.dimension(), from.size);
         let mut populations = vec![0; system.masses.len()];
         system.particles.iter().for_each(|particle| populations[particle.kind as usize] += 1);

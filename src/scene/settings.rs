@@ -139,6 +139,9 @@ impl Settings {
     pub fn changed_live(&self, assignments: &Table) -> Result<Self> {
         let mut new = self.with(assignments)?;
         require(new.event == self.event, "event", "cannot change while the scene runs")?;
+        if let (Some(before), Some(after)) = (&self.particles, &new.particles) {
+            after.require_same_start(before)?;
+        }
         new.pair.follow_cutoff(&self.pair);
         new.validate()?;
         Ok(new)

@@ -25,10 +25,10 @@ pub(super) struct Count {
 impl Header {
     pub fn parse(file: &TextFile, lines: &[Line]) -> Result<Self> {
         let none = Count::default();
-        // LAMMPS gives a side that is not named these bounds.
+        // The file of a flat system need not name its depth.
         let mut header = Self {
             origin: DVec3::splat(-0.5),
-            size: DVec3::ONE,
+            size: DVec3::Z,
             atoms: none,
             bonds: none,
             angles: none,
@@ -50,6 +50,11 @@ impl Header {
                 return Err(file.error_at_end(format!(
                     "the header declares no {name}; it needs a line such as `10 {name}`"
                 )));
+            }
+        }
+        for (side, name) in [(header.size.x, "xlo xhi"), (header.size.y, "ylo yhi")] {
+            if side == 0.0 {
+                return Err(file.error_at_end(format!("the header lacks the bounds `{name}`")));
             }
         }
         Ok(header)

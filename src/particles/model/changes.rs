@@ -14,7 +14,7 @@ use crate::particles::molecules::Molecules;
 use crate::particles::setup::Setup;
 use crate::particles::space::Space;
 use crate::particles::start::{confine, set_masses, size_at_density, size_from};
-use crate::scene::particles::{Integrator, MOST_PARTICLES, Particles};
+use crate::scene::particles::{Integrator, MOST_PARTICLES};
 use crate::scene::{Action, Settings};
 
 impl ParticleModel {
@@ -22,12 +22,6 @@ impl ParticleModel {
         let (Some(before), Some(after)) = (&old.particles, &new.particles) else {
             return Err(Error::key("particles", "cannot be removed while the scene runs"));
         };
-        let live = Particles { masses: after.masses.clone(), density: after.density, ..before.clone() };
-        require(
-            *after == live,
-            "particles",
-            "describes the start; only `masses` and `density` can change while the scene runs",
-        )?;
         if (before, &old.region, &old.pair, &old.bonded, &old.dynamics)
             != (after, &new.region, &new.pair, &new.bonded, &new.dynamics)
         {

@@ -128,7 +128,9 @@ fn from_file(
     let lammps_data::DataFile { mut system, pairs, bonded } = lammps_data::read(path)?;
     let in_file =
         |error: Error| if error.scene_key().is_some() { error.within(path.display()) } else { error };
-    if settings.pair.coefficients.is_empty() && settings.pair.style == PairStyle::Lj {
+    let style = settings.pair.style;
+    let same_style = pairs.iter().flatten().any(|entry| entry.style == Some(style));
+    if settings.pair.coefficients.is_empty() && (style == PairStyle::Lj || same_style) {
         settings.pair.coefficients = pairs?;
         settings.validate().map_err(in_file)?;
         if settings.pair.coefficients.iter().any(|entry| entry.cutoff.is_some()) {

@@ -39,13 +39,19 @@ impl Default for Region {
 }
 
 impl Region {
-    pub(super) fn validate(&self) -> Result<()> {
+    /// A flat system ignores a third entry.
+    pub fn require_axes(&self, dimension: usize) -> Result<()> {
         let sizes = self.size.as_ref().map_or(3, Vec::len);
-        for (key, entries) in
-            [("box.size", sizes), ("box.sides", self.sides.len()), ("box.gravity", self.gravity.len())]
-        {
-            require((2..=3).contains(&entries), key, "needs one entry per dimension")?;
-        }
+        [("box.size", sizes), ("box.sides", self.sides.len()), ("box.gravity", self.gravity.len())]
+            .iter()
+            .try_for_each(|(key, entries)| {
+                require((dimension..=3).contains(entries), key, "needs one entry per dimension")
+            })
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        // A data file's dimension is not known yet.
+        self.require_axes(2)?;
         self.size.iter().flatten().try_for_each(|&side| require_positive(side, "box.size"))?;
         self.density.map_or(Ok(()), |density| require_positive(density, "box.density"))?;
         require_positive(self.wall_stiffness, "box.wall_stiffness")

@@ -60,6 +60,16 @@ impl Particles {
         })
     }
 
+    /// Refuses a live change of the keys that only the start reads.
+    pub fn require_same_start(&self, before: &Self) -> Result<()> {
+        let live = Self { masses: self.masses.clone(), density: self.density, ..before.clone() };
+        require(
+            *self == live,
+            "particles",
+            "describes the start; only `masses` and `density` can change while the scene runs",
+        )
+    }
+
     pub(super) fn validate(&self) -> Result<()> {
         if let Some(cells) = &self.cells {
             require(
