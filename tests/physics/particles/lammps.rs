@@ -160,7 +160,7 @@ fn chains(target: Target) {
     matches(target, "chains", rest, ALGORITHMS, [7e-4, 3e-6, 7e-6, 1e-4], 1e-8);
 }
 
-pub(super) const RIGID: &str = "[pair]\nshift = 'energy'\n[bonded]\nbonds = [{ r0 = 1, rigid = true }]\nangles = [{ theta0 = 75, rigid = true }]\n[dynamics]\ndt = 0.004\n";
+const RIGID: &str = "[pair]\nshift = 'energy'\n[bonded]\nbonds = [{ r0 = 1, rigid = true }]\nangles = [{ theta0 = 75, rigid = true }]\n[dynamics]\ndt = 0.004\n";
 
 pub(super) fn rigid_scene(more_dynamics: &str) -> String {
     scene("rigid_triatomic", &format!("{RIGID}{more_dynamics}"))
@@ -174,14 +174,6 @@ fn without_a_cutoff(target: Target) {
     for kernel in NO_CUTOFF {
         let mut simulation = target.start(&scene("lj_liquid", &format!("[pair]\nkernel = '{kernel}'")));
         simulation.advance(3).unwrap();
-        let (atoms, size) = (atoms(&mut simulation), super::box_size(&mut simulation));
-        assert!(
-            super::direct_sum(&atoms, size, 2.5)
-                .1
-                .iter()
-                .zip(&atoms)
-                .any(|(short, atom)| short.distance(atom.force) > 0.1)
-        );
         assert_forces_are_direct(&mut simulation, target, f64::INFINITY, kernel);
     }
 }

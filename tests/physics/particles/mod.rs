@@ -2,7 +2,9 @@
 
 mod ensembles;
 mod forces;
+mod ladder;
 mod lammps;
+mod minimiser;
 mod nist;
 mod observables;
 mod pitfalls;
@@ -13,10 +15,10 @@ mod steering;
 use std::fmt::Write as _;
 
 use glam::DVec3;
-use mesoscope::{Backend, Command, Simulation};
+use mesoscope::{Backend, Command, Precision, Simulation};
 use tempfile::TempDir;
 
-use crate::support::{Target, assert_near, saved_rows};
+use crate::support::{Target, assert_near, reading, saved_rows};
 
 const NO_CUTOFF: [&str; 3] = ["no-cutoff", "no-cutoff-shared", "no-cutoff-tiles"];
 /// One kernel for each algorithm with a cutoff.
@@ -30,6 +32,10 @@ const LAYOUTS: [&str; 7] = [
     "verlet-tiles",
     "verlet-shared",
 ];
+const THERMOSTATS: [&str; 3] = ["langevin", "rescale", "nose_hoover"];
+
+/// The plainest path, to compare every other with.
+const PLAIN: Target = Target { backend: Backend::Cpu, precision: Precision::Double };
 
 /// Every kernel with a cutoff that the target has.
 fn rungs(target: Target) -> impl Iterator<Item = &'static str> {
@@ -55,11 +61,20 @@ fn atoms(simulation: &mut Simulation) -> Vec<Atom> {
     rows.map(atom).collect()
 }
 
+fn positions(simulation: &mut Simulation) -> Vec<DVec3> {
+    atoms(simulation).iter().map(|atom| atom.position).collect()
+}
+
+/// The lowest and the highest corner.
+fn box_bounds(simulation: &mut Simulation) -> [DVec3; 2] {
+    let rows: Vec<_> =
+        saved_rows(simulation, "state.dump").into_iter().filter(|row| row.len() == 2).collect();
+    [0, 1].map(|end| DVec3::new(rows[0][end], rows[1][end], rows[2][end]))
+}
+
 fn box_size(simulation: &mut Simulation) -> DVec3 {
-    let rows = saved_rows(simulation, "state.dump");
-    DVec3::from_slice(
-        &rows.iter().filter(|row| row.len() == 2).map(|row| row[1] - row[0]).collect::<Vec<_>>(),
-    )
+    let [low, high] = box_bounds(simulation);
+    high - low
 }
 
 fn momentum(simulation: &mut Simulation) -> DVec3 {
@@ -146,48 +161,84 @@ fn shaken_lattice(count: usize, size: DVec3, seed: u64) -> Data {
     Data { size, positions, velocities: (0..count).map(|_| 4.0 * vector()).collect(), ..Data::default() }
 }
 
-/// The energy and forces of plain Lennard-Jones by a direct sum over nearest images.
-fn direct_sum(atoms: &[Atom], size: DVec3, cutoff: f64) -> (f64, Vec<DVec3>) {
-    let (mut energy, mut forces) = (0.0, vec![DVec3::ZERO; atoms.len()]);
-    for (i, j) in (0..atoms.len()).flat_map(|i| (0..i).map(move |j| (i, j))) {
-        let mut separation = atoms[i].position - atoms[j].position;
-        separation -= (separation / size).round() * size;
-        let r = separation.length();
-        if r < cutoff {
-            energy += 4.0 * (r.powi(-12) - r.powi(-6));
-            let force = (48.0 * r.powi(-14) - 24.0 * r.powi(-8)) * separation;
-            (forces[i], forces[j]) = (forces[i] + force, forces[j] - force);
-        }
-    }
-    (energy, forces)
+/// Plain Lennard-Jones by a direct sum over nearest images.
+struct DirectSum {
+    energy: f64,
+    forces: Vec<DVec3>,
+    /// What the pairs within rounding of the cutoff, which may count or not, add to the above.
+    energy_slack: f64,
+    force_slack: Vec<f64>,
 }
 
-/// Checks the present forces against [`direct_sum`]. The scene should have `shift = "force"` off.
-#[track_caller]
-fn assert_forces_are_direct(simulation: &mut Simulation, target: Target, cutoff: f64, what: &str) {
-    let (atoms, size) = (atoms(simulation), box_size(simulation));
-    // A pair within rounding of the cutoff may fall on either side of it.
-    let blur = target.pick(1e-6, 1e-12);
-    let [(_, inner), (energy, outer)] =
-        [1.0 - blur, 1.0 + blur].map(|factor| direct_sum(&atoms, size, cutoff * factor));
-    for (atom, (inner, outer)) in atoms.iter().zip(inner.iter().zip(&outer)) {
-        let error = atom.force.distance(*inner).min(atom.force.distance(*outer));
-        assert_near(
-            error,
-            0.0,
-            target.pick(2e-3, 1e-9) * (1.0 + outer.length() / 100.0),
-            format_args!("{what}: force on {}", atom.id),
-        );
+impl DirectSum {
+    fn new(positions: &[DVec3], size: DVec3, cutoff: f64, target: Target) -> Self {
+        let (count, blur) = (positions.len(), target.pick(2e-6, 1e-12));
+        let mut sum = Self {
+            energy: 0.0,
+            forces: vec![DVec3::ZERO; count],
+            energy_slack: 0.0,
+            force_slack: vec![0.0; count],
+        };
+        for (i, j) in (0..count).flat_map(|i| (0..i).map(move |j| (i, j))) {
+            let separation = nearest_image(positions[i] - positions[j], size);
+            let r = separation.length();
+            if r < cutoff * (1.0 + blur) {
+                let energy = 4.0 * (r.powi(-12) - r.powi(-6));
+                let force = (48.0 * r.powi(-14) - 24.0 * r.powi(-8)) * separation;
+                sum.energy += energy;
+                sum.forces[i] += force;
+                sum.forces[j] -= force;
+                if r > cutoff * (1.0 - blur) {
+                    sum.energy_slack += energy.abs();
+                    sum.force_slack[i] += force.length();
+                    sum.force_slack[j] += force.length();
+                }
+            }
+        }
+        sum
     }
-    if inner == outer {
-        let found = simulation.sample().unwrap().number("pair_energy").unwrap();
+
+    fn of(simulation: &mut Simulation, target: Target, cutoff: f64) -> Self {
+        Self::new(&positions(simulation), box_size(simulation), cutoff, target)
+    }
+
+    #[track_caller]
+    fn assert_matches(&self, simulation: &mut Simulation, target: Target, what: &str) {
+        let atoms = atoms(simulation);
+        assert_eq!(atoms.len(), self.forces.len());
+        for ((atom, force), slack) in atoms.iter().zip(&self.forces).zip(&self.force_slack) {
+            let tolerance = slack + target.pick(2e-3, 1e-9) * (1.0 + force.length() / 100.0);
+            assert_near(
+                atom.force.distance(*force),
+                0.0,
+                tolerance,
+                format_args!("{what}: force on {}", atom.id),
+            );
+        }
+        let tolerance =
+            self.energy_slack + target.pick(1e-5, 1e-11) * (atoms.len() as f64 + self.energy.abs());
         assert_near(
-            found,
-            energy,
-            target.pick(1e-5, 1e-11) * (atoms.len() as f64 + energy.abs()),
+            reading(simulation, "pair_energy"),
+            self.energy,
+            tolerance,
             format_args!("{what}: energy"),
         );
     }
+}
+
+#[track_caller]
+fn assert_forces_are_direct(simulation: &mut Simulation, target: Target, cutoff: f64, what: &str) {
+    DirectSum::of(simulation, target, cutoff).assert_matches(simulation, target, what);
+}
+
+/// The farthest that a particle of one state is from itself in the other.
+fn largest_move(before: &[DVec3], after: &[DVec3]) -> f64 {
+    assert_eq!(before.len(), after.len());
+    before.iter().zip(after).map(|(before, after)| before.distance(*after)).max_by(f64::total_cmp).unwrap()
+}
+
+fn nearest_image(separation: DVec3, size: DVec3) -> DVec3 {
+    separation - (separation / size).round() * size
 }
 
 /// The mean of a correlated series and its standard error, from twenty blocks.
@@ -199,6 +250,14 @@ fn block_mean(series: &[f64]) -> (f64, f64) {
     let count = means.len() as f64;
     let mean = means.iter().sum::<f64>() / count;
     (mean, (means.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count * (count - 1.0))).sqrt())
+}
+
+/// Requires the mean of `series` within four standard errors of `expected`, and that error below `sharpness`.
+#[track_caller]
+fn assert_mean(series: &[f64], expected: f64, sharpness: f64, what: impl std::fmt::Display) {
+    let (mean, error) = block_mean(series);
+    assert!(error < sharpness, "{what}: a standard error of {error} is too large to tell");
+    assert_near(mean, expected, 4.0 * error, what);
 }
 
 /// `count` values of each named reading, `every` steps apart.

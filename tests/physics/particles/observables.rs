@@ -1,1 +1,122 @@
-//! x
+//! g(r), the speed distribution and the mean-square displacement.
+
+use std::f64::consts::PI;
+
+use super::{act, atoms, box_size, nearest_image, positions};
+use crate::support::{Target, assert_near, reading, set};
+
+on_every_target!(
+    the_radial_distribution_counts_pairs,
+    a_large_ideal_gas_has_no_structure,
+    speeds_follow_maxwell,
+    displacements_are_unwrapped,
+    free_particles_diffuse_as_langevin_predicts
+);
+
+/// Curves reach users through `--log`. Returns the rows of the last one, without their step.
+fn logged_curve(target: Target, scene: &str, steps: u32, name: &str) -> Vec<Vec<f64>> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    std::fs::write(path("scene.toml"), format!("{scene}\n[observe]\n{name} = true\n[run]\nlog_every = 1000"))
+        .unwrap();
+    let program = std::env::var_os("MESOSCOPE_BIN").unwrap_or(env!("CARGO_BIN_EXE_mesoscope").into());
+    let flags = format!("--backend {:?} --precision {} --steps {steps}", target.backend, target.precision);
+    let mut command = std::process::Command::new(program);
+    command.arg("run").arg(path("scene.toml")).arg("--log").arg(path("run.csv")).args(flags.split(' '));
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let mut table = csv::Reader::from_path(path(&format!("run.{name}.csv"))).unwrap();
+    let rows = table.deserialize::<Vec<f64>>().map(Result::unwrap);
+    rows.filter(|row| row[0] == f64::from(steps)).map(|row| row[1..].to_vec()).collect()
+}
+
+fn the_radial_distribution_counts_pairs(target: Target) {
+    for (cells, flat) in [("[4, 5, 5]", false), ("[16, 10]", true)] {
+        let scene = format!("[particles]\ncells = {cells}\ntemperature = 2");
+        let mut simulation = target.start(&scene);
+        simulation.advance(100).unwrap();
+        let (positions, size) = (positions(&mut simulation), box_size(&mut simulation));
+        let pairs = (0..positions.len()).flat_map(|i| (0..i).map(move |j| (i, j)));
+        let distances: Vec<f64> =
+            pairs.map(|(i, j)| nearest_image(positions[i] - positions[j], size).length()).collect();
+        let ball = |r: f64| if flat { PI * r * r * size.z } else { 4.0 / 3.0 * PI * r.powi(3) };
+
+        let curve = logged_curve(target, &scene, 100, "rdf");
+        let half = curve[0][0];
+        assert_near(curve[curve.len() - 1][0] + half, (0.5 * size.x).min(4.0), 1e-9, "range");
+        for row in curve {
+            let (inner, outer) = (row[0] - half, row[0] + half);
+            let ideal = distances.len() as f64 * (ball(outer) - ball(inner)) / size.element_product();
+            let count = distances.iter().filter(|distance| (inner..outer).contains(*distance)).count();
+            assert_near(
+                row[1] * ideal,
+                count as f64,
+                target.pick(1.001, 1e-6),
+                format_args!("pairs at {}", row[0]),
+            );
+        }
+    }
+}
+
+/// So many that the CPU looks from only some of them.
+fn a_large_ideal_gas_has_no_structure(target: Target) {
+    let scene = "[particles]\ncount = 9001\ndensity = 0.9\n[pair]\ncutoff = 0.5\ncoefficients = [{ epsilon = 0, sigma = 0.001 }]";
+    let curve = logged_curve(target, scene, 0, "rdf");
+    let outer: Vec<f64> = curve.iter().filter(|row| row[0] > 2.0).map(|row| row[1]).collect();
+    assert_near(outer.iter().sum::<f64>() / outer.len() as f64, 1.0, 0.012, "mean of g");
+}
+
+fn speeds_follow_maxwell(target: Target) {
+    for (cells, dimension) in [("[17, 17, 17]", 3.0), ("[130, 75]", 2.0)] {
+        let scene =
+            format!("[particles]\ncells = {cells}\ntemperature = 1.7\nfractions = [3, 1]\nmasses = [1, 4]");
+        let speeds: Vec<f64> =
+            atoms(&mut target.start(&scene)).iter().map(|atom| atom.velocity.length()).collect();
+        let curve = logged_curve(target, &scene, 0, "speeds");
+        let half = curve[0][0];
+        let per_density = 2.0 * half * speeds.len() as f64;
+        for row in &curve {
+            let count =
+                speeds.iter().filter(|speed| (row[0] - half..row[0] + half).contains(*speed)).count() as f64;
+            assert_near(row[1] * per_density, count, target.pick(1.001, 1e-6), "measured");
+            assert_near(row[2] * per_density, count, 4.0 * (row[2] * per_density + 1.0).sqrt(), "Maxwell's");
+        }
+        let mean_square: f64 = curve.iter().map(|row| row[0].powi(2) * row[2] * 2.0 * half).sum();
+        assert_near(mean_square, dimension * 1.7 * (0.75 + 0.25 / 4.0), 5e-3, "Maxwell's mean square");
+    }
+}
+
+fn displacements_are_unwrapped(target: Target) {
+    let mut simulation =
+        target.start("[particles]\ncount = 100\ndensity = 0.2\ntemperature = 9\n[dynamics]\ndt = 0.002");
+    simulation.advance(50).unwrap();
+    assert_eq!(simulation.sample().unwrap().number("msd"), None);
+    set(&mut simulation, "observe.msd", "true");
+    for _ in 0..2 {
+        let start = positions(&mut simulation);
+        simulation.advance(2000).unwrap();
+        set(&mut simulation, "pair.cutoff", "2.2");
+        simulation.advance(500).unwrap();
+        let squares =
+            start.iter().zip(positions(&mut simulation)).map(|(start, now)| start.distance_squared(now));
+        let expected = squares.sum::<f64>() / 100.0;
+        assert!(expected > 40.0, "{expected}");
+        assert_near(reading(&mut simulation, "msd"), expected, target.pick(1e-4, 1e-10), "msd");
+        act(&mut simulation, "reset_displacement");
+    }
+}
+
+/// Ornstein and Uhlenbeck: `6 T τ² (t/τ - 1 + exp(-t/τ)) / m`.
+fn free_particles_diffuse_as_langevin_predicts(target: Target) {
+    let mut simulation = target.start(
+        "[particles]\ncount = 4000\ntemperature = 1.5\nmasses = [2]\n[pair]\ncutoff = 1\ncoefficients = [{ epsilon = 0 }]\n\
+         [dynamics]\nintegrator = 'langevin'\ndamping = 0.4\ndt = 0.02\n[observe]\nmsd = true",
+    );
+    for steps in [5, 30, 200] {
+        simulation.advance(steps - simulation.step()).unwrap();
+        let t = steps as f64 * 0.02 / 0.4;
+        let expected = 6.0 * 1.5 * 0.16 * (t - 1.0 + (-t).exp()) / 2.0;
+        // Four standard errors of the mean of 12,000 squared normal numbers.
+        assert_near(reading(&mut simulation, "msd") / expected, 1.0, 4.0 * (2.0f64 / 12_000.0).sqrt(), steps);
+    }
+}

@@ -1,0 +1,138 @@
+//! Malformed scenes: each gets its file, line and cause.
+
+use mesoscope::{Backend, Options, Scene, Simulation};
+
+use crate::{Desk, SMALL};
+
+#[test]
+fn a_malformed_scene_names_its_line_and_cause() {
+    // Each continues the three lines of a sound scene.
+    for (more, message) in [
+        ("density 0.8", "4: key with no value"),
+        ("density = 0,8", "4: "),
+        ("temperature = 2", "4: duplicate key"),
+        ("desnity = 0.8", "4: particles.desnity: unknown key `desnity`; did you mean `density`?"),
+        ("density = 'high'", "4: particles.density: invalid type: string \"high\", expected a number"),
+        ("density = nan", "4: particles.density: must be a finite number"),
+        ("density = 0", "4: particles.density: must be above 0"),
+        (
+            "seed = -1",
+            "4: particles.seed: invalid value: integer `-1`, expected a whole number that is not negative",
+        ),
+        ("lattice = 'fc'", "4: particles.lattice: unknown value `fc`; did you mean `fcc`?"),
+        ("count = 10\nlattice = 'sc'", "4: particles.count: a lattice takes `cells` instead"),
+        ("file = 'system.data'", "2: particles.cells: is for a generated start, but `file` is given too"),
+        ("[pairs]", "4: pairs: unknown key `pairs`; did you mean `pair`?"),
+        (
+            "[pair]\n\ncutoff = 4",
+            "6: pair.cutoff: a periodic side of 6.718385 is shorter than two cutoffs of 4",
+        ),
+        (
+            "[pair]\ntail = true\nshift = 'energy'",
+            "5: pair.tail: tail corrections are for an unshifted potential",
+        ),
+        (
+            "[pair]\nstyle = 'formula'\nformula = '4 r'",
+            "6: pair.formula: expected an operator such as * before `r`",
+        ),
+        ("[pair]\nstyle = 'formula'\nformula = 'ln(r - 1)'", "6: pair.formula: has no finite value at r = "),
+        (
+            "[pair]\ncoefficients = [\n{ types = [1, 1] },\n{ types = [1, 2], sigma = -1 },\n]",
+            "7: pair.coefficients.2.sigma: must be above 0",
+        ),
+        (
+            "[pair]\ncoefficients = [{ types = [1, 33] }]",
+            "5: pair.coefficients.1.types: the system has only 32 type(s)",
+        ),
+        ("[bonded]\nbonds = [{ k = 1 }]", "5: bonded.bonds.1: missing key `r0`"),
+        ("[box]\nsize = [3, 3, 3]", "5: box.size: is smaller than the lattice"),
+        ("[box]\ngravity = [0, -1]", "5: box.gravity: needs one entry per dimension"),
+        ("[dynamics]\npressure = 1", "5: dynamics.pressure: the barostat needs a thermostat"),
+        ("[relax]\nmax_force = 1", "4: relax: belongs to a scene with [nematic]"),
+        ("[[event]]\nstep = 5", "4: event.1: needs `set` or `action`"),
+        (
+            "[[event]]\nstep = 900000\nset = { pair.cutof = 2 }",
+            "6: event.1.set: pair.cutof: unknown key `cutof`; did you mean `cutoff`?",
+        ),
+        (
+            "[[event]]\nstep = 900000\nset = { particles.seed = 2 }",
+            "6: event.1.set: particles: describes the start",
+        ),
+        (
+            "[[event]]\nstep = 5\naction = 'remove_drfit'",
+            "6: event.1.action: unknown value `remove_drfit`; did you mean `remove_drift`?",
+        ),
+        (
+            "[[event]]\nstep = 5\nset = { pair.cutoff = 4 }",
+            "4: event.1: at step 5: pair.cutoff: a periodic side",
+        ),
+    ] {
+        let desk = Desk::new().with("bad.toml", format!("{SMALL}{more}"));
+        desk.run("bad.toml --steps 10").assert_fails(2, &format!("bad.toml:{message}"));
+    }
+}
+
+#[test]
+fn a_scene_of_nothing_or_of_the_future_is_refused() {
+    let desk = Desk::new().with("empty.toml", "").with("new.toml", "version = 2\n[plasma]");
+    desk.run("empty.toml").assert_fails(2, "a scene needs a [particles] or a [nematic] section");
+    desk.run("new.toml")
+        .assert_fails(2, "new.toml:1: version: this program reads scenes of version 1, not 2");
+}
+
+#[test]
+fn a_missing_file_is_named() {
+    let desk = Desk::new()
+        .with("particles.toml", "[particles]\nfile = 'absent.data'")
+        .with("lattice.toml", "[nematic]\nsize = [6, 6, 6]\n[[object]]\nfile = 'absent.txt'");
+    desk.run("particles.toml").assert_fails(2, "absent.data: cannot be read");
+    desk.run("lattice.toml").assert_fails(2, "absent.txt: cannot be read");
+}
+
+/// A slip of the exponent must end in a message or in finite numbers, at the start and in mid-run.
+#[test]
+fn no_extreme_number_causes_a_panic() {
+    let scene = "[particles]\ncount = 40\nchain_length = 4\n[pair]\ncoefficients = [{}]\n\
+        [bonded]\nbonds = [{ k = 50, r0 = 1 }]\nangles = [{ k = 1, theta0 = 120 }]\n\
+        [dynamics]\nintegrator = 'rescale'\n[observe]\nmsd = true";
+    let mut options = Options::default();
+    options.backend = Backend::Cpu;
+    for (key, shape) in [
+        ("particles.density", "#"),
+        ("particles.temperature", "#"),
+        ("particles.masses", "[#]"),
+        ("box.size", "[#, 9, 9]"),
+        ("box.density", "#"),
+        ("box.gravity", "[#, 0, 0]"),
+        ("pair.cutoff", "#"),
+        ("pair.skin", "#"),
+        ("pair.coefficients.1.epsilon", "#"),
+        ("pair.coefficients.1.sigma", "#"),
+        ("bonded.bonds.1.k", "#"),
+        ("bonded.bonds.1.r0", "#"),
+        ("dynamics.dt", "#"),
+        ("dynamics.temperature", "#"),
+        ("dynamics.damping", "#"),
+        ("dynamics.pressure", "#"),
+    ] {
+        for value in ["0", "-1", "1e-300", "1e-30", "1e-9", "1e9", "1e30", "1e300"]
+            .map(|size| shape.replace('#', size))
+        {
+            for live in [false, true] {
+                let run = || {
+                    let mut scene = Scene::parse(scene)?;
+                    if !live {
+                        scene.set(key, &value)?;
+                    }
+                    let mut simulation = Simulation::new(&scene, &options)?;
+                    simulation.apply(&mesoscope::Command::set(key, &value)?)?;
+                    simulation.advance(20)?;
+                    simulation.sample()
+                };
+                let outcome = std::panic::catch_unwind(run).unwrap_or_else(|_| panic!("{key} = {value}"));
+                let sound = outcome.map_or(true, |sample| sample.number("total_energy").unwrap().is_finite());
+                assert!(sound, "{key} = {value}");
+            }
+        }
+    }
+}
