@@ -7,20 +7,6 @@ enum Form { LENNARD_JONES, MORSE, YUKAWA, TABULATED };
 // FORMS has a bit for each form that the scene uses; the others are compiled out.
 DEVICE bool has_form(const Law& law, Form form) { return (FORMS >> form & 1) && (FORMS == 1 << form || law.form == form); }
 
-// Within one unit in the last place, at a fraction of the cost of a division.
-DEVICE float reciprocal(float x) {
-    float y;
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
-    return y;
-}
-
-DEVICE double reciprocal(double x) {
-    double y;
-    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
-    const double error = fma(-x, y, 1.0);  // about 2^-20, and this step cubes it
-    return fma(y, fma(error, error, error), y);
-}
-
 struct Interaction {
     real energy, force_over_r;
 };
@@ -103,15 +89,20 @@ struct Relatives {
 };
 
 // Adds what `other` does to `own`. `Sum` is a Tally in registers, or a volatile one in memory.
-template <bool ENERGY, class Sum>
+//
+// A list's pairs are LIKELY to interact, so for a cheap law it pays to compute before looking.
+template <bool ENERGY, bool LIKELY = false, class Sum>
 DEVICE void add_pair(const Context& c, const Position& own, const Relatives& relatives, const Position& other, Sum& sum) {
     const Vec d = c.separation(own, other);
     const real r2 = squared(d);
     const Law& law = ONE_TYPE ? c.a.only_law : c.a.laws[own.type() * c.a.types + other.type()];
-    if (other.tag() == own.tag() || (CUTOFF && r2 >= law.cutoff_squared)) return;
+    const bool apart = (other.tag() == own.tag()) | (CUTOFF && r2 >= law.cutoff_squared);
+    constexpr bool EAGER = LIKELY && FORMS == 1 << LENNARD_JONES && !MOLECULES;
+    if (apart && !EAGER) return;
     const real scale = relatives.scale(c.a, other.index());
     if (scale == 0) return;
-    const Interaction pair = evaluate(c.a, law, r2);
+    Interaction pair = evaluate(c.a, law, r2);
+    if (apart) pair = {};
     const real force_over_r = scale * pair.force_over_r;
     sum.x = sum.x + force_over_r * d.x;
     sum.y = sum.y + force_over_r * d.y;

@@ -16,6 +16,22 @@ DEVICE u32 cell_of(const Args& a, const Position& p) {
     return along(p.x, 0) + a.cells[0] * (along(p.y, 1) + a.cells[1] * along(p.z, 2));
 }
 
+// Each coordinate as a fraction of a short period, of which the box holds a whole number.
+DEVICE Vector<u32> folded(const Args& a, const Position& p) {
+    const auto along = [&](fraction coordinate, int axis) { return u32(wrapping(coordinate) * a.folds[axis] >> (8 * sizeof(fraction) - 32)); };
+    return {along(p.x, 0), along(p.y, 1), along(p.z, 2)};
+}
+
+// A position in one word: 11, 11 and 10 bits of its folded coordinates. Folding can only bring two
+// particles closer, so a search may read these instead. src/particles/cuda/sketch.rs has the error.
+DEVICE u32 sketch_of(const Args& a, const Position& p) {
+    const Vector<u32> at = folded(a, p);
+    // A search reads each field with the later ones below it, so each is rounded knowing those.
+    const u32 z = (at.z + (1 << 21)) >> 22;
+    const u32 yz = (at.y - (z << 11) + (1 << 20)) >> 21 << 10 | z;
+    return (at.x - yz + (1 << 20)) >> 21 << 21 | yz;
+}
+
 // Images are counted only when anchors move, which keeps them out of the step.
 DEVICE void count_crossings(const Args& a, const Position& p, u32 slot) {
     const Vector<int> crossed = crossings(p, a.anchors[slot]);
@@ -99,6 +115,7 @@ DEVICE void sort_by_cell(Context& c) {
         for (u32 k = start; k < stop; ++k) target += a.tenants[k] < p.tag();
         c.next_positions()[target] = a.anchors[target] = p;
         c.next_velocities()[target] = c.velocities()[slot];
+        if (FAMILY == 3) a.sketches[target] = sketch_of(a, p);
         if (MOLECULES) a.slots[p.index()] = target;
     }
     c.at.now = free_copy(c.at);

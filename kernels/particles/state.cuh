@@ -17,6 +17,27 @@ DEVICE fraction nearest_fraction(real x) { return __float2int_rn(x); }
 DEVICE int coarse(fraction f) { return f; }
 #endif
 
+// Within one unit in the last place, at a fraction of the cost of a division.
+DEVICE float reciprocal(float x) {
+    float y;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+    return y;
+}
+
+DEVICE double reciprocal(double x) {
+    double y;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
+    const double error = fma(-x, y, 1.0);  // about 2^-20, and this step cubes it
+    return fma(y, fma(error, error, error), y);
+}
+
+// Hides how an address was worked out, or the compiler works it out again for every element.
+template <class T> DEVICE T* settled(T* address) {
+    asm("" : "+l"(address));
+    __builtin_assume(__isGlobal(address));
+    return address;
+}
+
 template <class T> struct Vector {
     T x, y, z;
     template <class U> DEVICE Vector<U> as() const { return {U(x), U(y), U(z)}; }
@@ -165,6 +186,7 @@ struct Args {
     u32 *cell_counts, *cell_starts, *block_counts;
     uint2* homes;  // by slot: the cell, and a place in it
     u32* tenants;  // the tags in each cell
+    u32* sketches;
     u32 *neighbours, *neighbour_counts;
     Quad* partial_forces;
     real* partial_virials;
@@ -178,7 +200,10 @@ struct Args {
     Vec unit, per_length, gravity, noise;
     real pair_scale[3], wall_stiffness, leash, longest_step, reach, dt, retained, unused;
     u32 count, pitch, types, table_words, clusters, capacity, barrier_turn, external, net_forces, most_sweeps;
-    u32 cells[3], walls[3];
+    u32 cells[3], walls[3], busy_threads;
+    Vector<float> cell_width;
+    u32 folds[3];
+    float sketch_per_length, sketch_weights[2], sketch_error;
 
     DEVICE Position* positions_of(u32 copy) const { return positions + u64(copy) * pitch; }
     DEVICE Quad* velocities_of(u32 copy) const { return velocities + u64(copy) * pitch; }

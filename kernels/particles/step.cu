@@ -209,7 +209,7 @@ DEVICE Status take_step(Context& c) {
 }
 
 // Takes steps up to `until`, and leaves lists that are valid for the last positions.
-KERNEL __launch_bounds__(BLOCK, BLOCKS_PER_SM) advance(const __grid_constant__ Args a) {
+KERNEL __launch_bounds__(BLOCK, 1) advance(const __grid_constant__ Args a) {
     Context c = enter(a);
     record_globals(c);
     Status status = DONE;
@@ -235,7 +235,7 @@ KERNEL __launch_bounds__(BLOCK, BLOCKS_PER_SM) advance(const __grid_constant__ A
 }
 
 // Forces, energies and all sums of the present step. Whole velocities go to the free copy.
-KERNEL __launch_bounds__(BLOCK, BLOCKS_PER_SM) measure(const __grid_constant__ Args a) {
+KERNEL __launch_bounds__(BLOCK, 1) measure(const __grid_constant__ Args a) {
     constexpr u32 PLACE_SUMS = FORCE_SUMS | 1 << DISPLACEMENT_SQUARED;
     const Context c = enter(a);
     double sums[SUMS] = {};

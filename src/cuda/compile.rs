@@ -61,8 +61,9 @@ impl Program {
         let c = |text: &str| CString::new(text).expect("kernel source has no NUL");
         let (names, texts): (Vec<_>, Vec<_>) = SOURCES.iter().map(|(name, text)| (c(name), c(text))).unzip();
         let pointers = |strings: &[CString]| strings.iter().map(|s| s.as_ptr()).collect::<Vec<_>>();
-        let mut options =
-            vec![format!("--gpu-architecture=sm_{architecture}"), "--std=c++17".into(), "-lineinfo".into()];
+        // Without -default-device, NVRTC takes some generic lambdas for host code.
+        let mut options = ["--std=c++17", "-default-device", "-lineinfo"].map(String::from).to_vec();
+        options.push(format!("--gpu-architecture=sm_{architecture}"));
         options.extend(self.constants.iter().map(|(name, value)| format!("-D{name}={value}")));
         let failed = |error| Error::run(format!("NVRTC failed on {}: {error:?}", self.file));
 

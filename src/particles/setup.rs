@@ -232,8 +232,8 @@ impl Setup {
 fn default_skin(compute: &Compute, count: usize) -> f64 {
     match compute {
         Compute::Cpu { .. } => 0.4,
-        Compute::Cuda(_) if count < 100_000 => 0.5,
-        Compute::Cuda(_) => 0.4,
+        Compute::Cuda(_) if count < 50_000 => 0.5,
+        Compute::Cuda(_) => 0.35,
     }
 }
 

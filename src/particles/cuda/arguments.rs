@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::sketch::Sketching;
 use crate::cuda::{DevicePointer as Pointer, Program};
 use crate::particles::potential::Law;
 use crate::particles::steering::{Globals, Method, Sums};
@@ -83,6 +84,7 @@ pub(super) struct Args<R> {
     pub block_counts: Pointer,
     pub homes: Pointer,
     pub tenants: Pointer,
+    pub sketches: Pointer,
     /// Verlet lists, or the sorted orders of pseudo-Verlet.
     pub neighbours: Pointer,
     pub neighbour_counts: Pointer,
@@ -131,6 +133,10 @@ pub(super) struct Args<R> {
     pub most_sweeps: u32,
     pub cells: [u32; 3],
     pub walls: [u32; 3],
+    /// The threads of each block that the tuned kernel gives particles to.
+    pub busy_threads: u32,
+    pub cell_width: [f32; 3],
+    pub sketching: Sketching,
 }
 
 /// For the kernels of `kernels/particles/look.cu`.

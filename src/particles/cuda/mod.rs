@@ -4,6 +4,7 @@ mod arguments;
 mod look;
 mod plan;
 mod shape;
+mod sketch;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -34,6 +35,7 @@ pub(super) struct Cuda<R: Coordinate> {
     positions: Buffer<Position<R>>,
     velocities: Buffer<Quad<R>>,
     anchors: Buffer<Position<R>>,
+    /// A sort borrows this memory.
     forces: Buffer<Quad<R>>,
     images: Buffer<IVec3>,
     slots: Buffer<u32>,
@@ -49,7 +51,7 @@ impl<R: Coordinate> Cuda<R> {
     pub fn new(gpu: &Gpu, setup: Arc<Setup>, packed: &Packed<R>, globals: Globals) -> Result<Self> {
         let (count, mut loaded) = (setup.count, Loaded::new());
         let plan = Plan::new(gpu, &mut loaded, setup, globals.scale, 0)?;
-        let copies = 3 * plan.args.pitch as usize;
+        let pitch = plan.args.pitch as usize;
         let progress = Progress { before: NO_COPY, ..Progress::zeroed() };
         let last = Report { globals: [globals; 3], progress, culprit: u32::MAX, ..Report::zeroed() };
         let mut cuda = Self {
@@ -57,10 +59,10 @@ impl<R: Coordinate> Cuda<R> {
             loaded,
             looks: gpu.load(&look::look_program::<R>())?,
             plan,
-            positions: gpu.zeros(copies)?,
-            velocities: gpu.zeros(copies)?,
+            positions: gpu.zeros(3 * pitch)?,
+            velocities: gpu.zeros(3 * pitch)?,
             anchors: gpu.upload(&packed.positions)?,
-            forces: gpu.zeros(count)?,
+            forces: gpu.zeros(pitch)?,
             images: gpu.upload(&packed.images)?,
             slots: gpu.upload(&(0..count as u32).collect::<Vec<_>>())?,
             origins: None,
@@ -94,6 +96,8 @@ impl<R: Coordinate> Cuda<R> {
             anchors: self.anchors.pointer(),
             velocities: self.velocities.pointer(),
             forces: self.forces.pointer(),
+            homes: self.forces.pointer(),
+            tenants: self.forces.pointer() + 8 * u64::from(self.plan.args.pitch),
             images: self.images.pointer(),
             slots: self.slots.pointer(),
             origins: self.origins.as_ref().map_or(0, Buffer::pointer),

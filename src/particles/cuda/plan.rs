@@ -5,9 +5,11 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
+use glam::UVec3;
 
 use super::arguments::Args;
 use super::shape::{Hardware, Shape};
+use super::sketch::Sketching;
 use crate::cuda::{Buffer, DevicePointer, Gpu, Kernel, Launch, Program, Texture};
 use crate::error::Result;
 use crate::particles::constraints::MOST_SWEEPS;
@@ -17,6 +19,9 @@ use crate::particles::setup::{Setup, constraint_tolerance};
 use crate::particles::space::{Coordinate, Quad};
 use crate::particles::steering::Sums;
 use crate::scene::particles::{Algorithm, Layout};
+
+/// How far the tuned kernel may read past the last list or sketch.
+const SPARE: usize = 8192;
 
 /// The kernels `advance` and `measure` of each program used so far, so that going back is instant.
 pub(super) type Loaded = HashMap<Program, [Kernel; 2]>;
@@ -74,8 +79,12 @@ impl<R: Coordinate> Plan<R> {
         let by_cell_pairs = matches!(setup.algorithm, Algorithm::CellPairs | Algorithm::PseudoVerlet);
         let (pitch, directions) =
             (setup.count.next_multiple_of(32), 3usize.pow(setup.space.dimension as u32));
-        let columns = pitch * shape.lanes as usize;
-        let threads = if by_cell_pairs { grid.len() * (directions / 2 + 1) * 32 } else { columns };
+        let threads = match setup.algorithm {
+            Algorithm::CellPairs | Algorithm::PseudoVerlet => grid.len() * (directions / 2 + 1) * 32,
+            // Spread out thinly, because each multiprocessor has a cache of its own to gather from.
+            Algorithm::Tuned => 4 * pitch * shape.lanes as usize,
+            _ => pitch,
+        };
         // Blocks wait for each other, so there can be no more than run at once.
         let mut launch = Launch::covering(threads, shape.block).with_shared(shape.shared);
         for kernel in [&advance, &measure] {
@@ -84,11 +93,15 @@ impl<R: Coordinate> Plan<R> {
         }
 
         let mut memory = Memory { gpu: gpu.clone(), buffers: Vec::new() };
+        let width = setup.space.size / UVec3::from(grid.cells).as_dvec3();
         let mut args = Args {
             cells: grid.cells,
             scales,
             pitch: pitch as u32,
             capacity: shape.capacity,
+            busy_threads: shape.busy_threads(setup.count, launch.grid[0]),
+            cell_width: width.as_vec3().into(),
+            sketching: Sketching::new(setup.space.period(), width, setup.reach() / scale, setup.space.dimension),
             ..constants(&setup)
         };
         args.block_sums = memory.zeros::<Sums>(launch.grid[0] as usize)?;
@@ -118,12 +131,12 @@ impl<R: Coordinate> Plan<R> {
             (args.cell_counts, args.cell_starts) =
                 (memory.zeros::<u32>(grid.len())?, memory.zeros::<u32>(grid.len() + 1)?);
             args.block_counts = memory.zeros::<u32>(launch.grid[0] as usize)?;
-            (args.homes, args.tenants) = (memory.zeros::<[u32; 2]>(pitch)?, memory.zeros::<u32>(pitch)?);
+            args.sketches = memory.zeros::<u32>(pitch + SPARE)?;
         }
         match setup.algorithm {
             Algorithm::Verlet | Algorithm::Tuned => {
-                args.neighbours = memory.zeros::<u32>(columns * shape.capacity as usize)?;
-                args.neighbour_counts = memory.zeros::<u32>(columns)?;
+                args.neighbours = memory.zeros::<u32>(pitch * shape.capacity as usize + SPARE)?;
+                args.neighbour_counts = memory.zeros::<u32>(pitch)?;
             }
             Algorithm::PseudoVerlet => {
                 args.neighbours = memory.zeros::<[u32; 2]>(pitch * (directions / 2))?

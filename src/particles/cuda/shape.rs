@@ -56,16 +56,14 @@ impl Shape {
             ));
         }
 
-        let (mut block, mut blocks_per_multiprocessor, mut lanes, mut capacity, mut desk) = (128, 1, 1, 0, 0);
-        let list_room = |lanes: u32| {
-            let mean = setup.neighbours() / f64::from(lanes);
-            let wanted = (mean + 2.0 * mean.sqrt() + 4.0).max(1.1 * f64::from(needed));
-            (wanted.min(setup.count as f64) as u32).next_multiple_of(4)
-        };
+        let (mut block, mut lanes, mut capacity, mut desk) = (128, 1, 0, 0);
+        let mean = setup.neighbours();
+        let wanted = (mean + 2.0 * mean.sqrt() + 4.0).max(1.05 * f64::from(needed));
+        let list_room = (wanted.min(setup.count as f64) as u32).next_multiple_of(4);
         let family = match setup.algorithm {
             Algorithm::NoCutoff | Algorithm::AllPairs => 0,
             Algorithm::Verlet => {
-                capacity = list_room(1);
+                capacity = list_room;
                 1
             }
             Algorithm::CellPairs | Algorithm::PseudoVerlet => {
@@ -87,18 +85,13 @@ impl Shape {
             Algorithm::Tuned => {
                 // 64 registers a thread are enough for the plain loops in single precision only.
                 let light = setup.precision == Precision::Single && setup.constraints.is_none();
-                (block, blocks_per_multiprocessor) = if light { (512, 2) } else { (256, 2) };
-                let threads = f64::from(hardware.multiprocessors * block * blocks_per_multiprocessor);
-                let most = (threads / setup.count as f64).min(setup.neighbours() / 4.0).clamp(1.0, 16.0);
-                lanes = 1 << (most as u32).ilog2();
-                if let Ok(text) = std::env::var("TUNE") {
-                    let v: Vec<u32> = text.split(',').map(|w| w.parse().unwrap()).collect();
-                    (block, blocks_per_multiprocessor) = (v[0], v[1]);
-                    if v[2] > 0 {
-                        lanes = v[2]
-                    }
+                block = if light { 1024 } else { 512 };
+                let threads_each = f64::from(hardware.multiprocessors * block) / setup.count as f64;
+                lanes = 1 << (threads_each.min(f64::from(list_room) / 6.0).clamp(1.0, 16.0) as u32).ilog2();
+                if threads_each >= f64::from(2 * lanes) {
+                    block = 512;
                 }
-                capacity = list_room(lanes);
+                capacity = list_room;
                 3
             }
         };
@@ -107,7 +100,6 @@ impl Shape {
             .define("FAMILY", family)
             .define("LAYOUT", setup.layout as u32)
             .define("BLOCK", block)
-            .define("BLOCKS_PER_SM", blocks_per_multiprocessor)
             .define("LANES", lanes)
             .define("CELL_ROOM", if desk > 0 { capacity } else { 0 })
             .define("DESK_BYTES", desk)
@@ -124,6 +116,12 @@ impl Shape {
             .define("INTEGRATOR", setup.integrator as u32)
             .define("BAROSTAT", setup.method.piston > 0.0);
         Ok(Self { program, block, lanes, shared, capacity })
+    }
+
+    /// The threads of each block that get particles, so that all blocks have as many in every round.
+    pub fn busy_threads(&self, count: usize, blocks: u32) -> u32 {
+        let each = (count * self.lanes as usize).div_ceil(blocks as usize).max(1) as u32;
+        each.div_ceil(each.div_ceil(self.block)).next_multiple_of(32)
     }
 }
 

@@ -95,7 +95,7 @@ impl Rung {
             NoCutoff | AllPairs => &["particles/rungs/all_pairs.cuh", "particles/rungs/layouts.cuh"],
             Verlet => &["particles/rungs/verlet.cuh", "particles/rungs/layouts.cuh"],
             CellPairs | PseudoVerlet => &["particles/rungs/cell_pairs.cuh"],
-            Tuned => &["particles/rungs/tuned.cuh"],
+            Tuned => &["particles/rungs/tuned.cuh", "particles/rungs/search.cuh"],
         }
     }
 
