@@ -101,7 +101,12 @@ impl<R: Coordinate> Plan<R> {
             capacity: shape.capacity,
             busy_threads: shape.busy_threads(setup.count, launch.grid[0]),
             cell_width: width.as_vec3().into(),
-            sketching: Sketching::new(setup.space.period(), width, setup.reach() / scale, setup.space.dimension),
+            sketching: Sketching::new(
+                setup.space.period(),
+                width,
+                setup.reach() / scale,
+                setup.space.dimension,
+            ),
             ..constants(&setup)
         };
         args.block_sums = memory.zeros::<Sums>(launch.grid[0] as usize)?;

@@ -4,6 +4,7 @@ mod ensembles;
 mod forces;
 mod ladder;
 mod lammps;
+mod large;
 mod minimiser;
 mod nist;
 mod observables;
