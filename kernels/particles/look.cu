@@ -20,14 +20,23 @@ struct Look {
 };
 static_assert(sizeof(Look) == LOOK_BYTES, "the Rust twin differs");
 
-KERNEL beads(const __grid_constant__ Look a) {
+struct Portrait {
+    Look look;
+    Bead* sample;
+    u64 by_id;
+};
+
+KERNEL beads(const __grid_constant__ Portrait portrait) {
+    const Look& a = portrait.look;
     FOR_EACH(slot, a.count) {
         const Position p = a.positions[slot];
         const Vector<float> at = (a.centre + p.fractions<double>() * a.unit).as<float>();
         const real value = a.colouring == BY_TYPE    ? real(p.type() + 1)
                            : a.colouring == BY_SPEED ? sqrt(squared(a.whole_velocities[slot].xyz))
                                                      : a.forces[slot].w;
-        a.beads[p.index()] = {at.x, at.y, at.z, a.radii[p.type()], float(value)};
+        const Bead bead = {at.x, at.y, at.z, a.radii[p.type()], float(value)};
+        a.beads[portrait.by_id ? p.index() : slot] = bead;
+        if (p.index() % a.stride == 0) portrait.sample[p.index() / a.stride] = bead;
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use eframe::egui::{Align, Button, Label, Layout, RichText, Ui, vec2};
+use eframe::egui::{Align, Button, Label, Layout, RichText, Shape, Stroke, Ui, vec2};
 
 use super::widgets::{self, counted, logarithmic, short};
 use super::{App, theme};
@@ -31,19 +31,15 @@ impl App {
         let session = &mut self.session;
         ui.horizontal(|ui| {
             ui.set_min_height(28.0);
-            let press = |ui: &mut Ui, symbol: &str, name: &str, tip: &str, lit: bool| {
-                let button =
-                    ui.add_sized(vec2(80.0, 28.0), Button::new(format!("{symbol}  {name}")).selected(lit));
-                button.accessible_name(name).on_hover_text(tip).clicked()
-            };
-            let (symbol, name) = if session.status.playing { ("⏸", "Pause") } else { ("▶", "Play") };
-            if press(ui, symbol, name, "Play or pause (Space)", true) {
+            let (symbol, name) = if session.status.playing { (PAUSE, "Pause") } else { (PLAY, "Play") };
+            if transport_button(ui, symbol, name, "Play or pause (Space)", true) {
                 session.toggle_play();
             }
-            if press(ui, "⏭", "Step", "Pause, and take one step (.)", false) {
+            if transport_button(ui, STEP, "Step", "Pause, and take one step (.)", false) {
                 session.send(Request::Step);
             }
-            if press(ui, "⏮", "Reset", "Start the scene again, with its own settings (R)", false) {
+            if transport_button(ui, RESET, "Reset", "Start the scene again, with its own settings (R)", false)
+            {
                 session.send(Request::Reset);
             }
             ui.add_space(12.0);
@@ -103,6 +99,28 @@ impl App {
             });
         });
     }
+}
+
+/// Polygons, in points from the middle of the symbol. The fonts lack these signs.
+type Symbol = &'static [&'static [[f32; 2]]];
+const PLAY: Symbol = &[&[[-4.0, -5.5], [5.0, 0.0], [-4.0, 5.5]]];
+const PAUSE: Symbol = &[
+    &[[-4.0, -5.0], [-1.0, -5.0], [-1.0, 5.0], [-4.0, 5.0]],
+    &[[1.0, -5.0], [4.0, -5.0], [4.0, 5.0], [1.0, 5.0]],
+];
+const STEP: Symbol =
+    &[&[[-5.0, -5.0], [3.0, 0.0], [-5.0, 5.0]], &[[3.0, -5.0], [5.0, -5.0], [5.0, 5.0], [3.0, 5.0]]];
+const RESET: Symbol =
+    &[&[[5.0, -5.0], [5.0, 5.0], [-3.0, 0.0]], &[[-5.0, -5.0], [-3.0, -5.0], [-3.0, 5.0], [-5.0, 5.0]]];
+
+fn transport_button(ui: &mut Ui, symbol: Symbol, name: &str, tip: &str, lit: bool) -> bool {
+    let button = ui.add_sized(vec2(76.0, 28.0), Button::new(format!("     {name}")).selected(lit));
+    let middle = (button.rect.left_center() + vec2(16.0, 0.0)).round();
+    for polygon in symbol {
+        let corners = polygon.iter().map(|&[x, y]| middle + vec2(x, y)).collect();
+        ui.painter().add(Shape::convex_polygon(corners, style::TEXT, Stroke::NONE));
+    }
+    button.accessible_name(name).on_hover_text(tip).clicked()
 }
 
 /// `steps_per_frame` is 0 at full speed.

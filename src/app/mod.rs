@@ -67,6 +67,7 @@ impl App {
     fn new(creation: &eframe::CreationContext, start: Start, with_gallery: bool) -> Result<Self> {
         theme::install(&creation.egui_ctx);
         let graphics = creation.wgpu_render_state.clone().expect("eframe was built to draw with wgpu");
+        render::share(&graphics.device, &start.compute);
         let session = Session::new(start, creation.egui_ctx.clone())?;
         Ok(Self {
             viewport: viewport::Viewport::new(graphics, &session.status.frame),

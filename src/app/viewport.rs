@@ -55,11 +55,9 @@ impl Viewport {
         if response.double_clicked() {
             self.fit(&status.frame);
         }
-        // A CPU that draws has no time for four samples a pixel while anything moves.
-        let in_software = self.graphics.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         let moving = status.steps_per_second > 0.0
             || ui.input(|input| input.pointer.any_down() || input.is_scrolling());
-        let texture = self.draw(&status.frame, area, ui.pixels_per_point(), !(in_software && moving));
+        let texture = self.draw(&status.frame, area, ui.pixels_per_point(), moving);
 
         let painter = ui.painter_at(area);
         painter.image(texture, area, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
@@ -97,11 +95,12 @@ impl Viewport {
     }
 
     /// Draws again only if something has changed.
-    fn draw(&mut self, frame: &Frame, area: Rect, pixels_per_point: f32, smooth: bool) -> TextureId {
+    fn draw(&mut self, frame: &Frame, area: Rect, pixels_per_point: f32, moving: bool) -> TextureId {
         if self.loaded.as_ptr() != Arc::as_ptr(&frame.picture) {
             self.renderer.load(frame);
             (self.loaded, self.drawn) = (Arc::downgrade(&frame.picture), None);
         }
+        let smooth = !moving || self.renderer.is_light();
         let size = [area.width(), area.height()].map(|points| (points * pixels_per_point).round() as u32);
         let up_to_date = [smooth, true].iter().any(|&smooth| self.drawn == Some((self.camera, size, smooth)));
         if let Some(texture) = self.texture.filter(|_| up_to_date) {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::run::{self, Job};
 use crate::error::{Error, Result};
 use crate::formats::output::require_writable;
-use crate::render::{Camera, LARGEST_SIDE, Studio};
+use crate::render::{LARGEST_SIDE, Studio};
 
 const SMALLEST_SIDE: u32 = 16;
 
@@ -30,12 +30,13 @@ pub(super) fn render(Arguments { run: arguments, size }: &Arguments) -> Result<(
     pictures.iter().try_for_each(|path| require_writable(path))?;
     let mut job = Job::start(arguments, &states)?;
     let studio = Studio::open()?;
+    studio.share_with(&job.compute);
     eprintln!("Drawing on {}", studio.adapter_name);
 
     // A failed run is drawn too: its last good state shows what went wrong.
     let outcome = job.take_steps(arguments);
     let drawn = job.simulation.frame().and_then(|frame| {
-        let image = studio.picture(&frame, &Camera::new(&frame.settings.view), *size)?;
+        let image = studio.picture(&mut studio.renderer(), &frame, *size)?;
         pictures.iter().try_for_each(|path| image.save_png(path))
     });
     job.finish(arguments, &states, outcome.and(drawn))

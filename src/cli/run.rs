@@ -50,7 +50,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
 /// A headless run between its start and its outputs.
 pub(super) struct Job {
     pub simulation: Simulation,
-    compute: Compute,
+    pub compute: Compute,
     stepping: Duration,
 }
 

@@ -6,6 +6,7 @@ use std::time::Instant;
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
 use cudarc::driver::{CudaContext, CudaStream};
 
+use super::handover::Outbox;
 use super::nvrtc;
 use crate::error::{Error, Result};
 
@@ -19,6 +20,7 @@ struct Inner {
     architecture: u32,
     multiprocessors: u32,
     shared_limit: u32,
+    outbox: Outbox,
 }
 
 /// The number of CUDA devices, or what to install to get one.
@@ -68,6 +70,7 @@ impl Gpu {
             stream: context.new_stream()?,
             name: context.name()?,
             architecture,
+            outbox: Outbox::default(),
             multiprocessors: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
             shared_limit: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
         })))
@@ -117,6 +120,10 @@ impl Gpu {
         }
         self.synchronize()?;
         Ok(2.0 * bytes as f64 * f64::from(COPIES) / start.elapsed().as_secs_f64())
+    }
+
+    pub(super) fn outbox(&self) -> &Outbox {
+        &self.0.outbox
     }
 
     pub(super) fn stream(&self) -> &Arc<CudaStream> {

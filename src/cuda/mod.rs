@@ -3,12 +3,16 @@
 mod buffer;
 mod compile;
 mod device;
+mod handover;
 mod kernel;
 mod nvrtc;
 
 pub(crate) use buffer::{Buffer, DevicePointer};
 pub(crate) use compile::{Program, source};
 pub(crate) use device::{Gpu, device_count};
+pub(crate) use handover::Parcel;
+#[cfg(all(feature = "gui", target_os = "linux"))]
+pub(crate) use handover::{Exported, Exporter};
 pub(crate) use kernel::{Graph, Kernel, Launch, Module, Texture};
 pub(crate) use nvrtc::nvrtc_version;
 

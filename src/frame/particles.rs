@@ -1,14 +1,17 @@
 //! A picture of particles.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::cuda::Parcel;
+
 pub(crate) struct ParticlePicture {
     /// The box spans from the origin to here. In two dimensions its depth is 0.
     pub extent: [f32; 3],
-    /// In order of id, wrapped into the box.
-    pub beads: Vec<Bead>,
+    /// Wrapped into the box. Where there are bonds, in order of id and in host memory.
+    pub beads: Beads,
     /// Pairs of indices into `beads`. A bond may cross a periodic side.
     pub bonds: Arc<[[u32; 2]]>,
     pub types: usize,
@@ -32,4 +35,47 @@ pub(crate) struct Bead {
     pub radius: f32,
     /// What `view.colour` asks for: the type counted from 1, the speed, or the potential energy.
     pub value: f32,
+}
+
+pub(crate) enum Beads {
+    Host(Vec<Bead>),
+    Cuda { parcel: Arc<Parcel>, sample: Vec<Bead> },
+}
+
+impl Beads {
+    /// Odd, so as not to pick the same place in every unit cell.
+    pub fn sample_stride(count: usize) -> usize {
+        (count / 4096) | 1
+    }
+
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Host(beads) => beads.len(),
+            Self::Cuda { parcel, .. } => parcel.bytes() / size_of::<Bead>(),
+        }
+    }
+
+    /// A few thousand beads that stand for all: one in every [`Self::sample_stride`], in order of id.
+    pub fn sample(&self) -> Cow<'_, [Bead]> {
+        match self {
+            Self::Host(beads) => beads.iter().step_by(Self::sample_stride(beads.len())).copied().collect(),
+            Self::Cuda { sample, .. } => sample.into(),
+        }
+    }
+
+    pub fn parcel(&self) -> Option<&Arc<Parcel>> {
+        match self {
+            Self::Host(_) => None,
+            Self::Cuda { parcel, .. } => Some(parcel),
+        }
+    }
+
+    /// All beads, fetched from the GPU if need be. A GPU that has failed has none, and its
+    /// simulation reports the failure.
+    pub fn on_host(&self) -> Cow<'_, [Bead]> {
+        match self {
+            Self::Host(beads) => beads.into(),
+            Self::Cuda { parcel, .. } => parcel.read().unwrap_or_default(),
+        }
+    }
 }

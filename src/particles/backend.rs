@@ -11,7 +11,7 @@ use super::{cpu, cuda};
 use crate::compute::{Compute, Precision};
 use crate::error::Result;
 use crate::formats::system::System;
-use crate::frame::Bead;
+use crate::frame::Beads;
 use crate::scene::view::Colouring;
 
 /// Particles in motion under one [`Setup`].
@@ -42,7 +42,7 @@ pub(crate) trait Backend: Send {
     /// The state one step before the present, unless that was under another setup.
     fn previous(&mut self) -> Result<Option<State>>;
 
-    fn beads(&mut self, colouring: Colouring) -> Result<Vec<Bead>>;
+    fn beads(&mut self, colouring: Colouring) -> Result<Beads>;
 
     /// Counts the distances from every `stride`-th particle to all others, in [`BINS`] up to `range`.
     fn count_distances(&mut self, stride: usize, range: f64) -> Result<Vec<u64>>;

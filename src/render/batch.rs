@@ -77,7 +77,7 @@ impl<'a> Primitive<'a> {
 }
 
 pub(super) struct Batch<T> {
-    pipeline: wgpu::RenderPipeline,
+    pub pipeline: wgpu::RenderPipeline,
     vertices: u32,
     /// Each with the number of instances in it.
     buffers: Vec<(wgpu::Buffer, u32)>,

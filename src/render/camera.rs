@@ -31,7 +31,7 @@ pub(super) struct Lens {
     pub view: Mat4,
     pub projection: Mat4,
     /// The length that the picture's height spans at the target.
-    height: f32,
+    pub height: f32,
 }
 
 impl Camera {

@@ -7,7 +7,9 @@
 mod batch;
 mod camera;
 mod colours;
+mod crowd;
 mod cubes;
+mod culling;
 mod globals;
 mod lattice;
 mod lines;
@@ -16,6 +18,8 @@ mod overlay;
 mod panes;
 mod particles;
 mod rods;
+#[cfg(target_os = "linux")]
+mod sharing;
 mod spheres;
 mod still;
 pub(crate) mod style;
@@ -30,10 +34,12 @@ pub(crate) use still::{LARGEST_SIDE, Studio};
 
 use batch::{Batch, Graphics};
 use colours::{Colour, Legend};
+use crowd::Crowd;
 use globals::Globals;
 
+use crate::compute::Compute;
 use crate::error::Error;
-use crate::frame::{Bead, Frame, Picture};
+use crate::frame::{Beads, Frame, Picture};
 
 /// Holds gamma-encoded values, as egui expects of a texture.
 const COLOUR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -51,7 +57,7 @@ struct Shapes {
 
 pub(crate) struct Renderer {
     graphics: Graphics,
-    beads: Batch<Bead>,
+    beads: Crowd,
     balls: Batch<spheres::Ball>,
     rods: Batch<rods::Rod>,
     cubes: Batch<cubes::Cube>,
@@ -62,13 +68,15 @@ pub(crate) struct Renderer {
     bounds: Bounds,
     bead_scale: f32,
     legend: Legend,
+    /// Off only to see what culling saves, and that it changes nothing.
+    pub culls: bool,
 }
 
 impl Renderer {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let graphics = Graphics::new(device, queue);
         Self {
-            beads: spheres::beads(&graphics),
+            beads: Crowd::new(&graphics),
             balls: spheres::balls(&graphics),
             rods: rods::batch(&graphics),
             cubes: cubes::batch(&graphics),
@@ -79,7 +87,20 @@ impl Renderer {
             bounds: Bounds::default(),
             bead_scale: 1.0,
             legend: Legend::default(),
+            culls: true,
         }
+    }
+
+    /// Whether the loaded frame can be drawn with four samples a pixel as often as a screen shows it.
+    pub fn is_light(&self) -> bool {
+        const MOST_BEADS: usize = 300_000;
+        self.beads.count() <= MOST_BEADS
+            && self.graphics.device.adapter_info().device_type != wgpu::DeviceType::Cpu
+    }
+
+    /// Whether CUDA wrote the loaded frame's beads straight into graphics memory.
+    pub fn beads_are_shared(&self) -> bool {
+        self.beads.is_shared()
     }
 
     /// Sends a frame to the GPU, for any number of draws.
@@ -92,15 +113,15 @@ impl Renderer {
                 self.bead_scale = bead_scale(picture, &frame.settings.view);
                 self.legend = particles::legend(picture, frame.settings.view.colour, &self.legend);
                 particles::add_bonds(picture, &self.bounds, self.bead_scale, &self.legend, &mut shapes);
-                &picture.beads[..]
+                &picture.beads
             }
             Picture::Lattice(picture) => {
                 self.legend = lattice::legend(picture);
                 lattice::add(picture, &mut shapes);
-                &[]
+                &Beads::Host(Vec::new())
             }
         };
-        self.beads.upload(&self.graphics, beads);
+        self.beads.load(&self.graphics, beads);
         self.balls.upload(&self.graphics, &shapes.balls);
         self.rods.upload(&self.graphics, &shapes.rods);
         self.cubes.upload(&self.graphics, &shapes.cubes);
@@ -131,6 +152,15 @@ impl Renderer {
         queue.write_buffer(&self.graphics.globals, 0, bytemuck::bytes_of(&globals));
 
         let mut encoder = device.create_command_encoder(&Default::default());
+        let height = camera.lens(&self.bounds, glam::UVec2::from(size).as_vec2()).height;
+        let radius = self.beads.radius * self.bead_scale * size[1] as f32 / height;
+        // In a flat system, nothing is behind anything.
+        self.beads.prepare(
+            &self.graphics,
+            &mut encoder,
+            size,
+            (self.culls && !self.bounds.flat).then_some(radius),
+        );
         let mut pass = begin_pass(&mut encoder, colour, Some(depth));
         pass.set_bind_group(0, &self.graphics.bind_group, &[]);
         self.beads.draw(&mut pass);
@@ -143,6 +173,15 @@ impl Renderer {
         drop(pass);
         queue.submit([encoder.finish()]);
         colour
+    }
+}
+
+/// Has CUDA write its frames into the memory of `device`, if the two are one GPU.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables, reason = "only Linux shares memory"))]
+pub(crate) fn share(device: &wgpu::Device, compute: &Compute) {
+    #[cfg(target_os = "linux")]
+    if let Compute::Cuda(gpu) = compute {
+        gpu.share_through(sharing::exporter(device, gpu));
     }
 }
 

@@ -7,9 +7,6 @@ use super::{Bounds, Legend, Shapes};
 use crate::frame::ParticlePicture;
 use crate::scene::view::{Colouring, View};
 
-/// The colour bar is fitted to at most about this many beads.
-const SAMPLE: usize = 8192;
-
 /// The factor on every bead's radius. At full size, bonded beads would hide their bonds.
 pub(crate) fn bead_scale(picture: &ParticlePicture, view: &View) -> f32 {
     view.particle_size.unwrap_or(if picture.bonds.is_empty() { 1.0 } else { 0.6 }) as f32
@@ -21,13 +18,7 @@ pub(super) fn legend(picture: &ParticlePicture, colouring: Colouring, earlier: &
         Colouring::Speed => "Speed",
         Colouring::Energy => "Potential energy",
     };
-    // Odd, so as not to pick the same place in every unit cell.
-    let stride = (picture.beads.len() / SAMPLE) | 1;
-    Legend::of_values(
-        quantity,
-        picture.beads.iter().step_by(stride).map(|bead| bead.value).collect(),
-        earlier,
-    )
+    Legend::of_values(quantity, picture.beads.sample().iter().map(|bead| bead.value).collect(), earlier)
 }
 
 pub(super) fn add_bonds(
@@ -37,9 +28,14 @@ pub(super) fn add_bonds(
     legend: &Legend,
     shapes: &mut Shapes,
 ) {
+    if picture.bonds.is_empty() {
+        return;
+    }
+    let all = picture.beads.on_host();
     shapes.rods.reserve(picture.bonds.len());
     for bond in picture.bonds.iter() {
-        let beads = bond.map(|index| picture.beads[index as usize]);
+        let [Some(first), Some(second)] = bond.map(|index| all.get(index as usize)) else { continue };
+        let beads = [first, second];
         let ends = beads.map(|bead| Vec3::from(bead.position));
         let colours = beads.map(|bead| legend.colour_of(bead.value));
         let radius = 0.45 * bead_scale * beads[0].radius.min(beads[1].radius);

@@ -5,6 +5,7 @@ use std::path::Path;
 use eframe::{egui, egui_wgpu};
 
 use super::{COLOUR_FORMAT, Camera, Renderer, batch, begin_pass, no_adapter, paint_overlay, style, target};
+use crate::compute::Compute;
 use crate::error::{Error, Result};
 use crate::formats::output::write_file;
 use crate::frame::Frame;
@@ -49,19 +50,43 @@ impl Studio {
         Ok(Self { adapter_name: adapter.get_info().name, device, queue })
     }
 
-    pub fn picture(&self, frame: &Frame, camera: &Camera, size: [u32; 2]) -> Result<Image> {
+    /// See [`super::share`].
+    pub fn share_with(&self, compute: &Compute) {
+        super::share(&self.device, compute);
+    }
+
+    pub fn renderer(&self) -> Renderer {
+        Renderer::new(&self.device, &self.queue)
+    }
+
+    /// Waits until all that was drawn is finished.
+    pub fn wait(&self) -> Result<()> {
+        self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(drawing_failed)
+    }
+
+    /// How many beads were left to draw last time.
+    pub fn beads_drawn(&self, renderer: &Renderer) -> Result<usize> {
+        let Some(draws) = renderer.beads.draws() else { return Ok(renderer.beads.count()) };
+        let instances = |draw| {
+            let bytes = self.fetch(4, |encoder, to| encoder.copy_buffer_to_buffer(draw, 4, to, 0, 4))?;
+            Ok(bytemuck::pod_read_unaligned::<u32>(&bytes) as usize)
+        };
+        draws.map(instances).sum()
+    }
+
+    pub fn picture(&self, renderer: &mut Renderer, frame: &Frame, size: [u32; 2]) -> Result<Image> {
         let memory = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let consequences = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
-        let image = self.read(&self.compose(frame, camera, size));
+        let image = self.read(&self.compose(renderer, frame, size));
         let errors = [consequences, memory].map(|scope| pollster::block_on(scope.pop()));
         errors.into_iter().flatten().last().map_or(image, |error| Err(drawing_failed(error)))
     }
 
-    fn compose(&self, frame: &Frame, camera: &Camera, size: [u32; 2]) -> wgpu::Texture {
+    fn compose(&self, renderer: &mut Renderer, frame: &Frame, size: [u32; 2]) -> wgpu::Texture {
+        let camera = &Camera::new(&frame.settings.view);
         let Self { device, queue, .. } = self;
         // The overlay keeps its share of a larger picture.
         let pixels_per_point = (size[0].min(size[1]) as f32 / 720.0).max(0.6);
-        let mut renderer = Renderer::new(device, queue);
         renderer.load(frame);
         let mut compositor = egui_wgpu::Renderer::new(
             device,
@@ -81,7 +106,7 @@ impl Studio {
         let mut output = context.run_ui(input, |ui| {
             let whole = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
             ui.painter().image(scene, area, whole, egui::Color32::WHITE);
-            paint_overlay(ui.painter(), area, &renderer, camera);
+            paint_overlay(ui.painter(), area, renderer, camera);
         });
         for (id, deltas) in output.textures_delta.set.drain() {
             deltas.iter().for_each(|delta| compositor.update_texture(device, queue, id, delta));
@@ -101,22 +126,33 @@ impl Studio {
     fn read(&self, texture: &wgpu::Texture) -> Result<Image> {
         let (width, height) = (texture.width(), texture.height());
         let pitch = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let buffer = batch::buffer(&self.device, (pitch * height) as usize, wgpu::BufferUsages::MAP_READ);
         let layout =
             wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(pitch), rows_per_image: None };
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
-        encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
-        self.queue.submit([encoder.finish()]);
-        // A failure to map shows below, when the range is asked for.
-        buffer.slice(..).map_async(wgpu::MapMode::Read, drop);
-        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(drawing_failed)?;
-        let bytes = buffer.slice(..).get_mapped_range().map_err(drawing_failed)?;
+        let bytes = self.fetch((pitch * height) as usize, |encoder, buffer| {
+            let destination = wgpu::TexelCopyBufferInfo { buffer, layout };
+            encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
+        })?;
         let rows = bytes.chunks(pitch as usize).flat_map(|row| row.chunks(4).take(width as usize));
         Ok(Image {
             size: [width, height],
             pixels: rows.map(|pixel| [pixel[0], pixel[1], pixel[2]]).collect(),
         })
+    }
+
+    /// What `copy` puts into a buffer of so many bytes.
+    fn fetch(
+        &self,
+        bytes: usize,
+        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+    ) -> Result<Vec<u8>> {
+        let buffer = batch::buffer(&self.device, bytes, wgpu::BufferUsages::MAP_READ);
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        copy(&mut encoder, &buffer);
+        self.queue.submit([encoder.finish()]);
+        // A failure to map shows below, when the range is asked for.
+        buffer.slice(..).map_async(wgpu::MapMode::Read, drop);
+        self.wait()?;
+        Ok(buffer.slice(..).get_mapped_range().map_err(drawing_failed)?.to_vec())
     }
 }
 

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 
 use super::still::Image;
 use super::*;
-use crate::frame::{ParticlePicture, Sample};
+use crate::frame::{Bead, ParticlePicture, Sample};
 use crate::scene::Settings;
 use crate::scene::particles::Side;
 use crate::scene::view::Colouring;
@@ -22,7 +22,13 @@ pub(super) fn frame_of(picture: Picture) -> Frame {
 }
 
 fn particles(extent: [f32; 3], beads: Vec<Bead>, bonds: &[[u32; 2]]) -> Frame {
-    let picture = ParticlePicture { extent, beads, bonds: bonds.into(), types: 2, potentials: Arc::new([]) };
+    let picture = ParticlePicture {
+        extent,
+        beads: Beads::Host(beads),
+        bonds: bonds.into(),
+        types: 2,
+        potentials: Arc::new([]),
+    };
     frame_of(Picture::Particles(picture))
 }
 
@@ -50,7 +56,7 @@ impl Shot {
     pub fn of(frame: &Frame, size: [u32; 2]) -> Self {
         let camera = Camera::new(&frame.settings.view);
         let lens = camera.lens(&Bounds::of(frame), Vec2::from(size.map(|side| side as f32)));
-        Self { image: STUDIO.picture(frame, &camera, size).unwrap(), lens }
+        Self { image: STUDIO.picture(&mut STUDIO.renderer(), frame, size).unwrap(), lens }
     }
 
     fn place_of(&self, point: [f32; 3]) -> Vec2 {
@@ -168,10 +174,81 @@ fn the_colour_bar_holds_still_under_noise_and_follows_a_real_change() {
 }
 
 #[test]
-fn the_last_of_a_million_beads_is_drawn() {
-    let mut beads = vec![bead([1.0; 3], 1e-4, BLUE); 1 << 20];
+fn the_last_of_more_beads_than_one_binding_holds_is_drawn() {
+    let mut beads = vec![bead([1.0; 3], 1e-4, BLUE); 1 << 22];
     beads.push(bead([5.0; 3], 2.0, ORANGE));
     assert!(is_orange(Shot::of(&particles([10.0; 3], beads, &[]), [160, 120]).at([5.0; 3])));
+}
+
+/// Beads of two sizes in a box of side 24, each at a random place in its own cell of a grid.
+fn crowd(count: usize) -> Frame {
+    let cells = (count as f64).cbrt().ceil() as usize;
+    let place = |index: usize| {
+        let random = xxhash_rust::xxh3::xxh3_64(&index.to_le_bytes()).to_le_bytes();
+        let cell = [index % cells, index / cells % cells, index / cells / cells];
+        [0, 1, 2].map(|axis| (cell[axis] as f32 + f32::from(random[axis]) / 256.0) * 24.0 / cells as f32)
+    };
+    let bead_at =
+        |index| if index % 5 == 0 { bead(place(index), 0.3, ORANGE) } else { bead(place(index), 0.5, BLUE) };
+    particles([24.0; 3], (0..count).map(bead_at).collect(), &[])
+}
+
+#[test]
+fn culling_leaves_out_hidden_beads_and_changes_no_pixel() {
+    let (mut culling, mut plain) = (STUDIO.renderer(), STUDIO.renderer());
+    plain.culls = false;
+    // From beads smaller than a pixel to an eye among them, and from a gas to a liquid.
+    for (count, zoom, particle_size, size, most_drawn) in [
+        (20_000, 1.0, 1.0, [400, 300], 0.5),
+        (20_000, 1.0, 1.0, [17, 23], 0.5),
+        (20_000, 1.0, 0.3, [301, 203], 1.0),
+        (20_000, 2.5, 1.5, [500, 120], 0.3),
+        (20_000, 12.0, 1.0, [160, 200], 0.1),
+        (300, 1.0, 1.0, [300, 300], 1.0),
+    ] {
+        let mut frame = crowd(count);
+        let view = &mut Arc::make_mut(&mut frame.settings).view;
+        (view.azimuth, view.elevation, view.zoom, view.particle_size) =
+            (33.0, 21.0, zoom, Some(particle_size));
+        let [culled, whole] =
+            [&mut culling, &mut plain].map(|renderer| STUDIO.picture(renderer, &frame, size).unwrap().pixels);
+        let differing = culled.iter().zip(&whole).filter(|(a, b)| a != b).count();
+        assert_eq!(differing, 0, "{count} beads at zoom {zoom} in {size:?}");
+        assert_eq!(STUDIO.beads_drawn(&plain).unwrap(), count);
+        let share = STUDIO.beads_drawn(&culling).unwrap() as f64 / count as f64;
+        assert!(0.0 < share && share <= most_drawn, "{share} of {count} beads at zoom {zoom} in {size:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU that also draws"]
+fn cuda_hands_over_the_same_picture_through_shared_and_pinned_memory() {
+    let compute = Compute::Cuda(crate::cuda::Gpu::open(0).unwrap());
+    let scene = "[particles]\ncells = [24, 24, 24]\ntemperature = 1.4\n[view]\ncolour = 'speed'";
+    let scene = crate::Scene::parse(scene).unwrap();
+    let mut simulation = crate::Simulation::on(&scene, &compute, None).unwrap();
+    let shoot = |frame: &Frame, culls| {
+        let mut renderer = Renderer { culls, ..STUDIO.renderer() };
+        (STUDIO.picture(&mut renderer, frame, [640, 480]).unwrap().pixels, renderer.beads_are_shared())
+    };
+    let beads_of = |frame: &Frame| match &*frame.picture {
+        Picture::Particles(picture) => bytemuck::cast_slice::<Bead, u32>(&picture.beads.on_host()).to_vec(),
+        Picture::Lattice(_) => unreachable!("the scene has particles"),
+    };
+    simulation.advance(50).unwrap();
+    let pinned = simulation.frame().unwrap();
+    STUDIO.share_with(&compute);
+    let shared = simulation.frame().unwrap();
+    // Later frames must reuse only the memory that nobody holds.
+    for _ in 0..4 {
+        simulation.advance(20).unwrap();
+        assert!(beads_of(&simulation.frame().unwrap()) != beads_of(&pinned));
+    }
+    assert!(beads_of(&shared) == beads_of(&pinned));
+    let (expected, is_shared) = shoot(&pinned, false);
+    assert!(!is_shared && expected.iter().filter(|[red, ..]| *red > 60).count() > 50_000);
+    assert!(shoot(&shared, false) == (expected.clone(), true));
+    assert!(shoot(&shared, true) == (expected, true));
 }
 
 #[test]

@@ -74,9 +74,10 @@ impl Population {
 /// enough, the nearest.
 fn gap(picture: &ParticlePicture, bounds: &Bounds, near: Vec3) -> Vec3 {
     const REACH: i32 = 12;
-    let diameter = 2.0 * picture.beads.first().map_or(0.5, |bead| bead.radius);
+    let beads = picture.beads.on_host();
+    let diameter = 2.0 * beads.first().map_or(0.5, |bead| bead.radius);
     let (spacing, enough) = (0.15 * diameter, 1.1 * diameter);
-    let offsets = picture.beads.iter().map(|bead| bounds.nearest_image(Vec3::from(bead.position) - near));
+    let offsets = beads.iter().map(|bead| bounds.nearest_image(Vec3::from(bead.position) - near));
     let neighbours: Vec<_> =
         offsets.filter(|offset| offset.abs().max_element() < REACH as f32 * spacing + enough).collect();
     let room = |offset: Vec3| {

@@ -61,7 +61,7 @@ fn the_first_screen() {
     assert!((driver.reading("time") - 0.002).abs() < 1e-12);
 
     let sum = |driver: &Driver, power| {
-        picture(driver).beads.iter().map(|bead| f64::from(bead.value).powi(power)).sum::<f64>()
+        picture(driver).beads.on_host().iter().map(|bead| f64::from(bead.value).powi(power)).sum::<f64>()
     };
     assert_eq!(sum(&driver, 1), 256.0);
     driver.click("Colour by Speed");

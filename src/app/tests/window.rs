@@ -74,7 +74,13 @@ fn the_mouse_moves_the_camera_and_the_picture_with_it() {
     }
     driver.0.hover_at(middle);
     let (unit, phase) = (MouseWheelUnit::Point, TouchPhase::Move);
-    driver.0.event(Event::MouseWheel { unit, phase, delta: vec2(0.0, 200.0), modifiers: Modifiers::NONE });
+    driver.0.event(Event::MouseWheel {
+        unit,
+        phase,
+        source: eframe::egui::MouseWheelSource::Unknown,
+        delta: vec2(0.0, 200.0),
+        modifiers: Modifiers::NONE,
+    });
     driver.0.run_steps(4);
     assert_ne!(look(&mut driver), last);
     driver.click("Fit view");

@@ -1,5 +1,7 @@
 //! `mesoscope bench`: the speed table.
 
+#[cfg(feature = "gui")]
+mod drawing;
 mod kernels;
 mod lattice;
 mod particles;
@@ -22,7 +24,7 @@ const STRETCH: f64 = 0.2;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// Cases or families of them, such as lj-32000, lj or fire; or `kernels`, to time every rung
+    /// Cases or families of them, such as lj-32000, lj or fire; or `kernels`, to time every rung; or `draw`
     cases: Vec<String>,
     #[command(flatten)]
     compute: ComputeFlags,
@@ -75,6 +77,10 @@ struct Times {
 pub(super) fn bench(arguments: &Arguments) -> Result<()> {
     if arguments.cases.iter().any(|name| name == "kernels") {
         return kernels::race(arguments);
+    }
+    #[cfg(feature = "gui")]
+    if arguments.cases.iter().any(|name| drawing::is_case(name)) {
+        return drawing::bench(arguments);
     }
     let compute = arguments.compute.select()?;
     let cases = chosen(&arguments.cases, &compute)?;

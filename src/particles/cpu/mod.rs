@@ -21,7 +21,7 @@ use super::setup::Setup;
 use super::space::{Coordinate, Position, Quad, Space, parts, quad};
 use super::steering::{Globals, Halt, Sums};
 use crate::error::Result;
-use crate::frame::Bead;
+use crate::frame::{Bead, Beads};
 use crate::scene::particles::Algorithm;
 use crate::scene::view::Colouring;
 use pairs::Neighbours;
@@ -257,7 +257,7 @@ impl<R: Coordinate> Backend for Cpu<R> {
             .then(|| self.unpack(&self.before.positions, &self.before.velocities, self.before.globals)))
     }
 
-    fn beads(&mut self, colouring: Colouring) -> Result<Vec<Bead>> {
+    fn beads(&mut self, colouring: Colouring) -> Result<Beads> {
         self.measure()?;
         let space = self.space();
         let (unit, center) = (Self::unit(&space), 0.5 * space.size * space.axes());
@@ -270,7 +270,7 @@ impl<R: Coordinate> Backend for Cpu<R> {
                 Colouring::Energy => parts(&self.forces[slot]).1 as f32,
             },
         };
-        Ok(in_id_order(&self.now.positions, self.now.positions.iter().enumerate().map(bead)))
+        Ok(Beads::Host(in_id_order(&self.now.positions, self.now.positions.iter().enumerate().map(bead))))
     }
 
     fn count_distances(&mut self, stride: usize, range: f64) -> Result<Vec<u64>> {

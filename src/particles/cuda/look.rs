@@ -5,9 +5,9 @@ use glam::DVec3;
 
 use super::Cuda;
 use super::arguments::{Look, program};
-use crate::cuda::{Launch, Program};
+use crate::cuda::{DevicePointer, Launch, Program};
 use crate::error::Result;
-use crate::frame::Bead;
+use crate::frame::{Bead, Beads};
 use crate::particles::backend::BINS;
 use crate::particles::space::{Coordinate, Position};
 use crate::scene::view::Colouring;
@@ -16,21 +16,34 @@ pub(super) fn look_program<R: Coordinate>() -> Program {
     program::<R>("particles/look.cu").define("BINS", BINS as u32)
 }
 
+/// For the kernel `beads`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Portrait {
+    look: Look,
+    /// Gets the bead of every `stride`-th particle in order of id.
+    sample: DevicePointer,
+    /// Otherwise the beads keep the order of the cells, which is quicker to write and to cull.
+    by_id: u64,
+}
+
 /// All but `distances` read what the last `measure` left.
 impl<R: Coordinate> Cuda<R> {
-    pub(super) fn make_beads(&self, colouring: Colouring) -> Result<Vec<Bead>> {
-        let beads = self.gpu.zeros::<Bead>(self.plan.setup.count)?;
-        let mut radii = Look::zeroed().radii;
-        radii
-            .iter_mut()
-            .zip(&self.plan.setup.potential.diameters)
-            .for_each(|(radius, diameter)| *radius = 0.5 * *diameter as f32);
-        self.launch_look(
-            "beads",
-            1,
-            Look { beads: beads.pointer(), colouring: colouring as u32, radii, ..self.look_arguments() },
-        )?;
-        beads.read()
+    pub(super) fn make_beads(&self, colouring: Colouring) -> Result<Beads> {
+        let setup = &self.plan.setup;
+        let stride = Beads::sample_stride(setup.count);
+        let sample = self.gpu.zeros::<Bead>(setup.count.div_ceil(stride))?;
+        let mut look = Look { colouring: colouring as u32, stride: stride as u32, ..self.look_arguments() };
+        for (radius, diameter) in look.radii.iter_mut().zip(&setup.potential.diameters) {
+            *radius = 0.5 * *diameter as f32;
+        }
+        // The host makes rods of the bonds, for which it needs the beads at their ends.
+        let bonded = setup.molecules.is_some();
+        let parcel = self.gpu.parcel(setup.count * size_of::<Bead>(), bonded, |beads| {
+            look.beads = beads;
+            self.launch_look("beads", 1, Portrait { look, sample: sample.pointer(), by_id: bonded.into() })
+        })?;
+        Ok(Beads::Cuda { parcel, sample: sample.read()? })
     }
 
     /// Replaces the stored velocities by whole ones, plus `shift`.
@@ -78,10 +91,11 @@ impl<R: Coordinate> Cuda<R> {
         }
     }
 
-    fn launch_look(&self, name: &str, rows: u32, arguments: Look) -> Result<()> {
+    fn launch_look(&self, name: &str, rows: u32, arguments: impl Copy) -> Result<()> {
         let mut shape = Launch::covering(self.plan.setup.count, 256);
         shape.grid = [shape.grid[0].min(8 * self.gpu.multiprocessors()), rows, 1];
-        // SAFETY: the program checks the size of `Look`, and each caller allocates what its kernel writes.
+        // SAFETY: the program checks the size of `Look`, and each caller passes its kernel's struct and
+        // allocates what that writes.
         unsafe { self.looks.kernel(name)?.launch(shape, &arguments) }
     }
 }

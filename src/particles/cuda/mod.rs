@@ -18,7 +18,7 @@ use super::space::{Coordinate, Position, Quad, parts};
 use super::steering::{Globals, Halt, Sums};
 use crate::cuda::{Buffer, DevicePointer, Gpu, Kernel, Module};
 use crate::error::{Error, Result};
-use crate::frame::Bead;
+use crate::frame::Beads;
 use crate::scene::view::Colouring;
 use arguments::{Args, NO_COPY, Progress, Report, status};
 use plan::{Loaded, Plan};
@@ -229,7 +229,7 @@ impl<R: Coordinate> Backend for Cuda<R> {
         globals.map(|&globals| Ok(self.unpack(before, before, globals)?.0)).transpose()
     }
 
-    fn beads(&mut self, colouring: Colouring) -> Result<Vec<Bead>> {
+    fn beads(&mut self, colouring: Colouring) -> Result<Beads> {
         self.measure()?;
         self.make_beads(colouring)
     }

@@ -1,0 +1,126 @@
+// Finds the beads that can be seen: see src/render/culling.rs.
+
+// Mirrors `Bead` in src/frame/particles.rs.
+struct Bead {
+    x: f32,
+    y: f32,
+    z: f32,
+    radius: f32,
+    value: f32,
+}
+
+// Mirrors `Grid` in src/render/culling.rs.
+struct Grid {
+    cells: vec2i,
+    pixels_per_cell: f32,
+    unused: f32,
+}
+
+struct Draw {
+    vertices: u32,
+    instances: atomic<u32>,
+    first: vec2u,
+}
+
+@group(0) @binding(1) var<uniform> grid: Grid;
+@group(0) @binding(2) var<storage> beads: array<Bead>;
+// For each cell, one over the distance behind which all its pixels are hidden. Positive floats
+// order as their bits do, so the first pass can take their maximum as integers.
+@group(0) @binding(3) var<storage, read_write> covering: array<atomic<u32>>;
+@group(0) @binding(4) var<storage> covered: array<f32>;
+@group(0) @binding(5) var<storage, read_write> visible: array<Bead>;
+@group(0) @binding(6) var<storage, read_write> draw: Draw;
+
+// The largest radius in cells that one thread walks. A larger bead covers only so much, and is drawn.
+const LARGEST = 12.0;
+
+// A bead on the screen. Cell (i, j) has its middle at the point (i, j).
+struct Disc {
+    center: vec2f,
+    // Cells within `inner` lie wholly on the bead, and those beyond `outer` wholly beside it.
+    inner: f32,
+    outer: f32,
+    distance: f32,
+    radius: f32,
+    // So near the eye that the bead may be clipped, which leaves the radii without meaning.
+    close: bool,
+}
+
+fn disc_of(bead: Bead) -> Disc {
+    let center = to_view(vec3f(bead.x, bead.y, bead.z));
+    let radius = bead.radius * globals.bead_scale;
+    let distance = -center.z;
+    let size = globals.size / grid.pixels_per_cell;
+    let magnification = 0.5 * size.y * globals.projection[1][1] / distance;
+    // How far a cell's pixels lie from its middle, and the rasteriser's rounding.
+    let margin = (0.7072 * (grid.pixels_per_cell - 1.0) + 0.05) / grid.pixels_per_cell;
+    // The sphere's section parallel to the screen is a circle there; its outline is a longer ellipse.
+    let section = radius * magnification;
+    return Disc(
+        0.5 * size + vec2f(center.x, -center.y) * magnification - 0.5,
+        section - margin,
+        section * length(center) / (distance - radius) + margin,
+        distance,
+        radius,
+        distance < globals.projection[3][2] + 3.0 * radius,
+    );
+}
+
+// The first and the last of the cells within `reach` of `middle`, on an axis that has `count`.
+fn span(middle: f32, reach: f32, count: i32) -> vec2i {
+    let limit = f32(count);
+    return vec2i(vec2f(clamp(ceil(middle - reach), 0.0, limit), clamp(floor(middle + reach), -1.0, limit - 1.0)));
+}
+
+fn row_span(center: vec2f, radius: f32, row: i32) -> vec2i {
+    let rise = f32(row) - center.y;
+    return span(center.x, sqrt(max(radius * radius - rise * rise, 0.0)), grid.cells.x);
+}
+
+@compute @workgroup_size(256)
+fn cover(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= arrayLength(&beads) {
+        return;
+    }
+    let disc = disc_of(beads[id.x]);
+    if disc.close {
+        return;
+    }
+    let radius = min(disc.inner, LARGEST);
+    let nearness = bitcast<u32>(1.0 / disc.distance);
+    let rows = span(disc.center.y, radius, grid.cells.y);
+    for (var row = rows.x; row <= rows.y; row++) {
+        let columns = row_span(disc.center, radius, row);
+        for (var column = columns.x; column <= columns.y; column++) {
+            atomicMax(&covering[row * grid.cells.x + column], nearness);
+        }
+    }
+}
+
+fn is_visible(disc: Disc) -> bool {
+    if disc.close {
+        return disc.distance > -disc.radius;
+    }
+    let rows = span(disc.center.y, disc.outer, grid.cells.y);
+    if disc.outer > LARGEST {
+        let columns = span(disc.center.x, disc.outer, grid.cells.x);
+        return rows.x <= rows.y && columns.x <= columns.y;
+    }
+    let front = 1.0 / (disc.distance - disc.radius);
+    for (var row = rows.x; row <= rows.y; row++) {
+        let columns = row_span(disc.center, disc.outer, row);
+        for (var column = columns.x; column <= columns.y; column++) {
+            if covered[row * grid.cells.x + column] <= front {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+@compute @workgroup_size(256)
+fn collect(@builtin(global_invocation_id) id: vec3u) {
+    if id.x < arrayLength(&beads) && is_visible(disc_of(beads[id.x])) {
+        visible[atomicAdd(&draw.instances, 1u)] = beads[id.x];
+    }
+}

@@ -1,0 +1,196 @@
+//! `mesoscope bench draw`: what showing the melt costs.
+
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use super::{Arguments, particles};
+use crate::cli::print;
+use crate::compute::Compute;
+use crate::engine::Simulation;
+use crate::engine::live::{Live, Request, Start};
+use crate::error::{Error, Result, suggest};
+use crate::frame::Frame;
+use crate::render::{Camera, Renderer, Studio};
+use crate::scene::Scene;
+
+const SIZE: [u32; 2] = [1920, 1080];
+const FRAMES: usize = 9;
+/// How long the simulation is timed, alone and then watched.
+const STRETCH: Duration = Duration::from_secs(1);
+const FRAMES_PER_SECOND: u32 = 30;
+/// Unit cells along a side of the melt, and whether the case runs on the CPU without being named.
+const CASES: [(usize, bool); 3] = [(20, true), (64, false), (128, false)];
+
+pub(super) fn is_case(name: &str) -> bool {
+    name == "draw" || name.starts_with("draw-")
+}
+
+pub(super) fn bench(arguments: &Arguments) -> Result<()> {
+    let names = CASES.map(|(cells, _)| format!("draw-{}", 4 * cells.pow(3)));
+    if let Some(name) = arguments.cases.iter().find(|name| *name != "draw" && !names.contains(name)) {
+        return Err(Error::input(match is_case(name) {
+            true => format!("there is no case `{name}`; {}", suggest(name, names.iter().map(String::as_str))),
+            false => format!("drawing has a table of its own; time `{name}` in another call"),
+        }));
+    }
+    let compute = arguments.compute.select()?;
+    let studio = Studio::open()?;
+    let asked = |name: &str| arguments.cases.iter().any(|case| case == name);
+    if !arguments.json {
+        let [width, height] = SIZE;
+        print(format_args!("{} drawn by {} at {width}x{height}", compute.device(), studio.adapter_name));
+        print(format_args!(
+            "{:<14}{:>10}{:>8}{:>9}{:>10}{:>10}{:>10}{:>10}{:>8}{:>12}",
+            "case",
+            "ms/frame",
+            "spread",
+            "through",
+            "drawn",
+            "hand-over",
+            "smoothed",
+            "unculled",
+            "copied",
+            "speed kept"
+        ));
+    }
+    let mut rows = Vec::new();
+    for (name, (cells, on_cpu)) in names.iter().zip(CASES) {
+        if !(asked(name) || asked("draw") && (on_cpu || matches!(compute, Compute::Cuda(_)))) {
+            continue;
+        }
+        let scene =
+            Scene::parse(&(particles::melt(cells) + "[view]\ncolour = 'speed'\nsteps_per_frame = 0"))?;
+        let scene = arguments.changes.applied_to(scene)?;
+        let mut start = Start::new(scene, compute.clone(), arguments.compute.precision)?;
+        start.simulation.advance(particles::MELTING)?;
+
+        let mut screen = Screen { renderer: studio.renderer(), studio: &studio, smooth: None };
+        if let Compute::Cuda(gpu) = &compute {
+            gpu.share_through(None);
+        }
+        let copied = screen.time(&mut start.simulation)?.frame;
+        studio.share_with(&compute);
+        screen.renderer.culls = false;
+        let unculled = screen.time(&mut start.simulation)?.frame;
+        (screen.renderer.culls, screen.smooth) = (true, Some(true));
+        let smoothed = screen.time(&mut start.simulation)?.frame;
+        screen.smooth = None;
+        let Times { frame, spread, hand_over } = screen.time(&mut start.simulation)?;
+        let drawn = studio.beads_drawn(&screen.renderer)?;
+        let through = if screen.renderer.beads_are_shared() { "shared" } else { "host" };
+        let kept = screen.share_of_speed_kept(start)?;
+
+        if !arguments.json {
+            let [frame, hand_over, smoothed, unculled, copied] =
+                [frame, hand_over, smoothed, unculled, copied].map(|seconds| seconds * 1e3);
+            print(format_args!(
+                "{name:<14}{frame:>10.2}{:>7.1}%{through:>9}{drawn:>10}{hand_over:>10.2}{smoothed:>10.2}\
+                 {unculled:>10.2}{copied:>8.2}{:>11.0}%",
+                spread * 100.0,
+                kept * 100.0
+            ));
+        }
+        rows.push(json!({
+            "case": name, "seconds": frame, "spread": spread, "through": through, "particles_drawn": drawn,
+            "seconds_hand_over": hand_over, "seconds_smoothed": smoothed, "seconds_unculled": unculled,
+            "seconds_copied": copied, "share_of_speed_kept": kept,
+        }));
+    }
+    if arguments.json {
+        let (backend, device) = (compute.backend(), compute.device());
+        print(json!({ "backend": backend, "device": device, "adapter": studio.adapter_name, "cases": rows }));
+    } else {
+        print(format_args!(
+            "\nA frame lasts from the end of a step to the finished picture, as the window draws it in motion.\n\
+             hand-over: its part before drawing. smoothed: with four samples a pixel. unculled: with every\n\
+             particle drawn. copied: through host memory. speed kept: the simulation's, at {FRAMES_PER_SECOND} frames/s."
+        ));
+    }
+    Ok(())
+}
+
+/// Medians in seconds.
+struct Times {
+    frame: f64,
+    spread: f64,
+    hand_over: f64,
+}
+
+/// Stands in for the window.
+struct Screen<'a> {
+    studio: &'a Studio,
+    renderer: Renderer,
+    /// Overrules the window's choice.
+    smooth: Option<bool>,
+}
+
+impl Screen<'_> {
+    fn draw(&mut self, frame: &Frame) -> Result<()> {
+        let smooth = self.smooth.unwrap_or(self.renderer.is_light());
+        self.renderer.draw(&Camera::new(&frame.settings.view), SIZE, 1.0, smooth);
+        self.studio.wait()
+    }
+
+    fn time(&mut self, simulation: &mut Simulation) -> Result<Times> {
+        // The first frames allocate the buffers that the others reuse.
+        const UNTIMED: usize = 3;
+        let (mut frames, mut hand_overs) = (Vec::new(), Vec::new());
+        for _ in 0..UNTIMED + FRAMES {
+            simulation.advance(1)?;
+            let clock = Instant::now();
+            let frame = simulation.frame()?;
+            self.renderer.load(&frame);
+            hand_overs.push(clock.elapsed().as_secs_f64());
+            self.draw(&frame)?;
+            frames.push(clock.elapsed().as_secs_f64());
+        }
+        let [frames, hand_overs] = [&mut frames, &mut hand_overs].map(|times| {
+            times[UNTIMED..].sort_by(f64::total_cmp);
+            &times[UNTIMED..]
+        });
+        let frame = frames[FRAMES / 2];
+        Ok(Times {
+            frame,
+            spread: (frames[FRAMES - 1] - frames[0]) / frame,
+            hand_over: hand_overs[FRAMES / 2],
+        })
+    }
+
+    /// The speed of the window's own engine while it is being drawn, over that of a headless run.
+    fn share_of_speed_kept(&mut self, mut start: Start) -> Result<f64> {
+        let mut speed_of = |steps: u64| {
+            let clock = Instant::now();
+            start.simulation.advance(steps).map(|()| steps as f64 / clock.elapsed().as_secs_f64())
+        };
+        let guess = speed_of(20)?;
+        let headless = speed_of((guess * STRETCH.as_secs_f64()) as u64 + 1)?;
+
+        let mut live = Live::new(start, || {})?;
+        let first = self.watch(&mut live, STRETCH / 2)?;
+        let clock = Instant::now();
+        let last = self.watch(&mut live, 2 * STRETCH)?;
+        Ok((last - first) as f64 / clock.elapsed().as_secs_f64() / headless)
+    }
+
+    /// Plays for a time, drawing the latest frame on every beat, and returns the step reached.
+    fn watch(&mut self, live: &mut Live, time: Duration) -> Result<u64> {
+        let (beat, began) = (Duration::from_secs(1) / FRAMES_PER_SECOND, Instant::now());
+        live.send(Request::Play);
+        for beats in (1..).take_while(|_| began.elapsed() < time) {
+            let frame = live.status().frame;
+            self.renderer.load(&frame);
+            self.draw(&frame)?;
+            std::thread::sleep((beats * beat).saturating_sub(began.elapsed()));
+        }
+        live.send(Request::Pause);
+        loop {
+            let status = live.status();
+            match status.failure {
+                Some(failure) => return Err(Error::run(failure)),
+                None if live.is_answered_by(&status) => return Ok(status.frame.sample.step()),
+                None => std::thread::sleep(Duration::from_millis(1)),
+            }
+        }
+    }
+}
