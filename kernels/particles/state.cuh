@@ -188,6 +188,7 @@ struct Args {
     u32* tenants;  // the tags in each cell
     u32* sketches;
     u32 *neighbours, *neighbour_counts;
+    void* desks;
     Quad* partial_forces;
     real* partial_virials;
 

@@ -31,7 +31,9 @@ struct Desk {
 };
 static_assert(sizeof(Desk) == DESK_BYTES, "src/particles/cuda/shape.rs sizes the launch for this");
 
+// Desks that are too large for shared memory lie in global memory.
 DEVICE Desk& own_desk(const Args& a) {
+    if (!DESKS_SHARED) return static_cast<Desk*>(a.desks)[thread_index() / 32];
     return reinterpret_cast<Desk*>(dynamic_shared + (TABLES_SHARED ? a.table_words : 0))[threadIdx.x / 32];
 }
 

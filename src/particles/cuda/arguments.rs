@@ -88,6 +88,7 @@ pub(super) struct Args<R> {
     /// Verlet lists, or the sorted orders of pseudo-Verlet.
     pub neighbours: Pointer,
     pub neighbour_counts: Pointer,
+    pub desks: Pointer,
     pub partial_forces: Pointer,
     /// Also where the all-global layout sums its forces.
     pub partial_virials: Pointer,

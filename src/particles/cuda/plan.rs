@@ -91,6 +91,9 @@ impl<R: Coordinate> Plan<R> {
             kernel.allow_shared(hardware.room())?;
             launch.grid[0] = launch.grid[0].min(kernel.resident_blocks(shape.block, shape.shared)?);
         }
+        if shape.global_desk > 0 {
+            launch.grid[0] = launch.grid[0].min(2 * gpu.multiprocessors());
+        }
 
         let mut memory = Memory { gpu: gpu.clone(), buffers: Vec::new() };
         let width = setup.space.size / UVec3::from(grid.cells).as_dvec3();
@@ -152,6 +155,7 @@ impl<R: Coordinate> Plan<R> {
             _ => {}
         }
         if by_cell_pairs {
+            args.desks = memory.zeros::<u8>(launch.grid[0] as usize * shape.global_desk as usize)?;
             args.partial_forces = memory.zeros::<Quad<R>>(pitch * directions)?;
             args.partial_virials = memory.zeros::<R>(pitch * directions)?;
         }

@@ -11,6 +11,9 @@ use crate::scene::particles::{Algorithm, TableMemory};
 /// The shared memory that the kernels declare themselves, at most.
 const STATIC_SHARED: u32 = 20 << 10;
 
+/// One warp takes all pairs between two cells, which beyond this size would take seconds.
+const FULLEST_CELL: u32 = 16_384;
+
 /// What a choice of shape depends on.
 #[derive(Clone, Copy)]
 pub(super) struct Hardware {
@@ -32,6 +35,8 @@ pub(super) struct Shape {
     pub lanes: u32,
     /// Dynamic shared memory per block.
     pub shared: u32,
+    /// The bytes of global memory that each block needs for cells that shared memory cannot hold.
+    pub global_desk: u32,
     /// The entries per list, or particles per cell, that there is room for.
     pub capacity: u32,
 }
@@ -56,7 +61,7 @@ impl Shape {
             ));
         }
 
-        let (mut block, mut lanes, mut capacity, mut desk) = (128, 1, 0, 0);
+        let (mut block, mut lanes, mut capacity, mut desk, mut global_desk) = (128, 1, 0, 0, 0);
         let mean = setup.neighbours();
         let wanted = (mean + 2.0 * mean.sqrt() + 4.0).max(1.05 * f64::from(needed));
         let list_room = (wanted.min(setup.count as f64) as u32).next_multiple_of(4);
@@ -69,17 +74,16 @@ impl Shape {
             Algorithm::CellPairs | Algorithm::PseudoVerlet => {
                 capacity =
                     needed.max((1.3 * setup.count as f64 / cells as f64) as u32).max(1).next_multiple_of(32);
-                desk = capacity * (2 * size_of::<Position<R>>() as u32 + 20);
-                block = 32 * ((room - shared) / desk).min(8);
-                if block == 0 {
-                    return Err(Error::key(
-                        "pair.kernel",
-                        format!(
-                            "a cell of {capacity} particles does not fit this GPU's shared memory; use `tuned`"
-                        ),
-                    ));
+                if capacity > FULLEST_CELL {
+                    let why = format!(
+                        "a cell holds {capacity} particles, and cell pairs take {FULLEST_CELL} at most"
+                    );
+                    return Err(Error::key("pair.kernel", format!("{why}; use `tuned`")));
                 }
-                shared += block / 32 * desk;
+                desk = capacity * (2 * size_of::<Position<R>>() as u32 + 20);
+                let warps = ((room - shared) / desk).min(8);
+                (block, global_desk) = if warps > 0 { (32 * warps, 0) } else { (32, desk) };
+                shared += warps * desk;
                 2
             }
             Algorithm::Tuned => {
@@ -103,6 +107,7 @@ impl Shape {
             .define("LANES", lanes)
             .define("CELL_ROOM", if desk > 0 { capacity } else { 0 })
             .define("DESK_BYTES", desk)
+            .define("DESKS_SHARED", global_desk == 0)
             .define("DIRECTIONS", if desk > 0 && setup.space.dimension == 2 { 9 } else { 27 })
             .define("KEEP_ORDERS", setup.algorithm == Algorithm::PseudoVerlet)
             .define("CUTOFF", laws().any(|law| law.cutoff_squared.is_finite()))
@@ -115,7 +120,7 @@ impl Shape {
             .define("CONSTRAINTS", setup.constraints.is_some())
             .define("INTEGRATOR", setup.integrator as u32)
             .define("BAROSTAT", setup.method.piston > 0.0);
-        Ok(Self { program, block, lanes, shared, capacity })
+        Ok(Self { program, block, lanes, shared, global_desk, capacity })
     }
 
     /// The threads of each block that get particles, so that all blocks have as many in every round.
