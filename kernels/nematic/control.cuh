@@ -5,7 +5,7 @@
 enum Halt : u32 { RUNNING, CONVERGED, STALLED, HAND_OVER, DIVERGED };
 enum Method : u32 { FIRE, NESTEROV, LBFGS, MODEL_A };
 
-constexpr double FIRST_MIXING = T_MIX * 1e-4, MIXING_DECAY = T_DECAY * 1e-4, LEAST_MIXING = T_FLOOR * 1e-4;
+constexpr double FIRST_MIXING = 0.15, MIXING_DECAY = 0.99, LEAST_MIXING = 0.002;
 constexpr u32 PATIENCE = 200;
 
 struct Sums {
@@ -58,6 +58,7 @@ struct Control {
             momentum = downhill / (downhill + 3.0);
             return;
         }
+        if (downhill < 2) return;
         pace = fmin(1.21 * pace, 1.0);
         mixing = fmax(mixing * MIXING_DECAY, LEAST_MIXING);
         momentum = 1 - mixing;

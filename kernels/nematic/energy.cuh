@@ -66,18 +66,6 @@ template <class S> DEVICE real distortion_energy(const Constants& k, const S& st
     return GENERAL ? sum + anisotropic_density(k, q, gradient(stencil)) : sum;
 }
 
-// One component of the part of the Ericksen stress that is no pressure, times `slope`.
-DEVICE real tension(const Constants& k, Q q, const Gradient& d, Vector slope, int axis) {
-    const real isotropic = k.l1 * dot(d[axis], d[0] * slope[0] + d[1] * slope[1] + d[2] * slope[2]);
-    Gradient more, less;
-#pragma unroll
-    for (int j = 0; j < 3; ++j) {
-        more.along[j] = d[j] + d[axis] * slope[j];
-        less.along[j] = d[j] - d[axis] * slope[j];
-    }
-    return isotropic + (GENERAL ? (anisotropic_density(k, q, more) - anisotropic_density(k, q, less)) * real(0.5) : 0);
-}
-
 // A field has the energy `offset - force·Q/2`.
 struct FieldTerms {
     Q force;

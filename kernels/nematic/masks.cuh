@@ -34,6 +34,6 @@ DEVICE float share_of_displacement(Grid grid, const Placed* objects, u32 count, 
     for (u32 i = 0; i < count; ++i) {
         if (i != index) other = fminf(other, objects[i].distance(grid, site));
     }
-    const float ramp = fminf(fmaxf(((other + 1e-3f) / (own + other + 2e-3f) - 0.35f) / 0.3f, 0.0f), 1.0f);
+    const float ramp = fminf(fmaxf(((other + 1e-3f) / (own + other + 2e-3f) - 0.4f) / 0.2f, 0.0f), 1.0f);
     return ramp * ramp * (3 - 2 * ramp);
 }

@@ -108,7 +108,6 @@ DEVICE void visit(const Arguments& a, const Lattice& lattice, Pace pace, const C
 KERNEL __launch_bounds__(THREADS, BLOCKS) pass(const Arguments a) {
     Lattice lattice = a.lattice;
     Pace pace = {};
-    u32 block = blockIdx.x;
     if (!SURVEY) {
         const Control& control = *a.control;
         const u32 halt = control.halt, current = control.current;
@@ -117,11 +116,10 @@ KERNEL __launch_bounds__(THREADS, BLOCKS) pass(const Arguments a) {
         if (current) {
             lattice.q = a.lattice.previous;
             lattice.previous = a.lattice.q;
-            // Every other pass starts where the last one ended, with what is still in the cache.
-            if (T_FLIP) block = gridDim.x - 1 - block;
         }
     }
     const Tiling& t = a.tiling;
+    const u32 block = blockIdx.x;
     const Site size = lattice.grid.size;
     const Site first = {int((block % t.across << t.width_bits) + (threadIdx.x & ((1 << t.width_bits) - 1))),
                         int(block / t.across % t.up * (THREADS >> t.width_bits) + (threadIdx.x >> t.width_bits)),
@@ -134,35 +132,22 @@ KERNEL __launch_bounds__(THREADS, BLOCKS) pass(const Arguments a) {
         column.behind = stencil.at({0, 0, -1});
         column.here = stencil.at(HERE);
         column.own_links = stencil.links(HERE);
-#if T_PRE
-        column.ahead = stencil.at({0, 0, 1});
-        Q previous = load(lattice.previous, stencil.index(HERE));
-#endif
 #pragma unroll 1
         for (int left = min(int(t.depth), size.z - first.z); left > 0; --left) {
-            Stencil next = stencil;
-            next.z = {stencil.z.here, stencil.z.ahead, stencil.z.ahead + layer == sites ? 0 : stencil.z.ahead + layer};
-            const u32 next_links = next.links(HERE);
-#if T_PRE
-            // What the next layer needs from memory is on its way while this one is computed.
-            Q next_ahead = {}, next_previous = {};
-            if (left > 1) {
-                next_ahead = next.at({0, 0, 1});
-                next_previous = load(lattice.previous, next.index(HERE));
-            }
-            visit(a, lattice, pace, column, previous, sums);
-            column = {next, column.here, column.ahead, next_ahead, next_links};
-            previous = next_previous;
-#else
+            // All that comes from memory is asked for before anything waits.
+            const u32 links_ahead = stencil.links({0, 0, 1});
             column.ahead = stencil.at({0, 0, 1});
             visit(a, lattice, pace, column, load(lattice.previous, stencil.index(HERE)), sums);
-            column = {next, column.here, column.ahead, {}, next_links};
-#endif
+            column.behind = column.here;
+            column.here = column.ahead;
+            column.own_links = links_ahead;
+            const u32 beyond = stencil.z.ahead + layer;
+            stencil.z = {stencil.z.here, stencil.z.ahead, beyond == sites ? 0 : beyond};
         }
     }
 
     double total[SUM_COUNT];
-    if (!join_launch<MAX_FORCE>(a.tally, block, sums, total)) return;
+    if (!join_launch<MAX_FORCE>(a.tally, sums, total)) return;
     const Sums all = {total[POWER], total[FORCE2], total[MOVE2], total[CLAMPED], total[MAX_FORCE], total[MAX_MOVE]};
     if (SURVEY) {
         *reinterpret_cast<Sums*>(a.tally.result) = all;

@@ -33,16 +33,15 @@ template <int SUMS, class T, int N> DEVICE void join_block(const T (&values)[N],
 }
 
 // Joins the values of all threads: the first SUMS are added, and of the others the largest is kept.
-// Each block brings a `slot` of its own, and the order is that of the slots. Returns true in the
-// one thread that gets the `total`.
+// Returns true in the one thread that gets the `total`.
 template <int SUMS, class T, int N>
-DEVICE bool join_launch(const Tally& tally, u32 slot, const T (&values)[N], double (&total)[N]) {
+DEVICE bool join_launch(const Tally& tally, const T (&values)[N], double (&total)[N]) {
     __shared__ bool last;
     const u32 blocks = gridDim.x;
     join_block<SUMS>(values, total);
     if (threadIdx.x == 0) {
 #pragma unroll
-        for (int i = 0; i < N; ++i) tally.partial[i * blocks + slot] = total[i];
+        for (int i = 0; i < N; ++i) tally.partial[i * blocks + blockIdx.x] = total[i];
         // Only this thread pays for a fence: the stores of the others need no order.
         __threadfence();
         last = atomicInc(tally.arrivals, blocks - 1) == blocks - 1;
@@ -63,7 +62,7 @@ DEVICE bool join_launch(const Tally& tally, u32 slot, const T (&values)[N], doub
 // Leaves the sums of all threads' values in the tally's result.
 template <int N> DEVICE void report_sums(const Tally& tally, const double (&values)[N]) {
     double total[N];
-    if (!join_launch<N>(tally, blockIdx.x, values, total)) return;
+    if (!join_launch<N>(tally, values, total)) return;
 #pragma unroll
     for (int i = 0; i < N; ++i) tally.result[i] = total[i];
 }

@@ -1,5 +1,5 @@
-// Arithmetic on whole arrays of tensors, for L-BFGS and for a change of precision.
-#include "nematic/lattice.cuh"
+// Arithmetic on whole arrays of tensors, for L-BFGS, a quench and a change of precision.
+#include "nematic/energy.cuh"
 #include "nematic/sums.cuh"
 
 // MOST_TERMS of src/nematic/cuda/vectors.rs.
@@ -63,6 +63,21 @@ KERNEL __launch_bounds__(THREADS) displace(const Displacement a) {
     }
     const double sums[1] = {clamps};
     report_sums(a.tally, sums);
+}
+
+struct Nucleation {
+    Lattice lattice;
+    double amplitude;
+    u64 seed, step;
+};
+
+KERNEL nucleate(const Nucleation a) {
+    FOR_EACH(index, a.lattice.grid.sites()) {
+        if (a.lattice.links[index] == SOLID || norm2(load(a.lattice.q, index)) >= a.amplitude * a.amplitude) continue;
+        const Q seed = noise(a.seed, a.step, index) * real(a.amplitude);
+        store(a.lattice.q, index, seed);
+        store(a.lattice.previous, index, seed);
+    }
 }
 
 struct Conversion {

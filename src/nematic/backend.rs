@@ -53,6 +53,9 @@ pub(crate) trait Backend: Send {
     /// Makes the previous Q equal to Q.
     fn come_to_rest(&mut self) -> Result<()>;
 
+    /// Gives each liquid site whose order is below `amplitude` a random Q of about that size, at rest.
+    fn nucleate(&mut self, amplitude: f64, step: u64) -> Result<()>;
+
     /// The sites of these rows, counted with y changing fastest.
     fn read(&self, rows: Range<usize>) -> Result<Vec<Site>>;
 

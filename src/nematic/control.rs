@@ -19,18 +19,10 @@ pub(crate) mod halt {
     pub const DIVERGED: u32 = 4;
 }
 
-pub fn env(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
-/// FIRE's mixing after a restart, and its decay per iteration.
-#[allow(non_snake_case)]
-fn FIRST_MIXING() -> f64 {
-    env("MIX", 0.25)
-}
-#[allow(non_snake_case)]
-fn MIXING_DECAY() -> f64 {
-    env("DECAY", 0.99)
-}
+/// FIRE's mixing after a restart, its decay per iteration, and where that ends.
+const FIRST_MIXING: f64 = 0.15;
+const MIXING_DECAY: f64 = 0.99;
+const LEAST_MIXING: f64 = 0.002;
 /// Iterations without a visible move or a smaller force, after which a relaxation has stalled.
 const PATIENCE: u32 = 200;
 
@@ -110,7 +102,7 @@ impl Control {
 
     pub fn restart(&mut self) {
         (self.momentum, self.reach, self.downhill) = (0.0, self.plain_reach, 0);
-        (self.pace, self.mixing) = (1.0, FIRST_MIXING());
+        (self.pace, self.mixing) = (1.0, FIRST_MIXING);
     }
 
     /// Whether the state whose pass gave `sums` is to be left for the next one.
@@ -162,8 +154,12 @@ impl Control {
             self.momentum = f64::from(self.downhill) / (f64::from(self.downhill) + 3.0);
             return;
         }
+        // The first step after a restart moves stiff sites a long way, which must not become momentum.
+        if self.downhill < 2 {
+            return;
+        }
         self.pace = (1.21 * self.pace).min(1.0);
-        self.mixing = (self.mixing * MIXING_DECAY()).max(env("FLOOR", 0.002));
+        self.mixing = (self.mixing * MIXING_DECAY).max(LEAST_MIXING);
         self.momentum = 1.0 - self.mixing;
         let limit = 1.96 * (1.0 + self.momentum) * self.plain_reach;
         let turned = if sums.force2 > 0.0 { self.mixing * (sums.move2 / sums.force2).sqrt() } else { 0.0 };

@@ -81,24 +81,6 @@ pub(crate) fn distortion_energy<T: Real>(k: &Constants<T>, general: bool, stenci
     if general { sum + anisotropic_density(k, q, gradient(stencil)) } else { sum }
 }
 
-/// `∂_i Q : ∂f/∂(∂_j Q) slope_j` for each i: the part of the Ericksen stress that is no pressure.
-pub(crate) fn tension<T: Real>(
-    k: &Constants<T>,
-    general: bool,
-    q: Q<T>,
-    d: [Q<T>; 3],
-    slope: [T; 3],
-) -> [T; 3] {
-    let along_slope = d[0] * slope[0] + d[1] * slope[1] + d[2] * slope[2];
-    d.map(|derivative| {
-        // The density is quadratic in the derivatives, so this difference is its exact slope.
-        let shifted =
-            |sign: T| anisotropic_density(k, q, [0, 1, 2].map(|j| d[j] + derivative * (sign * slope[j])));
-        let rest = if general { (shifted(T::one()) - shifted(-T::one())) * T::of(0.5) } else { T::zero() };
-        k.l1 * derivative.dot(along_slope) + rest
-    })
-}
-
 /// The force and the energy `offset` of a field, whose energy is `offset - force·Q/2`.
 pub(crate) fn field_terms<T: Real>(spins: bool, field: &FieldConstants<T>, mapped: [T; 3]) -> (Q<T>, T) {
     let h = [0, 1, 2].map(|axis| field.uniform[axis] + mapped[axis]);

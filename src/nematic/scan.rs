@@ -55,3 +55,30 @@ impl Scanning {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Backend, Command, Options, Scene, Simulation};
+
+    #[test]
+    fn a_scan_notes_the_relaxed_energy_at_each_stop_up_to_contact() {
+        let start = |relax: &str| {
+            let objects = "[[object]]\nshape = 'sphere'\nradius = 3\n[[object]]\nshape = 'wall'";
+            let scene = Scene::parse(&format!("{relax}\n[nematic]\nsize = [10, 10, 18]\n{objects}")).unwrap();
+            Simulation::new(&scene, &Options { backend: Backend::Cpu, ..Options::default() }).unwrap()
+        };
+        let (mut scanned, mut by_hand) =
+            (start("relax.scan = { stride = [0, 0, -2], stops = 9 }"), start(""));
+        scanned.advance(u64::MAX).unwrap();
+        let curve = scanned.curves().unwrap().into_iter().find(|curve| curve.name == "scan").unwrap();
+        assert_eq!(curve.x, [0.0, 2.0, 4.0, 6.0]);
+        assert_eq!(scanned.take_notices(), ["the scan ends after 4 stop(s), at contact"]);
+        for (stop, z) in [9, 7, 5, 3].into_iter().enumerate() {
+            by_hand.apply(&Command::set("object.1.center", &format!("[5, 5, {z}]")).unwrap()).unwrap();
+            by_hand.advance(u64::MAX).unwrap();
+            let sample = by_hand.sample().unwrap();
+            assert!((curve.series[0].1[stop] - sample.number("energy").unwrap()).abs() < 1e-8);
+            assert!((curve.series[1].1[stop] + sample.vector("object_1_force").unwrap()[2]).abs() < 1e-4);
+        }
+    }
+}

@@ -17,6 +17,8 @@ use crate::scene::nematic::Method;
 
 /// Single precision serves down to this many times the force of one rounding error.
 const SINGLE_MARGIN: f64 = 3.0;
+/// The order with which an isotropic liquid starts when it is cooled below its limit of stability.
+const NUCLEUS: f64 = 1e-3;
 
 pub(super) struct Solver {
     grid: Grid,
@@ -108,7 +110,12 @@ impl Solver {
         if physics.method != self.physics.method {
             self.control.restart();
         }
+        let (a, a_before) = (physics.material.phase[0], self.physics.material.phase[0]);
         self.physics = physics;
+        if a < a_before.min(0.0) {
+            // Q = 0 feels no force at any temperature, so a cooled liquid would stay isotropic.
+            self.backend.nucleate(NUCLEUS, self.control.step)?;
+        }
         self.disturb()
     }
 

@@ -2,6 +2,7 @@
 
 mod field;
 mod pass;
+mod push;
 mod repaint;
 mod sites;
 
@@ -13,11 +14,11 @@ use rayon::prelude::*;
 use super::backend::{Backend, Carry, Totals, Vector};
 use super::control::{Control, Sums, halt};
 use super::grid::{Cell, Grid, Region, links};
-use super::lbfgs;
 use super::objects::Placed;
 use super::physics::Physics;
 use super::seeing::Source;
 use super::tensor::Q;
+use super::{energy, lbfgs};
 use crate::compute::Precision;
 use crate::error::Result;
 use crate::formats::qmin_state::Site;
@@ -87,6 +88,24 @@ impl<T: Real> Backend for Cpu<T> {
         Ok(())
     }
 
+    fn nucleate(&mut self, amplitude: f64, step: u64) -> Result<()> {
+        let (nx, Sites { q, links, physics, .. }) = (self.row_sites(), &mut self.sites);
+        q.par_rows_mut().zip(self.previous.par_rows_mut()).enumerate().for_each(
+            |(row, (mut q, mut previous))| {
+                for x in (0..nx).filter(|x| links[row * nx + x] != links::SOLID) {
+                    if q.get(x).norm2() < T::of(amplitude * amplitude) {
+                        let seed = (energy::noise(false, physics.seed, step, (row * nx + x) as u64)
+                            * amplitude)
+                            .cast();
+                        q.set(x, seed);
+                        previous.set(x, seed);
+                    }
+                }
+            },
+        );
+        Ok(())
+    }
+
     fn read(&self, rows: Range<usize>) -> Result<Vec<Site>> {
         let (sites, nx) = (&self.sites, self.row_sites());
         let site = |index: usize| {
@@ -123,7 +142,7 @@ impl<T: Real> Backend for Cpu<T> {
     }
 
     fn push(&mut self, objects: &[Placed], index: usize) -> Result<[f64; 3]> {
-        Ok(self.sites.push(objects, index))
+        Ok(push::push(&self.sites, objects, index))
     }
 
     fn keep_vectors(&mut self, count: usize) -> Result<()> {

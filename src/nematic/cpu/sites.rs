@@ -6,9 +6,8 @@ use rayon::prelude::*;
 use super::field::{Field, row_start, rows_per_task};
 use crate::nematic::backend::Totals;
 use crate::nematic::energy::{self, Face, Stencil};
-use crate::nematic::grid::{Cell, FACES, Grid, links, unit};
+use crate::nematic::grid::{Cell, Grid, links};
 use crate::nematic::material::Kind;
-use crate::nematic::objects::{Placed, share_of_displacement};
 use crate::nematic::physics::{Constants, Physics};
 use crate::nematic::seeing::HostSites;
 use crate::nematic::tensor::Q;
@@ -78,7 +77,7 @@ impl<T: Real> Sites<T> {
         energy::field_terms(self.kind().is_spins(), &self.constants.fields[which], mapped)
     }
 
-    fn field_energy(&self, which: usize, index: usize, q: Q<T>) -> T {
+    pub fn field_energy(&self, which: usize, index: usize, q: Q<T>) -> T {
         let field = &self.physics.fields[which];
         if field.map.is_none() && field.uniform == [0.0; 3] {
             return T::zero();
@@ -118,50 +117,6 @@ impl<T: Real> Sites<T> {
         let sums = ordered_sum((0..rows).into_par_iter().with_min_len(rows_per_task(self.grid)).map(of_row));
         let part = |first: usize| std::array::from_fn(|which| sums[first + which]);
         Totals { energy: part(0), sites: sums[5], sum: part(6), max_force: 0.0 }
-    }
-
-    /// Minus the change of energy under a virtual displacement that fades with distance: the
-    /// Ericksen stress, summed over the shell in which it fades.
-    pub fn push(&self, objects: &[Placed], index: usize) -> [f64; 3] {
-        let (grid, region) = (self.grid, objects[index].region());
-        let nx = region.size.x as usize;
-        let mut shares = vec![0.0; region.sites()];
-        shares.par_chunks_mut(nx).enumerate().for_each(|(row, shares)| {
-            let start = region.corner + region.local(row * nx);
-            for (x, share) in (0..).zip(shares) {
-                *share = share_of_displacement(grid, objects, index, start + IVec3::X * x);
-            }
-        });
-        let share = |site: IVec3| grid.locate(region, site).map_or(0.0, |local| shares[region.index(local)]);
-        let has_maps = self.physics.fields.iter().any(|field| field.map.is_some());
-        ordered_sum((0..region.sites() / nx).into_par_iter().map(|row| {
-            let start = region.corner + region.local(row * nx);
-            let mut sum = [0.0; 3];
-            for site in (0..region.size.x).map(|x| start + IVec3::X * x) {
-                let around = FACES.map(|(axis, sign)| share(site + unit(axis, sign)));
-                let slope = [0, 2, 4].map(|low| T::of(f64::from(around[low + 1] - around[low]) / 2.0));
-                if (has_maps || slope != [T::zero(); 3]) && self.links[grid.index(site)] != links::SOLID {
-                    let force = self.push_of_site(grid.wrap(site), T::of(share(site).into()), slope);
-                    sum = [0, 1, 2].map(|axis| sum[axis] + force[axis].wide());
-                }
-            }
-            sum
-        }))
-    }
-
-    fn push_of_site(&self, site: IVec3, share: T, slope: [T; 3]) -> [T; 3] {
-        let (q, k) = (self.q.at(site), &self.constants);
-        let [phase, distortion, _, electric, magnetic] = self.energies(site);
-        let pressure = phase - k.bulk_energy + distortion + electric + magnetic;
-        let gradient = energy::gradient(&Around { sites: self, site });
-        let tension = energy::tension(k, self.kind() == Kind::General, q, gradient, slope);
-        [0, 1, 2].map(|axis| {
-            // Liquid that goes along also meets another field.
-            let mapped = (0..2).filter(|&which| self.physics.fields[which].map.is_some());
-            let energy = |which, sign| self.field_energy(which, self.grid.index(site + unit(axis, sign)), q);
-            let climb: T = mapped.map(|which| T::of(0.5) * (energy(which, 1) - energy(which, -1))).sum();
-            tension[axis] - pressure * slope[axis] - share * climb
-        })
     }
 }
 

@@ -9,17 +9,12 @@ use crate::cuda::{Gpu, Kernel, Module, Program};
 use crate::error::Result;
 use crate::nematic::material::Kind;
 
-/// Of each block, except in a pass.
+/// Of each block.
 pub(super) const THREADS: u32 = 256;
 
 /// A file below `kernels/` that includes `nematic/lattice.cuh`.
 pub(super) fn program(file: &'static str, precision: Precision, kind: Kind) -> Program {
-    Program::new(file, precision).define("KIND", kind as u8)
-}
-
-/// Such a file, which also sums over blocks of [`THREADS`].
-pub(super) fn upkeep(file: &'static str, precision: Precision, kind: Kind) -> Program {
-    program(file, precision, kind).define("THREADS", THREADS)
+    Program::new(file, precision).define("KIND", kind as u8).define("THREADS", THREADS)
 }
 
 /// Clones share what is loaded, so that a change of precision and back loads nothing twice.
@@ -58,8 +53,9 @@ mod tests {
         let mut programs = Vec::new();
         for precision in [Precision::Single, Precision::Double] {
             for kind in [Kind::OneConstant, Kind::General, Kind::PlaneSpins, Kind::Spins] {
-                let files = ["nematic/readings.cu", "nematic/repaint.cu", "nematic/vectors.cu"];
-                programs.extend(files.map(|file| upkeep(file, precision, kind)));
+                let files =
+                    ["nematic/push.cu", "nematic/repaint.cu", "nematic/totals.cu", "nematic/vectors.cu"];
+                programs.extend(files.map(|file| program(file, precision, kind)));
                 programs
                     .extend([Work::Plain, Work::Any, Work::Survey].map(|work| work.program(precision, kind)));
             }

@@ -111,7 +111,7 @@ impl<T: Real> Cuda<T> {
         cuda.stepping = Some(cuda.pass(work)?);
         if may_widen {
             cuda.kernels.get(work.program(Precision::Double, cuda.kind()), "pass")?;
-            cuda.kernels.get(kernels::upkeep(vectors::FILE, T::PRECISION, cuda.kind()), "convert")?;
+            cuda.kernels.get(kernels::program(vectors::FILE, T::PRECISION, cuda.kind()), "convert")?;
         }
         Ok(cuda)
     }
@@ -183,7 +183,7 @@ impl<T: Real> Cuda<T> {
         items: usize,
         arguments: &impl Copy,
     ) -> Result<()> {
-        let kernel = self.kernels.get(kernels::upkeep(file, T::PRECISION, self.kind()), name)?;
+        let kernel = self.kernels.get(kernels::program(file, T::PRECISION, self.kind()), name)?;
         let blocks = items.div_ceil(THREADS as usize).min(most_blocks(&self.kernels.gpu) as usize);
         // SAFETY: the caller vouches for the arguments.
         unsafe { kernel.launch(Launch::blocks(blocks as u32, THREADS), arguments) }
@@ -230,6 +230,16 @@ impl<T: Real> Backend for Cuda<T> {
         previous.values.copy_from(&q.values)
     }
 
+    fn nucleate(&mut self, amplitude: f64, step: u64) -> Result<()> {
+        #[derive(Clone, Copy)]
+        #[repr(C)]
+        struct Arguments<T>(Lattice<T>, f64, u64, u64);
+
+        let arguments = Arguments(self.lattice(), amplitude, self.physics.seed, step);
+        // SAFETY: the arguments are the kernel's, and its arrays hold the whole lattice.
+        unsafe { self.launch(vectors::FILE, "nucleate", self.grid.sites(), &arguments) }
+    }
+
     fn read(&self, rows: Range<usize>) -> Result<Vec<Site>> {
         let nx = self.grid.size.x as usize;
         let sites = rows.start * nx..rows.end * nx;
@@ -254,7 +264,7 @@ impl<T: Real> Backend for Cuda<T> {
 
         let arguments = Arguments(self.lattice(), self.tally.pointers());
         // SAFETY: the arguments are the kernel's, and its arrays hold the whole lattice.
-        unsafe { self.launch("nematic/readings.cu", "totals", self.grid.sites(), &arguments) }?;
+        unsafe { self.launch("nematic/totals.cu", "totals", self.grid.sites(), &arguments) }?;
         Ok(Totals { max_force: self.survey(None)?.max_force, ..self.tally.result()? })
     }
 

@@ -115,7 +115,7 @@ impl<T: Real> Cuda<T> {
         };
         for name in ["find_shares", "push"] {
             // SAFETY: the arguments are those of both kernels, and `shares` covers the object's region.
-            unsafe { self.launch("nematic/readings.cu", name, sites, &arguments) }?;
+            unsafe { self.launch("nematic/push.cu", name, sites, &arguments) }?;
         }
         self.tally.result()
     }

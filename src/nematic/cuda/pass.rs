@@ -2,21 +2,18 @@
 
 use glam::IVec3;
 
-use super::kernels::{self, Kernels};
+use super::kernels::{self, Kernels, THREADS};
 use super::tally::{Tally, TallyPointers};
 use super::{Cuda, Lattice};
 use crate::compute::Precision;
 use crate::cuda::{DevicePointer, Graph, Kernel, Launch, Program};
 use crate::error::Result;
-use crate::nematic::control::{Control, Sums, env, halt};
+use crate::nematic::control::{Control, Sums, halt};
 use crate::nematic::material::Kind;
 use crate::nematic::physics::Physics;
 use crate::real::Real;
 use crate::scene::nematic::Method;
 
-fn threads() -> u32 {
-    env("T_THREADS", 256.0) as u32
-}
 /// Passes in one graph, and between two looks at whether they have halted.
 const GRAPH_PASSES: u64 = 16;
 const BATCH: u64 = 8 * GRAPH_PASSES;
@@ -46,19 +43,13 @@ impl Work {
     pub fn program(self, precision: Precision, kind: Kind) -> Program {
         // As many blocks on a multiprocessor as leave each thread the registers that it needs.
         let blocks = match (kind, precision) {
-            (Kind::General, Precision::Double) => 1.0,
-            (Kind::General, _) | (_, Precision::Double) => 2.0,
-            _ => 4.0,
+            (Kind::General, Precision::Double) => 1,
+            (Kind::General, _) | (_, Precision::Double) => 2,
+            _ => 3,
         };
         kernels::program("nematic/pass.cu", precision, kind)
             .define("WORK", self as u8)
-            .define("THREADS", threads())
-            .define("BLOCKS", env("T_BLOCKS", blocks) as u32)
-            .define("T_PRE", env("T_PRE", 0.0) as u32)
-            .define("T_FLIP", env("T_FLIP", 1.0) as u32)
-            .define("T_MIX", (1e4 * env("MIX", 0.25)) as u32)
-            .define("T_DECAY", (1e4 * env("DECAY", 0.99)) as u32)
-            .define("T_FLOOR", (1e4 * env("FLOOR", 0.002)) as u32)
+            .define("BLOCKS", blocks)
     }
 }
 
@@ -77,16 +68,15 @@ impl Tiling {
     /// `resident` blocks run at once.
     fn new(size: IVec3, resident: u32) -> Self {
         let [nx, ny, nz] = size.as_uvec3().to_array();
-        let widest = (env("T_WIDTH", 32.0) as u32).max(threads() / ny.next_power_of_two());
+        let widest = (THREADS / ny.next_power_of_two()).max(32);
         let width = nx.next_power_of_two().min(widest);
-        let (across, up) = (nx.div_ceil(width), ny.div_ceil(threads() / width));
+        let (across, up) = (nx.div_ceil(width), ny.div_ceil(THREADS / width));
         // A block costs its layers and about two more, and blocks run in waves.
         let cost = |depth: &u32| {
             (u64::from(across * up) * u64::from(nz.div_ceil(*depth))).div_ceil(resident.into())
                 * u64::from(depth + 2)
         };
         let depth = (1..=DEEPEST.min(nz)).min_by_key(cost).unwrap_or(1);
-        let depth = env("T_DEPTH", depth.into()) as u32;
         Self { width_bits: width.ilog2(), across, up, depth }
     }
 }
@@ -116,10 +106,10 @@ pub(super) struct Pass {
 impl Pass {
     fn new(kernels: &Kernels, program: Program, size: IVec3) -> Result<Self> {
         let kernel = kernels.get(program, "pass")?;
-        let tiling = Tiling::new(size, kernel.resident_blocks(threads(), 0)?.max(1));
+        let tiling = Tiling::new(size, kernel.resident_blocks(THREADS, 0)?.max(1));
         let blocks = tiling.across * tiling.up * (size.z as u32).div_ceil(tiling.depth);
         let tally = Tally::new(&kernels.gpu, blocks)?;
-        Ok(Self { kernel, tiling, shape: Launch::blocks(blocks, threads()), tally, graph: None })
+        Ok(Self { kernel, tiling, shape: Launch::blocks(blocks, THREADS), tally, graph: None })
     }
 }
 

@@ -196,6 +196,6 @@ pub(crate) fn share_of_displacement(grid: Grid, objects: &[Placed], index: usize
     let others = objects.iter().enumerate().filter(|(other, _)| *other != index);
     let free = objects[index].mask.halo as f32 / 2.0;
     let other = others.fold(free, |nearest, (_, other)| nearest.min(other.distance(grid, site)));
-    let ramp = (((other + 1e-3) / (own + other + 2e-3) - 0.35) / 0.3).clamp(0.0, 1.0);
+    let ramp = (((other + 1e-3) / (own + other + 2e-3) - 0.4) / 0.2).clamp(0.0, 1.0);
     ramp * ramp * (3.0 - 2.0 * ramp)
 }
