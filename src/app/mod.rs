@@ -60,6 +60,7 @@ struct App {
     viewport: viewport::Viewport,
     gallery: gallery::Gallery,
     particles: particles::ParticlePanel,
+    lattice: lattice::LatticePanel,
     frame_rate: bars::FrameRate,
 }
 
@@ -72,6 +73,7 @@ impl App {
         Ok(Self {
             viewport: viewport::Viewport::new(graphics, &session.status.frame),
             particles: particles::ParticlePanel::default(),
+            lattice: lattice::LatticePanel::default(),
             session,
             tab: if with_gallery { Tab::Scenes } else { Tab::Controls },
             show_plots: true,
@@ -94,7 +96,7 @@ impl App {
                 }
                 match &*frame.picture {
                     Picture::Particles(picture) => self.particles.show(ui, &mut self.session, picture),
-                    Picture::Lattice(picture) => lattice::controls(ui, &mut self.session, picture),
+                    Picture::Lattice(picture) => self.lattice.show(ui, &mut self.session, picture),
                 }
             }
         });
@@ -104,7 +106,7 @@ impl App {
         let plots = plots::Plots::new(&self.session);
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match *self.session.status.frame.picture {
             Picture::Particles(_) => particles::plots(ui, &plots),
-            Picture::Lattice(_) => lattice::plots(ui, &plots),
+            Picture::Lattice(_) => self.lattice.plots(ui, &plots),
         });
     }
 
@@ -137,6 +139,7 @@ impl eframe::App for App {
         if self.session.refresh(dragging_a_control) {
             self.viewport.fit(&self.session.status.frame);
             self.particles.forget_scene();
+            self.lattice = lattice::LatticePanel::default();
             self.tab = Tab::Controls;
         }
         self.shortcuts(ui);
@@ -155,7 +158,10 @@ impl eframe::App for App {
         }
         CentralPanel::no_frame().show(ui, |ui| {
             let area = ui.max_rect();
-            self.viewport.show(ui, &self.session.status);
+            let status = self.session.status.clone();
+            self.viewport.show(ui, &status, |ui, mouse, camera| {
+                self.lattice.drag(ui, mouse, camera, &mut self.session)
+            });
             messages::show(ui, area, &mut self.session);
         });
         self.particles.show_windows(ui.ctx(), &mut self.session);

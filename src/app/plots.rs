@@ -143,7 +143,7 @@ fn hover_text(hover: &HoverPosition, x_name: &str, value_of: impl Fn(f64) -> f64
     format!("{name} {}\n{x_name} {}", short(value_of(position.y)), short(position.x)).trim().to_owned()
 }
 
-fn heading(ui: &mut Ui, title: &str, tip: &str, value: &str) {
+pub(super) fn heading(ui: &mut Ui, title: &str, tip: &str, value: &str) {
     ui.spacing_mut().interact_size.y = 16.0;
     ui.spacing_mut().item_spacing.y = 3.0;
     ui.horizontal(|ui| {

@@ -44,14 +44,17 @@ impl Viewport {
         self.graphics.adapter.get_info().name
     }
 
-    pub fn show(&mut self, ui: &mut Ui, status: &Status) {
+    /// `grab` may take the mouse from the camera, by returning true.
+    pub fn show(&mut self, ui: &mut Ui, status: &Status, grab: impl FnOnce(&Ui, &Response, &Camera) -> bool) {
         let area = ui.max_rect();
         if area.size().min_elem() < 2.0 {
             return;
         }
         let response = ui.interact(area, id(), Sense::click_and_drag()).accessible_name("Picture");
         let bounds = Bounds::of(&status.frame);
-        self.steer(ui, &response, &bounds);
+        if !grab(ui, &response, &self.camera) {
+            self.steer(ui, &response, &bounds);
+        }
         if response.double_clicked() {
             self.fit(&status.frame);
         }

@@ -15,6 +15,7 @@ use super::seeing::{Seeing, Subject};
 use super::solver::{self, Solver};
 use crate::compute::{Compute, Precision};
 use crate::error::{Error, Result, require};
+use crate::formats::text::format_extension;
 use crate::frame::{Curve, Picture, Sample};
 use crate::model::{Model, Progress};
 use crate::scene::nematic::{Method, Nematic, Relax};
@@ -98,7 +99,7 @@ impl Lattice {
             relax,
             solver,
             objects,
-            seeing: Seeing::default(),
+            seeing: Seeing::new(&settings.view),
             readings: None,
             time: Clock::default(),
             told_of_clamping: false,
@@ -116,9 +117,19 @@ impl Lattice {
 
     fn readings(&mut self) -> Result<&Readings> {
         if self.readings.is_none() {
+            self.seeing.forget();
             self.readings = Some(Readings::take(self.solver.backend.as_mut(), &self.objects)?);
         }
         Ok(self.readings.as_ref().expect("taken above"))
+    }
+
+    fn look<T>(&mut self, with: impl FnOnce(&mut Seeing, &Subject) -> Result<T>) -> Result<T> {
+        self.readings()?;
+        let Solver { backend, physics, .. } = &mut self.solver;
+        with(
+            &mut self.seeing,
+            &Subject { grid: self.grid, material: &physics.material, source: backend.source()? },
+        )
     }
 
     /// See [`Solver::run`].
@@ -254,6 +265,7 @@ impl Model for Lattice {
 
     fn configure(&mut self, old: &Settings, new: &Settings) -> Result<()> {
         if (&old.nematic, &old.object, &old.relax) == (&new.nematic, &new.object, &new.relax) {
+            self.seeing.configure(&new.view);
             return Ok(());
         }
         let (old_keys, keys, grid) = (lattice_keys(old), lattice_keys(new), self.grid);
@@ -280,6 +292,7 @@ impl Model for Lattice {
             hops.push(Hop { objects: edit.objects.placed(), region: grid.whole(), carry: None });
         }
         (self.objects, self.relax, self.readings) = (edit.finish(&mut hops), new.relax.clone(), None);
+        self.seeing.configure(&new.view);
         if old.relax.scan != new.relax.scan {
             self.scan = new.relax.scan.as_ref().map(Scanning::new);
         }
@@ -306,7 +319,8 @@ impl Model for Lattice {
             .with("max_force", max_force)
             .with("converged", converged);
         let sample = readings.add_details(sample, self.material().kind, &self.objects);
-        Ok(sample.with("clamped", self.solver.clamped() as f64).with("time", self.time.now()))
+        let sample = sample.with("clamped", self.solver.clamped() as f64).with("time", self.time.now());
+        self.look(|seeing, subject| seeing.add_readings(subject, sample))
     }
 
     fn curves(&mut self) -> Result<Vec<Curve>> {
@@ -315,16 +329,18 @@ impl Model for Lattice {
 
     fn picture(&mut self, settings: &Settings) -> Result<Picture> {
         let forces = self.readings()?.forces.clone();
-        let Solver { backend, physics, .. } = &mut self.solver;
-        let subject = Subject { grid: self.grid, material: &physics.material, source: backend.source()? };
-        self.seeing.picture(&subject, &settings.view, self.objects.drawn(&forces)).map(Picture::Lattice)
+        let objects = self.objects.drawn(&forces);
+        self.look(|seeing, subject| seeing.picture(subject, &settings.view, objects)).map(Picture::Lattice)
     }
 
     fn formats(&self) -> &'static [&'static str] {
-        &["txt"]
+        &["txt", "vti", "csv", "vtk"]
     }
 
     fn save(&mut self, _step: u64, path: &Path) -> Result<()> {
+        if format_extension(path) != "txt" {
+            return self.look(|seeing, subject| seeing.save(subject, path));
+        }
         readings::save(self.solver.backend.as_ref(), self.grid, self.material().kind, path)
     }
 

@@ -18,11 +18,13 @@ macro_rules! shader {
 pub(super) use shader;
 
 /// The device, and the bindings that all primitives share.
+#[derive(Clone)]
 pub(super) struct Graphics {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub globals: wgpu::Buffer,
     pub bind_group: wgpu::BindGroup,
+    group_layout: wgpu::BindGroupLayout,
     layout: wgpu::PipelineLayout,
 }
 
@@ -52,7 +54,17 @@ impl Graphics {
             bind_group_layouts: &[Some(&group_layout)],
             immediate_size: 0,
         });
-        Self { device: device.clone(), queue: queue.clone(), globals, bind_group, layout }
+        Self { device: device.clone(), queue: queue.clone(), globals, bind_group, group_layout, layout }
+    }
+
+    /// For a primitive that has a second bind group.
+    pub fn with_group(&self, second: &wgpu::BindGroupLayout) -> Self {
+        let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: Some("Graphics::layout"),
+            bind_group_layouts: &[Some(&self.group_layout), Some(second)],
+            immediate_size: 0,
+        });
+        Self { layout, ..self.clone() }
     }
 }
 

@@ -18,6 +18,19 @@ pub(crate) struct Legend {
     pub(super) key: Vec<(String, Colour)>,
     /// The bar's colours from low to high, or without a bar those of the types.
     pub(super) palette: [Colour; PALETTE_LENGTH],
+    pub(super) word_bar: Option<WordBar>,
+    /// Directions in the picture, such as those of polarisers.
+    pub(super) dial: Vec<(glam::Vec2, Colour)>,
+    /// The axes that point right and up, if a flat picture is not of x and y.
+    pub(super) flat_axes: Option<[usize; 2]>,
+}
+
+/// A colour bar whose ends and middle have names.
+#[derive(Clone)]
+pub(super) struct WordBar {
+    pub title: &'static str,
+    pub words: [&'static str; 3],
+    pub palette: [Colour; PALETTE_LENGTH],
 }
 
 impl Legend {
@@ -30,7 +43,7 @@ impl Legend {
             _ => opaque(colorous::SINEBOW.eval_continuous((index as f64 * 0.382).fract())),
         });
         let key = (1..=types).zip(palette).map(|(number, colour)| (format!("Type {number}"), colour));
-        Self { bar: None, key: key.collect(), palette }
+        Self { key: key.collect(), palette, ..Self::default() }
     }
 
     /// A bar that spans all but the outliers of `values`. It keeps the ends of the `earlier` legend
@@ -51,7 +64,7 @@ impl Legend {
         let palette = std::array::from_fn(|index| {
             opaque(colorous::PLASMA.eval_continuous(0.1 + 0.87 * index as f64 / (PALETTE_LENGTH - 1) as f64))
         });
-        Self { bar: kept.or(Some((quantity, fresh))), key: Vec::new(), palette }
+        Self { bar: kept.or(Some((quantity, fresh))), palette, ..Self::default() }
     }
 
     /// An offset and a factor that turn a bead's value into a place in the palette.

@@ -2,7 +2,7 @@
 //!
 //! The renderer owns its colour and depth textures, so the window, its tests and `mesoscope render`
 //! all get the same picture. Each primitive has a file here and a namesake in `shaders/`;
-//! `particles.rs` and `lattice.rs` turn a picture into primitives.
+//! `particles.rs` and `lattice/` turn a picture into primitives.
 
 mod batch;
 mod camera;
@@ -27,6 +27,7 @@ pub(crate) mod style;
 mod tests;
 
 pub(crate) use camera::Camera;
+pub(crate) use lattice::{MEASURES, Pointer, character_colour};
 pub(crate) use outline::Bounds;
 pub(crate) use overlay::paint_overlay;
 pub(crate) use particles::bead_scale;
@@ -53,6 +54,7 @@ struct Shapes {
     cubes: Vec<cubes::Cube>,
     panes: Vec<panes::Pane>,
     lines: Vec<lines::Line>,
+    lattice: lattice::LatticeShapes,
 }
 
 pub(crate) struct Renderer {
@@ -63,6 +65,7 @@ pub(crate) struct Renderer {
     cubes: Batch<cubes::Cube>,
     panes: Batch<panes::Pane>,
     lines: Batch<lines::Line>,
+    lattice: lattice::LatticeLayers,
     /// Colour and depth.
     targets: Option<[wgpu::TextureView; 2]>,
     bounds: Bounds,
@@ -82,6 +85,7 @@ impl Renderer {
             cubes: cubes::batch(&graphics),
             panes: panes::batch(&graphics),
             lines: lines::batch(&graphics),
+            lattice: lattice::LatticeLayers::new(&graphics),
             graphics,
             targets: None,
             bounds: Bounds::default(),
@@ -116,8 +120,7 @@ impl Renderer {
                 &picture.beads
             }
             Picture::Lattice(picture) => {
-                self.legend = lattice::legend(picture);
-                lattice::add(picture, &mut shapes);
+                self.legend = lattice::add(picture, &frame.settings.view, &self.legend, &mut shapes);
                 &Beads::Host(Vec::new())
             }
         };
@@ -127,6 +130,7 @@ impl Renderer {
         self.cubes.upload(&self.graphics, &shapes.cubes);
         self.panes.upload(&self.graphics, &shapes.panes);
         self.lines.upload(&self.graphics, &shapes.lines);
+        self.lattice.upload(&self.graphics, &shapes.lattice);
     }
 
     /// Draws the loaded frame for an area of `size` pixels.
@@ -167,6 +171,7 @@ impl Renderer {
         self.balls.draw(&mut pass);
         self.rods.draw(&mut pass);
         self.cubes.draw(&mut pass);
+        self.lattice.draw(&mut pass);
         // Translucent, so after all that may lie behind them.
         self.panes.draw(&mut pass);
         self.lines.draw(&mut pass);

@@ -35,8 +35,8 @@ impl Bounds {
             },
             Picture::Lattice(picture) => Self {
                 low: Vec3::splat(-0.5),
-                high: Vec3::from(picture.size.map(|sites| sites as f32)) - 0.5,
-                flat: picture.size[2] == 1,
+                high: super::lattice::drawn_size(picture) - 0.5,
+                flat: super::lattice::drawn_size(picture).z == 1.0,
                 ..Self::default()
             },
         }

@@ -1,22 +1,39 @@
 //! What lies flat on a picture: the colour bar or key, and the axes.
 
 use eframe::egui::{Align2, Color32, FontId, Mesh, Painter, Pos2, Rect, Stroke, pos2, vec2};
+use glam::{Mat3, Vec2, Vec3};
 
-use super::colours::{AXIS_COLOURS, PALETTE_LENGTH, round_step};
+use super::colours::{AXIS_COLOURS, PALETTE_LENGTH, WordBar, round_step};
 use super::{Camera, Colour, Renderer, style};
 
 const MARGIN: f32 = 16.0;
 const ROW: f32 = 18.0;
+const BAR_HEIGHT: f32 = 58.0;
 
 /// Explains the frame that `renderer` has loaded, which is shown in `area`.
 pub(crate) fn paint_overlay(painter: &Painter, area: Rect, renderer: &Renderer, camera: &Camera) {
-    let corner = area.right_bottom() - vec2(MARGIN, MARGIN);
-    match renderer.legend.bar {
-        Some((quantity, ends)) => bar(painter, corner, quantity, ends, &renderer.legend.palette),
-        None => key(painter, corner, &renderer.legend.key),
+    let (legend, mut corner) = (&renderer.legend, area.right_bottom() - vec2(MARGIN, MARGIN));
+    if let Some((quantity, ends)) = legend.bar {
+        bar(painter, corner, quantity, ends, &legend.palette);
+        corner.y -= BAR_HEIGHT;
     }
+    if let Some(WordBar { title, words, palette }) = &legend.word_bar {
+        let strip = strip(painter, corner, title, palette);
+        for (word, anchor) in words.iter().zip([Align2::LEFT_TOP, Align2::CENTER_TOP, Align2::RIGHT_TOP]) {
+            let place = anchor.pos_in_rect(&strip) + vec2(0.0, strip.height() + 4.0);
+            painter.text(place, anchor, word, FontId::proportional(11.0), style::TEXT);
+        }
+        corner.y -= BAR_HEIGHT;
+    }
+    if !legend.key.is_empty() {
+        key(painter, corner, &legend.key);
+    }
+    dial(painter, corner - vec2(32.0, ROW * legend.key.len() as f32 + 46.0), &legend.dial);
     let origin = area.left_bottom() + vec2(MARGIN + 28.0, -MARGIN - 28.0);
-    let to_screen = camera.axes(&renderer.bounds).transpose();
+    let mut to_screen = camera.axes(&renderer.bounds).transpose();
+    if let Some([right, up]) = legend.flat_axes {
+        to_screen = Mat3::from_cols(Vec3::AXES[right], Vec3::AXES[up], Vec3::ZERO).transpose();
+    }
     for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
         let arm = vec2(to_screen.col(axis).x, -to_screen.col(axis).y) * 22.0;
         if arm.length() > 3.0 {
@@ -27,7 +44,23 @@ pub(crate) fn paint_overlay(painter: &Painter, area: Rect, renderer: &Renderer, 
     }
 }
 
-fn bar(painter: &Painter, corner: Pos2, quantity: &str, [low, high]: [f32; 2], palette: &[Colour]) {
+fn dial(painter: &Painter, middle: Pos2, directions: &[(Vec2, Colour)]) {
+    if !directions.is_empty() {
+        painter.circle(
+            middle,
+            30.0,
+            style::BACKGROUND.gamma_multiply(0.82),
+            Stroke::new(1.0, Color32::from_gray(90)),
+        );
+    }
+    for (direction, colour) in directions {
+        let arm = vec2(direction.x, -direction.y) * 26.0;
+        painter.line_segment([middle - arm, middle + arm], Stroke::new(2.2, solid(*colour)));
+    }
+}
+
+/// A colour bar without its labels. Returns where the colours are.
+fn strip(painter: &Painter, corner: Pos2, quantity: &str, palette: &[Colour]) -> Rect {
     let strip = Rect::from_min_max(corner - vec2(206.0, 26.0), corner - vec2(10.0, 16.0));
     backdrop(painter, strip.expand2(vec2(10.0, 17.0)));
     painter.text(strip.left_top() - vec2(0.0, 4.0), Align2::LEFT_BOTTOM, quantity, font(), style::TEXT);
@@ -42,7 +75,11 @@ fn bar(painter: &Painter, corner: Pos2, quantity: &str, [low, high]: [f32; 2], p
         }
     }
     painter.add(mesh);
+    strip
+}
 
+fn bar(painter: &Painter, corner: Pos2, quantity: &str, [low, high]: [f32; 2], palette: &[Colour]) {
+    let strip = strip(painter, corner, quantity, palette);
     let step = round_step(high - low);
     let decimals = (-step.log10() - 1e-3).ceil().max(0.0) as usize;
     let ticks = ((low / step - 1e-3).ceil() as i32..=(high / step + 1e-3).floor() as i32)

@@ -22,8 +22,17 @@ pub(crate) struct View {
     pub slice_axis: Axis,
     /// The slice's layer; the middle one if absent.
     pub slice: Option<u32>,
+    /// Absent, a single layer shows its order, and any other slice has no colour.
+    pub slice_colour: Option<Measure>,
+    /// Whether the slice shows its directors.
+    pub glyphs: bool,
+    pub defects: DefectStyle,
     /// Sites whose order is below this share of the bulk's count as defect cores.
     pub core_threshold: f64,
+    /// Whether objects show the force on them.
+    pub arrows: bool,
+    /// Shows the lattice through a polarising microscope.
+    pub microscope: Option<Microscope>,
 }
 
 impl Default for View {
@@ -37,7 +46,12 @@ impl Default for View {
             colour: Colouring::Type,
             slice_axis: Axis::Y,
             slice: None,
+            slice_colour: None,
+            glyphs: true,
+            defects: DefectStyle::Tubes,
             core_threshold: 0.8,
+            arrows: true,
+            microscope: None,
         }
     }
 }
@@ -47,7 +61,19 @@ impl View {
         require((-90.0..=90.0).contains(&self.elevation), "view.elevation", "must lie between -90 and 90")?;
         require_positive(self.zoom, "view.zoom")?;
         self.particle_size.map_or(Ok(()), |size| require_positive(size, "view.particle_size"))?;
+        self.microscope.as_ref().map_or(Ok(()), Microscope::validate)?;
         require((0.0..=1.0).contains(&self.core_threshold), "view.core_threshold", "must lie between 0 and 1")
+    }
+
+    /// The axis and the layer of the slice through a lattice. A single layer is its own slice.
+    pub fn slice_through(&self, size: [u32; 3]) -> (Axis, u32) {
+        let axis = Axis::of_single_layer(size).unwrap_or(self.slice_axis);
+        let layers = size[axis as usize];
+        (axis, self.slice.map_or(layers / 2, |layer| layer.min(layers - 1)))
+    }
+
+    pub fn slice_measure(&self, size: [u32; 3]) -> Measure {
+        self.slice_colour.unwrap_or(if size.contains(&1) { Measure::Order } else { Measure::None })
     }
 }
 
@@ -66,4 +92,101 @@ pub(crate) enum Axis {
     X,
     Y,
     Z,
+}
+
+impl Axis {
+    pub const ALL: [Self; 3] = [Self::X, Self::Y, Self::Z];
+
+    pub fn of_single_layer(size: [u32; 3]) -> Option<Self> {
+        Self::ALL.into_iter().rev().find(|&axis| size[axis as usize] == 1)
+    }
+
+    /// The axes that point right and up in a view along this one.
+    pub fn plane(self) -> [usize; 2] {
+        [[1, 2], [0, 2], [0, 1]][self as usize]
+    }
+}
+
+/// A number for each site. The order is that of `Probe` in `kernels/nematic/seeing.cu`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Measure {
+    None,
+    /// The largest eigenvalue of Q; for a spin, the length of its mean with its neighbours.
+    Order,
+    Determinant,
+    /// `(tr Q²)³ - 54 (det Q)²`, which vanishes where two eigenvalues are equal.
+    Degeneracy,
+    /// The degeneracy over `(tr Q²)³`, from 0 to 1.
+    Biaxiality,
+    Energy,
+    /// The norm of the disclination density tensor.
+    Disclination,
+    /// The trace of the disclination density tensor.
+    Charge,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum DefectStyle {
+    /// Lines as tubes, and cores without a line, such as boojums, as surfaces.
+    Tubes,
+    /// Every core as the surface on which the order is `core_threshold`.
+    Surfaces,
+    None,
+}
+
+/// `[view.microscope]`. Angles are in degrees, anticlockwise in the picture.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Microscope {
+    /// The line of sight. A single layer is seen face on, whatever this says.
+    pub axis: Axis,
+    /// From the horizontal. The analyser and the wave plate turn with it.
+    pub polariser: f64,
+    /// From the polariser.
+    pub analyser: f64,
+    /// The retardation in nm of a plate whose slow axis is at 45° from the polariser.
+    pub wave_plate: f64,
+    /// At the order that the scene starts with.
+    pub birefringence: f64,
+    /// What the lattice's whole depth stands for, in µm.
+    pub thickness: f64,
+    /// In nm; white light if absent.
+    pub wavelength: Option<f64>,
+}
+
+impl Default for Microscope {
+    fn default() -> Self {
+        Self {
+            axis: Axis::Z,
+            polariser: 0.0,
+            analyser: 90.0,
+            wave_plate: 0.0,
+            birefringence: 0.18,
+            thickness: 2.0,
+            wavelength: None,
+        }
+    }
+}
+
+impl Microscope {
+    pub fn line_of_sight(&self, size: [u32; 3]) -> Axis {
+        Axis::of_single_layer(size).unwrap_or(self.axis)
+    }
+
+    fn validate(&self) -> Result<()> {
+        let within = |value: f64, [low, high]: [f64; 2], name: &str, unit: &str| {
+            let key = format!("view.microscope.{name}");
+            require(
+                (low..=high).contains(&value),
+                &key,
+                format_args!("must lie between {low} and {high}{unit}"),
+            )
+        };
+        within(self.wave_plate, [0.0, 10_000.0], "wave_plate", " nm")?;
+        within(self.birefringence, [-1.0, 1.0], "birefringence", "")?;
+        within(self.thickness, [0.0, 1000.0], "thickness", " µm")?;
+        within(self.wavelength.unwrap_or(550.0), [380.0, 780.0], "wavelength", " nm")
+    }
 }

@@ -134,4 +134,8 @@ impl<T: Real> HostSites for Sites<T> {
     fn links(&self, site: IVec3) -> u8 {
         self.links[self.grid.index(site)]
     }
+
+    fn energy(&self, site: IVec3) -> f64 {
+        self.energies(self.grid.wrap(site)).into_iter().map(T::wide).sum()
+    }
 }

@@ -1,63 +1,127 @@
-//! Glyphs and defect cores from sites in main memory.
+//! Looking at sites in main memory.
 
-use glam::{DVec3, IVec3};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use glam::IVec3;
 use rayon::prelude::*;
 
-use super::{HostSites, Slice, Subject};
-use crate::frame::Glyph;
-use crate::nematic::grid::{FACES, links, unit};
+use super::eyes::{Eyes, Found, MOST_MARKS, Mark, Probe, Search};
+use super::microscope::{Light, Rays};
+use super::{HostSites, measures, winding};
+use crate::error::Result;
+use crate::nematic::energy::Stencil;
+use crate::nematic::grid::{Grid, links};
+use crate::nematic::material::Kind;
 use crate::nematic::tensor::Q;
+use crate::scene::view::Measure;
 
-pub(super) fn glyphs(subject: &Subject, sites: &dyn HostSites, slice: Slice) -> Vec<Glyph> {
-    let [columns, rows] = slice.counts;
-    let places = (0..columns * rows).into_par_iter();
-    places
-        .map(|index| slice.first + slice.across * (index % columns) + slice.up * (index / columns))
-        .filter(|&site| sites.links(site) != links::SOLID)
-        .map(|site| glyph(subject.material.kind.is_spins(), site, sites.q(site)))
-        .collect()
+/// Rows along x that one task searches.
+const ROWS_AT_ONCE: i32 = 16;
+
+pub(super) struct HostEyes<'a> {
+    pub grid: Grid,
+    pub kind: Kind,
+    pub sites: &'a dyn HostSites,
 }
 
-pub(super) fn glyph(spins: bool, site: IVec3, q: Q<f64>) -> Glyph {
-    let order = if spins { 1.0 } else { q.largest_eigenvalue() };
-    let director = if spins { q.vector().into() } else { eigenvector(q, order) };
-    Glyph { position: site.as_vec3().into(), director: director.as_vec3().into(), order: order as f32 }
+struct Around<'a>(&'a dyn HostSites, IVec3);
+
+impl Stencil<f64> for Around<'_> {
+    const NEAR_OBJECTS: bool = true;
+
+    fn at(&self, offset: IVec3) -> Q<f64> {
+        self.0.q(self.1 + offset)
+    }
+
+    fn links(&self, offset: IVec3) -> u8 {
+        self.0.links(self.1 + offset)
+    }
 }
 
-/// It is normal to every column of `Q - value I`, and the longest cross product rounds least.
-fn eigenvector(q: Q<f64>, value: f64) -> DVec3 {
-    let [x, y, z] = [0, 1, 2].map(|axis| DVec3::from(q.column(axis)) - DVec3::AXES[axis] * value);
-    let candidates = [x.cross(y), y.cross(z), z.cross(x)].into_iter();
-    candidates
-        .max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
-        .unwrap_or(DVec3::Z)
-        .normalize_or(DVec3::Z)
-}
+impl HostEyes<'_> {
+    fn liquid(&self, site: IVec3) -> Option<Q<f64>> {
+        (self.sites.links(site) != links::SOLID).then(|| self.sites.q(site))
+    }
 
-/// The liquid sites whose order is below `threshold`. That of a spin is its mean with its neighbours.
-pub(super) fn cores(subject: &Subject, sites: &dyn HostSites, threshold: f64) -> Vec<[f32; 3]> {
-    let (size, spins) = (subject.grid.size, subject.material.kind.is_spins());
-    let is_core = |site: IVec3| {
-        let q = sites.q(site);
-        if spins {
-            let open = FACES
-                .iter()
-                .filter(|&&(axis, sign)| size[axis] > 1 && sites.links(site) & links::face(axis, sign) == 0);
-            let (sum, count) = open.fold((q, 1.0), |(sum, count), &(axis, sign)| {
-                (sum + sites.q(site + unit(axis, sign)), count + 1.0)
-            });
-            return DVec3::from(sum.vector()).length() < threshold * count;
+    fn windings(&self, rows: std::ops::Range<i32>, z: i32, marks: &mut Vec<Mark>) {
+        let nx = self.grid.size.x;
+        let pair = |y: i32| {
+            [z, z + 1].map(|z| (0..=nx).map(|x| self.liquid(IVec3::new(x, y, z))).collect::<Vec<_>>())
+        };
+        let mut near = pair(rows.start);
+        for y in rows {
+            let (far, first) = (pair(y + 1), self.grid.index(IVec3::new(0, y, z)));
+            let edges = [&near[0], &far[0], &near[1], &far[1]];
+            for x in 0..nx as usize {
+                let corners = std::array::from_fn(|corner| &edges[corner >> 1][x + (corner & 1)]);
+                winding::inspect(self.kind, corners, |what| marks.push(Mark::new(first + x, what)));
+            }
+            near = far;
         }
-        // `threshold I - Q` is positive definite, by the signs of its characteristic polynomial.
-        let half_norm2 = q.norm2() / 2.0;
-        half_norm2 < 3.0 * threshold * threshold
-            && q.determinant() < threshold * (threshold * threshold - half_norm2)
-    };
-    let row = |row: i32| {
-        let places = (0..size.x).map(move |x| IVec3::new(x, row % size.y, row / size.y));
-        places
-            .filter(|&site| is_core(site) && sites.links(site) != links::SOLID)
-            .map(|site| site.as_vec3().into())
-    };
-    (0..size.y * size.z).into_par_iter().flat_map_iter(row).collect()
+    }
+
+    fn cores(&self, rows: std::ops::Range<i32>, z: i32, bound: f64, marks: &mut Vec<Mark>) {
+        let is_core = |&site: &IVec3| match self.kind.is_spins() {
+            true => measures::order(self.grid, self.kind, &Around(self.sites, site)) < bound,
+            false => measures::eigenvalues_are_below(self.sites.q(site), bound),
+        };
+        let sites = rows.flat_map(|y| (0..self.grid.size.x).map(move |x| IVec3::new(x, y, z)));
+        let cores = sites.filter(is_core).filter(|&site| self.sites.links(site) != links::SOLID);
+        marks.extend(cores.map(|site| Mark::new(self.grid.index(site), Mark::CORE)));
+    }
+
+    fn measure(&self, site: IVec3, q: Q<f64>, measure: Measure) -> f64 {
+        let (around, tensor) = (&Around(self.sites, site), measures::as_tensor(self.kind, q));
+        match measure {
+            Measure::None => 0.0,
+            Measure::Order => measures::order(self.grid, self.kind, around),
+            Measure::Determinant => tensor.determinant(),
+            Measure::Degeneracy => measures::degeneracy(tensor),
+            Measure::Biaxiality => measures::biaxiality(tensor),
+            Measure::Energy => self.sites.energy(site),
+            Measure::Disclination => measures::norm(measures::disclination_density(self.kind, around)),
+            Measure::Charge => measures::trace(measures::disclination_density(self.kind, around)),
+        }
+    }
+}
+
+impl Eyes for HostEyes<'_> {
+    fn search(&self, search: Search) -> Result<Found> {
+        let (size, count) = (self.grid.size, AtomicUsize::new(0));
+        let bands = (size.y + ROWS_AT_ONCE - 1) / ROWS_AT_ONCE;
+        let of_band = |band: i32| {
+            let (y, z, mut marks) = (band % bands * ROWS_AT_ONCE, band / bands, Vec::new());
+            let rows = y..size.y.min(y + ROWS_AT_ONCE);
+            match search {
+                Search::Windings => self.windings(rows, z, &mut marks),
+                Search::Cores(bound) => self.cores(rows, z, bound, &mut marks),
+            }
+            if count.fetch_add(marks.len(), Ordering::Relaxed) > MOST_MARKS { Vec::new() } else { marks }
+        };
+        let marks = (0..bands * size.z).into_par_iter().flat_map_iter(of_band).collect();
+        let count = count.into_inner();
+        Ok(if count > MOST_MARKS { Found::Crowd(count as u64) } else { Found::Marks(marks) })
+    }
+
+    fn probe(&self, sites: &[u64], probe: Probe) -> Result<Vec<f32>> {
+        let mut values = vec![f32::NAN; sites.len() * probe.width()];
+        values.par_chunks_mut(probe.width()).zip(sites).with_min_len(1024).for_each(|(values, &index)| {
+            let site = self.grid.whole().local(index as usize);
+            let Some(q) = self.liquid(site) else { return };
+            match probe {
+                Probe::Measure(measure) => values[0] = self.measure(site, q, measure) as f32,
+                Probe::Tensor => values.copy_from_slice(&q.cast().0),
+                Probe::Density => {
+                    let density = measures::disclination_density(self.kind, &Around(self.sites, site));
+                    values.copy_from_slice(&density.transpose().as_mat3().to_cols_array());
+                }
+            }
+        });
+        Ok(values)
+    }
+
+    fn transmit(&self, rays: &Rays) -> Result<Vec<Light>> {
+        let tensor = |site| self.liquid(site).map(|q| measures::as_tensor(self.kind, q));
+        Ok((0..rays.count() as i32).into_par_iter().map(|pixel| rays.trace(pixel, tensor)).collect())
+    }
 }

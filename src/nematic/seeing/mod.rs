@@ -1,6 +1,23 @@
-//! Pictures of a lattice. Everything here only reads the sites, through a [`Source`].
+//! Pictures and defects of a lattice. Everything here only reads the sites.
+//!
+//! What touches every site runs where the sites are, behind [`Eyes`]. What it finds is little, and
+//! is joined into lines and surfaces on the host.
 
+mod cores;
 mod cpu;
+mod cuda;
+mod defects;
+mod export;
+mod eyes;
+mod measures;
+mod microscope;
+#[cfg(test)]
+mod tests;
+mod tracing;
+mod winding;
+
+use std::path::Path;
+use std::sync::Arc;
 
 use glam::IVec3;
 
@@ -8,13 +25,15 @@ use super::grid::Grid;
 use super::material::Material;
 use super::tensor::Q;
 use crate::error::Result;
-use crate::frame::{Body, LatticePicture, Pose};
-use crate::scene::view::{Axis, View};
+use crate::frame::{Body, Constants, Defects, Glyph, LatticePicture, Pose, Sample, Sheet};
+use crate::scene::view::{DefectStyle, Measure, Microscope, View};
+use eyes::{Eyes, Plane, Probe, Sight};
+use microscope::Light;
 
 /// The most glyphs along one side of a slice.
-const MOST_GLYPHS: u32 = 96;
-/// The most core sites in a picture. Beyond that, as in a hot bulk, they are thinned evenly.
-const MOST_CORES: usize = 200_000;
+const MOST_GLYPHS: u32 = 64;
+/// The most values along one side of a coloured slice or a micrograph.
+const MOST_PIXELS: u32 = 1024;
 
 /// The present sites, wherever they are kept.
 pub(crate) enum Source<'a> {
@@ -29,6 +48,9 @@ pub(crate) trait HostSites: Sync {
 
     /// See [`super::grid::links`].
     fn links(&self, site: IVec3) -> u8;
+
+    /// Of a liquid site.
+    fn energy(&self, site: IVec3) -> f64;
 }
 
 /// A lattice as it stands at one step.
@@ -38,60 +60,133 @@ pub(crate) struct Subject<'a> {
     pub source: Source<'a>,
 }
 
-/// The sites of a slice that get a glyph: `first + i across + j up`.
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct Slice {
-    first: IVec3,
-    across: IVec3,
-    up: IVec3,
-    counts: [i32; 2],
+impl Subject<'_> {
+    fn sight(&self) -> Sight<'_> {
+        let Self { grid, material, .. } = *self;
+        let eyes: Box<dyn Eyes> = match &self.source {
+            Source::Host(sites) => Box::new(cpu::HostEyes { grid, kind: material.kind, sites: *sites }),
+            Source::Device(sites) => Box::new(cuda::DeviceEyes { sites, count: grid.sites() }),
+        };
+        Sight { grid, material, eyes }
+    }
 }
 
-/// What is kept from one picture to the next.
+/// What is kept from one look to the next.
 #[derive(Default)]
-pub(crate) struct Seeing {}
+pub(crate) struct Seeing {
+    microscope: Option<Microscope>,
+    /// These two are of the present state, once something has asked.
+    defects: Option<Arc<Defects>>,
+    light: Option<Sheet<Light>>,
+}
 
 impl Seeing {
+    pub fn new(view: &View) -> Self {
+        Self { microscope: view.microscope.clone(), ..Self::default() }
+    }
+
+    pub fn configure(&mut self, view: &View) {
+        if self.microscope != view.microscope {
+            (self.microscope, self.light) = (view.microscope.clone(), None);
+        }
+    }
+
+    /// Says that the sites have changed.
+    pub fn forget(&mut self) {
+        (self.defects, self.light) = (None, None);
+    }
+
+    /// Adds the defects, and what the microscope lets through.
+    pub fn add_readings(&mut self, subject: &Subject, sample: Sample) -> Result<Sample> {
+        let sight = &subject.sight();
+        let sample = defects::add_readings(sample, sight, &*self.defects(sight)?);
+        Ok(match self.light(sight)? {
+            Some(light) => sample.with("transmission", microscope::transmission(&light.values)),
+            None => sample,
+        })
+    }
+
     pub fn picture(
         &mut self,
         subject: &Subject,
         view: &View,
         (bodies, poses): (Vec<Body>, Vec<Pose>),
     ) -> Result<LatticePicture> {
-        let size = subject.grid.size;
-        // A single layer has only one slice worth seeing.
-        let flat = (0..3).rev().find(|&axis| size[axis] == 1);
-        let normal = flat.unwrap_or(match view.slice_axis {
-            Axis::X => 0,
-            Axis::Y => 1,
-            Axis::Z => 2,
-        });
-        let (across, up) = ((normal + 1) % 3, (normal + 2) % 3);
-        let layer = view.slice.map_or(size[normal] / 2, |layer| layer.min(size[normal] as u32 - 1) as i32);
-        let spacing = (size[across].max(size[up]) as u32).div_ceil(MOST_GLYPHS);
-        let slice = Slice {
-            first: IVec3::AXES[normal] * layer,
-            across: IVec3::AXES[across] * spacing as i32,
-            up: IVec3::AXES[up] * spacing as i32,
-            counts: [across, up].map(|axis| (size[axis] as u32).div_ceil(spacing) as i32),
-        };
-        let threshold = view.core_threshold * subject.material.bulk_order();
-        let (glyphs, cores) = match &subject.source {
-            Source::Device(_) => (Vec::new(), Vec::new()),
-            Source::Host(sites) => {
-                (cpu::glyphs(subject, *sites, slice), cpu::cores(subject, *sites, threshold))
-            }
-        };
-        let thinning = cores.len().div_ceil(MOST_CORES).max(1);
-        Ok(LatticePicture {
-            size: size.as_uvec3().into(),
-            bulk_order: subject.material.nematic_order() as f32,
-            glyphs,
-            glyph_spacing: spacing,
-            cores: cores.into_iter().step_by(thinning).collect(),
+        let sight = &subject.sight();
+        let size = sight.grid.size.as_uvec3().into();
+        let mut picture = LatticePicture {
+            size,
+            spins: sight.kind().is_spins(),
+            bulk_order: sight.material.nematic_order() as f32,
+            constants: constants(sight.material).into(),
+            defects: self.defects(sight)?,
+            micrograph: self.light(sight)?.map(microscope::colours),
             bodies,
             poses,
-        })
+            ..LatticePicture::default()
+        };
+        if picture.micrograph.is_some() {
+            return Ok(picture);
+        }
+        let (axis, layer) = view.slice_through(size);
+        if view.glyphs {
+            let plane = Plane::new(sight.grid, axis, layer, MOST_GLYPHS);
+            (picture.glyphs, picture.glyph_spacing) = (glyphs(sight, &plane)?, plane.spacing);
+        }
+        if view.slice_measure(size) != Measure::None {
+            let plane = Plane::new(sight.grid, axis, layer, MOST_PIXELS);
+            let values = sight.probe(plane.sites(), Probe::Measure(view.slice_measure(size)))?;
+            picture.slice = Some(plane.sheet(values));
+        }
+        let drawn = if view.defects == DefectStyle::Tubes { &picture.defects } else { &Defects::default() };
+        if view.defects != DefectStyle::None && !sight.is_single_layer() && drawn.crowd.is_none() {
+            let cores = cores::surfaces(sight, view.core_threshold, drawn)?;
+            (picture.cores_crowded, picture.cores) = (cores.is_none(), cores.unwrap_or_default());
+        }
+        Ok(picture)
     }
+
+    /// Writes the measures of every site, or the defects.
+    pub fn save(&mut self, subject: &Subject, path: &Path) -> Result<()> {
+        let sight = &subject.sight();
+        match crate::formats::text::format_extension(path).as_str() {
+            "vti" => export::measures(sight, path),
+            _ => crate::formats::polylines::write(path, &*self.defects(sight)?),
+        }
+    }
+
+    fn defects(&mut self, sight: &Sight) -> Result<Arc<Defects>> {
+        match &self.defects {
+            Some(defects) => Ok(defects.clone()),
+            None => Ok(self.defects.insert(Arc::new(defects::find(sight)?)).clone()),
+        }
+    }
+
+    fn light(&mut self, sight: &Sight) -> Result<Option<&Sheet<Light>>> {
+        if let (Some(microscope), None) = (&self.microscope, &self.light) {
+            self.light = Some(microscope::look(sight, microscope, MOST_PIXELS)?);
+        }
+        Ok(self.light.as_ref())
+    }
+}
+
+fn glyphs(sight: &Sight, plane: &Plane) -> Result<Vec<Glyph>> {
+    let kind = sight.kind();
+    let liquid = plane.sites().zip(sight.tensors(plane.sites())?).filter(|(_, q)| !q.0[0].is_nan());
+    Ok(liquid
+        .map(|(site, q)| Glyph {
+            position: site.as_vec3().into(),
+            director: measures::director(kind, q).as_vec3().into(),
+            order: if kind.is_spins() { 1.0 } else { q.largest_eigenvalue() as f32 },
+        })
+        .collect())
+}
+
+fn constants(material: &Material) -> Constants {
+    let ([_, b, c], [l1, l2, l3, _, l6], order) = (material.phase, material.elastic, material.first_order);
+    let scale = 2.25 * order * order;
+    let k2 = scale * (2.0 * l1 - order * l6);
+    let k1 = k2 + scale * (l2 + l3);
+    let frank = [k1, k2, k1 + 3.0 * scale * order * l6, k2 + scale * l3];
+    Constants { landau: material.elastic, frank, pitch: material.pitch(), transition: b * b / (27.0 * c) }
 }

@@ -6,9 +6,9 @@ mod relax;
 mod start;
 
 pub(crate) use material::{Elastic, Field, Phase, Spins};
-pub(crate) use object::{Anchoring, Object, Shape, Waypoints};
+pub(crate) use object::{Anchoring, Object, Orbit, Oscillation, Shape, Waypoints};
 pub(crate) use relax::{Method, Relax, Scan};
-pub(crate) use start::Start;
+pub(crate) use start::{Helix, Start};
 
 use std::path::Path;
 

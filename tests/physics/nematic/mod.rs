@@ -5,6 +5,7 @@ mod motion;
 mod pitfalls;
 mod reference;
 mod reproducibility;
+mod seeing;
 mod shapes;
 mod spins;
 mod starts;

@@ -1,0 +1,28 @@
+// An image on a rectangle: see src/render/lattice/canvas.rs.
+
+@group(1) @binding(0) var image: texture_2d<f32>;
+@group(1) @binding(1) var smoothly: sampler;
+
+struct Corner {
+    @builtin(position) clip: vec4f,
+    @location(0) place: vec2f,
+}
+
+@vertex
+fn vertex(
+    @builtin(vertex_index) index: u32,
+    @location(0) corner: vec3f,
+    @location(1) first_side: vec3f,
+    @location(2) second_side: vec3f,
+    @location(3) window: vec4f,
+) -> Corner {
+    let share = 0.5 + 0.5 * square_corner(index);
+    let point = to_view(corner + share.x * first_side + share.y * second_side);
+    return Corner(to_clip(point), mix(window.xy, window.zw, share));
+}
+
+// Not lit, so that its colours are those of the colour bar.
+@fragment
+fn fragment(in: Corner) -> @location(0) vec4f {
+    return vec4f(textureSample(image, smoothly, in.place).rgb, 1.0);
+}

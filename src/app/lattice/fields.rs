@@ -1,0 +1,48 @@
+//! The electric and the magnetic field.
+
+use eframe::egui::Ui;
+use glam::DVec3;
+
+use crate::app::widgets::{group, linear, row};
+use crate::scene::nematic::{Field, Nematic};
+
+/// The direction of each field as it was typed, which also outlasts a strength of 0.
+pub(super) struct Fields([DVec3; 2]);
+
+impl Default for Fields {
+    fn default() -> Self {
+        Self([DVec3::X; 2])
+    }
+}
+
+impl Fields {
+    pub fn show(&mut self, ui: &mut Ui, keys: &mut Nematic) {
+        let spins = keys.spins.is_some();
+        if !spins {
+            group(ui, "Electric", |ui| field(ui, "E", &mut keys.electric, &mut self.0[0], false));
+        }
+        group(ui, "Magnetic", |ui| field(ui, "H", &mut keys.magnetic, &mut self.0[1], spins));
+    }
+}
+
+fn field(ui: &mut Ui, symbol: &str, keys: &mut Field, direction: &mut DVec3, spins: bool) {
+    let (unit, mut strength) = DVec3::from(keys.field).normalize_and_length();
+    if strength > 0.0 && !unit.abs_diff_eq(direction.normalize_or(DVec3::X), 1e-9) {
+        *direction = unit;
+    }
+    let label = |name: &str| format!("{symbol} {name}");
+    let scaled =
+        row(&label("strength"), "The size of the uniform field").slider(ui, &mut strength, linear(0.0, 2.0));
+    if scaled | row(&label("direction"), "Its length does not matter").vector(ui, direction.as_mut(), 0.02) {
+        keys.field = (direction.normalize_or(DVec3::X) * strength).into();
+    }
+    if !spins {
+        row(&label("anisotropy"), "Positive turns the director along the field, negative across it").slider(
+            ui,
+            &mut keys.anisotropy,
+            linear(-2.0, 2.0),
+        );
+    }
+    row(&label("from a file"), "Lines of x y z and three components, added to the uniform field")
+        .optional_text(ui, &mut keys.file);
+}

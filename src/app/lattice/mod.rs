@@ -1,0 +1,63 @@
+//! The controls and plots of a lattice, one file per section of the panel.
+
+mod defects;
+mod dragging;
+mod fields;
+mod material;
+mod motion;
+mod new_start;
+mod objects;
+mod plots;
+mod relaxation;
+mod view;
+
+use eframe::egui::{CollapsingHeader, Separator, Ui};
+
+use super::session::Session;
+use super::widgets::{section, strong};
+use crate::frame::LatticePicture;
+use crate::scene::Settings;
+use crate::scene::nematic::Nematic;
+use crate::scene::view::Axis;
+
+const AXES: [(Axis, &str); 3] = [(Axis::X, "x"), (Axis::Y, "y"), (Axis::Z, "z")];
+
+/// What the panel remembers beside the scene's keys.
+#[derive(Default)]
+pub(super) struct LatticePanel {
+    /// The index of the object whose controls are shown.
+    selected: usize,
+    grip: Option<dragging::Grip>,
+    view: view::ViewControls,
+    export: defects::Export,
+    fields: fields::Fields,
+    scan: relaxation::ScanControls,
+    new_start: new_start::NewStart,
+}
+
+impl LatticePanel {
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, picture: &LatticePicture) {
+        self.view.show(ui, &mut session.draft.view, picture);
+        if !picture.spins {
+            material::temperature(ui, &mut keys(&mut session.draft).phase, picture);
+        }
+        ui.add_space(4.0);
+
+        ui.add(Separator::default().spacing(0.0));
+        let objects = CollapsingHeader::new(strong("Objects")).default_open(!picture.poses.is_empty());
+        objects.show_unindented(ui, |ui| objects::show(ui, &mut session.draft, &mut self.selected, picture));
+        if let Some(object) = session.draft.object.get_mut(self.selected) {
+            section(ui, "Motion of this object", |ui| motion::show(ui, object, picture));
+            section(ui, "Energy scan", |ui| self.scan.show(ui, session, self.selected));
+        }
+        section(ui, "Defects", |ui| defects::show(ui, session, &mut self.export, picture));
+        section(ui, "Material", |ui| material::show(ui, keys(&mut session.draft), picture));
+        section(ui, "Fields", |ui| self.fields.show(ui, keys(&mut session.draft)));
+        section(ui, "Relaxation", |ui| relaxation::show(ui, session));
+        section(ui, "New start", |ui| self.new_start.show(ui, session, picture));
+    }
+}
+
+fn keys(settings: &mut Settings) -> &mut Nematic {
+    settings.nematic.get_or_insert_default()
+}

@@ -1,0 +1,231 @@
+//! Adding, choosing, shaping and deleting objects.
+
+use eframe::egui::{Button, Ui};
+use glam::{DVec3, UVec3, Vec3};
+
+use super::AXES;
+use crate::app::widgets::{button, check, linear, logarithmic, row, short};
+use crate::frame::LatticePicture;
+use crate::scene::Settings;
+use crate::scene::nematic::{Anchoring, Object, Shape};
+use crate::scene::view::{Axis, View};
+
+const SHAPES: [(Shape, &str, &str); 7] = [
+    (Shape::Sphere, "Sphere", "A round colloid"),
+    (Shape::Spherocylinder, "Spherocylinder", "A rod with round ends"),
+    (Shape::Cylinder, "Cylinder", "An endless fibre, or a rod or disc with flat ends"),
+    (Shape::Torus, "Torus", "A ring"),
+    (Shape::Wall, "Wall", "A flat plate. As the box is periodic, one wall bounds the liquid on both sides"),
+    (Shape::Cavity, "Cavity", "Holds the liquid in a sphere, like a droplet"),
+    (Shape::Capillary, "Capillary", "Holds the liquid in a tube"),
+];
+
+const ANCHORINGS: [(Anchoring, &str, &str); 3] = [
+    (Anchoring::Homeotropic, "Homeotropic", "The director stands upright on the surface"),
+    (Anchoring::Planar, "Degenerate planar", "The director lies in the surface, in any direction"),
+    (Anchoring::Oriented, "Oriented", "The director takes one given direction"),
+];
+
+pub(super) fn show(ui: &mut Ui, settings: &mut Settings, selected: &mut usize, picture: &LatticePicture) {
+    *selected = (*selected).min(settings.object.len().saturating_sub(1));
+    choose(ui, &settings.object, selected);
+    if let Some(object) = settings.object.get_mut(*selected) {
+        ui.push_id(*selected, |ui| {
+            body(ui, object, picture);
+            surface(ui, object);
+        });
+        if let Some(pose) = picture.poses.get(*selected) {
+            ui.horizontal(|ui| {
+                check(ui, "Force arrows", "Draw the elastic force on each object", &mut settings.view.arrows);
+                ui.weak(format!("force {}", short(Vec3::from(pose.force).length().into())));
+            });
+        }
+    }
+    ui.horizontal(|ui| {
+        let mut added = None;
+        ui.menu_button("Add an object", |ui| {
+            for (shape, name, tip) in SHAPES {
+                if ui.button(name).on_hover_text(tip).clicked() {
+                    added = Some(new_object(shape, &settings.view, picture));
+                }
+            }
+        });
+        if let Some(object) = added {
+            *selected = settings.object.len();
+            settings.object.push(object);
+        }
+        if !settings.object.is_empty() && button(ui, "Delete this one", "Liquid fills its place") {
+            delete(settings, *selected);
+        }
+    });
+    if !picture.spins {
+        let tip = "Type the path of an open-Qmin boundary file, and press Enter";
+        let file = ui.push_id(settings.object.len(), |ui| row("Add from a file", tip).text(ui, "")).inner;
+        if let Some(path) = file.filter(|path| !path.trim().is_empty()) {
+            *selected = settings.object.len();
+            settings.object.push(Object { file: Some(path.trim().into()), ..Object::default() });
+        }
+    }
+    ui.add_space(4.0);
+}
+
+fn choose(ui: &mut Ui, objects: &[Object], selected: &mut usize) {
+    let name = |index: usize| {
+        let shape = SHAPES.iter().find(|(shape, ..)| Some(*shape) == objects[index].shape);
+        format!("{}  {}", index + 1, shape.map_or("File", |(_, name, _)| name))
+    };
+    match objects.len() {
+        0 | 1 => {}
+        2..=8 => drop(ui.horizontal_wrapped(|ui| {
+            for index in 0..objects.len() {
+                if ui.add(Button::new(name(index)).selected(index == *selected)).clicked() {
+                    *selected = index;
+                }
+            }
+        })),
+        count => row("Object", "The one to edit; or click it in the picture").custom_menu(
+            ui,
+            &name(*selected),
+            |ui| {
+                (0..count).for_each(|index| drop(ui.selectable_value(selected, index, name(index))));
+            },
+        ),
+    }
+}
+
+fn delete(settings: &mut Settings, index: usize) {
+    settings.object.remove(index);
+    let scan = &mut settings.relax.scan;
+    // A scan knows its object by number, and would start again if that changed.
+    scan.take_if(|scan| scan.object > index);
+}
+
+fn is_container(shape: Option<Shape>) -> bool {
+    matches!(shape, Some(Shape::Cavity | Shape::Capillary))
+}
+
+fn is_endless(object: &Object) -> bool {
+    object.shape == Some(Shape::Wall)
+        || (matches!(object.shape, Some(Shape::Cylinder | Shape::Capillary)) && object.length.is_none())
+}
+
+fn shortest_side(picture: &LatticePicture) -> f64 {
+    picture.size.into_iter().filter(|&side| side > 1).min().unwrap_or(8).into()
+}
+
+/// A colloid goes on the slice, as far from the other objects as may be.
+fn new_object(shape: Shape, view: &View, picture: &LatticePicture) -> Object {
+    let mut object = Object { shape: Some(shape), ..Object::default() };
+    let ((normal, layer), size) = (view.slice_through(picture.size), UVec3::from(picture.size).as_dvec3());
+    if picture.size[2] == 1 && matches!(shape, Shape::Wall | Shape::Spherocylinder) {
+        object.axis = DVec3::Y.into();
+    }
+    if shape == Shape::Wall || is_container(object.shape) {
+        return object;
+    }
+    let radius = (shortest_side(picture) / if shape == Shape::Torus { 5.0 } else { 8.0 }).round().max(2.0);
+    let [right, up] = normal.plane().map(|axis| DVec3::AXES[axis] * size / 10.0);
+    let places = (0..49).map(|place| {
+        (right * f64::from(2 + place % 7) + up * f64::from(2 + place / 7)).round()
+            + DVec3::AXES[normal as usize] * f64::from(layer)
+    });
+    let score = |place: &DVec3| {
+        let gaps = picture.poses.iter().map(|pose| {
+            let distance = place.distance(Vec3::from(pose.center).as_dvec3());
+            match &pose.outline {
+                Some(outline) if outline.shape == Shape::Wall => f64::INFINITY,
+                Some(outline) if is_container(Some(outline.shape)) => f64::from(outline.radius) - distance,
+                outline => distance - outline.as_ref().map_or(0.0, |outline| outline.radius.into()),
+            }
+        });
+        // Of those with room enough, the most central.
+        gaps.fold(2.0 * radius + 2.0, f64::min) - 1e-3 * place.distance(size / 2.0)
+    };
+    let center = places.max_by(|a, b| score(a).total_cmp(&score(b)));
+    Object { center: center.map(Into::into), radius: Some(radius), ..object }
+}
+
+fn body(ui: &mut Ui, object: &mut Object, picture: &LatticePicture) {
+    if let Some(mut shape) = object.shape
+        && row("Shape", "The object's form").menu(ui, &mut shape, &SHAPES)
+    {
+        if is_container(Some(shape)) != is_container(object.shape) {
+            object.radius = None;
+        }
+        if object.shape == Some(Shape::Wall) || is_container(Some(shape)) {
+            object.center = None;
+        }
+        (object.shape, object.length) = (Some(shape), None);
+    }
+    if let Some(path) = &object.file {
+        ui.weak(path.to_string_lossy());
+    }
+    if let Some(center) = &mut object.center {
+        let tip = "In sites. Drag a number, or the object in the picture (a wall or a container with Ctrl); it stops at contact";
+        row("Position", tip).vector(ui, center, 0.1);
+    }
+    let Some(shape) = object.shape else { return };
+    let (side, radius) = (shortest_side(picture), object.radius.unwrap_or(1.0));
+    if shape == Shape::Wall {
+        row("Thickness", "In layers of sites").slider(ui, &mut object.thickness, linear(1.0, 10.0));
+    } else {
+        row("Radius", "In sites").slider_or(ui, &mut object.radius, radius, linear(1.5, side / 2.0));
+    }
+    match shape {
+        Shape::Torus => row("Tube radius", "In sites").slider_or(
+            ui,
+            &mut object.tube_radius,
+            radius / 3.0,
+            linear(1.0, radius),
+        ),
+        Shape::Spherocylinder => row("Length", "Between the centres of the caps").slider_or(
+            ui,
+            &mut object.length,
+            2.0 * radius,
+            linear(1.0, side),
+        ),
+        Shape::Cylinder | Shape::Capillary => {
+            row("Length", "An endless one meets itself across the box").optional(
+                ui,
+                &mut object.length,
+                "Endless",
+                2.0 * radius,
+                linear(1.0, side),
+            );
+        }
+        _ => {}
+    }
+    let label = if shape == Shape::Wall { "Normal" } else { "Axis" };
+    if is_endless(object) {
+        let mut axis = Axis::ALL[DVec3::from(object.axis).abs().max_position()];
+        let turned = row(label, "An endless shape lies along the lattice").switch(ui, &mut axis, &AXES);
+        if turned || object.axis.iter().filter(|&&part| part != 0.0).count() > 1 {
+            object.axis = DVec3::AXES[axis as usize].into();
+        }
+    } else if !matches!(shape, Shape::Sphere | Shape::Cavity) {
+        row(label, "The axis of symmetry; its length does not matter").vector(ui, &mut object.axis, 0.02);
+    }
+}
+
+fn surface(ui: &mut Ui, object: &mut Object) {
+    if object.shape.is_some() {
+        row("Anchoring", "How the surface wants the director").menu(ui, &mut object.anchoring, &ANCHORINGS);
+    }
+    if object.anchoring == Anchoring::Oriented {
+        row("Easy axis", "The direction that the surface prefers").vector(ui, &mut object.director, 0.02);
+    }
+    let (strength, span) =
+        (row("Strength", "The anchoring energy W of one face of a site"), logarithmic(0.01, 50.0));
+    if object.shape.is_none() {
+        return strength.optional(
+            ui,
+            &mut object.strength,
+            "Strength as in the file",
+            Object::USUAL_STRENGTH,
+            span,
+        );
+    }
+    strength.slider_or(ui, &mut object.strength, Object::USUAL_STRENGTH, span);
+    let tip = "A staircase sphere has 1.5 times the area of a smooth one; this weights its faces to make up for that";
+    check(ui, "Anchor by true area", tip, &mut object.true_area);
+}

@@ -1,0 +1,152 @@
+//! Objects in their smooth shapes, and the forces on them as arrows.
+
+use glam::{BVec3, IVec3, Vec3};
+
+use super::solids::Solid;
+use super::{size_of, wrapped};
+use crate::frame::{Body, LatticePicture, Outline, Pose};
+use crate::render::cubes::Cube;
+use crate::render::rods::Rod;
+use crate::render::spheres::Ball;
+use crate::render::{Colour, Legend, Shapes};
+use crate::scene::nematic::Shape;
+
+const OBJECT: Colour = [214, 220, 230, 255];
+/// The section through a wall or a container, which may fill much of a flat picture.
+const SECTION: Colour = [120, 130, 150, 255];
+const GLASS: Colour = [190, 208, 238, 22];
+const ARROW: Colour = [120, 240, 130, 255];
+/// Stands for an infinite length.
+const ENDLESS: f32 = 1e7;
+/// The force whose arrow has half the greatest length.
+const HALF_FORCE: f32 = 5.0;
+
+/// Walls and containers are clear, so that the liquid shows through them.
+pub(super) fn is_glass(pose: &Pose) -> bool {
+    pose.outline
+        .as_ref()
+        .is_some_and(|outline| matches!(outline.shape, Shape::Wall | Shape::Cavity | Shape::Capillary))
+}
+
+pub(super) fn add(picture: &LatticePicture, arrows: bool, shapes: &mut Shapes, legend: &mut Legend) {
+    let (size, mut pushed) = (size_of(picture), false);
+    for (body, pose) in picture.bodies.iter().zip(&picture.poses) {
+        match (body, &pose.outline) {
+            (&Body::Sphere { center, radius }, _) => {
+                let images = images(center.into(), Vec3::splat(radius), size);
+                shapes.balls.extend(images.map(|center| Ball { center, radius, colour: OBJECT }));
+            }
+            (_, Some(outline)) => add_smooth(pose, outline, size, shapes),
+            (Body::Sites { sites, offset }, None) => {
+                let centers = sites
+                    .iter()
+                    .map(|&site| wrapped(IVec3::from(site).as_vec3() + Vec3::from(*offset), size));
+                shapes.cubes.extend(centers.map(|center| Cube { center, colour: OBJECT }));
+            }
+        }
+        pushed |= arrows && add_arrow(pose, size, shapes);
+    }
+    legend.key.extend(pushed.then(|| ("Elastic force".into(), ARROW)));
+}
+
+/// Round the origin. A container is the space that it holds.
+fn solid_of(outline: &Outline) -> Solid {
+    let Outline { radius, tube_radius, .. } = *outline;
+    let half_height = (outline.length / 2.0).min(ENDLESS);
+    let point = Solid { axis: outline.axis.into(), sign: 1.0, colour: OBJECT, ..Solid::default() };
+    match outline.shape {
+        Shape::Wall => Solid { half_width: ENDLESS, half_height, ..point },
+        Shape::Sphere | Shape::Cavity => Solid { rounding: radius, ..point },
+        Shape::Cylinder | Shape::Capillary => Solid { half_width: radius, half_height, ..point },
+        Shape::Spherocylinder => Solid { half_height, rounding: radius, ..point },
+        Shape::Torus => Solid { ring: radius, rounding: tube_radius, ..point },
+    }
+}
+
+fn is_endless(reach: Vec3) -> BVec3 {
+    reach.cmpge(Vec3::splat(ENDLESS))
+}
+
+fn add_smooth(pose: &Pose, outline: &Outline, size: Vec3, shapes: &mut Shapes) {
+    let (mut solid, flat) = (solid_of(outline), size.z == 1.0);
+    let mut reach = solid.reach();
+    if is_glass(pose) {
+        solid.colour = if flat { SECTION } else { GLASS };
+        if flat && outline.shape != Shape::Wall {
+            (solid.sign, reach) = (-1.0, size / 2.0);
+        }
+    }
+    // Each site belongs to the nearest image alone.
+    reach = Vec3::select(is_endless(reach), reach, (reach + 0.01).min(size / 2.0));
+    let list = if is_glass(pose) && !flat { &mut shapes.lattice.glass } else { &mut shapes.lattice.solids };
+    list.extend(images(pose.center.into(), reach, size).map(|center| Solid {
+        center,
+        low: (center - reach).max(Vec3::splat(-0.5)),
+        high: (center + reach).min(size - 0.5),
+        ..solid
+    }));
+}
+
+/// The centres of those periodic images of a shape that reach into the box.
+pub(super) fn images(center: Vec3, reach: Vec3, size: Vec3) -> impl Iterator<Item = Vec3> {
+    let (center, alone) = (wrapped(center, size), is_endless(reach) | size.cmpeq(Vec3::ONE));
+    let shifts = (0..27).map(|index| (IVec3::new(index % 3, index / 3 % 3, index / 9) - 1).as_vec3());
+    shifts
+        .filter(move |shift| !(alone & shift.cmpne(Vec3::ZERO)).any())
+        .map(move |shift| center + shift * size)
+        .filter(move |image| {
+            (image.clamp(Vec3::splat(-0.5), size - 0.5) - *image).abs().cmplt(reach - 0.02).all()
+        })
+}
+
+/// False if the force is too small to show. The length saturates, since forces span decades.
+fn add_arrow(pose: &Pose, size: Vec3, shapes: &mut Shapes) -> bool {
+    let (direction, force) = Vec3::from(pose.force).normalize_and_length();
+    let longest = 0.3 * size.max_element();
+    let length = longest * (force / (force + HALF_FORCE)).sqrt();
+    if length < 0.08 * longest {
+        return false;
+    }
+    let (mut center, mut skin) = (Vec3::from(pose.center), 0.0);
+    if let Some(solid) = pose.outline.as_ref().map(solid_of) {
+        center = Vec3::select(is_endless(solid.reach()), (size - 1.0) / 2.0, center);
+        let (along, across) = (direction.dot(solid.axis).abs(), direction.reject_from(solid.axis).length());
+        let to_side = (solid.ring + solid.half_width + solid.rounding) / across;
+        let to_end = (solid.half_height + solid.rounding) / along;
+        let is_round = solid.ring + solid.half_width + solid.half_height == 0.0;
+        skin = if is_glass(pose) {
+            0.0
+        } else if is_round {
+            solid.rounding
+        } else {
+            to_side.min(to_end).min(longest)
+        };
+    }
+    let width = (0.035 * longest).min(0.12 * length);
+    // In a flat picture it lies on top of the glyphs.
+    let lift = if size.z == 1.0 { Vec3::Z * (1.0 + 3.0 * width) } else { Vec3::ZERO };
+    let (foot, half_height) = (center + lift + direction * skin, 2.5 * width);
+    let tip = foot + direction * length;
+    shapes.rods.push(Rod {
+        ends: [foot, tip - direction * 2.0 * half_height],
+        radius: width,
+        colours: [ARROW; 2],
+    });
+    let (center, taper) = (tip - direction * half_height, 0.5);
+    let head = Solid {
+        center,
+        axis: direction,
+        half_width: taper * half_height,
+        half_height,
+        taper,
+        sign: 1.0,
+        colour: ARROW,
+        ..Solid::default()
+    };
+    shapes.lattice.solids.push(Solid {
+        low: center - head.reach() - 0.01,
+        high: center + head.reach() + 0.01,
+        ..head
+    });
+    true
+}
