@@ -58,7 +58,7 @@ pub(crate) fn start(
     system: &System,
     state: &State,
 ) -> Result<Box<dyn Backend>> {
-    fn in_precision<R: Coordinate>(
+    fn in_precision<R: cpu::Vectorised>(
         compute: &Compute,
         setup: Arc<Setup>,
         system: &System,

@@ -99,6 +99,14 @@ impl Molecules {
         }))
     }
 
+    /// The index of each relative whose pair potential with `own` is not whole, and the factor on it.
+    pub fn scaled_relatives(&self, own: usize, scales: &[f64; 3]) -> impl Iterator<Item = (usize, f64)> {
+        let relatives = self.relatives.of(own).iter();
+        relatives
+            .map(|relative| (relative.index as usize, scales[relative.level as usize]))
+            .filter(|(_, scale)| *scale < 1.0)
+    }
+
     /// The factor on the pair potential between two particles.
     pub fn pair_scale(&self, own: usize, other: usize, scales: &[f64; 3]) -> f64 {
         let relatives = self.relatives.of(own);

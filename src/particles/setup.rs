@@ -208,7 +208,7 @@ impl Setup {
     /// A rough guess at the seconds that a step spends on testing all pairs.
     pub fn all_pairs_seconds(&self, compute: &Compute) -> f64 {
         let tests_per_second = match compute {
-            Compute::Cpu { .. } => 5e8 * rayon::current_num_threads() as f64,
+            Compute::Cpu { .. } => 1.5e9 * rayon::current_num_threads() as f64,
             Compute::Cuda(gpu) => 4e9 * f64::from(gpu.multiprocessors()),
         };
         let all_pairs =

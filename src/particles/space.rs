@@ -205,9 +205,14 @@ impl<R: Coordinate> Position<R> {
     }
 
     /// The image that this lies in, given a recent position of the particle and the image of that.
+    #[inline(always)]
     pub fn image(&self, anchor: &Self, anchor_image: IVec3) -> IVec3 {
-        anchor_image
-            + ((anchor.fractions() + self.since(anchor) - self.fractions()) / R::SPAN).round().as_ivec3()
+        // A coordinate that went up yet ended lower has passed the edge.
+        let turns = |axis: usize| {
+            let (now, before) = (self.at[axis], anchor.at[axis]);
+            i32::from(now < before) - i32::from(now.wrapping_sub(&before) < R::fraction(0))
+        };
+        anchor_image + IVec3::new(turns(0), turns(1), turns(2))
     }
 
     /// From the centre, in periods.

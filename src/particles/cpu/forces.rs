@@ -1,62 +1,144 @@
 //! All forces on every particle, and the sums that a look or a thermostat needs.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, SimdBase as _, dispatch};
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::pairs::{Batch, Neighbours, Pairs};
-use super::{CHUNK, Chunk, Cpu, merged};
-use crate::particles::space::{Coordinate, Quad, parts, quad};
+use super::lanes::{LANES, Vectorised};
+use super::pairs::{Batch, Pairs};
+use super::{CHUNK, Chunk, Cpu, Neighbours, lists, merged};
+use crate::particles::space::{Quad, Space, parts, quad};
 use crate::particles::steering::Sums;
 
-impl<R: Coordinate> Cpu<R> {
+/// Fewer pair tests than this are not worth waking a thread for.
+const SMALLEST_JOB: f64 = 20_000.0;
+
+impl<R: Vectorised> Cpu<R> {
     /// Fills `forces`, and `next.velocities` with whole velocities. `ENERGY` also sums energies and virials.
     pub(super) fn sum_forces<const ENERGY: bool>(&mut self) -> Sums {
-        let space = self.space();
-        let Self { setup, now, next, forces, neighbours, anchors, slots, .. } = self;
-        let (unit, level, positions) = (Self::unit(&space), Level::new(), &now.positions[..]);
-        let pairs = Pairs::new(setup, unit);
-        let everyone: Vec<u32> =
-            (0..if matches!(neighbours, Neighbours::All) { setup.count as u32 } else { 0 }).collect();
-        let external = space.has_external();
+        let (mut forces, mut whole) =
+            (std::mem::take(&mut self.forces), std::mem::take(&mut self.next.velocities));
+        let (space, level, kick) = (self.space(), Level::new(), R::of(self.now.globals.kick));
+        let pairs = Pairs::new(&self.setup, Self::unit(&space));
+        let work = |(chunk, (forces, whole)): Chunk<Quad<R>, Quad<R>>| {
+            let mut sums = match pairs.is_simple() {
+                true => {
+                    dispatch!(level, simd => self.sum_pairs::<_, ENERGY, true>(simd, &pairs, chunk, forces))
+                }
+                false => {
+                    dispatch!(level, simd => self.sum_pairs::<_, ENERGY, false>(simd, &pairs, chunk, forces))
+                }
+            };
+            if self.setup.molecules.is_some() || space.has_external() {
+                self.add_other_forces(&pairs, &space, chunk, forces, &mut sums);
+            }
+            whole.copy_from_slice(&self.now.velocities[chunk * CHUNK..][..whole.len()]);
+            // No kick times a force that is not a number must leave the velocity alone.
+            if kick > R::zero() {
+                for (velocity, force) in whole.iter_mut().zip(&*forces) {
+                    let [x, y, z, inverse_mass] = *velocity;
+                    let factor = kick * inverse_mass;
+                    *velocity =
+                        [x + factor * force[0], y + factor * force[1], z + factor * force[2], inverse_mass];
+                }
+            }
+            sums
+        };
+        let partners = if matches!(self.neighbours, Neighbours::All) {
+            self.setup.count as f64
+        } else {
+            self.setup.neighbours()
+        };
+        let job = (SMALLEST_JOB / (partners + 30.0)) as usize / CHUNK;
+        let chunks = forces.par_chunks_mut(CHUNK).zip(whole.par_chunks_mut(CHUNK)).enumerate();
+        let sums = merged(chunks.with_min_len(job.max(1)).map(work));
+        (self.forces, self.next.velocities) = (forces, whole);
+        sums
+    }
 
-        let work = |(chunk, (forces, velocities)): Chunk<Quad<R>, Quad<R>>| {
-            let (mut sums, mut batch, mut found) = (Sums::default(), Batch::new(), Vec::new());
-            dispatch!(level, _simd => for (within, slot) in (chunk * CHUNK..).take(forces.len()).enumerate() {
-                let own = &positions[slot];
-                let partners = match &*neighbours {
-                    Neighbours::All => &everyone[..],
-                    Neighbours::Lists(lists) => lists[chunk].of(within),
-                    Neighbours::Cells(cells) => {
-                        found.clear();
-                        cells.candidates(anchors, slot, setup.reach() as f32, &mut found);
-                        &found[..]
-                    }
-                };
-                let pair = pairs.sum::<ENERGY>(own, positions, partners, &mut batch);
-                let (mut force, mut energy) = (pair.force, 0.5 * pair.energy);
-                (sums.pair, sums.virial) = (sums.pair + energy, sums.virial + 0.5 * pair.virial);
+    /// The pairs of one chunk whose potential is not scaled.
+    #[inline(always)]
+    fn sum_pairs<S: Simd, const ENERGY: bool, const SIMPLE: bool>(
+        &self,
+        simd: S,
+        pairs: &Pairs<R>,
+        chunk: usize,
+        forces: &mut [Quad<R>],
+    ) -> Sums {
+        let (positions, mut sums, mut found) = (&self.now.positions[..], Sums::default(), Vec::new());
+        let mut batch = Batch::filled_with(R::Lanes::<S>::splat(simd, R::zero()));
+        for (within, force) in forces.iter_mut().enumerate() {
+            let slot = chunk * CHUNK + within;
+            let partners = match &self.neighbours {
+                Neighbours::Lists(lists) => lists.chunks[chunk].of(within),
+                _ => self.unlisted_partners(slot, &mut found),
+            };
+            let sum = pairs.sum::<S, ENERGY, SIMPLE>(positions[slot], positions, partners, &mut batch);
+            *force = [sum.force[0], sum.force[1], sum.force[2], R::of(0.5) * sum.energy];
+            if ENERGY {
+                (sums.pair, sums.virial) =
+                    (sums.pair + 0.5 * sum.energy.wide(), sums.virial + 0.5 * sum.virial.wide());
+            }
+        }
+        sums
+    }
 
-                for term in setup.molecules.as_ref().map_or(&[][..], |molecules| molecules.terms.of(own.index())) {
-                    let member = |at: usize| &positions[slots[term.members[at] as usize] as usize];
+    /// What stands for a list in the algorithms that keep none.
+    #[inline(never)]
+    fn unlisted_partners<'a>(&self, slot: usize, found: &'a mut Vec<u32>) -> &'a [u32] {
+        found.clear();
+        match &self.neighbours {
+            Neighbours::Cells(cells) => {
+                cells.candidates(&self.anchors, slot, self.setup.reach() as f32, found)
+            }
+            _ => found.extend(0..self.setup.count as u32),
+        }
+        let length = found.len();
+        found.extend([0; LANES]);
+        let length =
+            lists::complete(&self.setup, &self.slots, self.now.positions[slot].index(), slot, found, length);
+        &found[..length]
+    }
+
+    /// Scaled pairs, bonds, angles, dihedrals, walls and gravity.
+    fn add_other_forces(
+        &self,
+        pairs: &Pairs<R>,
+        space: &Space,
+        chunk: usize,
+        forces: &mut [Quad<R>],
+        sums: &mut Sums,
+    ) {
+        let (setup, unit, external) = (&*self.setup, Self::unit(space), space.has_external());
+        let position = |index: usize| &self.now.positions[self.slots[index] as usize];
+        for (slot, stored) in (chunk * CHUNK..).zip(forces) {
+            let (own, (mut force, mut energy)) = (&self.now.positions[slot], parts(stored));
+            if let Some(molecules) = &setup.molecules {
+                let scaled = molecules.scaled_relatives(own.index(), &setup.pair_scale);
+                for (relative, scale) in scaled.filter(|(_, scale)| *scale > 0.0) {
+                    let pair = pairs.single(own, position(relative));
+                    force += scale * DVec3::from_array(pair.force.map(R::wide));
+                    energy += 0.5 * scale * pair.energy.wide();
+                    sums.pair += 0.5 * scale * pair.energy.wide();
+                    sums.virial += 0.5 * scale * pair.virial.wide();
+                }
+                for term in molecules.terms.of(own.index()) {
+                    let member = |at: usize| position(term.members[at] as usize);
                     let share = term.share(&setup.springs, |at| member(at + 1).since(member(at)) * unit);
                     let size = f64::from(term.size);
                     (force, energy) = (force + share.force, energy + share.energy / size);
                     sums.bonded[term.size as usize - 2] += share.energy / size;
                     sums.virial += share.virial / size;
                 }
-                let (velocity, inverse_mass) = parts(&now.velocities[slot]);
-                if external {
-                    let (push, wall_energy) = space.external(own.fractions() * unit, inverse_mass.recip());
-                    (force, energy, sums.external) = (force + push, energy + wall_energy, sums.external + wall_energy);
-                }
-                // No kick times a force that is not a number must leave the velocity alone.
-                let kick = if now.globals.kick > 0.0 { now.globals.kick * inverse_mass * force } else { DVec3::ZERO };
-                (forces[within], velocities[within]) = (quad(force, energy), quad(velocity + kick, inverse_mass));
-            });
-            sums
-        };
-        merged(forces.par_chunks_mut(CHUNK).zip(next.velocities.par_chunks_mut(CHUNK)).enumerate().map(work))
+            }
+            if external {
+                let mass = parts(&self.now.velocities[slot]).1.recip();
+                let (push, wall_energy) = space.external(own.fractions() * unit, mass);
+                (force, energy, sums.external) =
+                    (force + push, energy + wall_energy, sums.external + wall_energy);
+            }
+            *stored = quad(force, energy);
+        }
     }
 
     /// The sums over whole velocities and forces.

@@ -6,6 +6,7 @@
 mod cell_pairs;
 mod forces;
 mod histograms;
+mod lanes;
 mod lists;
 mod motion;
 mod pairs;
@@ -24,7 +25,9 @@ use crate::error::Result;
 use crate::frame::{Bead, Beads};
 use crate::scene::particles::Algorithm;
 use crate::scene::view::Colouring;
-use pairs::Neighbours;
+use cell_pairs::SortedCells;
+pub(super) use lanes::Vectorised;
+use lists::{Search, VerletLists};
 
 const CHUNK: usize = 256;
 
@@ -39,6 +42,13 @@ struct Phase<R: Coordinate> {
     globals: Globals,
 }
 
+/// How a particle's partners are found.
+enum Neighbours {
+    All,
+    Lists(VerletLists),
+    Cells(SortedCells),
+}
+
 pub(super) struct Cpu<R: Coordinate> {
     setup: Arc<Setup>,
     now: Phase<R>,
@@ -50,6 +60,7 @@ pub(super) struct Cpu<R: Coordinate> {
     anchors: Vec<Position<R>>,
     /// By index.
     images: Vec<IVec3>,
+    /// By index; kept up only for molecules.
     slots: Vec<u32>,
     origins: Option<Vec<DVec3>>,
     /// By slot, each with the particle's potential energy.
@@ -60,7 +71,7 @@ pub(super) struct Cpu<R: Coordinate> {
     measured: Option<Sums>,
 }
 
-impl<R: Coordinate> Cpu<R> {
+impl<R: Vectorised> Cpu<R> {
     pub fn new(setup: Arc<Setup>, packed: Packed<R>, globals: Globals) -> Self {
         let now = Phase { positions: packed.positions, velocities: packed.velocities, globals };
         let (grid, scales) = setup.grid(globals.scale);
@@ -94,35 +105,31 @@ impl<R: Coordinate> Cpu<R> {
     }
 
     fn find_neighbours(&mut self) {
-        for (position, anchor) in self.now.positions.iter().zip(&self.anchors) {
-            let image = &mut self.images[position.index()];
-            *image = position.image(anchor, *image);
-        }
+        let crossed = self.now.positions.par_iter().zip(&self.anchors).with_min_len(16 * CHUNK).filter_map(
+            |(position, anchor)| {
+                Some((position.index(), position.image(anchor, IVec3::ZERO)))
+                    .filter(|(_, turns)| *turns != IVec3::ZERO)
+            },
+        );
+        crossed.collect::<Vec<_>>().into_iter().for_each(|(index, turns)| self.images[index] += turns);
         let space = self.space();
         self.now.globals.built_scale = self.now.globals.scale;
         self.neighbours = match self.setup.algorithm {
             Algorithm::NoCutoff | Algorithm::AllPairs => Neighbours::All,
-            Algorithm::Verlet => {
-                Neighbours::Lists(lists::from_all_pairs(&self.now.positions, &space, self.setup.reach()))
-            }
-            Algorithm::Tuned => {
-                let starts = self.sort();
-                Neighbours::Lists(lists::from_cells(
-                    &self.now.positions,
-                    &space,
-                    self.setup.reach(),
-                    &self.grid,
-                    &starts,
-                ))
+            Algorithm::Verlet | Algorithm::Tuned => {
+                let starts = (self.setup.algorithm == Algorithm::Tuned).then(|| self.sort());
+                let mut lists = match std::mem::replace(&mut self.neighbours, Neighbours::All) {
+                    Neighbours::Lists(old) => old,
+                    _ => VerletLists::default(),
+                };
+                let cells = starts.as_deref().map(|starts| (&self.grid, starts));
+                let (setup, positions, slots) = (&*self.setup, &self.now.positions[..], &self.slots[..]);
+                lists.rebuild(&Search { setup, space: &space, positions, slots, cells });
+                Neighbours::Lists(lists)
             }
             Algorithm::CellPairs | Algorithm::PseudoVerlet => {
                 let starts = self.sort();
-                Neighbours::Cells(cell_pairs::SortedCells::new(
-                    &self.now.positions,
-                    &space,
-                    self.grid,
-                    starts,
-                ))
+                Neighbours::Cells(SortedCells::new(&self.now.positions, &space, self.grid, starts))
             }
         };
         self.anchors.clone_from(&self.now.positions);
@@ -131,25 +138,34 @@ impl<R: Coordinate> Cpu<R> {
 
     /// A stable counting sort by cell. Returns each cell's first slot, and the end.
     fn sort(&mut self) -> Vec<u32> {
-        let cells: Vec<u32> = self
-            .now
+        let Self { now, next, grid, slots, .. } = self;
+        let cells: Vec<u32> = now
             .positions
             .par_iter()
             .with_min_len(16 * CHUNK)
-            .map(|at| self.grid.cell_of(at.coarse()) as u32)
+            .map(|at| grid.cell_of(at.coarse()) as u32)
             .collect();
-        let mut starts = vec![0u32; self.grid.len() + 2];
+        let (mut starts, mut sources) = (vec![0u32; grid.len() + 2], vec![0u32; cells.len()]);
         cells.iter().for_each(|&cell| starts[cell as usize + 2] += 1);
-        (2..starts.len()).for_each(|cell| starts[cell] += starts[cell - 1]);
-        for (from, &cell) in cells.iter().enumerate() {
-            let (to, position) = (starts[cell as usize + 1], self.now.positions[from]);
-            starts[cell as usize + 1] += 1;
-            (self.next.positions[to as usize], self.next.velocities[to as usize]) =
-                (position, self.now.velocities[from]);
-            self.slots[position.index()] = to;
+        let mut total = 0;
+        for start in &mut starts {
+            total += *start;
+            *start = total;
         }
-        self.next.globals = self.now.globals;
-        std::mem::swap(&mut self.now, &mut self.next);
+        for (from, &cell) in (0..).zip(&cells) {
+            let to = &mut starts[cell as usize + 1];
+            (sources[*to as usize], *to) = (from, *to + 1);
+        }
+        let moves =
+            (&mut next.positions, &mut next.velocities, &sources).into_par_iter().with_min_len(16 * CHUNK);
+        moves.for_each(|(position, velocity, &from)| {
+            (*position, *velocity) = (now.positions[from as usize], now.velocities[from as usize]);
+        });
+        if self.setup.molecules.is_some() {
+            (0..).zip(&next.positions).for_each(|(slot, position)| slots[position.index()] = slot);
+        }
+        next.globals = now.globals;
+        std::mem::swap(now, next);
         starts.pop();
         starts
     }
@@ -193,7 +209,7 @@ impl<R: Coordinate> Cpu<R> {
     }
 }
 
-impl<R: Coordinate> Backend for Cpu<R> {
+impl<R: Vectorised> Backend for Cpu<R> {
     fn advance(&mut self, step: &mut u64, until: u64) -> Result<Halt> {
         // From inside the pool, handing out work is far cheaper than from outside.
         Ok(rayon::scope(|_| {

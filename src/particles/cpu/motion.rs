@@ -3,10 +3,10 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::{CHUNK, Chunk, Cpu};
+use super::{CHUNK, Chunk, Cpu, Vectorised};
 use crate::particles::constraints::{Cluster, Constraints, across};
 use crate::particles::setup::constraint_tolerance;
-use crate::particles::space::{Coordinate, Position, Quad, parts, quad};
+use crate::particles::space::{Position, Quad, parts, quad};
 use crate::particles::steering::{Globals, Halt, Steering, stream};
 use crate::random;
 use crate::scene::particles::Integrator;
@@ -22,7 +22,7 @@ fn worse(a: Verdict, b: Verdict) -> Verdict {
     }
 }
 
-impl<R: Coordinate> Cpu<R> {
+impl<R: Vectorised> Cpu<R> {
     /// From whole velocities and forces to the whole of `next`. Returns whether neighbours are stale.
     pub(super) fn take_drift(
         &mut self,

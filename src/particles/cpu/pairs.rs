@@ -1,191 +1,171 @@
 //! The sum over one particle's partners.
 
+use fearless_simd::prelude::*;
 use glam::DVec3;
-use num_traits::{AsPrimitive, WrappingSub};
 
-use super::cell_pairs::SortedCells;
-use super::lists::ChunkLists;
+use super::lanes::{LANES, Partners, Vectorised};
 use crate::particles::potential::{Law, Segment, law};
 use crate::particles::setup::Setup;
-use crate::particles::space::{Coordinate, Position};
+use crate::particles::space::Position;
 
-const LANES: usize = 8;
-/// Partners are copied side by side this many at a time, so that the arithmetic can be vectorised.
-const BATCH: usize = 128;
+const BATCH: usize = 16;
 
-/// How a particle's partners are found.
-pub(super) enum Neighbours {
-    All,
-    Lists(ChunkLists),
-    Cells(SortedCells),
+/// One thread's working space.
+pub(super) struct Batch<V>([Distances<V>; BATCH]);
+
+#[derive(Clone, Copy)]
+struct Distances<V> {
+    separation: [V; 3],
+    /// Infinite for the own particle.
+    r2: V,
+    kind: V,
+}
+
+impl<V: Copy> Batch<V> {
+    #[inline(always)]
+    pub fn filled_with(value: V) -> Self {
+        Self([Distances { separation: [value; 3], r2: value, kind: value }; BATCH])
+    }
 }
 
 /// A particle's force, and the whole energy and virial of its pairs.
 #[derive(Default)]
-pub(super) struct PairSum {
-    pub force: DVec3,
-    pub energy: f64,
-    pub virial: f64,
+pub(super) struct PairSum<R> {
+    pub force: [R; 3],
+    pub energy: R,
+    pub virial: R,
 }
 
 /// The potential in the working precision.
-pub(super) struct Pairs<'a, R: Coordinate> {
-    setup: &'a Setup,
+pub(super) struct Pairs<R> {
+    types: usize,
     laws: Vec<Law<R>>,
     tables: Vec<Segment<R>>,
     unit: [R; 3],
-    plain: bool,
+    lennard_jones: bool,
+    shifted_force: bool,
 }
 
-/// One thread's working space.
-pub(super) struct Batch<R: Coordinate> {
-    partners: [Position<R>; BATCH],
-    /// The squared cutoff, `a`, `b` and energy shift of each partner's law.
-    constants: [[R; BATCH]; 4],
-    /// Force, energy and virial.
-    results: [[R; BATCH]; 5],
-}
-
-impl<R: Coordinate> Batch<R> {
-    pub fn new() -> Self {
-        Self {
-            partners: [bytemuck::Zeroable::zeroed(); BATCH],
-            constants: [[R::zero(); BATCH]; 4],
-            results: [[R::zero(); BATCH]; 5],
-        }
-    }
-}
-
-impl<'a, R: Coordinate> Pairs<'a, R> {
-    pub fn new(setup: &'a Setup, unit: DVec3) -> Self {
+impl<R: Vectorised> Pairs<R> {
+    pub fn new(setup: &Setup, unit: DVec3) -> Self {
         let potential = &setup.potential;
         Self {
-            setup,
+            types: potential.types,
             laws: potential.laws.iter().map(Law::narrowed).collect(),
             tables: potential.tables.iter().map(|segment| segment.map(R::of)).collect(),
             unit: unit.to_array().map(R::of),
-            plain: potential.is_plain() && setup.molecules.is_none(),
+            lennard_jones: potential.laws.iter().all(|law| law.form == law::LENNARD_JONES),
+            shifted_force: potential.laws.iter().any(|law| law.force_shift != 0.0),
         }
     }
 
-    /// `partners` are slots, and may include that of `own`.
+    /// One type under Lennard-Jones without a shifted force, for which `sum` has a loop of its own.
+    pub fn is_simple(&self) -> bool {
+        self.types == 1 && self.lennard_jones && !self.shifted_force
+    }
+
+    /// `partners` are slots, filled up to whole vectors with that of `own`.
+    ///
+    /// Distances are found for a batch first and forces after, since the processor overlaps the
+    /// rounds of two short loops better than those of one long one.
     #[inline(always)]
-    pub fn sum<const ENERGY: bool>(
+    pub fn sum<S: Simd, const ENERGY: bool, const SIMPLE: bool>(
         &self,
-        own: &Position<R>,
+        own: Position<R>,
         positions: &[Position<R>],
         partners: &[u32],
-        batch: &mut Batch<R>,
-    ) -> PairSum {
-        let types = self.setup.potential.types;
-        let laws = &self.laws[own.kind() * types..][..types];
-        if !self.plain {
-            return self.sum_any(own, laws, partners.iter().map(|&slot| &positions[slot as usize]));
-        }
-        let mut sum = PairSum::default();
-        for slots in partners.chunks(BATCH) {
-            let filled = slots.len().next_multiple_of(LANES);
-            batch.partners[filled - LANES..filled].fill(*own);
-            batch
-                .partners
-                .iter_mut()
-                .zip(slots)
-                .for_each(|(partner, &slot)| *partner = positions[slot as usize]);
-            let constants = |law: &Law<R>| [law.cutoff_squared, law.a, law.b, law.energy_shift];
-            if let [only] = laws {
-                self.lennard_jones::<ENERGY>(own, &batch.partners[..filled], &mut batch.results, |_| {
-                    constants(only)
-                });
-            } else {
-                for (at, partner) in batch.partners[..filled].iter().enumerate() {
-                    batch
-                        .constants
-                        .iter_mut()
-                        .zip(constants(&laws[partner.kind()]))
-                        .for_each(|(column, value)| column[at] = value);
+        batch: &mut Batch<R::Lanes<S>>,
+    ) -> PairSum<R> {
+        let laws = if SIMPLE { &self.laws[..1] } else { &self.laws[own.kind() * self.types..][..self.types] };
+        let (simd, unit) = (batch.0[0].r2.token(), self.unit);
+        let zero = R::Lanes::<S>::splat(simd, R::zero());
+        let (mut force, mut energy, mut virial) = ([zero; 3], zero, zero);
+        for vectors in partners.as_chunks::<LANES>().0.chunks(BATCH) {
+            for (slots, found) in vectors.iter().zip(&mut batch.0) {
+                let partners = std::array::from_fn(|lane| &positions[slots[lane] as usize]);
+                let Partners { separation: [x, y, z], kind, other } = R::gather(simd, &own, partners);
+                let (x, y, z) = (x * unit[0], y * unit[1], z * unit[2]);
+                found.separation = [x, y, z];
+                found.r2 = other
+                    .select(x.mul_add(x, y.mul_add(y, z * z)), R::Lanes::<S>::splat(simd, R::infinity()));
+                if !SIMPLE {
+                    found.kind = kind;
                 }
-                let [cutoffs, a, b, shifts] = &batch.constants;
-                self.lennard_jones::<ENERGY>(own, &batch.partners[..filled], &mut batch.results, |at| {
-                    [cutoffs[at], a[at], b[at], shifts[at]]
-                });
             }
-            let total = |column: usize| lane_sum(&batch.results[column][..filled]);
-            sum.force += DVec3::new(total(0), total(1), total(2));
-            if ENERGY {
-                (sum.energy, sum.virial) = (sum.energy + total(3), sum.virial + total(4));
+            for &Distances { separation: [x, y, z], r2, kind } in &batch.0[..vectors.len()] {
+                let counts = r2.simd_lt(by_kind(laws, kind, |law| law.cutoff_squared));
+                let (u, force_over_r) = if SIMPLE || self.lennard_jones {
+                    let (u, force_over_r) = self.lennard_jones::<S, SIMPLE>(laws, kind, r2);
+                    (counts.select(u, zero), counts.select(force_over_r, zero))
+                } else {
+                    let ([mut u, mut force_over_r], mut left) = ([zero; 2], counts.to_bitmask());
+                    while left != 0 {
+                        let lane = left.trailing_zeros() as usize % LANES;
+                        (u[lane], force_over_r[lane]) =
+                            laws[kind[lane].wide() as usize].evaluate(r2[lane], &self.tables);
+                        left &= left - 1;
+                    }
+                    (u, force_over_r)
+                };
+                force = [
+                    force_over_r.mul_add(x, force[0]),
+                    force_over_r.mul_add(y, force[1]),
+                    force_over_r.mul_add(z, force[2]),
+                ];
+                if ENERGY {
+                    (energy, virial) = (energy + u, force_over_r.mul_add(counts.select(r2, zero), virial));
+                }
             }
         }
-        sum
+        PairSum {
+            force: [force[0].reduce_sum(), force[1].reduce_sum(), force[2].reduce_sum()],
+            energy: energy.reduce_sum(),
+            virial: virial.reduce_sum(),
+        }
     }
 
-    /// Free of branches, for the vectoriser.
     #[inline(always)]
-    fn lennard_jones<const ENERGY: bool>(
+    fn lennard_jones<S: Simd, const SIMPLE: bool>(
         &self,
-        own: &Position<R>,
-        partners: &[Position<R>],
-        results: &mut [[R; BATCH]; 5],
-        constants: impl Fn(usize) -> [R; 4],
-    ) {
-        let own = *own;
-        for (at, partner) in partners.iter().enumerate().take(BATCH) {
-            let ([x, y, z], r2) = self.separation(&own, partner);
-            let [cutoff_squared, a, b, energy_shift] = constants(at);
-            let (energy, force_over_r) = law::lennard_jones(a, b, r2);
-            let counts = (r2 < cutoff_squared) & (partner.tag() != own.tag());
-            let force_over_r = if counts { force_over_r } else { R::zero() };
-            (results[0][at], results[1][at], results[2][at]) =
-                (force_over_r * x, force_over_r * y, force_over_r * z);
-            if ENERGY {
-                (results[3][at], results[4][at]) =
-                    (if counts { energy - energy_shift } else { R::zero() }, force_over_r * r2);
-            }
-        }
-    }
-
-    fn sum_any<'b>(
-        &self,
-        own: &Position<R>,
         laws: &[Law<R>],
-        partners: impl Iterator<Item = &'b Position<R>>,
-    ) -> PairSum {
-        let mut sum = PairSum::default();
-        for partner in partners {
-            let ((separation, r2), law) = (self.separation(own, partner), &laws[partner.kind()]);
-            if r2 >= law.cutoff_squared || partner.tag() == own.tag() {
-                continue;
-            }
-            let molecules = self.setup.molecules.as_ref();
-            let scale = molecules.map_or(1.0, |molecules| {
-                molecules.pair_scale(own.index(), partner.index(), &self.setup.pair_scale)
-            });
-            if scale > 0.0 {
-                let (energy, force_over_r) = law.evaluate(r2, &self.tables);
-                sum.force += scale * force_over_r.wide() * DVec3::from_array(separation.map(R::wide));
-                sum.energy += scale * energy.wide();
-                sum.virial += scale * (force_over_r * r2).wide();
-            }
+        kind: R::Lanes<S>,
+        r2: R::Lanes<S>,
+    ) -> (R::Lanes<S>, R::Lanes<S>) {
+        let (a, b) = (by_kind(laws, kind, |law| law.a), by_kind(laws, kind, |law| law.b));
+        let (energy, force_over_r) = law::lennard_jones_of_inverse::<R, _>(a, b, r2.recip());
+        let energy = energy - by_kind(laws, kind, |law| law.energy_shift);
+        if SIMPLE || !self.shifted_force {
+            return (energy, force_over_r);
         }
-        sum
+        let (shift, r) = (by_kind(laws, kind, |law| law.force_shift), r2.sqrt());
+        (energy + shift * r, force_over_r - shift / r)
     }
 
-    /// From the nearest image of `partner` to `own`, and its square.
-    #[inline(always)]
-    fn separation(&self, own: &Position<R>, partner: &Position<R>) -> ([R; 3], R) {
-        let along = |axis: usize| {
-            AsPrimitive::<R>::as_(own.at[axis].wrapping_sub(&partner.at[axis])) * self.unit[axis]
-        };
-        let (x, y, z) = (along(0), along(1), along(2));
-        ([x, y, z], x * x + y * y + z * z)
+    /// One pair by itself.
+    pub fn single(&self, own: &Position<R>, partner: &Position<R>) -> PairSum<R> {
+        let fractions = own.since(partner);
+        let [x, y, z] = [0, 1, 2].map(|axis| R::of(fractions[axis]) * self.unit[axis]);
+        let (r2, law) = (x * x + y * y + z * z, &self.laws[own.kind() * self.types + partner.kind()]);
+        if r2 >= law.cutoff_squared {
+            return PairSum::default();
+        }
+        let (energy, force_over_r) = law.evaluate(r2, &self.tables);
+        PairSum { force: [x, y, z].map(|along| force_over_r * along), energy, virial: force_over_r * r2 }
     }
 }
 
-/// A sum in a fixed order that every vector width can follow.
+/// For each lane, a constant of the law with its kind.
 #[inline(always)]
-fn lane_sum<R: Coordinate>(values: &[R]) -> f64 {
-    let mut lanes = [R::zero(); LANES];
-    for block in values.as_chunks::<LANES>().0 {
-        lanes.iter_mut().zip(block).for_each(|(lane, value)| *lane += *value);
+fn by_kind<S: Simd, R: Vectorised>(
+    laws: &[Law<R>],
+    kind: R::Lanes<S>,
+    constant: impl Fn(&Law<R>) -> R,
+) -> R::Lanes<S> {
+    let (simd, mut number) = (kind.token(), R::zero());
+    let mut values = R::Lanes::<S>::splat(simd, constant(&laws[0]));
+    for law in &laws[1..] {
+        number += R::one();
+        values = kind.simd_eq(number).select(R::Lanes::<S>::splat(simd, constant(law)), values);
     }
-    (((lanes[0] + lanes[4]) + (lanes[2] + lanes[6])) + ((lanes[1] + lanes[5]) + (lanes[3] + lanes[7]))).wide()
+    values
 }

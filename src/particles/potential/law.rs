@@ -1,5 +1,7 @@
 //! The energy and force of one pair. `kernels/particles/potential.cuh` has the same formulas.
 
+use std::ops::{Mul, Sub};
+
 use bytemuck::{Pod, Zeroable};
 
 use super::fit::{self, Segment};
@@ -116,7 +118,15 @@ impl<R: Real> Law<R> {
 /// The energy, and the repulsive force over the distance. Needs no square root.
 #[inline(always)]
 pub(crate) fn lennard_jones<R: Real>(a: R, b: R, r2: R) -> (R, R) {
-    let inverse2 = r2.recip();
+    lennard_jones_of_inverse::<R, R>(a, b, r2.recip())
+}
+
+/// The same from `1 / r²`, for numbers or for vectors of them.
+#[inline(always)]
+pub(crate) fn lennard_jones_of_inverse<R: Real, T>(a: T, b: T, inverse2: T) -> (T, T)
+where
+    T: Copy + Sub<Output = T> + Mul<T, Output = T> + Mul<R, Output = T>,
+{
     let inverse6 = inverse2 * inverse2 * inverse2;
     (
         inverse6 * (a * R::of(1.0 / 12.0) * inverse6 - b * R::of(1.0 / 6.0)),

@@ -68,11 +68,6 @@ impl Potential {
         present.map(|(a, b)| self.laws[a * self.types + b].cutoff_squared.sqrt()).fold(0.0, f64::max)
     }
 
-    /// Whether every law is Lennard-Jones without a shifted force, which has the fastest loops.
-    pub fn is_plain(&self) -> bool {
-        self.laws.iter().all(|law| law.form == law::LENNARD_JONES && law.force_shift == 0.0)
-    }
-
     /// The energy and the virial of all pairs beyond their cutoffs in a uniform fluid, times the volume.
     pub fn tail(&self, populations: &[usize], dimension: usize) -> (f64, f64) {
         const INTERVALS: u32 = 4000;
