@@ -72,6 +72,8 @@ pub(crate) struct Molecules {
     /// Each particle's relatives, by rising index.
     pub relatives: Lists<Relative>,
     pub bonds: Arc<[[u32; 2]]>,
+    /// The molecule of each particle, counted from 0.
+    pub numbers: Vec<u32>,
 }
 
 impl Molecules {
@@ -92,9 +94,11 @@ impl Molecules {
         }
         let all = terms(&topology.bonds).chain(terms(&topology.angles)).chain(terms(&topology.dihedrals));
         let bonds: Arc<[[u32; 2]]> = topology.bonds.iter().map(|bond| bond.members).collect();
+        let partners = Lists::new(count, bonds.iter().flat_map(|&[a, b]| [(a, b), (b, a)]).collect());
         Ok(Some(Self {
             terms: Lists::new(count, all.collect()),
-            relatives: relatives(&bonds, count)?,
+            relatives: relatives(&partners)?,
+            numbers: numbers(&partners),
             bonds,
         }))
     }
@@ -116,10 +120,27 @@ impl Molecules {
     }
 }
 
+/// Numbers the connected parts of the bond graph.
+fn numbers(partners: &Lists<u32>) -> Vec<u32> {
+    let (mut numbers, mut molecules, mut waiting) = (vec![u32::MAX; partners.owners()], 0, Vec::new());
+    for first in 0..numbers.len() {
+        if numbers[first] == u32::MAX {
+            waiting.push(first);
+            while let Some(index) = waiting.pop() {
+                numbers[index] = molecules;
+                let bonded = partners.of(index).iter().map(|&partner| partner as usize);
+                waiting.extend(bonded.filter(|&partner| numbers[partner] == u32::MAX));
+            }
+            molecules += 1;
+        }
+    }
+    numbers
+}
+
 /// Classes pairs by their shortest path in the bond graph.
-fn relatives(bonds: &[[u32; 2]], count: usize) -> Result<Lists<Relative>> {
+fn relatives(partners: &Lists<u32>) -> Result<Lists<Relative>> {
     const MOST_RELATIVES: usize = 1000;
-    let partners = Lists::new(count, bonds.iter().flat_map(|&[a, b]| [(a, b), (b, a)]).collect());
+    let count = partners.owners();
     let mut seen_from = vec![u32::MAX; count];
     let (mut all, mut found) = (Vec::new(), Vec::new());
     for own in 0..count as u32 {
@@ -263,4 +284,16 @@ fn dihedral(spring: &Spring, b1: DVec3, b2: DVec3, b3: DVec3, role: usize) -> Sh
         gradient = [first, lever - first, -lever - last, last][role];
     }
     Share { force: spring.k * spring.n * sin * gradient, energy: spring.k * (1.0 + cos), virial: 0.0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn molecules_are_the_connected_parts() {
+        let bonds = [[5, 0], [2, 4], [3, 5], [0, 3]].map(|members| Group { kind: 0, members }).to_vec();
+        let molecules = Molecules::new(&Topology { bonds, ..Topology::default() }, 6).unwrap().unwrap();
+        assert_eq!(molecules.numbers, [0, 1, 2, 0, 2, 0]);
+    }
 }

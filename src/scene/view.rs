@@ -84,6 +84,8 @@ pub(crate) enum Colouring {
     Type,
     Speed,
     Energy,
+    /// Without bonds, the same as the type.
+    Molecule,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

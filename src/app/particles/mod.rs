@@ -33,12 +33,16 @@ impl ParticlePanel {
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, picture: &ParticlePicture) {
-        let colourings =
-            [(Colouring::Type, "Type"), (Colouring::Speed, "Speed"), (Colouring::Energy, "Energy")];
+        let colourings = [
+            (Colouring::Type, "Type"),
+            (Colouring::Speed, "Speed"),
+            (Colouring::Energy, "Energy"),
+            (Colouring::Molecule, "Chain"),
+        ];
         row("Colour by", "What a particle's colour shows").switch(
             ui,
             &mut session.draft.view.colour,
-            &colourings,
+            &colourings[..if picture.bonds.is_empty() { 3 } else { 4 }],
         );
         dynamics::essentials(ui, &mut session.draft);
         region::density(ui, &mut session.draft.region);

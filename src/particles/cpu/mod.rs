@@ -281,7 +281,7 @@ impl<R: Vectorised> Backend for Cpu<R> {
             position: (center + position.fractions() * unit).as_vec3().to_array(),
             radius: 0.5 * self.setup.potential.diameters[position.kind()] as f32,
             value: match colouring {
-                Colouring::Type => position.kind() as f32 + 1.0,
+                Colouring::Type | Colouring::Molecule => position.kind() as f32 + 1.0,
                 Colouring::Speed => parts(&self.next.velocities[slot]).0.length() as f32,
                 Colouring::Energy => parts(&self.forces[slot]).1 as f32,
             },

@@ -18,9 +18,10 @@ use crate::compute::{Compute, Precision};
 use crate::error::{Error, Result};
 use crate::formats::lammps_dump;
 use crate::formats::system::System;
-use crate::frame::{Curve, ParticlePicture, Picture, PotentialCurve, Sample};
+use crate::frame::{Beads, Curve, ParticlePicture, Picture, PotentialCurve, Sample};
 use crate::model::{Model, Progress};
 use crate::scene::particles::{Integrator, Rung};
+use crate::scene::view::Colouring;
 use crate::scene::{Action, Settings};
 
 /// A minimisation to a smaller force than this needs double precision.
@@ -153,6 +154,22 @@ impl ParticleModel {
             (particle.position, particle.velocity) = (center + place * size, velocity);
         }
         Ok((system, forces))
+    }
+
+    fn beads(&mut self, colouring: Colouring) -> Result<Beads> {
+        /// Molecules take the first so many colours of the types in turn.
+        const COLOURS: u32 = 11;
+        if colouring != Colouring::Molecule {
+            return self.backend.beads(colouring);
+        }
+        let by_type = self.backend.beads(Colouring::Type)?;
+        let Some(molecules) = &self.setup.molecules else { return Ok(by_type) };
+        let mut beads = by_type.on_host().into_owned();
+        beads
+            .iter_mut()
+            .zip(&molecules.numbers)
+            .for_each(|(bead, number)| bead.value = (1 + number % COLOURS) as f32);
+        Ok(Beads::Host(beads))
     }
 
     /// Books a new setup that the backend has already taken.
@@ -313,7 +330,7 @@ impl Model for ParticleModel {
         let space = self.space();
         Ok(Picture::Particles(ParticlePicture {
             extent: (space.size * space.axes()).as_vec3().to_array(),
-            beads: self.backend.beads(settings.view.colour)?,
+            beads: self.beads(settings.view.colour)?,
             bonds: self
                 .setup
                 .molecules

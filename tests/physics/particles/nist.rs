@@ -69,7 +69,7 @@ fn configurations(target: Target) {
 /// The Monte Carlo state points that have uncertainties, to three combined standard errors.
 fn state_points(target: Target, thermostat: &str) {
     let mut points = numeric_rows(&Path::new(FOLDER).join("nvt_state_points.txt"));
-    points.retain(|row| row.iter().all(|value| value.is_finite()));
+    points.retain(|row| row[3].is_finite());
     assert_eq!(points.len(), 8);
     for point in points {
         let (temperature, density, gas) = (point[0], point[1], point[1] < 0.1);
@@ -103,7 +103,8 @@ fn state_points(target: Target, thermostat: &str) {
                     let (mean, error) = block_mean(values);
                     let off = (mean - published[0]) / error.hypot(published[1]);
                     println!("{thermostat}, T {temperature}, density {density}: {name} = {mean:.6} ± {error:.1e}, {off:+.1} errors off");
-                    off.abs() < 3.0 && error < sharpness
+                    // One of the pressures has no published uncertainty.
+(off.abs() < 3.0 || published[1].is_nan()) && error < sharpness
                 },
             )
         });
