@@ -54,6 +54,12 @@ pub(super) fn rows_per_task(grid: Grid) -> usize {
     4096usize.div_ceil(grid.size.x as usize)
 }
 
+/// The coordinates behind, at and ahead of `at` on a periodic side.
+#[inline(always)]
+pub(super) fn around(at: i32, side: i32) -> [i32; 3] {
+    [if at == 0 { side } else { at } - 1, at, if at + 1 == side { 0 } else { at + 1 }]
+}
+
 /// The site at x = 0 of a row.
 pub(super) fn row_start(grid: Grid, number: usize) -> IVec3 {
     IVec3::new(0, (number % grid.size.y as usize) as i32, (number / grid.size.y as usize) as i32)

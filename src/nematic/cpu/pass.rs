@@ -9,7 +9,7 @@ use fearless_simd::{Level, dispatch};
 use glam::IVec3;
 use rayon::prelude::*;
 
-use super::field::{Field, Row, row_length, row_start, rows_per_task};
+use super::field::{Field, Row, around, row_length, row_start, rows_per_task};
 use super::sites::Sites;
 use crate::nematic::control::{Control, Sums};
 use crate::nematic::energy::{self, Stencil};
@@ -154,9 +154,6 @@ fn bulk_forces<T: Real, const GENERAL: bool>(
     out: &mut Scratch<T>,
 ) {
     let (size, start) = (sites.grid.size, row_start(sites.grid, stretch.row));
-    let around = |at: i32, side: i32| {
-        [if at == 0 { side } else { at } - 1, at, if at + 1 == side { 0 } else { at + 1 }]
-    };
     let row = |y: i32, z: i32| Reader::new(sites.q.row((y + size.y * z) as usize).0, stretch);
     let rows = around(start.z, size.z).map(|z| around(start.y, size.y).map(|y| row(y, z)));
 
@@ -256,6 +253,19 @@ fn propose<T: Real>(
     dispatch!(level, _ => each_lane(rows, stretch.count, factors, out))
 }
 
+/// Asks the cache for the same stretch of the row that starts `ahead` numbers after `row`. By itself
+/// a processor does not foresee five short runs in each row, and then waits for most of a pass.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+fn prefetch<T>(row: &[T], ahead: usize, stretch: Stretch) {
+    #[cfg(target_arch = "x86_64")]
+    for at in (5 * stretch.first..5 * (stretch.first + stretch.count + 2)).step_by(64 / size_of::<T>()) {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        // SAFETY: a prefetch reads nothing, so any address will do.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(row.as_ptr().wrapping_add(ahead + at).cast()) };
+    }
+}
+
 fn store<T: Real>(lanes: &[[T; STRETCH]; 5], stretch: Stretch, row: &mut [T]) {
     let stride = row.len() / 5;
     for (component, lanes) in row.chunks_exact_mut(stride).zip(lanes) {
@@ -301,7 +311,9 @@ pub(super) fn step<T: Real>(
         for (local, target) in target.chunks_exact_mut(length).enumerate() {
             let row = task * rows + local;
             for stretch in stretches(nx, row) {
+                prefetch(target, length, stretch);
                 forces(level, sites, stretch, &mut scratch);
+                prefetch(sites.q.row(row).0, (grid.size.y as usize + 2) * length, stretch);
                 let physical = propose(level, [sites.q.row(row).0, target], stretch, factors, &mut scratch);
                 if !physical || kind.is_spins() || plain.is_some() || kick > T::zero() {
                     for lane in (0..stretch.count).filter(|&lane| scratch.mobility[lane] > T::zero()) {

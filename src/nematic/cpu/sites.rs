@@ -3,7 +3,7 @@
 use glam::IVec3;
 use rayon::prelude::*;
 
-use super::field::{Field, row_start, rows_per_task};
+use super::field::{Field, around, row_start, rows_per_task};
 use crate::nematic::backend::Totals;
 use crate::nematic::energy::{self, Face, Stencil};
 use crate::nematic::grid::{Cell, Grid, links};
@@ -26,7 +26,23 @@ pub(super) struct Sites<T> {
 /// The stencil of any liquid site.
 struct Around<'a, T> {
     sites: &'a Sites<T>,
-    site: IVec3,
+    /// By axis, the coordinates behind, at and ahead of the site.
+    places: [[i32; 3]; 3],
+}
+
+impl<'a, T> Around<'a, T> {
+    /// `site` lies in the box.
+    #[inline(always)]
+    fn new(sites: &'a Sites<T>, site: IVec3) -> Self {
+        let size = sites.grid.size;
+        Self { sites, places: [around(site.x, size.x), around(site.y, size.y), around(site.z, size.z)] }
+    }
+
+    #[inline(always)]
+    fn site(&self, offset: IVec3) -> IVec3 {
+        let place = |axis: usize| self.places[axis][(offset[axis] + 1) as usize];
+        IVec3::new(place(0), place(1), place(2))
+    }
 }
 
 impl<T: Real> Stencil<T> for Around<'_, T> {
@@ -34,12 +50,12 @@ impl<T: Real> Stencil<T> for Around<'_, T> {
 
     #[inline]
     fn at(&self, offset: IVec3) -> Q<T> {
-        self.sites.q.at(self.sites.grid.wrap(self.site + offset))
+        self.sites.q.at(self.site(offset))
     }
 
     #[inline]
     fn links(&self, offset: IVec3) -> u8 {
-        self.sites.links[self.sites.grid.index(self.site + offset)]
+        self.sites.links[self.sites.grid.whole().index(self.site(offset))]
     }
 }
 
@@ -50,7 +66,7 @@ impl<T: Real> Sites<T> {
 
     /// The force without field maps, and by how much anchoring stiffens the site.
     pub fn force_near_objects(&self, site: IVec3) -> (Q<T>, T) {
-        let around = Around { sites: self, site };
+        let around = Around::new(self, site);
         let bulk = match self.kind() {
             Kind::General => energy::bulk_force::<T, true>(&self.constants, &around),
             _ => energy::bulk_force::<T, false>(&self.constants, &around),
@@ -89,8 +105,7 @@ impl<T: Real> Sites<T> {
     /// Of a liquid site, by term.
     fn energies(&self, site: IVec3) -> [T; 5] {
         let (q, index, k) = (self.q.at(site), self.grid.index(site), &self.constants);
-        let distortion =
-            energy::distortion_energy(k, self.kind() == Kind::General, &Around { sites: self, site });
+        let distortion = energy::distortion_energy(k, self.kind() == Kind::General, &Around::new(self, site));
         let anchoring =
             if self.links[index] == 0 { T::zero() } else { self.faces(site).map(|face| face.energy).sum() };
         [
