@@ -87,7 +87,6 @@ fn a_dipole_opens_into_a_ring_beside_a_small_colloid(target: Target) {
     assert!(cores.iter().all(|core| core.z.abs() < 0.2 && core.truncate().length() > 1.0), "{cores:?}");
 }
 
-/// Lubensky, Pettey, Currier and Stark (1998) place the hedgehog at about 1.2 radii.
 #[test]
 #[ignore = "needs a GPU"]
 fn cuda_a_dipole_holds_beside_a_large_colloid() {
