@@ -21,6 +21,9 @@ struct Globals {
 
 @group(0) @binding(0) var<uniform> globals: Globals;
 
+// Towards the lamp, which moves with the eye.
+const KEY_LIGHT = vec3f(-0.42, 0.58, 0.698);
+
 // A vertex that no triangle shows.
 const NOWHERE = vec4f(0.0, 0.0, -1.0, 1.0);
 
@@ -63,12 +66,11 @@ fn cross_sphere(origin: vec3f, ray: vec3f, radius: f32) -> vec2f {
 // A warm key light, a cool sky, and a dark limb that sets touching spheres apart. Colours come and
 // go gamma-encoded with an exponent of 2, which needs no pow().
 fn lit(colour: vec3f, point: vec3f, normal: vec3f, ray: vec3f) -> vec4f {
-    let key = vec3f(-0.42, 0.58, 0.698);
     let facing = saturate(-dot(normal, ray));
     let sky = mix(vec3f(0.10, 0.09, 0.10), vec3f(0.26, 0.29, 0.35), 0.5 + 0.5 * normal.y);
-    let direct = vec3f(0.86, 0.82, 0.76) * saturate(dot(normal, key));
+    let direct = vec3f(0.86, 0.82, 0.76) * saturate(dot(normal, KEY_LIGHT));
     let limb = 0.3 + 0.7 * smoothstep(0.0, 0.65, facing);
-    let glint = pow(saturate(dot(normal, normalize(key - ray))), 70.0);
+    let glint = pow(saturate(dot(normal, normalize(KEY_LIGHT - ray))), 70.0);
     let shaded = sqrt(colour * colour * (sky + direct) * limb + 0.3 * glint);
     let behind = saturate((-point.z - globals.haze.x) / (globals.haze.y - globals.haze.x));
     return vec4f(mix(shaded, globals.background, 0.55 * behind * behind), 1.0);

@@ -1,4 +1,4 @@
-// Finds the beads that can be seen: see src/render/culling.rs.
+// Finds the beads that can be seen, and how much light each gets: see src/render/culling.rs.
 
 // Mirrors `Bead` in src/frame/particles.rs.
 struct Bead {
@@ -13,7 +13,16 @@ struct Bead {
 struct Grid {
     cells: vec2i,
     pixels_per_cell: f32,
-    unused: f32,
+    flags: u32,
+}
+
+const CULL = 1u;
+const SHADE = 2u;
+
+// Mirrors `LitBead` in src/render/spheres.rs.
+struct LitBead {
+    bead: Bead,
+    light: f32,
 }
 
 struct Draw {
@@ -28,7 +37,7 @@ struct Draw {
 // order as their bits do, so the first pass can take their maximum as integers.
 @group(0) @binding(3) var<storage, read_write> covering: array<atomic<u32>>;
 @group(0) @binding(4) var<storage> covered: array<f32>;
-@group(0) @binding(5) var<storage, read_write> visible: array<Bead>;
+@group(0) @binding(5) var<storage, read_write> visible: array<LitBead>;
 @group(0) @binding(6) var<storage, read_write> draw: Draw;
 
 // The largest radius in cells that one thread walks. A larger bead covers only so much, and is drawn.
@@ -42,6 +51,8 @@ struct Disc {
     outer: f32,
     distance: f32,
     radius: f32,
+    // Cells per unit of length.
+    magnification: f32,
     // So near the eye that the bead may be clipped, which leaves the radii without meaning.
     close: bool,
 }
@@ -62,6 +73,7 @@ fn disc_of(bead: Bead) -> Disc {
         section * length(center) / (distance - radius) + margin,
         distance,
         radius,
+        magnification,
         distance < globals.projection[3][2] + 3.0 * radius,
     );
 }
@@ -118,9 +130,54 @@ fn is_visible(disc: Disc) -> bool {
     return false;
 }
 
+// How steeply the crowd's surface rises towards the eye from a bead to a place `offset` away.
+fn rise_to(disc: Disc, offset: vec2f) -> f32 {
+    let cell = clamp(vec2i(round(disc.center + offset * disc.magnification)), vec2i(0), grid.cells - 1);
+    return (disc.distance - 1.0 / max(covered[cell.y * grid.cells.x + cell.x], 1e-20)) / length(offset);
+}
+
+// The relief of the crowd round a bead, from pairs of opposite places on a spiral: hollows are
+// dark, and so are slopes that turn away from the key light.
+fn light_on(disc: Disc) -> f32 {
+    const PAIRS = 16;
+    const STEEPEST = 4.0;
+    let unit = max(disc.radius, 0.7 / disc.magnification);
+    var slope = vec2f(0.0);
+    var hollow = 0.0;
+    var found = 0.0;
+    for (var pair = 0; pair < PAIRS; pair++) {
+        let angle = 2.4 * f32(pair);
+        let direction = vec2f(cos(angle), sin(angle));
+        let offset = direction * unit * (3.0 + 9.0 * f32(pair) / PAIRS);
+        let rises = vec2f(rise_to(disc, offset), rise_to(disc, -offset));
+        // Anything steeper is the background, or another body far in front.
+        if all(abs(rises) < vec2f(STEEPEST)) {
+            slope += direction * (rises.x - rises.y);
+            hollow += 0.5 * (rises.x + rises.y);
+            found += 1.0;
+        }
+    }
+    let share = 1.0 / max(found, 4.0);
+    let normal = normalize(vec3f(share * vec2f(-slope.x, slope.y), 1.0));
+    return (0.68 + 0.5 * saturate(dot(normal, KEY_LIGHT))) * (1.0 - 0.55 * saturate(1.2 * share * hollow));
+}
+
 @compute @workgroup_size(256)
 fn collect(@builtin(global_invocation_id) id: vec3u) {
-    if id.x < arrayLength(&beads) && is_visible(disc_of(beads[id.x])) {
-        visible[atomicAdd(&draw.instances, 1u)] = beads[id.x];
+    if id.x >= arrayLength(&beads) {
+        return;
     }
+    let disc = disc_of(beads[id.x]);
+    var place = id.x;
+    if (grid.flags & CULL) != 0u {
+        if !is_visible(disc) {
+            return;
+        }
+        place = atomicAdd(&draw.instances, 1u);
+    }
+    var light = 1.0;
+    if (grid.flags & SHADE) != 0u && !disc.close {
+        light = light_on(disc);
+    }
+    visible[place] = LitBead(beads[id.x], light);
 }

@@ -25,10 +25,11 @@ fn bead_vertex(
     @builtin(vertex_index) vertex: u32,
     @location(0) sphere: vec4f,
     @location(1) value: f32,
+    @location(2) light: f32,
 ) -> Quad {
     let index = clamp((value - globals.value_to_index.x) * globals.value_to_index.y, 0.0, 31.0);
     let colour = mix(globals.palette[u32(index)], globals.palette[u32(ceil(index))], fract(index));
-    return quad(vertex, sphere.xyz, sphere.w * globals.bead_scale, colour.rgb);
+    return quad(vertex, sphere.xyz, sphere.w * globals.bead_scale, colour.rgb * light);
 }
 
 @fragment

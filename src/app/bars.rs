@@ -28,6 +28,7 @@ impl FrameRate {
 
 impl App {
     pub(super) fn transport_bar(&mut self, ui: &mut Ui) {
+        let mut plots = self.shows_plots(ui);
         let session = &mut self.session;
         ui.horizontal(|ui| {
             ui.set_min_height(28.0);
@@ -46,7 +47,9 @@ impl App {
             pace(ui, &mut session.draft.view.steps_per_frame);
 
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                widgets::check(ui, "Plots", "Show the live plots", &mut self.show_plots);
+                if widgets::check(ui, "Plots", "Show the live plots", &mut plots) {
+                    self.show_plots = Some(plots);
+                }
                 if widgets::button(
                     ui,
                     "Fit view",
@@ -55,7 +58,10 @@ impl App {
                     self.viewport.fit(&session.status.frame);
                 }
                 ui.add_space(8.0);
-                ui.add(Label::new(RichText::new(&session.draft.title).font(style::bold(15.0))).truncate());
+                let title = Some(&session.draft.title).filter(|title| !title.is_empty());
+                let title =
+                    RichText::new(title.unwrap_or(&session.status.scene.name)).font(style::bold(15.0));
+                ui.add(Label::new(title).truncate());
             });
         });
     }
@@ -84,10 +90,7 @@ impl App {
                     if rate < 10.0 { short((rate * 10.0).round() / 10.0) } else { counted(rate as u64) };
                 // Fixed widths, so that changing digits move nothing else.
                 ui.add_sized([84.0, 16.0], Label::new(format!("{frames_per_second:.0} frames/s")))
-                    .on_hover_text(format!(
-                        "Drawn on {}, only when something changes",
-                        self.viewport.adapter_name()
-                    ));
+                    .on_hover_text(self.viewport.route());
                 ui.add_sized([104.0, 16.0], Label::new(format!("{steps} steps/s")));
                 ui.separator();
                 let backend = session.compute.backend().to_uppercase();
@@ -134,7 +137,7 @@ fn pace(ui: &mut Ui, steps_per_frame: &mut u64) {
     ui.label(NAME).on_hover_text(tip);
     ui.spacing_mut().slider_width = 110.0;
     ui.add_enabled_ui(!full_speed, |ui| {
-        ui.name_inputs(NAME, |ui| widgets::slider(ui, &mut pace, logarithmic(1.0, 1000.0), tip))
+        widgets::row(NAME, tip).bare_slider(ui, &mut pace, logarithmic(1.0, 1000.0))
     });
     widgets::check(ui, "Full speed", "Take steps as fast as the hardware can", &mut full_speed);
     ui.data_mut(|data| data.insert_temp(id, pace.max(1)));

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use eframe::egui::{Color32, Label, Rect, RichText, Stroke, Ui, UiBuilder, vec2};
+use eframe::egui::{Color32, Label, Rect, Stroke, Ui, UiBuilder, vec2};
 
 use super::session::Session;
 use super::{theme, widgets};
@@ -60,9 +60,19 @@ fn card(ui: &mut Ui, title: &str, colour: Color32, text: &str, more: impl FnOnce
         ui.set_width(ui.available_width());
         ui.label(widgets::strong(title).color(colour));
         if !text.is_empty() {
-            ui.add(Label::new(RichText::new(text)).wrap());
+            ui.add(Label::new(as_sentence(text)).wrap());
         }
         more(ui);
     });
     card.response.rect
+}
+
+/// Errors begin in lower case, to follow `error:`. A key or a path in front keeps its spelling.
+fn as_sentence(text: &str) -> String {
+    match text.split_once(' ') {
+        Some((word, _)) if !word.is_empty() && word.bytes().all(|letter| letter.is_ascii_lowercase()) => {
+            text[..1].to_uppercase() + &text[1..]
+        }
+        _ => text.to_owned(),
+    }
 }

@@ -13,10 +13,10 @@ mod theme;
 mod viewport;
 mod widgets;
 
-use eframe::egui::{self, CentralPanel, Key, KeyboardShortcut, Modifiers, Panel, ScrollArea, Ui};
+use eframe::egui::{self, CentralPanel, Event, Key, KeyboardShortcut, Modifiers, Panel, ScrollArea, Ui};
 use eframe::egui_wgpu::WgpuSetupCreateNew;
 
-use crate::engine::live::{Request, Start};
+use crate::engine::live::{Message, Request, Start};
 use crate::error::{Error, Result};
 use crate::frame::Picture;
 use crate::render;
@@ -56,7 +56,8 @@ enum Tab {
 struct App {
     session: Session,
     tab: Tab,
-    show_plots: bool,
+    /// Until the user chooses, the plots show if they leave room for the picture.
+    show_plots: Option<bool>,
     viewport: viewport::Viewport,
     gallery: gallery::Gallery,
     particles: particles::ParticlePanel,
@@ -76,7 +77,7 @@ impl App {
             lattice: lattice::LatticePanel::default(),
             session,
             tab: if with_gallery { Tab::Scenes } else { Tab::Controls },
-            show_plots: true,
+            show_plots: None,
             gallery: gallery::Gallery::new(),
             frame_rate: bars::FrameRate::default(),
         })
@@ -102,6 +103,10 @@ impl App {
         });
     }
 
+    fn shows_plots(&self, ui: &Ui) -> bool {
+        self.show_plots.unwrap_or(ui.ctx().content_rect().width() >= 1100.0)
+    }
+
     fn plot_panel(&self, ui: &mut Ui) {
         let plots = plots::Plots::new(&self.session);
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match *self.session.status.frame.picture {
@@ -118,13 +123,18 @@ impl App {
             return;
         }
         let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
-        if pressed(Key::Space) {
+        // Only stepping goes on while its key is held.
+        let fresh = |key| {
+            let is_fresh = |event: &Event| matches!(event, Event::Key { key: k, pressed: true, repeat: false, .. } if *k == key);
+            ui.input(|input| input.events.iter().any(is_fresh)) & pressed(key)
+        };
+        if fresh(Key::Space) {
             self.session.toggle_play();
         }
         if pressed(Key::Period) {
             self.session.send(Request::Step);
         }
-        if pressed(Key::R) {
+        if fresh(Key::R) {
             self.session.send(Request::Reset);
         }
         if pressed(Key::F) {
@@ -142,6 +152,11 @@ impl eframe::App for App {
             self.lattice = lattice::LatticePanel::default();
             self.tab = Tab::Controls;
         }
+        if let Some(cause) = self.viewport.take_error() {
+            self.session
+                .messages
+                .push(Message::Notice(format!("drawing failed; try a smaller scene. ({cause})")));
+        }
         self.shortcuts(ui);
         if let Some(path) =
             ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()))
@@ -153,7 +168,7 @@ impl eframe::App for App {
         Panel::bottom("status").frame(theme::bar()).show(ui, |ui| self.status_line(ui));
         let side = |panel: Panel| panel.frame(theme::side_panel()).size_range(260.0..=560.0);
         side(Panel::left("side")).min_size(320.0).default_size(330.0).show(ui, |ui| self.side_panel(ui));
-        if self.show_plots {
+        if self.shows_plots(ui) {
             side(Panel::right("plots")).default_size(290.0).show(ui, |ui| self.plot_panel(ui));
         }
         CentralPanel::no_frame().show(ui, |ui| {

@@ -1,15 +1,15 @@
 //! Live plots: readings against the step, and curves.
 
-use eframe::egui::{Align, Color32, Label, Layout, RichText, Ui};
-use egui_plot::{GridInput, GridMark, HoverPosition, Line, Plot};
+use eframe::egui::{Align, Color32, FontId, Label, Layout, RichText, Ui};
+use egui_plot::{AxisHints, GridInput, GridMark, HoverPosition, Line, Plot, Points};
 
 use super::session::Session;
-use super::theme::SERIES;
+use super::theme::{self, SERIES};
 use super::widgets::{self, short};
 use crate::engine::live::History;
 use crate::frame::Frame;
 
-const HEIGHT: f32 = 96.0;
+const HEIGHT: f32 = 108.0;
 
 /// A reading's name in the sample, and its label in a plot.
 pub(super) type Series<'a> = (&'a str, &'a str);
@@ -52,11 +52,15 @@ impl<'a> Plots<'a> {
             points.retain(|point| point[1] > 0.0);
             points.iter_mut().for_each(|point| point[1] = point[1].log10());
         }
-        let mut plot = plot(title, "step");
+        // A run that has only just begun still gets an axis of whole steps.
+        let first = lines[0].1.first().map_or(0.0, |point| point[0]);
+        let mut plot = plot(title, "step").include_x(first).include_x(first + 10.0);
         if logarithmic {
             plot = plot
                 .y_grid_spacer(|input| round_marks(&input, 3.0, 1.0))
-                .y_axis_formatter(|mark, _| format!("1e{}", mark.value))
+                .custom_y_axes(vec![
+                    axis(AxisHints::new_y()).formatter(|mark, _| format!("1e{}", mark.value)),
+                ])
                 .label_formatter(|hover| Some(hover_text(hover, "step", |value| 10f64.powf(value))));
         }
         show_lines(ui, plot, lines);
@@ -67,7 +71,10 @@ impl<'a> Plots<'a> {
         let Some(curve) = self.frame.curves.iter().find(|curve| curve.name == name) else { return };
         heading(ui, title, tip, &format!("against {}", curve.x_name));
         if curve.series.len() > 1 {
-            key(ui, curve.series.iter().map(|(label, _)| label.replace('_', " ")));
+            key(
+                ui,
+                curve.series.iter().map(|(label, _)| label.replace('_', " ").replace("maxwell", "Maxwell")),
+            );
         }
         let lines = curve
             .series
@@ -78,10 +85,14 @@ impl<'a> Plots<'a> {
 }
 
 fn show_lines(ui: &mut Ui, plot: Plot, lines: Vec<(&str, Vec<[f64; 2]>)>) {
-    let lines =
-        lines.into_iter().enumerate().map(|(index, (label, points))| line(label, points, colour(index)));
-    let lines: Vec<_> = lines.collect();
-    plot.show(ui, |plot| lines.into_iter().for_each(|line| plot.line(line)));
+    plot.show(ui, |plot| {
+        for (index, (label, points)) in lines.into_iter().enumerate() {
+            match points.iter().all(|point| *point == points[0]) {
+                true => plot.points(Points::new(label, points).color(colour(index)).radius(2.5)),
+                false => plot.line(line(label, points, colour(index))),
+            }
+        }
+    });
     ui.add_space(2.0);
 }
 
@@ -102,13 +113,23 @@ pub(super) fn plot<'a>(id: &str, x_name: &'a str) -> Plot<'a> {
         .allow_drag(false)
         .allow_boxed_zoom(false)
         .allow_axis_zoom_drag(false)
-        .y_axis_min_width(48.0)
-        .grid_spacing(1.0..=120.0)
+        .grid_spacing(1.0..=2.0)
+        .grid_color(theme::GRID)
         .x_grid_spacer(|input| round_marks(&input, 3.0, 0.0))
-        .y_grid_spacer(|input| round_marks(&input, 3.0, 0.0))
-        .x_axis_formatter(|mark, _| mark_text(mark))
-        .y_axis_formatter(|mark, _| mark_text(mark))
+        .y_grid_spacer(|input| round_marks(&input, 4.0, 0.0))
+        .custom_x_axes(vec![axis(AxisHints::new_x()).min_thickness(14.0)])
+        .custom_y_axes(vec![axis(AxisHints::new_y())])
         .label_formatter(move |hover| Some(hover_text(hover, x_name, |value| value)))
+}
+
+/// Small labels that never fade. As a y axis it is wide enough for most, so that plots line up.
+pub(super) fn axis(hints: AxisHints) -> AxisHints {
+    hints
+        .min_thickness(48.0)
+        .label_spacing(1.0..=2.0)
+        .tick_label_font(FontId::proportional(11.0))
+        .tick_label_color(theme::FAINT)
+        .formatter(|mark, _| mark_text(mark))
 }
 
 /// About `count` marks at round values, all of one weight so that each gets its label.

@@ -9,6 +9,8 @@ pub(super) const CARD: Color32 = Color32::from_rgb(33, 39, 52);
 pub(super) const WARNING: Color32 = Color32::from_rgb(255, 190, 92);
 pub(super) const FAILURE: Color32 = Color32::from_rgb(255, 118, 118);
 pub(super) const GOOD: Color32 = Color32::from_rgb(120, 220, 150);
+pub(super) const FAINT: Color32 = Color32::from_rgb(148, 158, 177);
+pub(super) const GRID: Color32 = Color32::from_rgb(36, 42, 56);
 /// For the lines of a plot, in order.
 pub(super) const SERIES: [Color32; 5] =
     [ACCENT, WARNING, GOOD, Color32::from_rgb(226, 140, 232), Color32::from_rgb(190, 196, 208)];
@@ -43,7 +45,7 @@ pub(super) fn install(context: &Context) {
         (visuals.panel_fill, visuals.window_fill) = (PANEL, PANEL);
         visuals.window_stroke = Stroke::new(1.0, LINE);
         visuals.extreme_bg_color = style::BACKGROUND;
-        visuals.weak_text_color = Some(Color32::from_rgb(148, 158, 177));
+        visuals.weak_text_color = Some(FAINT);
         visuals.selection.bg_fill = Color32::from_rgb(44, 104, 184);
         visuals.selection.stroke.color = Color32::WHITE;
         visuals.slider_trailing_fill = true;

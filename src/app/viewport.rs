@@ -1,5 +1,6 @@
 //! The picture in the window, and the mouse that moves its camera.
 
+use std::sync::mpsc::{Receiver, sync_channel};
 use std::sync::{Arc, Weak};
 
 use eframe::egui::{
@@ -27,21 +28,40 @@ pub(super) struct Viewport {
     drawn: Option<(Camera, [u32; 2], bool)>,
     /// Whether the user has found out how to move the camera.
     moved: bool,
+    errors: Receiver<String>,
 }
 
 impl Viewport {
     pub fn new(graphics: RenderState, frame: &Frame) -> Self {
         let renderer = Renderer::new(&graphics.device, &graphics.queue);
         let camera = Camera::new(&frame.settings.view);
-        Self { graphics, renderer, camera, loaded: Weak::new(), texture: None, drawn: None, moved: false }
+        // wgpu would panic, on running out of memory for one. The first error of a frame is the cause.
+        let (sender, errors) = sync_channel(1);
+        graphics.device.on_uncaptured_error(Arc::new(move |error| _ = sender.try_send(error.to_string())));
+        Self {
+            graphics,
+            renderer,
+            camera,
+            loaded: Weak::new(),
+            texture: None,
+            drawn: None,
+            moved: false,
+            errors,
+        }
+    }
+
+    pub fn take_error(&self) -> Option<String> {
+        self.errors.try_recv().ok()
     }
 
     pub fn fit(&mut self, frame: &Frame) {
         self.camera = Camera::new(&frame.settings.view);
     }
 
-    pub fn adapter_name(&self) -> String {
-        self.graphics.adapter.get_info().name
+    /// Where the picture is drawn, and how it gets there.
+    pub fn route(&self) -> String {
+        let shared = if self.renderer.beads_are_shared() { ", from memory shared with CUDA" } else { "" };
+        format!("Drawn on {}{shared}, only when something changes", self.graphics.adapter.get_info().name)
     }
 
     /// `grab` may take the mouse from the camera, by returning true.

@@ -60,8 +60,25 @@ impl Row<'_> {
     pub fn slider<T: Numeric>(self, ui: &mut Ui, value: &mut T, span: Span) -> bool {
         self.with(ui, |ui| {
             ui.spacing_mut().slider_width = ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x;
-            slider(ui, value, span, self.tip)
+            self.bare_slider(ui, value, span)
         })
+    }
+
+    /// A slider of the style's width and its number, without the label.
+    pub fn bare_slider<T: Numeric>(self, ui: &mut Ui, value: &mut T, span: Span) -> bool {
+        let (before, mut slid) = (*value, *value);
+        let (from, to) = span.range.into_inner();
+        let speed =
+            if span.logarithmic { before.to_f64().abs().max(from) / 100.0 } else { (to - from) / 300.0 };
+        let slider = Slider::new(&mut slid, T::from_f64(from)..=T::from_f64(to))
+            .logarithmic(span.logarithmic)
+            .clamping(SliderClamping::Never)
+            .show_value(false);
+        if ui.add(slider).accessible_name(self.label).on_hover_text(self.tip).changed() {
+            *value = slid;
+        }
+        number(ui, value, speed, NUMBER_WIDTH).accessible_name(self.label);
+        *value != before
     }
 
     /// A slider for a key that may be absent, which shows `usual` until it is moved.
@@ -121,7 +138,8 @@ impl Row<'_> {
     pub fn custom_menu(self, ui: &mut Ui, current: &str, items: impl FnOnce(&mut Ui)) {
         self.with(ui, |ui| {
             let menu = ComboBox::from_id_salt("menu").width(ui.available_width()).truncate();
-            menu.selected_text(current).show_ui(ui, items).response.on_hover_text(self.tip);
+            let menu = menu.selected_text(current).show_ui(ui, items).response;
+            menu.accessible_name(self.label).on_hover_text(self.tip);
         });
     }
 
@@ -152,7 +170,7 @@ impl Row<'_> {
             let mut text = typed.filter(|(base, _)| base == value).map_or(value.to_owned(), |(_, text)| text);
             let colour = if text == value { style::TEXT } else { super::theme::WARNING };
             let field = TextEdit::singleline(&mut text).text_color(colour).desired_width(f32::INFINITY);
-            let left = ui.add(field).on_hover_text(self.tip).lost_focus();
+            let left = ui.add(field).accessible_name(self.label).on_hover_text(self.tip).lost_focus();
             ui.data_mut(|data| data.insert_temp(id, (value.to_owned(), text.clone())));
             (left && text != value).then_some(text)
         })
@@ -165,22 +183,6 @@ impl Row<'_> {
             *value = (!text.trim().is_empty()).then(|| text.trim().to_owned().into());
         }
     }
-}
-
-/// A slider of the style's width, and its number.
-pub(super) fn slider<T: Numeric>(ui: &mut Ui, value: &mut T, span: Span, tip: &str) -> bool {
-    let (before, mut slid) = (*value, *value);
-    let (from, to) = span.range.into_inner();
-    let speed = if span.logarithmic { before.to_f64().abs().max(from) / 100.0 } else { (to - from) / 300.0 };
-    let slider = Slider::new(&mut slid, T::from_f64(from)..=T::from_f64(to))
-        .logarithmic(span.logarithmic)
-        .clamping(SliderClamping::Never)
-        .show_value(false);
-    if ui.add(slider).on_hover_text(tip).changed() {
-        *value = slid;
-    }
-    number(ui, value, speed, NUMBER_WIDTH);
-    *value != before
 }
 
 /// A number to drag, or to click and type.

@@ -60,9 +60,9 @@ impl Legend {
             from - slack <= low && high <= to + slack && to - from < 1.6 * (fresh[1] - fresh[0])
         };
         let kept = earlier.bar.filter(|&(name, ends)| name == quantity && still_fits(ends));
-        // Plasma's darkest tenth would vanish against the background.
+        // Plasma's darkest sixth would vanish against the background.
         let palette = std::array::from_fn(|index| {
-            opaque(colorous::PLASMA.eval_continuous(0.1 + 0.87 * index as f64 / (PALETTE_LENGTH - 1) as f64))
+            opaque(colorous::PLASMA.eval_continuous(0.16 + 0.81 * index as f64 / (PALETTE_LENGTH - 1) as f64))
         });
         Self { bar: kept.or(Some((quantity, fresh))), palette, ..Self::default() }
     }

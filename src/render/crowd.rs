@@ -5,8 +5,8 @@ use std::sync::Arc;
 use wgpu::BufferUsages as Usage;
 
 use super::batch::{Batch, Graphics, buffer};
-use super::culling::{Culling, Sieve};
-use super::spheres;
+use super::culling::{Culling, Sieve, Treatment};
+use super::spheres::{self, LitBead};
 use crate::cuda::Parcel;
 use crate::frame::{Bead, Beads};
 
@@ -15,7 +15,7 @@ const CHUNK: usize = 1 << 22;
 const BEAD: usize = size_of::<Bead>();
 
 pub(super) struct Crowd {
-    batch: Batch<Bead>,
+    batch: Batch<LitBead>,
     culling: Culling,
     chunks: Vec<Chunk>,
     /// Holds the beads if CUDA wrote them into a buffer of ours.
@@ -23,7 +23,6 @@ pub(super) struct Crowd {
     count: usize,
     /// Of a typical bead.
     pub radius: f32,
-    culled: bool,
 }
 
 struct Chunk {
@@ -37,7 +36,7 @@ struct Chunk {
 impl Crowd {
     pub fn new(graphics: &Graphics) -> Self {
         let (batch, culling) = (spheres::beads(graphics), Culling::new(graphics));
-        Self { batch, culling, chunks: Vec::new(), shared: None, count: 0, radius: 0.0, culled: false }
+        Self { batch, culling, chunks: Vec::new(), shared: None, count: 0, radius: 0.0 }
     }
 
     pub fn count(&self) -> usize {
@@ -55,7 +54,7 @@ impl Crowd {
             let chunks = counts.map(|count| Chunk {
                 count,
                 uploaded: None,
-                visible: buffer(device, count * BEAD, Usage::STORAGE | Usage::VERTEX),
+                visible: buffer(device, count * size_of::<LitBead>(), Usage::STORAGE | Usage::VERTEX),
                 draw: buffer(device, 16, Usage::STORAGE | Usage::INDIRECT | Usage::COPY_SRC),
             });
             self.chunks = chunks.collect();
@@ -65,69 +64,50 @@ impl Crowd {
         self.shared = beads.parcel().filter(|parcel| parcel.shared::<wgpu::Buffer>().is_some()).cloned();
         if self.shared.is_none() {
             for (chunk, beads) in self.chunks.iter_mut().zip(beads.on_host().chunks(CHUNK)) {
-                let uploaded = chunk.uploaded.get_or_insert_with(|| {
-                    buffer(device, size_of_val(beads), Usage::STORAGE | Usage::VERTEX)
-                });
+                let uploaded =
+                    chunk.uploaded.get_or_insert_with(|| buffer(device, size_of_val(beads), Usage::STORAGE));
                 queue.write_buffer(uploaded, 0, bytemuck::cast_slice(beads));
             }
         }
     }
 
-    /// Readies the next [`Self::draw`]. It culls if given the radius of a typical bead in pixels.
+    /// Readies the next [`Self::draw`], of a picture of `size` pixels.
     pub fn prepare(
         &mut self,
         graphics: &Graphics,
         encoder: &mut wgpu::CommandEncoder,
         size: [u32; 2],
-        radius: Option<f32>,
+        treatment: Treatment,
     ) {
-        // CUDA must not write into the buffer again while it is being drawn from.
+        // CUDA must not write into the buffer again while it is being read.
         let lease = self.shared.clone();
         encoder.on_submitted_work_done(move || drop(lease));
-        self.culled = radius.is_some() && self.count > 0;
-        if let Some(radius) = radius.filter(|_| self.culled) {
-            let sieves: Vec<_> = sources(&self.chunks, self.shared.as_deref())
-                .map(|(chunk, beads)| Sieve {
-                    beads: beads.try_into().expect("no chunk is empty"),
-                    count: chunk.count as u32,
-                    visible: &chunk.visible,
-                    draw: &chunk.draw,
-                })
-                .collect();
-            self.culling.encode(graphics, encoder, &sieves, size, radius);
+        let shared = self.shared.as_ref().and_then(|parcel| parcel.shared::<wgpu::Buffer>());
+        let sieves =
+            self.chunks.iter().enumerate().filter_map(|(index, Chunk { count, uploaded, visible, draw })| {
+                let (buffer, first) = match shared {
+                    Some(buffer) => (buffer, index * CHUNK),
+                    None => (uploaded.as_ref()?, 0),
+                };
+                let size = wgpu::BufferSize::new((count * BEAD) as u64);
+                let beads = wgpu::BufferBinding { buffer, offset: (first * BEAD) as u64, size };
+                Some(Sieve { beads, count: *count as u32, visible, draw })
+            });
+        if self.count > 0 {
+            self.culling.encode(graphics, encoder, &sieves.collect::<Vec<_>>(), size, treatment);
         }
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass) {
-        for (chunk, beads) in sources(&self.chunks, self.shared.as_deref()) {
+        for chunk in &self.chunks {
             pass.set_pipeline(&self.batch.pipeline);
-            if self.culled {
-                pass.set_vertex_buffer(0, chunk.visible.slice(..));
-                pass.draw_indirect(&chunk.draw, 0);
-            } else {
-                pass.set_vertex_buffer(0, beads);
-                pass.draw(0..4, 0..chunk.count as u32);
-            }
+            pass.set_vertex_buffer(0, chunk.visible.slice(..));
+            pass.draw_indirect(&chunk.draw, 0);
         }
     }
 
-    /// The arguments of the last draws, if they were culled.
-    pub fn draws(&self) -> Option<impl Iterator<Item = &wgpu::Buffer>> {
-        self.culled.then(|| self.chunks.iter().map(|chunk| &chunk.draw))
+    /// The arguments of the last draws.
+    pub fn draws(&self) -> impl Iterator<Item = &wgpu::Buffer> {
+        self.chunks.iter().map(|chunk| &chunk.draw)
     }
-}
-
-/// Each chunk with its beads.
-fn sources<'a>(
-    chunks: &'a [Chunk],
-    shared: Option<&'a Parcel>,
-) -> impl Iterator<Item = (&'a Chunk, wgpu::BufferSlice<'a>)> {
-    let shared = shared.and_then(Parcel::shared::<wgpu::Buffer>);
-    chunks.iter().enumerate().filter_map(move |(index, chunk)| {
-        let (buffer, first) = match shared {
-            Some(buffer) => (buffer, index * CHUNK),
-            None => (chunk.uploaded.as_ref()?, 0),
-        };
-        Some((chunk, buffer.slice((first * BEAD) as u64..((first + chunk.count) * BEAD) as u64)))
-    })
 }

@@ -4,6 +4,9 @@
 //! its centre in the cells that it covers wholly. Then a bead is kept if its front is nearer than
 //! that in any cell that it touches. Both passes err towards drawing, so no pixel changes. Unlike
 //! culling by the last frame's depth, this needs no history and so serves a single picture too.
+//!
+//! The same cells are a relief of the crowd, from which each bead that is kept gets its share of
+//! light. That shows the shape of a droplet even when its beads are as small as pixels.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -19,7 +22,16 @@ const WORKGROUP: u32 = 256;
 struct Grid {
     cells: [u32; 2],
     pixels_per_cell: f32,
-    unused: f32,
+    flags: u32,
+}
+
+/// What to do with the beads. Both need a picture in perspective.
+#[derive(Clone, Copy)]
+pub(super) struct Treatment {
+    pub cull: bool,
+    pub shade: bool,
+    /// Of a typical bead, in pixels.
+    pub radius: f32,
 }
 
 /// Some beads, and where the visible ones go.
@@ -60,14 +72,14 @@ impl Culling {
         }
     }
 
-    /// For a picture in perspective of `size` pixels, in which a bead has about `radius` pixels.
+    /// For a picture of `size` pixels.
     pub fn encode(
         &mut self,
         Graphics { device, queue, globals, .. }: &Graphics,
         encoder: &mut wgpu::CommandEncoder,
         sieves: &[Sieve],
         size: [u32; 2],
-        radius: f32,
+        Treatment { cull, shade, radius }: Treatment,
     ) {
         let cells_of = |pixels_per_cell: u32| size.map(|side| side.div_ceil(pixels_per_cell));
         let bytes_of = |[columns, rows]: [u32; 2]| 4 * u64::from(columns) * u64::from(rows);
@@ -75,8 +87,11 @@ impl Culling {
         while bytes_of(cells_of(pixels_per_cell)) > device.limits().max_storage_buffer_binding_size {
             pixels_per_cell += 1;
         }
-        let grid =
-            Grid { cells: cells_of(pixels_per_cell), pixels_per_cell: pixels_per_cell as f32, unused: 0.0 };
+        let grid = Grid {
+            cells: cells_of(pixels_per_cell),
+            pixels_per_cell: pixels_per_cell as f32,
+            flags: u32::from(cull) | u32::from(shade) << 1,
+        };
         let bytes = bytes_of(grid.cells);
         queue.write_buffer(&self.grid, 0, bytemuck::bytes_of(&grid));
         self.cells.take_if(|cells| cells.size() < bytes);
@@ -103,12 +118,14 @@ impl Culling {
                 pass.set_bind_group(0, &group, &[]);
                 pass.dispatch_workgroups(sieve.count.div_ceil(WORKGROUP), 1, 1);
             };
-        for sieve in sieves {
+        for sieve in sieves.iter().filter(|_| cull || shade) {
             dispatch(&self.cover, sieve, &[(3, cells)]);
         }
         for sieve in sieves {
-            let no_quads = wgpu::util::DrawIndirectArgs { vertex_count: 4, ..Default::default() };
-            queue.write_buffer(sieve.draw, 0, no_quads.as_bytes());
+            let instance_count = if cull { 0 } else { sieve.count };
+            let quads =
+                wgpu::util::DrawIndirectArgs { vertex_count: 4, instance_count, ..Default::default() };
+            queue.write_buffer(sieve.draw, 0, quads.as_bytes());
             dispatch(&self.collect, sieve, &[(4, cells), (5, sieve.visible), (6, sieve.draw)]);
         }
     }

@@ -36,6 +36,7 @@ pub(crate) use still::{LARGEST_SIDE, Studio};
 use batch::{Batch, Graphics};
 use colours::{Colour, Legend};
 use crowd::Crowd;
+use culling::Treatment;
 use globals::Globals;
 
 use crate::compute::Compute;
@@ -70,6 +71,7 @@ pub(crate) struct Renderer {
     targets: Option<[wgpu::TextureView; 2]>,
     bounds: Bounds,
     bead_scale: f32,
+    bonded: bool,
     legend: Legend,
     /// Off only to see what culling saves, and that it changes nothing.
     pub culls: bool,
@@ -90,6 +92,7 @@ impl Renderer {
             targets: None,
             bounds: Bounds::default(),
             bead_scale: 1.0,
+            bonded: false,
             legend: Legend::default(),
             culls: true,
         }
@@ -114,6 +117,7 @@ impl Renderer {
         outline::add(&self.bounds, &mut shapes);
         let beads = match &*frame.picture {
             Picture::Particles(picture) => {
+                self.bonded = !picture.bonds.is_empty();
                 self.bead_scale = bead_scale(picture, &frame.settings.view);
                 self.legend = particles::legend(picture, frame.settings.view.colour, &self.legend);
                 particles::add_bonds(picture, &self.bounds, self.bead_scale, &self.legend, &mut shapes);
@@ -158,13 +162,9 @@ impl Renderer {
         let mut encoder = device.create_command_encoder(&Default::default());
         let height = camera.lens(&self.bounds, glam::UVec2::from(size).as_vec2()).height;
         let radius = self.beads.radius * self.bead_scale * size[1] as f32 / height;
-        // In a flat system, nothing is behind anything.
-        self.beads.prepare(
-            &self.graphics,
-            &mut encoder,
-            size,
-            (self.culls && !self.bounds.flat).then_some(radius),
-        );
+        // In a flat system nothing is behind anything, and shaded beads would not match their bonds.
+        let (cull, shade) = (self.culls && !self.bounds.flat, !self.bonded && !self.bounds.flat);
+        self.beads.prepare(&self.graphics, &mut encoder, size, Treatment { cull, shade, radius });
         let mut pass = begin_pass(&mut encoder, colour, Some(depth));
         pass.set_bind_group(0, &self.graphics.bind_group, &[]);
         self.beads.draw(&mut pass);

@@ -36,7 +36,8 @@ pub(crate) fn paint_overlay(painter: &Painter, area: Rect, renderer: &Renderer, 
     }
     for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
         let arm = vec2(to_screen.col(axis).x, -to_screen.col(axis).y) * 22.0;
-        if arm.length() > 3.0 {
+        // In a narrow picture the colour bar has their place.
+        if arm.length() > 3.0 && area.width() > 320.0 {
             let colour = solid(AXIS_COLOURS[axis]);
             painter.line_segment([origin, origin + arm], Stroke::new(1.6, colour));
             painter.text(origin + arm + arm.normalized() * 8.0, Align2::CENTER_CENTER, name, font(), colour);

@@ -37,7 +37,7 @@ fn export(device: &wgpu::Device, size: u64) -> Result<Exported> {
     let hal = unsafe { device.as_hal::<Vulkan>() }.expect("`exporter` has checked the backend");
     let (instance, raw) = (hal.shared_instance().raw_instance(), hal.raw_device());
     let mut external = vk::ExternalMemoryBufferCreateInfo::default().handle_types(HANDLE);
-    let usage = vk::BufferUsageFlags::VERTEX_BUFFER | vk::BufferUsageFlags::STORAGE_BUFFER;
+    let usage = vk::BufferUsageFlags::STORAGE_BUFFER;
     let description = vk::BufferCreateInfo::default().size(size).usage(usage).push_next(&mut external);
 
     // SAFETY: the extension is enabled, the memory meets the buffer's requirements, and the
@@ -59,7 +59,7 @@ fn export(device: &wgpu::Device, size: u64) -> Result<Exported> {
             .inspect_err(|_| raw.destroy_buffer(buffer, None))
             .map_err(failed)?;
         let bound = raw.bind_buffer_memory(buffer, memory, 0);
-        let usage = wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::STORAGE;
+        let usage = wgpu::BufferUsages::STORAGE;
         let buffer = device.create_buffer_from_hal::<Vulkan>(
             wgpu::hal::vulkan::Buffer::from_raw_managed(buffer, memory, 0, needs.size),
             &wgpu::BufferDescriptor { label: Some("Parcel::shared"), size, usage, mapped_at_creation: false },

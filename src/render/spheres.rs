@@ -18,9 +18,18 @@ pub(super) struct Ball {
     pub colour: Colour,
 }
 
+/// A particle that is to be drawn. Only shaders make one.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct LitBead {
+    bead: Bead,
+    /// The factor on its colour.
+    light: f32,
+}
+
 /// Particles, which the shader colours by their value.
-pub(super) fn beads(graphics: &Graphics) -> Batch<Bead> {
-    let attributes = wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32];
+pub(super) fn beads(graphics: &Graphics) -> Batch<LitBead> {
+    let attributes = wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32, 2 => Float32];
     let quad = Primitive::opaque_quad(shader!("spheres"), &attributes);
     Batch::new(graphics, Primitive { entries: ["bead_vertex", "bead_fragment"], ..quad })
 }

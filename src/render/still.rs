@@ -66,12 +66,11 @@ impl Studio {
 
     /// How many beads were left to draw last time.
     pub fn beads_drawn(&self, renderer: &Renderer) -> Result<usize> {
-        let Some(draws) = renderer.beads.draws() else { return Ok(renderer.beads.count()) };
         let instances = |draw| {
             let bytes = self.fetch(4, |encoder, to| encoder.copy_buffer_to_buffer(draw, 4, to, 0, 4))?;
             Ok(bytemuck::pod_read_unaligned::<u32>(&bytes) as usize)
         };
-        draws.map(instances).sum()
+        renderer.beads.draws().map(instances).sum()
     }
 
     pub fn picture(&self, renderer: &mut Renderer, frame: &Frame, size: [u32; 2]) -> Result<Image> {

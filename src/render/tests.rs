@@ -221,6 +221,20 @@ fn culling_leaves_out_hidden_beads_and_changes_no_pixel() {
 }
 
 #[test]
+fn the_side_of_a_crowd_that_faces_the_lamp_is_the_brighter() {
+    let mut frame = crowd(20_000);
+    Arc::make_mut(&mut frame.settings).view.azimuth = 45.0;
+    let shot = Shot::of(&frame, [400, 300]);
+    let brightness = |place: fn(f32, f32) -> [f32; 3]| {
+        let points =
+            (0..1600).map(|index| place(4.0 + 0.4 * (index % 40) as f32, 4.0 + 0.4 * (index / 40) as f32));
+        points.map(|point| shot.at(point).map(f32::from).iter().sum::<f32>()).sum::<f32>()
+    };
+    // The lamp is to the left of the eye, and so is the side at y = 0.
+    assert!(brightness(|x, z| [x, 0.0, z]) > 1.15 * brightness(|y, z| [24.0, y, z]));
+}
+
+#[test]
 #[ignore = "needs an NVIDIA GPU that also draws"]
 fn cuda_hands_over_the_same_picture_through_shared_and_pinned_memory() {
     let compute = Compute::Cuda(crate::cuda::Gpu::open(0).unwrap());

@@ -27,7 +27,7 @@ pub struct Scene {
     /// Paths in the scene are relative to this.
     pub(crate) folder: PathBuf,
     /// The name and text of the TOML file, for placing errors.
-    name: String,
+    pub(crate) name: String,
     text: String,
     /// Keys whose value no longer comes from the text.
     overridden: Vec<String>,

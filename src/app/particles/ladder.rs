@@ -1,8 +1,8 @@
 //! The ladder of kernels: choosing a rung, racing them all, and reading their source.
 
 use eframe::egui::{
-    Align, Align2, Button, Context, FontId, Label, Layout, RadioButton, RichText, ScrollArea, Sense,
-    TextStyle, Ui, Window, vec2,
+    Align, Align2, Button, Context, FontId, Label, Layout, RadioButton, RichText, ScrollArea, Sense, Ui,
+    Window, vec2,
 };
 
 use crate::app::session::Session;
@@ -46,7 +46,7 @@ impl Ladder {
     pub fn show_windows(&mut self, context: &Context, session: &mut Session) {
         let screen = context.content_rect();
         let window = |title| {
-            Window::new(title).collapsible(false).default_height((screen.height() - 170.0).min(760.0))
+            Window::new(title).collapsible(false).default_height((screen.height() - 170.0).min(900.0))
         };
         window("The ladder of kernels")
             .open(&mut self.open)
@@ -58,9 +58,9 @@ impl Ladder {
         if let Some((rung, file)) = &mut self.reading {
             window("Kernel source")
                 .open(&mut open)
-                .default_width(820.0)
-                .default_pos(screen.left_top() + vec2(380.0, 76.0))
-                .show(context, |ui| source(ui, *rung, file));
+                .default_width(960.0)
+                .default_pos(screen.left_top() + vec2(380.0, 96.0))
+                .show(context, |ui| super::listing::show(ui, *rung, file));
         }
         self.reading.take_if(|_| !open);
     }
@@ -162,28 +162,4 @@ fn result(ui: &mut Ui, rung: Rung, race: &Race) {
         None if race.waiting.contains(&rung) => drop(ui.weak("waiting")),
         None => {}
     }
-}
-
-fn source(ui: &mut Ui, rung: Rung, file: &mut usize) {
-    ui.label(widgets::strong(rung.name()));
-    ui.weak(rung.summary());
-    ui.horizontal(|ui| {
-        for (index, name) in rung.source_files().iter().enumerate() {
-            ui.selectable_value(file, index, format!("kernels/{name}"));
-        }
-    });
-    ui.separator();
-    let name = rung.source_files()[*file];
-    let lines: Vec<&str> = crate::cuda::source(name).lines().collect();
-    ui.spacing_mut().item_spacing.y = 2.0;
-    let height = ui.text_style_height(&TextStyle::Monospace);
-    ScrollArea::both().id_salt(name).auto_shrink(false).show_rows(ui, height, lines.len(), |ui, shown| {
-        for number in shown {
-            let is_comment = lines[number].trim_start().starts_with("//");
-            let colour = if is_comment { theme::GOOD } else { ui.visuals().text_color() };
-            let text =
-                RichText::new(format!("{:>4}  {}", number + 1, lines[number])).monospace().color(colour);
-            ui.add(Label::new(text).extend().selectable(true));
-        }
-    });
 }

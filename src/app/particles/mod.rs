@@ -3,6 +3,7 @@
 mod bonded;
 mod dynamics;
 mod ladder;
+mod listing;
 mod new_start;
 mod population;
 mod potential;
@@ -117,7 +118,7 @@ pub(super) fn plots(ui: &mut Ui, plots: &Plots) {
     plots.curve(ui, "Speeds", "Their distribution, and Maxwell's at the same temperature", "speeds");
     plots.readings(
         ui,
-        "Displacement²",
+        "Mean displacement²",
         "The mean-square displacement in σ², against the step",
         &[("msd", "msd")],
     );

@@ -97,11 +97,13 @@ impl Recipe {
             &mut self.temperature,
             linear(0.0, 3.0),
         );
-        row("Chain length", "Joins the particles into polymers; 1 leaves them single").slider(
-            ui,
-            &mut self.chain_length,
-            logarithmic(1.0, 100.0),
-        );
+        let tip = "Joins the particles of a simple lattice or a gas into polymers; 1 leaves them single";
+        if row("Chain length", tip).slider(ui, &mut self.chain_length, logarithmic(1.0, 100.0))
+            && self.chain_length > 1
+            && self.lattice != Lattice::Gas
+        {
+            self.lattice = Lattice::Sc;
+        }
         row("Seed", "The same seed gives the same start").number(ui, &mut self.seed, 0.1);
         let mut types = self.fractions.len();
         if row("Types", "More than one makes a mixture").slider(ui, &mut types, linear(1.0, 4.0)) {

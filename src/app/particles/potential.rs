@@ -1,7 +1,7 @@
 //! `[pair]`: the potential, its coefficients, and its plot.
 
 use eframe::egui::Ui;
-use egui_plot::{LineStyle, VLine};
+use egui_plot::{AxisHints, LineStyle, VLine};
 
 use crate::app::plots::{self, colour, line};
 use crate::app::session::Session;
@@ -206,18 +206,23 @@ fn plot(ui: &mut Ui, curve: &PotentialCurve) {
     let middle = curve.points[curve.points.len() / 2];
     let height = (1.5 * depth).max(3.0 * middle[1].max(middle[2]).clamp(1.0, 20.0));
     plots::key(ui, ["energy U(r)", "force F(r)"].map(String::from).into_iter());
-    plots::plot("potential", "r").height(130.0).y_axis_min_width(24.0).show(ui, |plot| {
-        let end = if curve.cutoff.is_finite() { last[0].max(1.06 * curve.cutoff) } else { last[0] };
-        plot.set_plot_bounds_x(first[0]..=end);
-        plot.set_plot_bounds_y(-1.15 * depth.max(0.1 * height)..=height);
-        plot.line(line("U", column(1), colour(0)));
-        plot.line(line("F", column(2), colour(1)));
-        if curve.cutoff.is_finite() {
-            plot.vline(VLine::new("cutoff", curve.cutoff).color(colour(4)).style(LineStyle::dashed_dense()));
-            let label = egui_plot::Text::new("cutoff", [curve.cutoff, 0.85 * height].into(), "cutoff ");
-            plot.text(label.color(colour(4)).anchor(eframe::egui::Align2::RIGHT_CENTER));
-        }
-    });
+    plots::plot("potential", "r")
+        .height(140.0)
+        .custom_y_axes(vec![plots::axis(AxisHints::new_y()).min_thickness(24.0)])
+        .show(ui, |plot| {
+            let end = if curve.cutoff.is_finite() { last[0].max(1.06 * curve.cutoff) } else { last[0] };
+            plot.set_plot_bounds_x(first[0]..=end);
+            plot.set_plot_bounds_y(-1.15 * depth.max(0.1 * height)..=height);
+            plot.line(line("U", column(1), colour(0)));
+            plot.line(line("F", column(2), colour(1)));
+            if curve.cutoff.is_finite() {
+                plot.vline(
+                    VLine::new("cutoff", curve.cutoff).color(colour(4)).style(LineStyle::dashed_dense()),
+                );
+                let label = egui_plot::Text::new("cutoff", [curve.cutoff, 0.85 * height].into(), "cutoff ");
+                plot.text(label.color(colour(4)).anchor(eframe::egui::Align2::RIGHT_CENTER));
+            }
+        });
 }
 
 fn same_pair([a, b]: [u32; 2], other: [u32; 2]) -> bool {

@@ -24,7 +24,7 @@ impl Driver {
         let start = Start::new(scene, Compute::Cpu { instead_of_cuda: None }, Some(crate::Precision::Double))
             .unwrap();
         // Tall enough for every section to be open without scrolling, yet with little to draw.
-        let builder = Harness::builder().with_size([900.0, 2000.0]).with_pixels_per_point(0.25).wgpu();
+        let builder = Harness::builder().with_size([1120.0, 2000.0]).with_pixels_per_point(0.25).wgpu();
         let mut driver = Self(builder.build_eframe(|creation| {
             let mut app = App::new(creation, start, false).unwrap();
             creation.egui_ctx.all_styles_mut(|style| style.animation_time = 0.0);
@@ -41,6 +41,7 @@ impl Driver {
         self.0.run_steps(2);
         self.until(|_| true);
         self.0.run_steps(2);
+        assert!(!self.shows("Drawing failed"));
     }
 
     #[track_caller]

@@ -31,9 +31,9 @@ fn momentum(driver: &Driver) -> f64 {
 
 #[test]
 fn showing_every_section_changes_nothing() {
-    let mut driver = Driver::open(&format!(
-        "{MELT}\nchain_length = 4\nfractions = [1, 1]\n[dynamics]\ndt = 0.00012345678"
-    ));
+    let mut driver = Driver::open(
+        "[particles]\ncells = [6, 6, 6]\nchain_length = 4\nfractions = [1, 1]\n[dynamics]\ndt = 0.00012345678",
+    );
     let before = (driver.settings().clone(), driver.status().handled);
     for section in [
         "New start",
@@ -290,7 +290,7 @@ fn observables_bring_their_plots() {
     for (switch, plot) in [
         ("Radial distribution g(r)", "against r"),
         ("Speed distribution", "Speeds"),
-        ("Mean-square displacement", "Displacement²"),
+        ("Mean-square displacement", "Mean displacement²"),
     ] {
         assert!(!driver.shows(plot));
         driver.click(switch);

@@ -1,0 +1,63 @@
+//! A rung's source, to read.
+
+use eframe::egui::text::LayoutJob;
+use eframe::egui::{Color32, Label, ScrollArea, TextFormat, TextStyle, Ui};
+
+use crate::app::{theme, widgets};
+use crate::render::style;
+use crate::scene::particles::Rung;
+
+const KEYWORDS: &str = "auto bool break const constexpr continue double else enum extern false float for if int \
+    real return static struct template true typedef u32 u64 using void while class DEVICE KERNEL";
+
+/// `file` is the place in the rung's files of the one that is shown.
+pub(super) fn show(ui: &mut Ui, rung: Rung, file: &mut usize) {
+    ui.label(widgets::strong(rung.name()));
+    ui.weak(rung.summary());
+    ui.horizontal_wrapped(|ui| {
+        for (index, name) in rung.source_files().iter().enumerate() {
+            ui.selectable_value(file, index, format!("kernels/{name}"));
+        }
+    });
+    ui.separator();
+    let name = rung.source_files()[*file];
+    let lines: Vec<&str> = crate::cuda::source(name).lines().collect();
+    ui.spacing_mut().item_spacing.y = 2.0;
+    let (font, height) =
+        (TextStyle::Monospace.resolve(ui.style()), ui.text_style_height(&TextStyle::Monospace));
+    let faint = ui.visuals().weak_text_color().gamma_multiply(0.6);
+    ScrollArea::both().id_salt(name).auto_shrink(false).show_rows(ui, height, lines.len(), |ui, shown| {
+        for number in shown {
+            let mut job = LayoutJob::default();
+            job.append(&format!("{:>4}  ", number + 1), 0.0, TextFormat::simple(font.clone(), faint));
+            for (piece, colour) in coloured(lines[number]) {
+                job.append(piece, 0.0, TextFormat::simple(font.clone(), colour));
+            }
+            ui.add(Label::new(job).extend().selectable(true));
+        }
+    });
+}
+
+/// A line in pieces. What is CUDA's own, such as `__shared__` and `threadIdx`, stands out most.
+fn coloured(line: &str) -> impl Iterator<Item = (&str, Color32)> {
+    let (mut code, comment) = line.split_at(line.find("//").unwrap_or(line.len()));
+    let in_word = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '#';
+    let pieces = std::iter::from_fn(move || {
+        let is_word = in_word(code.chars().next()?);
+        let (piece, rest) =
+            code.split_at(code.find(|letter| in_word(letter) != is_word).unwrap_or(code.len()));
+        code = rest;
+        Some(piece)
+    });
+    let colour = |piece: &str| {
+        let starts = ["__", "atomic", "threadIdx", "blockIdx", "blockDim", "gridDim"];
+        if starts.iter().any(|start| piece.starts_with(start)) {
+            theme::WARNING
+        } else if piece.starts_with('#') || KEYWORDS.split_whitespace().any(|keyword| keyword == piece) {
+            theme::ACCENT
+        } else {
+            style::TEXT
+        }
+    };
+    pieces.map(move |piece| (piece, colour(piece))).chain([(comment, theme::GOOD)])
+}
