@@ -5,6 +5,8 @@
 
 use std::f64::consts::TAU;
 
+use crate::real::Real;
+
 /// Four random words for item `index` at `step`. `stream` keeps different uses of one seed apart.
 pub(crate) fn words(seed: u64, stream: u16, step: u64, index: u64) -> [u32; 4] {
     // 48 bits of step and of index leave 16 bits of each upper word, and one takes the stream.
@@ -20,9 +22,15 @@ pub(crate) fn uniform(seed: u64, stream: u16, step: u64, index: u64) -> [f64; 4]
 
 /// Four standard normal numbers, by the Box-Muller transform.
 pub(crate) fn normal(seed: u64, stream: u16, step: u64, index: u64) -> [f64; 4] {
+    normal_in(seed, stream, step, index)
+}
+
+/// The same numbers, computed in a precision of choice.
+#[inline]
+pub(crate) fn normal_in<R: Real>(seed: u64, stream: u16, step: u64, index: u64) -> [R; 4] {
     let pair = |radial: f64, angular: f64| {
-        let (sin, cos) = (TAU * angular).sin_cos();
-        let radius = (-2.0 * radial.ln()).sqrt();
+        let (sin, cos) = R::of(TAU * angular).sin_cos();
+        let radius = (R::of(-2.0) * R::of(radial).ln()).sqrt();
         [radius * cos, radius * sin]
     };
     let u = uniform(seed, stream, step, index);

@@ -58,7 +58,7 @@ impl<R: Vectorised> Cpu<R> {
                 match setup.integrator {
                     // BAOAB: the friction and the noise act half way through the drift.
                     Integrator::Langevin => {
-                        let random = DVec3::from_slice(&random::normal(
+                        let (random, _) = parts(&random::normal_in::<R>(
                             method.seed,
                             stream::LANGEVIN,
                             step,
