@@ -16,7 +16,7 @@
 //! ```
 
 // Frames and the controls of a live run have their only readers in the window.
-#![cfg_attr(not(feature = "gui"), allow(dead_code))]
+#![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "gui")]
 mod app;
