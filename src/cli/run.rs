@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::flags::{ComputeFlags, SceneFlags};
 use crate::compute::Compute;
@@ -28,7 +28,7 @@ pub(super) struct Arguments {
     #[command(flatten)]
     pub changes: SceneFlags,
     /// Steps or iterations to take; 0 only evaluates the start
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = whole_number)]
     pub steps: Option<u64>,
     /// Write the final state; the extension picks the format; repeatable
     #[arg(long, value_name = "FILE")]
@@ -39,6 +39,13 @@ pub(super) struct Arguments {
     /// Print one summary object on standard output
     #[arg(long)]
     pub json: bool,
+}
+
+/// Takes `1e6` too.
+fn whole_number(text: &str) -> std::result::Result<u64, &'static str> {
+    let exact =
+        || text.parse::<f64>().ok().filter(|number| number.fract() == 0.0 && (0.0..9e15).contains(number));
+    text.parse().ok().or_else(|| Some(exact()? as u64)).ok_or("expected a whole number that is not negative")
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
@@ -142,13 +149,21 @@ impl Job {
             super::print(summary);
         } else {
             for (name, value) in summary.as_object().into_iter().flatten() {
-                super::print(format_args!(
-                    "{name:<20} {}",
-                    value.as_str().map_or(value.to_string(), str::to_owned)
-                ));
+                super::print(format_args!("{name:<20} {}", readable(value)));
             }
         }
         Ok(())
+    }
+}
+
+/// A value of the summary, with numbers cut to nine digits.
+fn readable(value: &Value) -> String {
+    match (value, value.as_f64()) {
+        (_, Some(number)) if number.fract() == 0.0 && number.abs() < 1e15 => (number + 0.0).to_string(),
+        (_, Some(number)) => format!("{:?}", format!("{number:.8e}").parse().unwrap_or(number)),
+        (Value::Array(items), _) => items.iter().map(readable).collect::<Vec<_>>().join("  "),
+        (Value::String(text), _) => text.clone(),
+        _ => value.to_string(),
     }
 }
 

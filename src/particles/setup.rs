@@ -240,16 +240,26 @@ fn default_skin(compute: &Compute, count: usize) -> f64 {
 pub(super) fn require_types(system: &System, bonded: &Bonded) -> Result<()> {
     let topology = &system.topology;
     let needs = [
-        ("bonds", topology.bonds.iter().map(|group| group.kind).max(), bonded.bonds.len()),
-        ("angles", topology.angles.iter().map(|group| group.kind).max(), bonded.angles.len()),
-        ("dihedrals", topology.dihedrals.iter().map(|group| group.kind).max(), bonded.dihedrals.len()),
+        ("bonds", topology.bonds.iter().map(|group| group.kind).max(), bonded.bonds.len(), "k = 30, r0 = 1"),
+        (
+            "angles",
+            topology.angles.iter().map(|group| group.kind).max(),
+            bonded.angles.len(),
+            "k = 5, theta0 = 120",
+        ),
+        (
+            "dihedrals",
+            topology.dihedrals.iter().map(|group| group.kind).max(),
+            bonded.dihedrals.len(),
+            "k = 1, n = 3",
+        ),
     ];
-    needs.into_iter().try_for_each(|(name, highest, given)| {
+    needs.into_iter().try_for_each(|(name, highest, given, example)| {
         let needed = highest.map_or(0, |kind| kind as usize + 1);
         require(
             given >= needed,
             &format!("bonded.{name}"),
-            format_args!("the system has {needed} type(s) of {name}, but constants are given for {given}"),
+            format_args!("the system has {needed} type(s) of {name}, but constants are given for {given}; list them under [bonded], as in `{name} = [{{ {example} }}]`"),
         )
     })
 }

@@ -58,7 +58,7 @@ impl Command {
     /// Does what the same value does as an event's `action`, such as `remove_drift`.
     pub fn action(value: &str) -> Result<Self> {
         let tree = Table::from_iter([("action".to_owned(), keys::parse_value(value))]);
-        keys::deserialize(tree.into()).map(Self)
+        keys::deserialize(tree.into(), |_| Vec::new()).map(Self)
     }
 
     /// The command that turns `old` into `new`, if they differ.

@@ -7,6 +7,9 @@ use toml::{Table, Value};
 
 use crate::error::{Error, Result, suggest};
 
+/// How serde asks for a count.
+const WHOLE: [&str; 3] = ["expected u32", "expected u64", "expected usize"];
+
 /// A value as typed on a command line: TOML if it parses, otherwise the string itself.
 pub(super) fn parse_value(text: &str) -> Value {
     text.trim().parse().unwrap_or_else(|_| Value::String(text.trim().to_owned()))
@@ -79,17 +82,47 @@ pub(super) fn flattened(assignments: &Table) -> Table {
     flat
 }
 
-/// Turns a tree into a `T`, naming the key at fault.
-pub(super) fn deserialize<T: DeserializeOwned>(tree: Value) -> Result<T> {
+/// Turns a tree into a `T`, naming the key at fault. `homes` gives the dotted keys that end in a name.
+pub(super) fn deserialize<T: DeserializeOwned>(mut tree: Value, homes: fn(&str) -> Vec<String>) -> Result<T> {
     require_finite("", &tree)?;
-    serde_path_to_error::deserialize(tree).map_err(|error| {
+    loop {
+        let error = match serde_path_to_error::deserialize(tree.clone()) {
+            Ok(value) => return Ok(value),
+            Err(error) => error,
+        };
         let key = error.path().iter().fold(String::new(), |key, segment| match segment {
             Segment::Seq { index } => join(&key, index + 1),
             Segment::Map { key: name } | Segment::Enum { variant: name } => join(&key, name),
             Segment::Unknown => key,
         });
-        Error::key(key, reworded(error.inner().message()))
+        let message = error.inner().message();
+        match get(&tree, &key).and_then(|value| respelled(value, message)) {
+            Some(value) => set(&mut tree, &key, value)?,
+            None => return Err(Error::key(key, reworded(message, homes))),
+        }
+    }
+}
+
+fn get<'a>(tree: &'a Value, key: &str) -> Option<&'a Value> {
+    key.split('.').try_fold(tree, |node, part| match node {
+        Value::Array(items) => items.get(part.parse::<usize>().ok()?.checked_sub(1)?),
+        other => other.get(part),
     })
+}
+
+/// What a refused value plainly means: `FCC` is the choice `fcc`, and `1e6` a whole number.
+fn respelled(value: &Value, message: &str) -> Option<Value> {
+    let plain = |word: &str| word.to_lowercase().replace([' ', '-'], "_");
+    match *value {
+        Value::String(ref word) if message.starts_with("unknown variant") => {
+            let mut choices = message.rsplit_once(", expected")?.1.split('`').skip(1).step_by(2);
+            choices.find(|choice| choice != word && plain(choice) == plain(word)).map(Value::from)
+        }
+        Value::Float(number) if number.fract() == 0.0 && number.abs() < 9e15 => {
+            WHOLE.iter().any(|words| message.contains(words)).then_some(Value::Integer(number as i64))
+        }
+        _ => None,
+    }
 }
 
 fn require_finite(key: &str, value: &Value) -> Result<()> {
@@ -108,24 +141,33 @@ fn require_finite(key: &str, value: &Value) -> Result<()> {
 }
 
 /// Serde's message in the words of a scene. It quotes an unknown word first, then the choices.
-fn reworded(message: &str) -> String {
+fn reworded(message: &str, homes: fn(&str) -> Vec<String>) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
-    for (serde_word, ours) in [("unknown field", "unknown key"), ("unknown variant", "unknown value")] {
-        if let (true, Some(word)) = (message.starts_with(serde_word), quoted.clone().next()) {
-            quoted.next();
-            return format!("{ours} `{word}`; {}", suggest(word, quoted));
+    match quoted.next() {
+        Some(word) if message.starts_with("unknown variant") => {
+            format!("unknown value `{word}`; {}", suggest(word, quoted))
+        }
+        Some(word) if message.starts_with("unknown field") => match homes(word).join("` or `").as_str() {
+            "" => format!("unknown key `{word}`; {}", suggest(word, quoted)),
+            homes => format!("unknown key `{word}` here; did you mean `{homes}`?"),
+        },
+        _ => {
+            let message = match message.split_once("expected struct") {
+                Some((found, _)) => format!("{found}expected a table of keys"),
+                None => message.trim().to_owned(),
+            };
+            let whole = WHOLE.map(|words| (words, "expected a whole number that is not negative"));
+            let others = [
+                ("missing field", "missing key"),
+                ("expected f64", "expected a number"),
+                ("expected a sequence", "expected a list in square brackets"),
+            ];
+            whole
+                .iter()
+                .chain(&others)
+                .fold(message, |message, (serde_words, ours)| message.replace(serde_words, ours))
         }
     }
-    let whole = "expected a whole number that is not negative";
-    [
-        ("missing field", "missing key"),
-        ("expected f64", "expected a number"),
-        ("expected u32", whole),
-        ("expected u64", whole),
-        ("expected usize", whole),
-    ]
-    .iter()
-    .fold(message.trim().to_owned(), |message, (serde_words, ours)| message.replace(serde_words, ours))
 }
 
 /// The line of `key` in a TOML text, or of as much of the key as stands there.

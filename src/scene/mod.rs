@@ -93,7 +93,15 @@ impl Scene {
         };
         let table: Table = text.parse().map_err(|error: toml::de::Error| {
             let line = keys::line_at(text, error.span().map_or(0, |span| span.start));
-            Error::at_line(Path::new(name), line, error.message())
+            // Text copied from a document brings these, and they look like the right ones.
+            let lookalike = |c: &char| "‘’“”−–".contains(*c) || (c.is_whitespace() && !c.is_ascii());
+            let hint = text.lines().nth(line - 1).unwrap_or_default().chars().find(lookalike).map(|c| {
+                format!(
+                    "; the line has the character U+{:04X}, where TOML needs a plain space, quote or minus",
+                    u32::from(c)
+                )
+            });
+            Error::at_line(Path::new(name), line, format!("{}{}", error.message(), hint.unwrap_or_default()))
         })?;
         scene.settings = Settings::from_tree(Value::Table(table)).map_err(|error| scene.locate(error))?;
         Ok(scene)

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use super::nematic::{self, Nematic, Object, Relax};
-use super::particles::{self, Bonded, Dynamics, Observe, Pair, Particles, Region};
+use super::particles::{self, Bonded, Dynamics, Observe, Pair, PairEntry, Particles, Region};
 use super::view::View;
 use super::{Action, Change, Command, keys};
 use crate::error::{Error, Result, require};
@@ -108,7 +108,32 @@ impl Settings {
                 format_args!("this program reads scenes of version {VERSION}, not {version}"),
             )?;
         }
-        keys::deserialize(tree)
+        let homes = if tree.get("nematic").is_some() { Self::homes::<true> } else { Self::homes::<false> };
+        keys::deserialize(tree, homes)
+    }
+
+    /// The keys called `name` in the sections of one kind of scene, for a key written in the wrong one.
+    fn homes<const LATTICE: bool>(name: &str) -> Vec<String> {
+        let all = Self {
+            particles: Some(Particles::default()),
+            nematic: Some(Nematic::default()),
+            ..Self::default()
+        };
+        let foreign = |section: &str| match LATTICE {
+            true => section == "particles" || PARTICLE_SECTIONS.contains(&section),
+            false => section == "nematic" || LATTICE_SECTIONS.contains(&section),
+        };
+        // Unlike TOML, JSON keeps the keys that are absent by default.
+        let tree = serde_json::to_value(all).expect("every setting has a JSON form");
+        let sections = tree.as_object().into_iter().flatten();
+        let homes = sections.filter(|(section, keys)| !foreign(section) && keys.get(name).is_some());
+        let homes: Vec<String> = homes.map(|(section, _)| format!("{section}.{name}")).collect();
+        let entry = serde_json::to_value(PairEntry::default()).expect("so has an entry");
+        if homes.is_empty() && !LATTICE && entry.get(name).is_some() {
+            vec![format!("pair.coefficients.1.{name}")]
+        } else {
+            homes
+        }
     }
 
     pub(super) fn to_tree(&self) -> Value {
@@ -117,6 +142,13 @@ impl Settings {
 
     /// Default settings around a data file.
     pub(super) fn around_file(path: &Path, file: &TextFile) -> Result<Self> {
+        if file.text().starts_with("ITEM:") {
+            return Err(Error::at_line(
+                path,
+                1,
+                "this is a LAMMPS dump; a run starts from a data file, as `write_data` makes",
+            ));
+        }
         let title = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let settings = Self { title, ..Self::default() };
         let found = particles::around_file(path, file, &settings)

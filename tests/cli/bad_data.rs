@@ -18,6 +18,7 @@ fn a_malformed_data_file_names_its_line_and_cause() {
         ("0.0 9.0 ylo yhi\n", "", "23: the header lacks the bounds `ylo yhi`"),
         ("zlo zhi", "zlo zhi\n0.5 0 0 xy xz yz", "8: the box is tilted"),
         ("Masses", "Mases", "9: `Mases` is no section that can be read; did you mean `Masses`?"),
+        ("Velocities", "* Velocities", "20: `* Velocities` is no section"),
         ("2 4.0", "2 0", "12: a mass must be above 0"),
         ("2 4.0", "1 4.0", "12: type 1 stands twice"),
         ("Atoms", "Atoms # sphere", "14: the atom style `sphere` is not supported"),
@@ -61,6 +62,8 @@ fn a_data_file_cut_short_anywhere_is_refused_or_whole() {
 fn files_that_are_no_data_are_refused() {
     let noise: Vec<u8> = (0..4000u32).map(|at| (at.wrapping_mul(2_654_435_761) >> 13) as u8).collect();
     let desk = Desk::new().with("empty.data", "").with("noise.data", &noise).with("noise.data.gz", &noise);
+    desk.summary("melt --steps 0 --save melt.dump");
+    desk.run("melt.dump").assert_fails(2, "melt.dump:1: this is a LAMMPS dump");
     desk.run("empty.data").assert_fails(2, "empty.data:1: this is no scene");
     desk.run("noise.data").assert_fails(2, "noise.data:1: this is no scene");
     desk.run("noise.data.gz").assert_fails(2, "noise.data.gz: cannot be read");

@@ -9,6 +9,10 @@ fn a_malformed_scene_names_its_line_and_cause() {
     // Each continues the three lines of a sound scene.
     for (more, message) in [
         ("density 0.8", "4: key with no value"),
+        (
+            "lattice = “fcc”",
+            "4: string values must be quoted, expected literal string; the line has the character U+201C",
+        ),
         ("density = 0,8", "4: "),
         ("temperature = 2", "4: duplicate key"),
         ("desnity = 0.8", "4: particles.desnity: unknown key `desnity`; did you mean `density`?"),

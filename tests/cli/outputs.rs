@@ -14,7 +14,7 @@ fn dump_rows(dump: &str) -> Vec<Vec<f64>> {
     dump.lines().skip(9).map(|line| line.split(' ').map(|word| word.parse().unwrap()).collect()).collect()
 }
 
-/// The start of LAMMPS's `bench/in.lj`, whose log has -6.7733681 and -6.2353173 for the crystal's part.
+/// At rest, LAMMPS gives this crystal an energy of -6.7733681 per particle and a pressure of -6.2353173.
 #[test]
 fn the_summary_of_a_crystal() {
     let desk = Desk::new().with("small.toml", SMALL);
@@ -27,6 +27,10 @@ fn the_summary_of_a_crystal() {
     assert!((0..3).all(|axis| summary["momentum"][axis].as_f64().unwrap().abs() < 1e-5));
 
     let plain = desk.run("small.toml --steps 0").output;
+    assert!(
+        plain.contains("\nparticles            256\n") && plain.contains("\ndensity              0.8442\n"),
+        "{plain}"
+    );
     for name in summary.as_object().unwrap().keys() {
         assert!(plain.lines().any(|line| line.starts_with(&format!("{name} "))), "{name}");
     }

@@ -37,6 +37,22 @@ fn set_does_what_the_same_key_does_in_a_scene() {
 }
 
 #[test]
+fn choices_in_any_case_and_counts_with_an_exponent_are_understood() {
+    let scene = |[lattice, cells, style, integrator, steps]: [&str; 5]| {
+        format!(
+            "[particles]\nlattice = '{lattice}'\ncells = [5, 5, {cells}]\n[pair]\ncoefficients = [{{ style = '{style}' }}]\n\
+             [dynamics]\nintegrator = '{integrator}'\n[run]\nsteps = {steps}"
+        )
+    };
+    let desk = Desk::new()
+        .with("clean.toml", scene(["bcc", "6", "wca", "nose_hoover", "20"]))
+        .with("typed.toml", scene(["BCC", "6.0", "WCA", "Nose Hoover", "2e1"]));
+    let [clean, typed, flagged] = ["clean.toml", "typed.toml", "clean.toml --steps 2e1"]
+        .map(|arguments| number(&desk.summary(arguments), "total_energy"));
+    assert!(clean == typed && clean == flagged);
+}
+
+#[test]
 fn kernel_and_precision_are_taken_and_reported() {
     let desk = Desk::new().with("small.toml", SMALL);
     let usual = desk.summary("small.toml --steps 20");
@@ -78,6 +94,14 @@ fn mistakes_exit_with_2_and_say_what_was_meant() {
         ("saturn-ring --kernel tuned", "leave the flag out"),
         ("melt --set pair.cutoff", "expected KEY=VALUE"),
         ("melt --set pair.cutof=3", "did you mean `cutoff`?"),
+        ("melt --set cutoff=3", "unknown key `cutoff` here; did you mean `pair.cutoff`?"),
+        ("melt --set pair.temperature=3", "did you mean `particles.temperature` or `dynamics.temperature`?"),
+        ("melt --set pair.sigma=2", "did you mean `pair.coefficients.1.sigma`?"),
+        ("saturn-ring --set max_force=1", "did you mean `relax.max_force`?"),
+        ("melt --set particles.cells=5,5,5", "expected a list in square brackets"),
+        ("melt --set pair=3", "expected a table of keys"),
+        ("melt --set run.steps=2.5", "expected a whole number"),
+        ("melt --steps 2.5", "expected a whole number"),
         ("melt --set pair.cutoff=wide", "expected a number"),
         ("melt --set pair.cutoff=-1", "pair.cutoff: must be above 0"),
         ("melt --set pair.coefficients.3.sigma=1", "items count from 1"),

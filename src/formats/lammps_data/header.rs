@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::sections::unknown_section;
+use super::sections::{is_prose, unknown_section};
 use crate::error::Result;
 use crate::formats::text::{Line, TextFile, shortened};
 use crate::scene::particles::{MOST_PARTICLES, MOST_TYPES};
@@ -40,10 +40,8 @@ impl Header {
         if let Some(title) = lines.next_if(|line| line.number == 1 && line.words().count() != 4) {
             let _ = header.read(title);
         }
-        let is_prose =
-            |line: &&Line| !line.text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
         for line in lines.skip_while(|line| line.number == 1 || is_prose(line)) {
-            if is_prose(&line) { Err(unknown_section(line)) } else { header.read(line) }?;
+            if is_prose(line) { Err(unknown_section(line)) } else { header.read(line) }?;
         }
         for (count, name) in [(header.atoms.items, "atoms"), (header.atoms.types, "atom types")] {
             if count == 0 {

@@ -34,7 +34,7 @@ impl<'a> Sections<'a> {
     pub fn split(file: &'a TextFile) -> Result<Self> {
         let (mut header, mut sections) = (Vec::new(), Vec::<Section>::new());
         for line in file.lines() {
-            let is_title = line.text.starts_with(char::is_alphabetic);
+            let is_title = is_prose(&line);
             let known =
                 |name: &&&str| name.split(' ').map(str::to_lowercase).eq(line.words().map(str::to_lowercase));
             match (is_title.then(|| NAMES.iter().find(known)).flatten(), sections.last_mut()) {
@@ -84,6 +84,11 @@ impl<'a> Sections<'a> {
         }
         Ok(values.into_iter().flatten().collect())
     }
+}
+
+/// Every line of the header and every row starts with a number.
+pub(super) fn is_prose(line: &Line) -> bool {
+    !line.text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c))
 }
 
 pub(super) fn unknown_section(line: &Line) -> crate::error::Error {
