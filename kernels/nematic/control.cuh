@@ -15,7 +15,7 @@ struct Sums {
 struct Control {
     double target, hand_over, resolution, plain_reach;
     double momentum, reach, pace, mixing, lowest_force;
-    u64 step, clamped;
+    u64 step, clamped, clamping_steps;
     u32 downhill, idle, halt, current;
 
     // Counts the step whose pass gave `sums` and plans the next, unless its state is to stay.
@@ -28,6 +28,7 @@ struct Control {
             current ^= 1;
             step += 1;
             clamped += u64(sums.clamped);
+            clamping_steps += sums.clamped > 0;
             if (target > 0) watch(sums);
             if (method == FIRE || method == NESTEROV) steer(method, sums);
         }

@@ -30,10 +30,9 @@ struct Placed {
 // How far `site` goes along when `objects[index]` is displaced virtually.
 DEVICE float share_of_displacement(Grid grid, const Placed* objects, u32 count, u32 index, Site site) {
     const float own = objects[index].distance(grid, site);
-    float other = objects[index].halo / 2.0f;
+    float other = objects[index].halo;
     for (u32 i = 0; i < count; ++i) {
         if (i != index) other = fminf(other, objects[i].distance(grid, site));
     }
-    const float ramp = fminf(fmaxf(((other + 1e-3f) / (own + other + 2e-3f) - 0.4f) / 0.2f, 0.0f), 1.0f);
-    return ramp * ramp * (3 - 2 * ramp);
+    return fminf(fmaxf(0.5f + other - own, 0.0f), 1.0f);
 }

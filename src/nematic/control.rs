@@ -74,6 +74,8 @@ pub(crate) struct Control {
     pub step: u64,
     /// How often a site has been put back into the physical range.
     pub clamped: u64,
+    /// The steps in which that happened.
+    pub clamping_steps: u64,
     /// Iterations since the last restart, and since the last sign of progress.
     downhill: u32,
     idle: u32,
@@ -119,6 +121,7 @@ impl Control {
     pub fn conclude(&mut self, method: Method, sums: &Sums) {
         self.step += 1;
         self.clamped += sums.clamped as u64;
+        self.clamping_steps += u64::from(sums.clamped > 0.0);
         if self.target > 0.0 {
             self.watch(sums);
         }

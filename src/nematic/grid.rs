@@ -60,7 +60,16 @@ impl Grid {
 
     #[inline]
     pub fn wrap(self, site: IVec3) -> IVec3 {
-        let wrapped = |x: i32, side: i32| if (0..side).contains(&x) { x } else { x.rem_euclid(side) };
+        let wrapped = |x: i32, side: i32| {
+            let nearer = if x < 0 {
+                x + side
+            } else if x >= side {
+                x - side
+            } else {
+                x
+            };
+            if (0..side).contains(&nearer) { nearer } else { x.rem_euclid(side) }
+        };
         IVec3::new(wrapped(site.x, self.size.x), wrapped(site.y, self.size.y), wrapped(site.z, self.size.z))
     }
 

@@ -142,6 +142,9 @@ impl Initial {
         let (height, outward) = (-offset.dot(far), offset.reject_from(far));
         let seen_from = |depth: f64| outward.length().atan2(height + depth);
         let tilt = 2.0 * seen_from(0.0) - seen_from(HEDGEHOG * radius) - seen_from(radius / HEDGEHOG);
+        // That tilt falls off only as 1/r, and would leave defects where it meets its periodic image.
+        let beyond = (offset.length() / radius - HEDGEHOG).max(0.0);
+        let tilt = tilt * (-2.0 * beyond * beyond).exp();
         far * tilt.cos() - outward.normalize_or_zero() * tilt.sin()
     }
 }

@@ -345,10 +345,10 @@ impl Model for Lattice {
     }
 
     fn take_notices(&mut self) -> Vec<String> {
-        if self.solver.clamped() > 0 && !std::mem::replace(&mut self.told_of_clamping, true) {
-            self.solver
-                .notices
-                .push("Q left its physical range and was put back; `clamped` counts how often".into());
+        if self.solver.keeps_clamping() && !std::mem::replace(&mut self.told_of_clamping, true) {
+            self.solver.notices.push(
+                "Q keeps leaving its physical range and is put back; `clamped` counts how often".into(),
+            );
         }
         std::mem::take(&mut self.solver.notices)
     }

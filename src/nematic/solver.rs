@@ -97,6 +97,11 @@ impl Solver {
         self.control.clamped
     }
 
+    /// Whether Q has left its range for longer than the overshoot after a sudden change lasts.
+    pub fn keeps_clamping(&self) -> bool {
+        self.control.clamping_steps >= 25
+    }
+
     /// Takes on other constants, or refuses and changes nothing.
     pub fn set_physics(&mut self, physics: Physics) -> Result<()> {
         let (before, after) = (vectors_of(self.physics.method), vectors_of(physics.method));

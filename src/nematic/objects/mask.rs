@@ -16,7 +16,7 @@ use crate::scene::nematic::{Anchoring, Object};
 /// A moving object takes the field along up to this distance from it.
 pub(crate) const CARRY_DISTANCE: f32 = 3.5;
 /// The least and the greatest distance up to which a mask knows its surroundings.
-const HALO: [i32; 2] = [12, 24];
+const HALO: [i32; 2] = [6, 16];
 
 /// What an object puts on one of its sites.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -120,7 +120,7 @@ impl Mask {
 
     fn empty(grid: Grid, low: IVec3, high: IVec3) -> Self {
         let core = Region { corner: low, size: high.saturating_sub(low).min(grid.size - 1) + 1 };
-        let halo = (HALO[0] + core.size.min_element() / 4).min(HALO[1]);
+        let halo = (HALO[0] + core.size.min_element() / 8).min(HALO[1]);
         let region = grid.widened(core, halo + 1);
         Self {
             core,
@@ -190,12 +190,11 @@ impl Placed {
 }
 
 /// How far `site` goes along when `objects[index]` is displaced virtually: 1 on and near it, 0 on
-/// other objects and far away, and smooth between.
+/// other objects and far away. It falls within one site, halfway to the next object or at the halo.
 pub(crate) fn share_of_displacement(grid: Grid, objects: &[Placed], index: usize, site: IVec3) -> f32 {
     let own = objects[index].distance(grid, site);
     let others = objects.iter().enumerate().filter(|(other, _)| *other != index);
-    let free = objects[index].mask.halo as f32 / 2.0;
+    let free = objects[index].mask.halo as f32;
     let other = others.fold(free, |nearest, (_, other)| nearest.min(other.distance(grid, site)));
-    let ramp = (((other + 1e-3) / (own + other + 2e-3) - 0.4) / 0.2).clamp(0.0, 1.0);
-    ramp * ramp * (3.0 - 2.0 * ramp)
+    (0.5 + other - own).clamp(0.0, 1.0)
 }
