@@ -6,7 +6,7 @@ enum Halt : u32 { RUNNING, CONVERGED, STALLED, HAND_OVER, DIVERGED };
 enum Method : u32 { FIRE, NESTEROV, LBFGS, MODEL_A };
 
 constexpr double FIRST_MIXING = 0.15, MIXING_DECAY = 0.99, LEAST_MIXING = 0.002;
-constexpr u32 PATIENCE = 200;
+constexpr u32 PATIENCE = 200, PATIENCE_AT_EDGE = 2000;
 
 struct Sums {
     double power, force2, move2, clamped, max_force, max_move;
@@ -15,8 +15,8 @@ struct Sums {
 struct Control {
     double target, hand_over, resolution, plain_reach;
     double momentum, reach, pace, mixing, lowest_force;
-    u64 step, clamped, clamping_steps;
-    u32 downhill, idle, halt, current;
+    u64 step, clamped;
+    u32 clamping_steps, held, downhill, idle, halt, current;
 
     // Counts the step whose pass gave `sums` and plans the next, unless its state is to stay.
     DEVICE void conclude(u32 method, const Sums& sums) {
@@ -28,7 +28,7 @@ struct Control {
             current ^= 1;
             step += 1;
             clamped += u64(sums.clamped);
-            clamping_steps += sums.clamped > 0;
+            clamping_steps += sums.clamped > 0 && clamping_steps != 0xffffffffu;
             if (target > 0) watch(sums);
             if (method == FIRE || method == NESTEROV) steer(method, sums);
         }
@@ -38,9 +38,10 @@ struct Control {
         const bool lower = sums.max_force < 0.9 * lowest_force;
         if (lower) lowest_force = sums.max_force;
         idle = lower || sums.max_move > resolution ? 0 : idle + 1;
+        held = lower ? 0 : held + (sums.clamped > 0);
         if (sums.max_force <= hand_over) {
             halt = HAND_OVER;
-        } else if (idle >= PATIENCE) {
+        } else if (idle >= PATIENCE || held >= PATIENCE_AT_EDGE) {
             halt = STALLED;
         }
     }

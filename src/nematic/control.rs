@@ -25,6 +25,8 @@ const MIXING_DECAY: f64 = 0.99;
 const LEAST_MIXING: f64 = 0.002;
 /// Iterations without a visible move or a smaller force, after which a relaxation has stalled.
 const PATIENCE: u32 = 200;
+/// The same for iterations that clamp Q, which never comes to rest at the edge of its range.
+const PATIENCE_AT_EDGE: u32 = 2000;
 
 /// The sums of one pass, where d is the last displacement.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -74,8 +76,9 @@ pub(crate) struct Control {
     pub step: u64,
     /// How often a site has been put back into the physical range.
     pub clamped: u64,
-    /// The steps in which that happened.
-    pub clamping_steps: u64,
+    /// The steps in which that happened: in all, and since the force was last seen to fall.
+    pub clamping_steps: u32,
+    held: u32,
     /// Iterations since the last restart, and since the last sign of progress.
     downhill: u32,
     idle: u32,
@@ -99,7 +102,7 @@ impl Control {
 
     /// Forgets how far the relaxation had come, since something has disturbed it.
     pub fn wake(&mut self) {
-        (self.lowest_force, self.idle, self.halt) = (f64::MAX, 0, halt::NONE);
+        (self.lowest_force, self.idle, self.held, self.halt) = (f64::MAX, 0, 0, halt::NONE);
     }
 
     pub fn restart(&mut self) {
@@ -121,7 +124,7 @@ impl Control {
     pub fn conclude(&mut self, method: Method, sums: &Sums) {
         self.step += 1;
         self.clamped += sums.clamped as u64;
-        self.clamping_steps += u64::from(sums.clamped > 0.0);
+        self.clamping_steps = self.clamping_steps.saturating_add(u32::from(sums.clamped > 0.0));
         if self.target > 0.0 {
             self.watch(sums);
         }
@@ -136,9 +139,10 @@ impl Control {
             self.lowest_force = sums.max_force;
         }
         self.idle = if lower || sums.max_move > self.resolution { 0 } else { self.idle + 1 };
+        self.held = if lower { 0 } else { self.held + u32::from(sums.clamped > 0.0) };
         if sums.max_force <= self.hand_over {
             self.halt = halt::HAND_OVER;
-        } else if self.idle >= PATIENCE {
+        } else if self.idle >= PATIENCE || self.held >= PATIENCE_AT_EDGE {
             self.halt = halt::STALLED;
         }
     }

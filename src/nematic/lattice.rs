@@ -76,6 +76,9 @@ impl Lattice {
         let (grid, saved) = initial::grid_and_file(keys, folder)?;
         solver::require_room(compute, grid, precision.unwrap_or(Precision::Single), relax.method)?;
         let objects = Objects::new(&settings.object, Setting { grid, material: &material, folder })?;
+        let has_liquid = (0..grid.sites()).any(|index| !objects.cover(grid.whole().local(index)));
+        require(has_liquid, "object", "the objects cover every site, which leaves no liquid")?;
+        let scan = relax.scan.as_ref().map(|keys| Scanning::new(keys, grid)).transpose()?;
         let initial = Initial::new(keys, grid, saved, &material, &objects)?;
         let fields = Imposed::both(keys, grid, folder, None)?;
         let physics = Physics::new(grid, material, fields, objects.surfaces(), &relax, keys.seed)?;
@@ -95,7 +98,7 @@ impl Lattice {
         Ok(Self {
             grid,
             folder: folder.to_owned(),
-            scan: relax.scan.as_ref().map(Scanning::new),
+            scan,
             relax,
             solver,
             objects,
@@ -275,6 +278,7 @@ impl Model for Lattice {
             self.objects.edited(&new.object, Setting { grid, material: &material, folder: &self.folder })?;
         let fields = Imposed::both(keys, grid, &self.folder, Some((old_keys, &self.solver.physics.fields)))?;
         let physics = Physics::new(grid, material, fields, edit.objects.surfaces(), &new.relax, keys.seed)?;
+        let scan = new.relax.scan.as_ref().map(|keys| Scanning::new(keys, grid)).transpose()?;
 
         let known = self.material().warnings(!old.object.is_empty());
         let dynamics = |relax: &Relax| (relax.method, relax.dt, relax.noise);
@@ -294,7 +298,7 @@ impl Model for Lattice {
         (self.objects, self.relax, self.readings) = (edit.finish(&mut hops), new.relax.clone(), None);
         self.seeing.configure(&new.view);
         if old.relax.scan != new.relax.scan {
-            self.scan = new.relax.scan.as_ref().map(Scanning::new);
+            self.scan = scan;
         }
         if self.is_driven() {
             self.solver.leave_double()?;

@@ -1,7 +1,9 @@
 //! The relaxed energy at a row of positions of one object.
 
-use glam::DVec3;
+use glam::{DVec3, IVec3};
 
+use super::grid::Grid;
+use crate::error::{Result, require};
 use crate::frame::Curve;
 use crate::scene::nematic::Scan;
 
@@ -19,8 +21,10 @@ struct Stop {
 }
 
 impl Scanning {
-    pub fn new(keys: &Scan) -> Self {
-        Self { keys: keys.clone(), stops: Vec::new(), finished: false }
+    pub fn new(keys: &Scan, grid: Grid) -> Result<Self> {
+        let fits = IVec3::from(keys.stride.map(i32::from)).abs().cmple(grid.size).all();
+        require(fits, "relax.scan.stride", "cannot be longer than the box")?;
+        Ok(Self { keys: keys.clone(), stops: Vec::new(), finished: false })
     }
 
     pub fn index(&self) -> usize {

@@ -120,6 +120,7 @@ impl Solver {
         if a < a_before.min(0.0) {
             // Q = 0 feels no force at any temperature, so a cooled liquid would stay isotropic.
             self.backend.nucleate(NUCLEUS, self.control.step)?;
+            self.control.restart();
         }
         self.disturb()
     }
@@ -128,12 +129,14 @@ impl Solver {
         if hops.is_empty() {
             return Ok(());
         }
+        // Sites that are put to rest have no momentum to balance FIRE's long steps.
+        self.control.restart();
         self.disturb()?;
         hops.iter().try_for_each(|hop| self.backend.repaint(&hop.objects, hop.region, hop.carry))
     }
 
     /// Says that the minimum has moved. FIRE keeps its momentum; the others have too long a memory.
-    pub fn disturb(&mut self) -> Result<()> {
+    fn disturb(&mut self) -> Result<()> {
         if self.physics.method != Method::Fire {
             self.control.restart();
         }
@@ -221,5 +224,21 @@ impl Solver {
             }
         }
         Ok(false)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::model::Progress;
+    use crate::{Backend, Options, Scene, Simulation};
+
+    #[test]
+    fn a_relaxation_that_is_held_at_the_edge_of_the_range_stalls_and_says_why() {
+        let scene = "[nematic]\nsize = [6, 6, 6]\nmagnetic.field = [0, 0, 30]\n[[object]]\nshape = 'sphere'";
+        let options = Options { backend: Backend::Cpu, ..Options::default() };
+        let mut simulation = Simulation::new(&Scene::parse(scene).unwrap(), &options).unwrap();
+        simulation.advance_towards(20_000).unwrap();
+        assert_eq!(simulation.progress(), Progress::Stalled);
+        assert!(simulation.take_notices().concat().contains("held at the edge of its physical range"));
     }
 }

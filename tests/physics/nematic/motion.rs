@@ -2,12 +2,13 @@
 
 use glam::{DVec3, IVec3};
 
-use super::{S0, State, relax, vector};
+use super::{METHODS, S0, State, relax, vector};
 use crate::support::{Target, assert_near, reading, set};
 
 on_every_target!(
     objects_follow_their_prescribed_paths,
     a_move_carries_the_field_or_leaves_it,
+    no_speed_makes_a_method_unstable,
     force_on_a_colloid_is_the_slope_of_the_relaxed_energy,
     free_colloids_move_downhill_until_they_touch,
 );
@@ -65,6 +66,21 @@ fn a_move_carries_the_field_or_leaves_it(target: Target) {
             };
             assert!(after.q(site).abs_diff_eq(expected, 1e-6 * S0), "carry = {carry}: {site}");
         }
+    }
+}
+
+fn no_speed_makes_a_method_unstable(target: Target) {
+    for (method, speed) in
+        METHODS.into_iter().flat_map(|method| [0.15, 0.3, 0.5, 1.0, 3.0].map(|speed| (method, speed)))
+    {
+        let mut simulation = target.start(&format!(
+            "relax.method = '{method}'\n[nematic]\nsize = [24, 8, 8]\n[[object]]\nshape = 'sphere'\nradius = 2
+             velocity = [{speed}, 0, 0]"
+        ));
+        let first = reading(&mut simulation, "energy");
+        simulation.advance(40).unwrap();
+        let last = reading(&mut simulation, "energy");
+        assert!(last < first, "{method} at {speed}: from {first} to {last}");
     }
 }
 

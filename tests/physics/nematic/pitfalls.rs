@@ -15,6 +15,7 @@ on_every_target!(
     defaults_and_a_planar_sphere_on_a_site,
     bad_files_are_named_with_their_line,
     unstable_constants_name_the_inequality,
+    hopeless_scenes_are_refused,
     divergence_is_an_error_and_can_be_undone,
     pitch_and_fields_have_their_stated_sense,
 );
@@ -142,6 +143,19 @@ fn unstable_constants_name_the_inequality(target: Target) {
         }
     }
     assert_eq!(simulation.sample().unwrap(), before);
+}
+
+fn hopeless_scenes_are_refused(target: Target) {
+    let sphere = "size = [8, 8, 8]\n[[object]]\nshape = 'sphere'";
+    for (keys, expected) in [
+        (format!("{sphere}\nradius = 100"), "leaves no liquid"),
+        (format!("{sphere}\n[relax.scan]\nstride = [0, -30000, 0]"), "longer than the box"),
+        (format!("{sphere}\n[relax]\nmethod = 'model_a'\ndt = 1"), "would diverge"),
+        ("size = [32768, 32768, 32768]".to_owned(), "would need about"),
+    ] {
+        let error = target.try_start(&format!("[nematic]\n{keys}")).err().expect(expected);
+        assert!(error.to_string().contains(expected), "{error}");
+    }
 }
 
 fn divergence_is_an_error_and_can_be_undone(target: Target) {
