@@ -23,8 +23,7 @@ const PERIOD: f64 = 4_294_967_296.0;
 
 #[derive(Default)]
 pub(super) struct VerletLists {
-    /// By chunk, the partners of each of its particles as [`complete`] leaves them. There may be
-    /// unused items at the end.
+    /// By chunk, the partners of each of its particles as [`complete`] leaves them.
     pub chunks: Vec<Lists<u32>>,
     /// Coarse coordinates by axis and slot, padded so that a full vector can be read from any slot.
     columns: [Vec<i32>; 3],
@@ -56,9 +55,9 @@ impl VerletLists {
         let widest = (reach * DVec3::new(1.0, 2.0, 2.0)).min(PERIOD - 2.001 * reach).max(DVec3::ZERO);
         let builder = Builder { search, columns: &self.columns, reach, widest: widest.as_i64vec3() };
         let level = Level::new();
-        self.chunks.par_iter_mut().enumerate().for_each_init(Nearby::default, |nearby, (chunk, lists)| {
+        self.chunks.par_iter_mut().enumerate().for_each_init(Scratch::default, |scratch, (chunk, lists)| {
             let slots = chunk * CHUNK..positions.len().min((chunk + 1) * CHUNK);
-            dispatch!(level, simd => builder.fill(simd, slots, lists, nearby));
+            dispatch!(level, simd => builder.fill(simd, slots, lists, scratch));
         });
     }
 }
@@ -94,6 +93,9 @@ struct Builder<'a, R: Coordinate> {
     widest: I64Vec3,
 }
 
+/// One thread's working space: for a group, and for the lists of a chunk.
+type Scratch = (Nearby, Vec<u32>);
+
 /// The particles near a group, from its centre and in units of the reach.
 #[derive(Default)]
 struct Nearby {
@@ -106,7 +108,13 @@ struct Nearby {
 
 impl<R: Coordinate> Builder<'_, R> {
     #[inline(always)]
-    fn fill<S: Simd>(&self, simd: S, mut slots: Range<usize>, lists: &mut Lists<u32>, nearby: &mut Nearby) {
+    fn fill<S: Simd>(
+        &self,
+        simd: S,
+        mut slots: Range<usize>,
+        lists: &mut Lists<u32>,
+        (nearby, items): &mut Scratch,
+    ) {
         let (search, unit) = (self.search, self.reach.recip().as_vec3());
         lists.starts.clear();
         lists.starts.push(0);
@@ -118,17 +126,22 @@ impl<R: Coordinate> Builder<'_, R> {
             nearby.collect(simd, self.columns, centre, (high - centre).as_vec3() * unit, unit);
             for slot in group {
                 let room = length + nearby.length + 2 * LANES;
-                if lists.items.len() < room {
-                    lists.items.reserve_exact(room + room / 4 - lists.items.len());
-                    lists.items.resize(room + room / 4, 0);
+                if items.len() < room {
+                    items.resize(2 * room, 0);
                 }
-                let (own, partners) = (&search.positions[slot], &mut lists.items[length..]);
+                let (own, partners) = (&search.positions[slot], &mut items[length..]);
                 let found =
                     nearby.pick(simd, (IVec3::from_array(own.coarse()) - centre).as_vec3() * unit, partners);
                 length += complete(search.setup, search.slots, own.index(), slot, partners, found);
                 lists.starts.push(length as u32);
             }
         }
+        // With a little room to spare, most rebuilds allocate nothing.
+        if !(length..=2 * length).contains(&lists.items.capacity()) {
+            lists.items = Vec::with_capacity(length + length / 16);
+        }
+        lists.items.clear();
+        lists.items.extend_from_slice(&items[..length]);
     }
 
     /// Takes a group from the front of `slots`, and returns it with the corners of its bounding box.

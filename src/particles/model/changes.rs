@@ -77,8 +77,8 @@ impl ParticleModel {
                         .iter()
                         .fold(0.0, |widest: f64, &diameter| widest.max(diameter)),
             );
-            let space = Space::new(&new.region, space.dimension, system.size);
-            confine(&mut system, &space)?;
+            let walled = Space::new(&new.region, space.dimension, system.size);
+            confine(&mut system, &walled, space.walls)?;
         }
         let keeps_origins = walls == space.walls;
         self.restart(new.clone(), system, self.setup.molecules.clone())?;

@@ -46,7 +46,7 @@ pub(super) fn build(settings: &mut Settings, folder: &Path, notices: &mut Vec<St
         system.stretch_to(size_at_density(&system, system.size, dimension, density));
     }
     let space = Space::new(&settings.region, dimension, system.size);
-    confine(&mut system, &space)?;
+    confine(&mut system, &space, space.walls)?;
 
     let temperature = keys.temperature.or(keys.file.is_none().then_some(1.0));
     let temperature = if settings.dynamics.integrator == Integrator::Fire { Some(0.0) } else { temperature };
@@ -100,10 +100,11 @@ pub(super) fn set_masses(system: &mut System, masses: &[f64]) -> Result<()> {
     Ok(())
 }
 
-/// Brings periodic images back between the walls. A particle pressed into a wall stays there.
-pub(super) fn confine(system: &mut System, space: &Space) -> Result<()> {
+/// Brings periodic images back between the walls. Along the axes that `had_walls`, a particle just
+/// outside is pressed into one, and stays there.
+pub(super) fn confine(system: &mut System, space: &Space, had_walls: [bool; 3]) -> Result<()> {
     let (center, walled) = (system.center(), space.axes() - space.periodic());
-    let give = (0.25 * system.size).min(DVec3::splat(0.5));
+    let give = (0.25 * system.size).min(DVec3::splat(0.5)) * DVec3::from_array(had_walls.map(f64::from));
     for particle in &mut system.particles {
         let place = particle.position - center;
         let outside = DVec3::from(place.abs().cmpgt(0.5 * system.size + give));

@@ -71,11 +71,11 @@ fn state_points(target: Target, thermostat: &str) {
     let mut points = numeric_rows(&Path::new(FOLDER).join("nvt_state_points.txt"));
     points.retain(|row| row[3].is_finite());
     assert_eq!(points.len(), 8);
-    for point in points {
+    for (seed, point) in (1..).zip(points) {
         let (temperature, density, gas) = (point[0], point[1], point[1] < 0.1);
         let start = if gas { "count = 500" } else { "cells = [5, 5, 5]" };
         let mut simulation = target.start(&format!(
-            "[particles]\n{start}\ndensity = {density}\ntemperature = 4\n[pair]\ncutoff = 3\ntail = true\n\
+            "[particles]\n{start}\ndensity = {density}\ntemperature = 4\nseed = {seed}\n[pair]\ncutoff = 3\ntail = true\n\
              [dynamics]\nintegrator = 'langevin'\ndamping = {}",
             if gas { 5.0 } else { 0.2 }
         ));
@@ -92,12 +92,12 @@ fn state_points(target: Target, thermostat: &str) {
         let (mut energies, mut pressures) = (Vec::new(), Vec::new());
         let agrees = [400, 400, 800, 1600].into_iter().any(|samples| {
             let names = ["potential_energy", "pressure", "kinetic_energy"];
-            let [energy, pressure, kinetic] = series(&mut simulation, names, samples, if gas { 1000 } else { 50 });
+            let [energy, pressure, kinetic] = series(&mut simulation, names, samples, if gas { 750 } else { 50 });
             energies.extend(energy.iter().map(|total| total / 500.0));
             // Monte Carlo takes the ideal part of the pressure as exact.
             let ideal = |kinetic: f64| density * (temperature - kinetic / 750.0);
             pressures.extend(pressure.iter().zip(kinetic).map(|(pressure, kinetic)| pressure + ideal(kinetic)));
-            let sharpness = if gas { [3e-3, 1e-5] } else { [8e-3, 4e-2] };
+            let sharpness = if gas { [0.03 * point[2].abs(), 0.003 * point[4]] } else { [8e-3, 4e-2] };
             [("U", &energies, &point[2..]), ("p", &pressures, &point[4..])].iter().zip(sharpness).all(
                 |((name, values, published), sharpness)| {
                     let (mean, error) = block_mean(values);

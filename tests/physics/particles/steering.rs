@@ -168,6 +168,7 @@ fn walls_close_and_open(target: Target) {
     };
     for (side, escapes) in [("periodic", true), ("wall", false), ("periodic", true)] {
         set(&mut simulation, "box.sides", &format!("['periodic', '{side}']"));
+        assert_eq!(reading(&mut simulation, "external_energy"), 0.0, "nobody starts within a new wall");
         let energy = reading(&mut simulation, "total_energy");
         simulation.advance(1000).unwrap();
         assert_eq!(outside(&mut simulation) > 0, escapes, "{side}");
