@@ -1,4 +1,4 @@
-//! Embeds the CUDA kernels and the built-in scenes, and validates the shaders.
+//! Embeds the CUDA kernels, the built-in scenes and their thumbnails, and validates the shaders.
 
 use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
@@ -7,19 +7,21 @@ use std::{env, fs, io};
 fn main() -> io::Result<()> {
     #[cfg(feature = "gui")]
     assemble_shaders()?;
-    embed("kernels", "kernels.rs")?;
-    embed("assets/scenes", "scenes.rs")
+    #[cfg(feature = "gui")]
+    embed("assets/thumbnails", "include_bytes", "thumbnails.rs")?;
+    embed("kernels", "include_str", "kernels.rs")?;
+    embed("assets/scenes", "include_str", "scenes.rs")
 }
 
 /// Writes a slice of `(path below folder, contents)` for every file in `folder`.
-fn embed(folder: &str, output: &str) -> io::Result<()> {
+fn embed(folder: &str, include: &str, output: &str) -> io::Result<()> {
     println!("cargo::rerun-if-changed={folder}");
     let root = env::current_dir()?.join(folder);
     let mut code = String::from("&[\n");
     for path in files_below(&root)? {
         let name = path.strip_prefix(&root).expect("found below the root");
         let name = name.to_string_lossy().replace('\\', "/");
-        writeln!(code, "({name:?}, include_str!({path:?})),").expect("strings grow");
+        writeln!(code, "({name:?}, {include}!({path:?})),").expect("strings grow");
     }
     fs::write(out_dir().join(output), code + "]")
 }

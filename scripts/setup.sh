@@ -63,6 +63,13 @@ build_program() {
     (cd "$root" && cargo build --release --locked --message-format json-render-diagnostics) | executables
 }
 
+# Builds the tests, and prints the paths of the test programs for `true`, or that of the program
+# for `false`. A plain build would compile wgpu a second time, with fewer features.
+build_tests() {
+    (cd "$root" && cargo test --release --locked --no-run --message-format json-render-diagnostics) |
+        grep "\"test\":$1},\"features\"" | executables
+}
+
 # The executables in cargo's JSON messages.
 executables() { sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'; }
 

@@ -1,52 +1,80 @@
 //! The built-in scenes, and a way to open a file.
 
+use eframe::egui::accesskit::Role;
+use eframe::egui::text::LayoutJob;
 use eframe::egui::{
-    CursorIcon, Key, Label, Margin, RichText, Sense, Stroke, TextEdit, Ui, UiBuilder, WidgetInfo,
-    accesskit::Role,
+    Align, ColorImage, Context, CursorIcon, FontId, Image, Key, Rect, Sense, Stroke, StrokeKind, TextEdit,
+    TextureHandle, TextureOptions, Ui, Vec2, WidgetInfo, vec2,
 };
 
 use super::session::Session;
 use super::{theme, widgets};
+use crate::render::style;
 use crate::scene::{Scene, Settings, builtin_names};
 
+/// PNG files by name, made by `scripts/thumbnails`.
+const THUMBNAILS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/thumbnails.rs"));
+/// The least width of a tile, in points.
+const TILE: f32 = 90.0;
+
 pub(super) struct Gallery {
-    /// Names and settings, particles first. The melt and the Saturn ring lead their kinds.
-    scenes: Vec<(&'static str, Settings)>,
+    /// Particles first. The melt and the Saturn ring lead their kinds.
+    tiles: Vec<Tile>,
     path: String,
 }
 
+struct Tile {
+    name: &'static str,
+    settings: Settings,
+    thumbnail: Option<TextureHandle>,
+}
+
 impl Gallery {
-    pub fn new() -> Self {
-        let mut scenes: Vec<_> =
-            builtin_names().filter_map(|name| Some((name, Scene::load(name).ok()?.settings))).collect();
-        scenes.sort_by_key(|(name, settings)| {
-            (settings.nematic.is_some(), !["melt", "saturn-ring"].contains(name))
-        });
-        Self { scenes, path: String::new() }
+    pub fn new(context: &Context) -> Self {
+        let tile = |name| {
+            Some(Tile {
+                name,
+                settings: Scene::load(name).ok()?.settings,
+                thumbnail: thumbnail(context, name),
+            })
+        };
+        let mut tiles: Vec<_> = builtin_names().filter_map(tile).collect();
+        tiles.sort_by_key(|tile| (tile.is_lattice(), !["melt", "saturn-ring"].contains(&tile.name)));
+        Self { tiles, path: String::new() }
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         ui.weak("The picture is a live simulation. Steer it under Controls, or pick another scene.");
-        for scenes in self.scenes.chunk_by(|(_, a), (_, b)| a.nematic.is_some() == b.nematic.is_some()) {
-            let kind = if scenes[0].1.nematic.is_some() { "Liquid crystals" } else { "Particles" };
-            widgets::group(ui, kind, |ui| {
-                ui.spacing_mut().item_spacing.y = 4.0;
-                for (name, settings) in scenes {
-                    if card(ui, settings, *name == session.status.scene.name) {
-                        session.open(name.as_ref());
-                    }
+        self.own_file(ui, session);
+        let gap = ui.spacing().item_spacing.x;
+        let across = ((ui.available_width() + gap) / (TILE + gap)).floor().max(1.0);
+        let width = ((ui.available_width() + gap) / across - gap).floor();
+        for tiles in self.tiles.chunk_by(|a, b| a.is_lattice() == b.is_lattice()) {
+            widgets::group(ui, if tiles[0].is_lattice() { "Liquid crystals" } else { "Particles" }, |ui| {
+                for row in tiles.chunks(across as usize) {
+                    ui.horizontal(|ui| {
+                        for tile in row {
+                            if tile.show(ui, width, tile.name == session.status.scene.name) {
+                                session.open(tile.name.as_ref());
+                            }
+                        }
+                    });
                 }
             });
         }
-        widgets::group(ui, "Your own file", |_| {});
-        ui.weak("A TOML scene, a LAMMPS data file or an open-Qmin state. Drop it on the window, or type its path.");
+    }
+
+    fn own_file(&mut self, ui: &mut Ui, session: &mut Session) {
+        let tip =
+            "A TOML scene, a LAMMPS data file or an open-Qmin state. You can also drop it on the window";
         ui.horizontal(|ui| {
-            let field = TextEdit::singleline(&mut self.path).desired_width(ui.available_width() - 72.0);
-            let left = ui.add(field).accessible_name("Path").lost_focus();
+            let field = TextEdit::singleline(&mut self.path).hint_text("Or the path of your own file");
+            let field = ui.add(field.desired_width(ui.available_width() - 58.0));
+            let left = field.accessible_name("Path").on_hover_text(tip).lost_focus();
             let entered = left && ui.input(|input| input.key_pressed(Key::Enter));
             // File managers and shells quote the paths that they copy.
             let path = self.path.trim().trim_matches(['"', '\'']);
-            if (widgets::button(ui, "Open", "Load the file") || entered) && !path.is_empty() {
+            if (widgets::button(ui, "Open", tip) || entered) && !path.is_empty() {
                 let at_home = path.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest)));
                 session.open(&at_home.unwrap_or(path.into()));
             }
@@ -54,21 +82,37 @@ impl Gallery {
     }
 }
 
-/// Returns whether it was clicked.
-fn card(ui: &mut Ui, settings: &Settings, is_open: bool) -> bool {
-    let card = ui.scope_builder(UiBuilder::new().id_salt(&settings.title).sense(Sense::click()), |ui| {
-        let hovered = ui.response().hovered();
-        let fill = if hovered { ui.visuals().widgets.inactive.bg_fill } else { theme::CARD };
-        let stroke = Stroke::new(1.0, if is_open { theme::ACCENT } else { fill });
-        theme::card().fill(fill).stroke(stroke).inner_margin(Margin::symmetric(10, 5)).show(ui, |ui| {
-            ui.set_width(ui.available_width());
-            ui.spacing_mut().item_spacing.y = 1.0;
-            ui.add(Label::new(widgets::strong(&settings.title)).truncate());
-            // One line each, so that both kinds of scene are in sight. The tooltip has the rest.
-            let about = Label::new(RichText::new(&settings.about).size(12.0).weak());
-            ui.add(about.truncate().show_tooltip_when_elided(false));
-        });
-    });
-    card.response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Open {}", settings.title)));
-    card.response.on_hover_text(&settings.about).on_hover_cursor(CursorIcon::PointingHand).clicked()
+impl Tile {
+    fn is_lattice(&self) -> bool {
+        self.settings.nematic.is_some()
+    }
+
+    /// The thumbnail above two lines for the title. Returns whether it was clicked.
+    fn show(&self, ui: &mut Ui, width: f32, is_open: bool) -> bool {
+        let Settings { title, about, .. } = &self.settings;
+        let (area, response) = ui.allocate_exact_size(vec2(width, width + 30.0), Sense::click());
+        let (edge, text) = match (is_open, response.hovered() || response.has_focus()) {
+            (true, _) => (theme::ACCENT, theme::ACCENT),
+            (_, true) => (theme::FAINT, style::TEXT),
+            _ => (theme::GRID, style::TEXT),
+        };
+        ui.painter().rect_filled(area, 6.0, style::BACKGROUND);
+        let square = Rect::from_min_size(area.min, Vec2::splat(width));
+        if let Some(thumbnail) = &self.thumbnail {
+            Image::new(thumbnail).corner_radius(6).paint_at(ui, square);
+        }
+        let mut caption = LayoutJob::simple(title.clone(), FontId::proportional(11.5), text, width - 6.0);
+        (caption.halign, caption.wrap.max_rows) = (Align::Center, 2);
+        let caption = ui.painter().layout_job(caption);
+        ui.painter().galley(square.center_bottom() + vec2(0.0, 12.0 - caption.size().y / 2.0), caption, text);
+        ui.painter().rect_stroke(area, 6.0, Stroke::new(1.0, edge), StrokeKind::Inside);
+        response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Open {title}")));
+        response.on_hover_text(about).on_hover_cursor(CursorIcon::PointingHand).clicked()
+    }
+}
+
+fn thumbnail(context: &Context, scene: &str) -> Option<TextureHandle> {
+    let (_, png) = THUMBNAILS.iter().find(|(file, _)| file.strip_suffix(".png") == Some(scene))?;
+    let image = eframe::icon_data::from_png_bytes(png).expect("a PNG file");
+    Some(context.load_texture(scene, ColorImage::from(image), TextureOptions::LINEAR))
 }

@@ -78,7 +78,7 @@ impl App {
             session,
             tab: if with_gallery { Tab::Scenes } else { Tab::Controls },
             show_plots: None,
-            gallery: gallery::Gallery::new(),
+            gallery: gallery::Gallery::new(&creation.egui_ctx),
             frame_rate: bars::FrameRate::default(),
         })
     }

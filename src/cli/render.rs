@@ -18,9 +18,12 @@ pub(super) struct Arguments {
     /// The picture's size in pixels
     #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1600x1200", value_parser = parse_size)]
     size: [u32; 2],
+    /// Leave out the colour bar, the key and the axes
+    #[arg(long)]
+    bare: bool,
 }
 
-pub(super) fn render(Arguments { run: arguments, size }: &Arguments) -> Result<()> {
+pub(super) fn render(Arguments { run: arguments, size, bare }: &Arguments) -> Result<()> {
     let is_png =
         |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
     let (pictures, states): (Vec<_>, Vec<_>) = arguments.save.iter().cloned().partition(is_png);
@@ -29,7 +32,8 @@ pub(super) fn render(Arguments { run: arguments, size }: &Arguments) -> Result<(
     }
     pictures.iter().try_for_each(|path| require_writable(path))?;
     let mut job = Job::start(arguments, &states)?;
-    let studio = Studio::open()?;
+    let mut studio = Studio::open()?;
+    studio.bare = *bare;
     studio.share_with(&job.compute);
     eprintln!("Drawing on {}", studio.adapter_name);
 

@@ -73,10 +73,6 @@ impl<T: Pod> Buffer<T> {
         Ok(self.read_range(0..1)?[0])
     }
 
-    pub fn fill_zero(&mut self) -> Result<()> {
-        Ok(self.bytes.stream().clone().memset_zeros(&mut self.bytes)?)
-    }
-
     pub fn copy_from(&mut self, other: &Self) -> Result<()> {
         Ok(other.bytes.stream().memcpy_dtod(&other.bytes, &mut self.bytes)?)
     }

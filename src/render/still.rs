@@ -34,6 +34,8 @@ impl Image {
 /// A graphics device of its own.
 pub(crate) struct Studio {
     pub adapter_name: String,
+    /// Leaves out the colour bar, the key and the axes.
+    pub bare: bool,
     device: wgpu::Device,
     queue: wgpu::Queue,
 }
@@ -47,7 +49,7 @@ impl Studio {
         let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(no_adapter)?;
         let (device, queue) = pollster::block_on(adapter.request_device(&super::device_descriptor(&adapter)))
             .map_err(no_adapter)?;
-        Ok(Self { adapter_name: adapter.get_info().name, device, queue })
+        Ok(Self { adapter_name: adapter.get_info().name, bare: false, device, queue })
     }
 
     /// See [`super::share`].
@@ -105,7 +107,9 @@ impl Studio {
         let mut output = context.run_ui(input, |ui| {
             let whole = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
             ui.painter().image(scene, area, whole, egui::Color32::WHITE);
-            paint_overlay(ui.painter(), area, renderer, camera);
+            if !self.bare {
+                paint_overlay(ui.painter(), area, renderer, camera);
+            }
         });
         for (id, deltas) in output.textures_delta.set.drain() {
             deltas.iter().for_each(|delta| compositor.update_texture(device, queue, id, delta));

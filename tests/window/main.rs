@@ -19,5 +19,7 @@ fn assert_fails(output: Output, status: i32, words: &str) {
     assert!(output.status.code() == Some(status) && errors.contains(words), "{}: {errors}", output.status);
 }
 
-/// Hides every Vulkan driver, under the loader's old and new variable.
-const NO_DRIVERS: [(&str, &str); 2] = [("VK_ICD_FILENAMES", "none.json"), ("VK_DRIVER_FILES", "none.json")];
+/// Hides every Vulkan driver, under the loader's old and new variable, and the OpenGL backend that
+/// the dependencies of the tests add.
+const NO_DRIVERS: [(&str, &str); 3] =
+    [("VK_ICD_FILENAMES", "none.json"), ("VK_DRIVER_FILES", "none.json"), ("WGPU_BACKEND", "vulkan")];

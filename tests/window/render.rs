@@ -79,7 +79,8 @@ fn mixture(backend: &str) -> Vec<[u8; 3]> {
 
 fn ring(backend: &str) -> Vec<[u8; 3]> {
     let pixels = render(RING, backend, "300");
-    let cores = places(&pixels, |[red, green, blue]| red > 2.2 * green && blue > green && red > 80.0);
+    // A wedge line of charge -1/2 is cyan.
+    let cores = places(&pixels, |[red, green, blue]| green > (2.2 * red).max(0.75 * blue).max(80.0));
     let colloid = places(&pixels, |[red, _, blue]| (red / blue - 1.0).abs() < 0.1 && red > 150.0);
     let middle = cores.iter().sum::<glam::Vec2>() / cores.len() as f32;
     assert!(cores.len() > 1000 && middle.length() < 15.0, "{} about {middle}", cores.len());
@@ -113,6 +114,27 @@ fn draws_a_ring_round_a_colloid() {
 fn cuda_frames_look_like_those_of_the_cpu() {
     assert!(share_that_differs(&mixture("cuda"), &mixture("cpu")) < 1e-3);
     assert!(share_that_differs(&ring("cuda"), &ring("cpu")) < 1e-3);
+}
+
+#[test]
+fn a_bare_picture_has_nothing_in_its_corners() {
+    let folder = tempfile::tempdir().unwrap();
+    let colours_beside_the_box = |flags: &[&str]| {
+        let mut command = program();
+        command.current_dir(&folder).args(["render", "melt", "--steps", "0", "--save", "x.png"]).args(flags);
+        assert!(command.args(["--size", &format!("{WIDTH}x{HEIGHT}")]).output().unwrap().status.success());
+        let pixels = read_png(&folder.path().join("x.png"));
+        let margins = pixels.chunks(WIDTH).flat_map(|row| row[..120].iter().chain(&row[WIDTH - 120..]));
+        margins.collect::<std::collections::HashSet<_>>().len()
+    };
+    assert!(colours_beside_the_box(&[]) > 50);
+    assert_eq!(colours_beside_the_box(&["--bare"]), 1);
+}
+
+#[test]
+fn bench_names_its_drawing_cases() {
+    assert_fails(program().args(["bench", "draw-3200"]).output().unwrap(), 2, "draw-32000");
+    assert_fails(program().args(["bench", "draw", "lj"]).output().unwrap(), 2, "a table of its own");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 #![cfg(target_os = "linux")]
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 use crate::{NO_DRIVERS, assert_fails, program};
@@ -108,8 +108,13 @@ fn xvfb_the_window_opens_moving_and_answers_to_keys_and_mouse() {
 #[ignore = "needs Xvfb"]
 fn xvfb_without_an_adapter_it_says_what_to_install() {
     let screen = Screen::start();
+    let mut command = program();
+    command.env("DISPLAY", &screen.display).envs(NO_DRIVERS).stderr(Stdio::piped());
+    let mut window = Process(command.spawn().unwrap());
+    wait_until("it gives up", || window.0.try_wait().unwrap().is_some());
+    let stderr = std::io::read_to_string(window.0.stderr.take().unwrap()).unwrap().into();
     assert_fails(
-        program().env("DISPLAY", &screen.display).envs(NO_DRIVERS).output().unwrap(),
+        Output { status: window.0.wait().unwrap(), stdout: Vec::new(), stderr },
         1,
         "mesa-vulkan-drivers",
     );

@@ -1,5 +1,6 @@
 //! `mesoscope bench draw`: what showing the melt costs.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
@@ -41,7 +42,7 @@ pub(super) fn bench(arguments: &Arguments) -> Result<()> {
         let [width, height] = SIZE;
         print(format_args!("{} drawn by {} at {width}x{height}", compute.device(), studio.adapter_name));
         print(format_args!(
-            "{:<14}{:>10}{:>8}{:>9}{:>10}{:>10}{:>10}{:>10}{:>8}{:>12}",
+            "{:<14}{:>10}{:>8}{:>9}{:>10}{:>10}{:>10}{:>10}{:>8}{:>12}{:>10}",
             "case",
             "ms/frame",
             "spread",
@@ -51,7 +52,8 @@ pub(super) fn bench(arguments: &Arguments) -> Result<()> {
             "smoothed",
             "unculled",
             "copied",
-            "speed kept"
+            "speed kept",
+            "frames/s"
         ));
     }
     let mut rows = Vec::new();
@@ -79,14 +81,14 @@ pub(super) fn bench(arguments: &Arguments) -> Result<()> {
         let Times { frame, spread, hand_over } = screen.time(&mut start.simulation)?;
         let drawn = studio.beads_drawn(&screen.renderer)?;
         let through = if screen.renderer.beads_are_shared() { "shared" } else { "host" };
-        let kept = screen.share_of_speed_kept(start)?;
+        let (kept, rate) = screen.share_of_speed_kept(start)?;
 
         if !arguments.json {
             let [frame, hand_over, smoothed, unculled, copied] =
                 [frame, hand_over, smoothed, unculled, copied].map(|seconds| seconds * 1e3);
             print(format_args!(
                 "{name:<14}{frame:>10.2}{:>7.1}%{through:>9}{drawn:>10}{hand_over:>10.2}{smoothed:>10.2}\
-                 {unculled:>10.2}{copied:>8.2}{:>11.0}%",
+                 {unculled:>10.2}{copied:>8.2}{:>11.0}%{rate:>10.1}",
                 spread * 100.0,
                 kept * 100.0
             ));
@@ -94,7 +96,7 @@ pub(super) fn bench(arguments: &Arguments) -> Result<()> {
         rows.push(json!({
             "case": name, "seconds": frame, "spread": spread, "through": through, "particles_drawn": drawn,
             "seconds_hand_over": hand_over, "seconds_smoothed": smoothed, "seconds_unculled": unculled,
-            "seconds_copied": copied, "share_of_speed_kept": kept,
+            "seconds_copied": copied, "share_of_speed_kept": kept, "frames_per_second": rate,
         }));
     }
     if arguments.json {
@@ -104,7 +106,8 @@ pub(super) fn bench(arguments: &Arguments) -> Result<()> {
         print(format_args!(
             "\nA frame lasts from the end of a step to the finished picture, as the window draws it in motion.\n\
              hand-over: its part before drawing. smoothed: with four samples a pixel. unculled: with every\n\
-             particle drawn. copied: through host memory. speed kept: the simulation's, at {FRAMES_PER_SECOND} frames/s."
+             particle drawn. copied: through host memory. speed kept: the simulation's, when the screen asks\n\
+             for {FRAMES_PER_SECOND} frames a second. frames/s: the new ones that it gets."
         ));
     }
     Ok(())
@@ -157,8 +160,9 @@ impl Screen<'_> {
         })
     }
 
-    /// The speed of the window's own engine while it is being drawn, over that of a headless run.
-    fn share_of_speed_kept(&mut self, mut start: Start) -> Result<f64> {
+    /// The speed of the window's own engine while it is being drawn, over that of a headless run,
+    /// and the new frames shown per second.
+    fn share_of_speed_kept(&mut self, mut start: Start) -> Result<(f64, f64)> {
         let mut speed_of = |steps: u64| {
             let clock = Instant::now();
             start.simulation.advance(steps).map(|()| steps as f64 / clock.elapsed().as_secs_f64())
@@ -167,18 +171,22 @@ impl Screen<'_> {
         let headless = speed_of((guess * STRETCH.as_secs_f64()) as u64 + 1)?;
 
         let mut live = Live::new(start, || {})?;
-        let first = self.watch(&mut live, STRETCH / 2)?;
+        let (first, _) = self.watch(&mut live, STRETCH / 2)?;
         let clock = Instant::now();
-        let last = self.watch(&mut live, 2 * STRETCH)?;
-        Ok((last - first) as f64 / clock.elapsed().as_secs_f64() / headless)
+        let (last, frames) = self.watch(&mut live, 2 * STRETCH)?;
+        let seconds = clock.elapsed().as_secs_f64();
+        Ok(((last - first) as f64 / seconds / headless, frames as f64 / seconds))
     }
 
-    /// Plays for a time, drawing the latest frame on every beat, and returns the step reached.
-    fn watch(&mut self, live: &mut Live, time: Duration) -> Result<u64> {
+    /// Plays for a time, drawing the latest frame on every beat. Returns the step reached, and the
+    /// number of different frames.
+    fn watch(&mut self, live: &mut Live, time: Duration) -> Result<(u64, usize)> {
         let (beat, began) = (Duration::from_secs(1) / FRAMES_PER_SECOND, Instant::now());
+        let mut steps = HashSet::new();
         live.send(Request::Play);
         for beats in (1..).take_while(|_| began.elapsed() < time) {
             let frame = live.status().frame;
+            steps.insert(frame.sample.step());
             self.renderer.load(&frame);
             self.draw(&frame)?;
             std::thread::sleep((beats * beat).saturating_sub(began.elapsed()));
@@ -188,7 +196,7 @@ impl Screen<'_> {
             let status = live.status();
             match status.failure {
                 Some(failure) => return Err(Error::run(failure)),
-                None if live.is_answered_by(&status) => return Ok(status.frame.sample.step()),
+                None if live.is_answered_by(&status) => return Ok((status.frame.sample.step(), steps.len())),
                 None => std::thread::sleep(Duration::from_millis(1)),
             }
         }
