@@ -19,7 +19,8 @@ pub enum Backend {
 }
 
 /// The width of the numbers that a simulation keeps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Precision {
     /// 32 bits, with global sums in 64
@@ -97,6 +98,14 @@ impl Compute {
         }
     }
 
+    /// In bytes, where the simulation keeps its state.
+    pub fn free_memory(&self) -> Result<f64> {
+        Ok(match self {
+            Self::Cpu { .. } => free_host_memory(),
+            Self::Cuda(gpu) => gpu.free_memory()? as f64,
+        })
+    }
+
     /// Refuses `what` unless `bytes` are free where the simulation keeps its state.
     pub fn require_memory(&self, bytes: f64, what: &str) -> Result<()> {
         match self {
@@ -116,10 +125,14 @@ pub(crate) fn cpu_name() -> String {
 
 /// Refuses `what` unless `bytes` of main memory are free. A float, so that no product overflows.
 pub(crate) fn require_host_memory(bytes: f64, what: &str) -> Result<()> {
+    require_room(bytes, free_host_memory(), what, "memory")
+}
+
+fn free_host_memory() -> f64 {
     let mut system = sysinfo::System::new();
     system.refresh_memory();
     let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    require_room(bytes, system.available_memory().min(limit) as f64, what, "memory")
+    system.available_memory().min(limit) as f64
 }
 
 fn require_room(needed: f64, free: f64, what: &str, memory: &str) -> Result<()> {

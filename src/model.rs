@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use glam::DVec3;
+
 use crate::compute::Precision;
 use crate::error::{Error, Result};
 use crate::frame::{Curve, Picture, Sample};
@@ -17,6 +19,15 @@ pub(crate) enum Progress {
     /// As near to the goal as the precision allows.
     Stalled,
     Converged,
+}
+
+/// The particle or site that something is put down to.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Culprit {
+    /// Such as "particle 17".
+    pub name: String,
+    /// In the coordinates of the model's picture.
+    pub position: [f32; 3],
 }
 
 /// A running model on some backend.
@@ -55,6 +66,27 @@ pub(crate) trait Model: Send {
 
     /// Warnings since the last call.
     fn take_notices(&mut self) -> Vec<String>;
+
+    /// A copy that goes on with the same bits, or one in another `precision`.
+    fn fork(&self, precision: Option<Precision>) -> Result<Box<dyn Model>>;
+
+    /// Roughly the memory that a fork takes.
+    fn bytes(&self) -> f64;
+
+    /// Where the force is largest.
+    fn most_strained(&mut self) -> Result<Option<Culprit>> {
+        Ok(None)
+    }
+
+    /// Points on every defect.
+    fn defect_places(&mut self) -> Result<Vec<DVec3>> {
+        Ok(Vec::new())
+    }
+
+    /// Of every particle, unwrapped and in order of id.
+    fn positions(&mut self) -> Result<Vec<DVec3>> {
+        Ok(Vec::new())
+    }
 
     /// Seconds per step of another kernel, on a copy of the present state.
     fn time_kernel(&mut self, _kernel: &str) -> Result<f64> {

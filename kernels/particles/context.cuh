@@ -14,6 +14,7 @@ struct Context {
     Progress at;
     real kick;
     double scale;  // only the barostat changes it
+    mutable i64 langevin_heat;  // of this thread's particles, in this launch
 
     DEVICE Position* positions() const { return a.positions_of(at.now); }
     DEVICE Quad* velocities() const { return a.velocities_of(at.now); }

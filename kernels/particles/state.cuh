@@ -128,7 +128,7 @@ enum Summed {
 };
 
 struct Globals {
-    double kick, scale, built_scale, chain[3], fire_stride, fire_mixing, lowest_force;
+    double kick, scale, built_scale, heat, chain[3], fire_stride, fire_mixing, lowest_force;
     u32 steps_downhill, steps_since_lowest;
 };
 
@@ -136,7 +136,7 @@ struct Method {
     double dt, temperature, damping, retained, freedoms, mass;
     Wide conserved;
     double pressure, piston, volume, tail_virial, dimension, max_force;
-    u64 seed, remove_drift_every;
+    u64 seed, remove_drift_every, rebuild_every;
 };
 
 enum Status : u32 { DONE, CONVERGED, STALLED, RESIZED, FAULT, OVERFLOW };
@@ -156,6 +156,7 @@ struct Report {
     Globals globals[3];  // of each copy
     double sums[SUMS];
     u64 barrier[2];
+    u64 langevin_heat;
     Progress progress;
     u32 barrier_turn;
     u32 culprit;  // the lowest index that blew up
@@ -197,7 +198,7 @@ struct Args {
     Progress progress;
     u64 until, barrier[2];
     Wide size, period;
-    double cutoff, skin, smallest_scale, largest_scale, constraint_tolerance;
+    double per_heat, cutoff, skin, smallest_scale, largest_scale, constraint_tolerance;
     Vec unit, per_length, gravity, noise;
     real pair_scale[3], wall_stiffness, leash, longest_step, reach, dt, retained, unused;
     u32 count, pitch, types, table_words, clusters, capacity, barrier_turn, external, net_forces, most_sweeps;

@@ -92,6 +92,7 @@ DEVICE Steering steer(const Method& m, const double* sums, u64 step, Globals& g)
     if (INTEGRATOR == RESCALE && m.freedoms >= 1) keep = rescale(m, thermal, step);
     if (INTEGRATOR == NOSE_HOOVER && m.freedoms >= 1) keep = nose_hoover(m, thermal, g.chain);
     const Wide shift = removes_drift(m, step) ? drift * -keep : spared * (1 - keep);
+    g.heat += (keep * keep - 1) * sums[KINETIC] + m.mass * dot(shift, drift * keep + shift * 0.5);
     const double stretched = BAROSTAT ? stretch(m, sums, step, g.scale) : 1;
     g.scale *= stretched;
     return {keep / stretched, 0, m.dt, shift * (1 / stretched), DONE};

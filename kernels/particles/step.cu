@@ -118,7 +118,9 @@ DEVICE void drift(const Context& c, u32 slot, const Position& own, Quad v, Vec f
     if (INTEGRATOR == LANGEVIN) {
         real random[4];
         random_normal(a.method.seed, LANGEVIN_STREAM, c.at.step, own.index(), random);
+        const Vec before = v.xyz;
         v.xyz = v.xyz * a.retained + Vec{random[0], random[1], random[2]} * a.noise * sqrt(v.w);
+        c.langevin_heat += llrint(dot(v.xyz - before, v.xyz + before) * reciprocal(v.w) * real(0.5 * a.per_heat));
         shift = (shift + v.xyz * dt) * real(0.5);
     }
     c.next_velocities()[slot] = v;
@@ -202,7 +204,8 @@ DEVICE Status take_step(Context& c) {
 
     const double kick = INTEGRATOR == FIRE ? 0 : a.method.dt / 2;
     c.kick = kick;
-    c.at = {c.at.step + 1, free_copy(c.at), c.at.now, votes & STRAYED, DONE};
+    const u64 step = c.at.step + 1, every = a.method.rebuild_every;
+    c.at = {step, free_copy(c.at), c.at.now, every > 0 ? step % every == 0 : votes & STRAYED, DONE};
     if (threadIdx.x == 0) globals.kick = kick;
     record_globals(c);
     return BAROSTAT && (c.scale < a.smallest_scale || c.scale > a.largest_scale) ? RESIZED : DONE;
@@ -226,6 +229,10 @@ KERNEL __launch_bounds__(BLOCK, 1) advance(const __grid_constant__ Args a) {
         }
         if (c.at.step == a.until) break;
         status = take_step(c);
+    }
+    if (INTEGRATOR == LANGEVIN) {
+        const i64 heat = warp_reduce(c.langevin_heat);
+        if (threadIdx.x % 32 == 0) atomicAdd(&a.report->langevin_heat, u64(heat));
     }
     if (thread_index() == 0) {
         c.at.status = status;

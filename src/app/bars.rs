@@ -147,7 +147,11 @@ fn pace(ui: &mut Ui, steps_per_frame: &mut u64) {
 fn state(status: &Status) -> (&'static str, eframe::egui::Color32) {
     match status.progress {
         _ if status.loading => ("Loading", theme::ACCENT),
-        _ if status.failure.is_some() => ("Stopped", theme::FAILURE),
+        _ if status.stop.is_some() => ("Stopped", theme::FAILURE),
+        _ if status.seeking.is_some() => ("Replaying", theme::ACCENT),
+        _ if status.diagnosis.as_ref().is_some_and(|diagnosis| diagnosis.cause.is_none()) => {
+            ("Diagnosing", theme::ACCENT)
+        }
         _ if !status.race.waiting.is_empty() => ("Racing", theme::ACCENT),
         Progress::Converged => ("Converged", theme::ACCENT),
         Progress::Stalled => ("Stalled", theme::WARNING),

@@ -33,8 +33,13 @@ pub(super) fn show(ui: &mut Ui, area: Rect, session: &mut Session) {
     if session.status.loading {
         card(ui, "Loading…", theme::ACCENT, "", |_| {});
     }
-    if let Some(failure) = session.status.failure.clone() {
-        card(ui, "The run stopped", theme::FAILURE, &failure, |ui| {
+    let stop = session.status.stop.clone();
+    if let Some(breakpoint) = stop.as_ref().filter(|stop| !stop.failed) {
+        card(ui, "Paused", theme::WARNING, &breakpoint.error.to_string(), |ui| {
+            ui.weak("Step to see it happen, or play on.");
+        });
+    } else if let Some(failure) = stop {
+        card(ui, "The run stopped", theme::FAILURE, &failure.error.to_string(), |ui| {
             ui.weak("This is its last good state. Change a setting and play on, or start again.");
             if widgets::button(ui, "Start again", "Reset the scene to its start and its own settings") {
                 session.send(Request::Reset);

@@ -1,6 +1,7 @@
 //! The window: it shows frames and sends commands.
 
 mod bars;
+mod debug;
 mod gallery;
 mod lattice;
 mod messages;
@@ -47,10 +48,11 @@ pub(crate) fn open_window(start: Start, with_gallery: bool) -> Result<()> {
     })
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 enum Tab {
     Scenes,
     Controls,
+    Debug,
 }
 
 struct App {
@@ -62,6 +64,8 @@ struct App {
     gallery: gallery::Gallery,
     particles: particles::ParticlePanel,
     lattice: lattice::LatticePanel,
+    debug: debug::DebugPanel,
+    stage: debug::stage::Stage,
     frame_rate: bars::FrameRate,
 }
 
@@ -79,16 +83,21 @@ impl App {
             tab: if with_gallery { Tab::Scenes } else { Tab::Controls },
             show_plots: None,
             gallery: gallery::Gallery::new(&creation.egui_ctx),
+            debug: Default::default(),
+            stage: Default::default(),
             frame_rate: bars::FrameRate::default(),
         })
     }
 
     fn side_panel(&mut self, ui: &mut Ui) {
-        widgets::tabs(ui, &mut self.tab, &[(Tab::Scenes, "Scenes"), (Tab::Controls, "Controls")]);
-        ScrollArea::vertical().id_salt(self.tab == Tab::Scenes).auto_shrink(false).show(ui, |ui| match self
-            .tab
-        {
+        widgets::tabs(
+            ui,
+            &mut self.tab,
+            &[(Tab::Scenes, "Scenes"), (Tab::Controls, "Controls"), (Tab::Debug, "Debug")],
+        );
+        ScrollArea::vertical().id_salt(self.tab).auto_shrink(false).show(ui, |ui| match self.tab {
             Tab::Scenes => self.gallery.show(ui, &mut self.session),
+            Tab::Debug => self.debug.show(ui, &mut self.session),
             Tab::Controls => {
                 let frame = self.session.status.frame.clone();
                 if !frame.settings.about.is_empty() {
@@ -109,9 +118,12 @@ impl App {
 
     fn plot_panel(&self, ui: &mut Ui) {
         let plots = plots::Plots::new(&self.session);
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match *self.session.status.frame.picture {
-            Picture::Particles(_) => particles::plots(ui, &plots),
-            Picture::Lattice(_) => self.lattice.plots(ui, &plots),
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            debug::plots(ui, &plots, self.tab == Tab::Debug);
+            match *self.session.status.frame.picture {
+                Picture::Particles(_) => particles::plots(ui, &plots),
+                Picture::Lattice(_) => self.lattice.plots(ui, &plots),
+            }
         });
     }
 
@@ -133,6 +145,9 @@ impl App {
         }
         if pressed(Key::Period) {
             self.session.send(Request::Step);
+        }
+        if pressed(Key::Comma) {
+            debug::timeline::step_back(&mut self.session);
         }
         if fresh(Key::R) {
             self.session.send(Request::Reset);
@@ -171,12 +186,20 @@ impl eframe::App for App {
         if self.shows_plots(ui) {
             side(Panel::right("plots")).default_size(290.0).show(ui, |ui| self.plot_panel(ui));
         }
+        Panel::bottom("timeline")
+            .frame(theme::bar())
+            .show(ui, |ui| debug::timeline::show(ui, &mut self.session));
         CentralPanel::no_frame().show(ui, |ui| {
             let area = ui.max_rect();
             let status = self.session.status.clone();
-            self.viewport.show(ui, &status, |ui, mouse, camera| {
-                self.lattice.drag(ui, mouse, camera, &mut self.session)
-            });
+            if let Some(twins) = &status.twin {
+                self.stage.show_twins(ui, &mut self.viewport, &status, twins);
+            } else {
+                self.viewport.show(ui, &status, |ui, mouse, camera| {
+                    self.lattice.drag(ui, mouse, camera, &mut self.session)
+                });
+                self.stage.point_at_culprit(ui, area, &mut self.viewport, &status);
+            }
             messages::show(ui, area, &mut self.session);
         });
         self.particles.show_windows(ui.ctx(), &mut self.session);

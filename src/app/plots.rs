@@ -1,12 +1,12 @@
 //! Live plots: readings against the step, and curves.
 
 use eframe::egui::{Align, Color32, FontId, Label, Layout, RichText, Ui};
-use egui_plot::{AxisHints, GridInput, GridMark, HoverPosition, Line, Plot, Points};
+use egui_plot::{AxisHints, GridInput, GridMark, HoverPosition, Line, Plot, Points, VLine};
 
 use super::session::Session;
 use super::theme::{self, SERIES};
 use super::widgets::{self, short};
-use crate::engine::live::History;
+use crate::engine::live::{History, Status};
 use crate::frame::Frame;
 
 const HEIGHT: f32 = 108.0;
@@ -17,11 +17,12 @@ pub(super) type Series<'a> = (&'a str, &'a str);
 pub(super) struct Plots<'a> {
     pub frame: &'a Frame,
     history: History,
+    status: &'a Status,
 }
 
 impl<'a> Plots<'a> {
     pub fn new(session: &'a Session) -> Self {
-        Self { frame: &session.status.frame, history: session.history() }
+        Self { frame: &session.status.frame, history: session.history(), status: &session.status }
     }
 
     /// Readings against the step. Those that the model does not measure are left out.
@@ -38,8 +39,10 @@ impl<'a> Plots<'a> {
         let measured =
             series.iter().map(|&(column, label)| (label, self.history.points(column).collect::<Vec<_>>()));
         let mut lines: Vec<_> = measured.filter(|(_, points)| !points.is_empty()).collect();
-        let latest: Vec<_> =
-            lines.iter().map(|(label, points)| (*label, short(points[points.len() - 1][1]))).collect();
+        let now = self.frame.sample.step() as f64;
+        let present =
+            |points: &[[f64; 2]]| points[points.partition_point(|point| point[0] <= now).max(1) - 1][1];
+        let latest: Vec<_> = lines.iter().map(|(label, points)| (*label, short(present(points)))).collect();
         match &latest[..] {
             [] => return,
             [(_, value)] => heading(ui, title, tip, value),
@@ -63,7 +66,24 @@ impl<'a> Plots<'a> {
                 ])
                 .label_formatter(|hover| Some(hover_text(hover, "step", |value| 10f64.powf(value))));
         }
-        show_lines(ui, plot, lines);
+        let rules = self.rules(
+            lines
+                .iter()
+                .filter_map(|(_, points)| points.first())
+                .fold(f64::MAX, |first, point| first.min(point[0])),
+        );
+        show_lines(ui, plot, lines, rules);
+    }
+
+    /// Marks the commands from step `first` on, and the present if the run has been rewound.
+    fn rules(&self, first: f64) -> Vec<VLine> {
+        let mut steps: Vec<u64> =
+            self.status.marks.iter().map(|(step, _)| *step).filter(|&step| step as f64 >= first).collect();
+        steps.dedup();
+        let rule = |step: u64, colour| VLine::new("", step as f64).color(colour).width(1.0);
+        let now = Some(self.frame.sample.step()).filter(|&now| now < self.status.end && now as f64 >= first);
+        let commands = steps.into_iter().map(|step| rule(step, super::theme::WARNING.gamma_multiply(0.3)));
+        commands.chain(now.map(|now| rule(now, crate::render::style::TEXT))).collect()
     }
 
     /// One of the frame's curves, if it is measured.
@@ -80,12 +100,13 @@ impl<'a> Plots<'a> {
             .series
             .iter()
             .map(|(label, y)| (*label, curve.x.iter().zip(y).map(|(x, y)| [*x, *y]).collect()));
-        show_lines(ui, plot(title, curve.x_name).include_y(0.0), lines.collect());
+        show_lines(ui, plot(title, curve.x_name).include_y(0.0), lines.collect(), Vec::new());
     }
 }
 
-fn show_lines(ui: &mut Ui, plot: Plot, lines: Vec<(&str, Vec<[f64; 2]>)>) {
+fn show_lines(ui: &mut Ui, plot: Plot, lines: Vec<(&str, Vec<[f64; 2]>)>, rules: Vec<VLine>) {
     plot.show(ui, |plot| {
+        rules.into_iter().for_each(|rule| plot.vline(rule));
         for (index, (label, points)) in lines.into_iter().enumerate() {
             match points.iter().all(|point| *point == points[0]) {
                 true => plot.points(Points::new(label, points).color(colour(index)).radius(2.5)),

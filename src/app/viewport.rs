@@ -18,6 +18,7 @@ pub(super) fn id() -> Id {
 }
 
 pub(super) struct Viewport {
+    id: Id,
     graphics: RenderState,
     renderer: Renderer,
     pub camera: Camera,
@@ -39,6 +40,7 @@ impl Viewport {
         let (sender, errors) = sync_channel(1);
         graphics.device.on_uncaptured_error(Arc::new(move |error| _ = sender.try_send(error.to_string())));
         Self {
+            id: id(),
             graphics,
             renderer,
             camera,
@@ -47,6 +49,21 @@ impl Viewport {
             drawn: None,
             moved: false,
             errors,
+        }
+    }
+
+    /// Another picture on the same device, whose errors this one reports.
+    pub fn second(&self) -> Self {
+        Self {
+            id: self.id.with("second"),
+            graphics: self.graphics.clone(),
+            renderer: Renderer::new(&self.graphics.device, &self.graphics.queue),
+            camera: self.camera,
+            loaded: Weak::new(),
+            texture: None,
+            drawn: None,
+            moved: true,
+            errors: sync_channel(0).1,
         }
     }
 
@@ -70,7 +87,7 @@ impl Viewport {
         if area.size().min_elem() < 2.0 {
             return;
         }
-        let response = ui.interact(area, id(), Sense::click_and_drag()).accessible_name("Picture");
+        let response = ui.interact(area, self.id, Sense::click_and_drag()).accessible_name("Picture");
         let bounds = Bounds::of(&status.frame);
         if !grab(ui, &response, &self.camera) {
             self.steer(ui, &response, &bounds);

@@ -22,11 +22,27 @@ pub(super) struct ComputeFlags {
 impl ComputeFlags {
     /// Picks the hardware, and says which on standard error.
     pub fn select(&self) -> Result<Compute> {
-        let compute = Compute::select(&Options {
-            backend: self.backend,
-            device: self.device,
-            precision: self.precision,
-        })?;
+        Self::announced(&self.options())
+    }
+
+    /// The same for a scene, which may be a recording.
+    pub fn select_for(&self, scene: &Scene) -> Result<Compute> {
+        let compute = Self::announced(&scene.preferred(&self.options()))?;
+        if let Some(recorded) = &scene.settings.recorded
+            && (recorded.backend != compute.backend()
+                || (recorded.backend == "cuda" && recorded.device != compute.device()))
+        {
+            eprintln!("note: this was recorded on {}, so the replay will part from it", recorded.device);
+        }
+        Ok(compute)
+    }
+
+    fn options(&self) -> Options {
+        Options { backend: self.backend, device: self.device, precision: self.precision }
+    }
+
+    fn announced(options: &Options) -> Result<Compute> {
+        let compute = Compute::select(options)?;
         eprintln!("{}", compute.announcement());
         Ok(compute)
     }

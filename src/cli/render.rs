@@ -39,7 +39,7 @@ pub(super) fn render(Arguments { run: arguments, size, bare }: &Arguments) -> Re
 
     // A failed run is drawn too: its last good state shows what went wrong.
     let outcome = job.take_steps(arguments);
-    let drawn = job.simulation.frame().and_then(|frame| {
+    let drawn = job.simulation().frame().and_then(|frame| {
         let image = studio.picture(&mut studio.renderer(), &frame, *size)?;
         pictures.iter().try_for_each(|path| image.save_png(path))
     });

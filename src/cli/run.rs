@@ -9,6 +9,8 @@ use serde_json::{Value, json};
 use super::flags::{ComputeFlags, SceneFlags};
 use crate::compute::Compute;
 use crate::engine::Simulation;
+use crate::engine::doctor::{Diagnosis, Doctor};
+use crate::engine::timeline::Timeline;
 use crate::error::{Error, Result};
 use crate::formats::log::Log;
 use crate::formats::output::require_writable;
@@ -36,6 +38,9 @@ pub(super) struct Arguments {
     /// Write the time series
     #[arg(long, value_name = "FILE.csv")]
     pub log: Option<PathBuf>,
+    /// Rerun with one thing changed at a time, and say what makes the energy drift
+    #[arg(long)]
+    pub diagnose: bool,
     /// Print one summary object on standard output
     #[arg(long)]
     pub json: bool,
@@ -56,16 +61,21 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
 
 /// A headless run between its start and its outputs.
 pub(super) struct Job {
-    pub simulation: Simulation,
+    timeline: Timeline,
     pub compute: Compute,
     stepping: Duration,
+    /// The step at which the run is to end.
+    goal: u64,
 }
 
 impl Job {
     /// Builds the start, and makes sure that the outputs can be written before any time is spent.
     pub fn start(arguments: &Arguments, saves: &[PathBuf]) -> Result<Self> {
         let scene = arguments.changes.load(&arguments.scene)?;
-        let compute = arguments.compute.select()?;
+        let compute = arguments.compute.select_for(&scene)?;
+        if arguments.diagnose {
+            Doctor::admit(&scene.settings)?;
+        }
         let simulation = Simulation::on(&scene, &compute, arguments.compute.precision)?;
         saves.iter().try_for_each(|path| simulation.require_savable(path))?;
         if let Some(log) = &arguments.log {
@@ -74,11 +84,15 @@ impl Job {
                 return Err(Error::in_file(log, "is the scene itself; give the log a name such as run.csv"));
             }
         }
-        Ok(Self { simulation, compute, stepping: Duration::ZERO })
+        Ok(Self { timeline: Timeline::new(simulation, false), compute, stepping: Duration::ZERO, goal: 0 })
+    }
+
+    pub fn simulation(&mut self) -> &mut Simulation {
+        self.timeline.look()
     }
 
     pub fn take_steps(&mut self, arguments: &Arguments) -> Result<()> {
-        let settings = self.simulation.settings().clone();
+        let settings = self.simulation().settings().clone();
         let asked = arguments.steps.or(settings.run.steps);
         let last_event = settings.event.iter().map(|event| event.step).max().unwrap_or(0);
         let end_now = |progress| {
@@ -87,18 +101,19 @@ impl Job {
             )
         };
         let mut log = arguments.log.as_deref().map(Log::create).transpose()?;
-        let bar = progress_bar(asked.is_some() || self.simulation.progress() == Progress::Evolving);
+        let bar = progress_bar(asked.is_some() || self.simulation().progress() == Progress::Evolving);
         let mut batch = 1;
         loop {
-            let (step, progress) = (self.simulation.step(), self.simulation.progress());
+            let (step, progress) = (self.simulation().step(), self.simulation().progress());
             let end = end_now(progress);
+            self.goal = end;
             let done = step >= end
                 || progress == Progress::Converged
                 || (progress == Progress::Stalled && arguments.steps.is_none());
             if let Some(log) = log.as_mut().filter(|_| done || step % settings.run.log_every == 0) {
-                log.record(&self.simulation.sample()?, &self.simulation.curves()?)?;
+                log.record(&self.simulation().sample()?, &self.simulation().curves()?)?;
             }
-            for notice in self.simulation.take_notices() {
+            for notice in self.simulation().take_notices() {
                 bar.suspend(|| eprintln!("note: {notice}"));
             }
             if done {
@@ -113,44 +128,80 @@ impl Job {
                 if log.is_some() { (step + 1).next_multiple_of(settings.run.log_every) } else { end };
             let until = (step + batch).min(next_row).min(end);
             let started = Instant::now();
-            let outcome = self.simulation.advance_towards(until);
+            let outcome = self.timeline.advance_towards(until);
             self.stepping += started.elapsed();
-            outcome?;
+            match outcome {
+                Ok(()) => {}
+                Err(stop) if stop.failed => return Err(stop.error),
+                Err(breakpoint) => {
+                    bar.suspend(|| eprintln!("note: {}", breakpoint.error));
+                    return Ok(());
+                }
+            }
             // Long enough to hide the wait at its end, short enough for the bar to move.
             if until == step + batch && started.elapsed() < Duration::from_millis(50) {
                 batch *= 4;
             }
             bar.set_length(end);
-            bar.set_position(self.simulation.step());
+            bar.set_position(self.simulation().step());
         }
     }
 
     /// Writes the outputs. After a failed run they hold the last good state.
     pub fn finish(mut self, arguments: &Arguments, saves: &[PathBuf], outcome: Result<()>) -> Result<()> {
-        let saved = saves.iter().try_for_each(|path| self.simulation.save(path));
+        let saved = saves.iter().try_for_each(|path| self.simulation().save(path));
         if outcome.is_err() && saved.is_ok() && !saves.is_empty() {
-            eprintln!("note: the files saved hold step {}, where the run stopped", self.simulation.step());
+            eprintln!("note: the files saved hold step {}, where the run stopped", self.simulation().step());
         }
-        outcome.and(saved)?;
+        // A run that blew up is what the doctor is wanted for most.
+        let diagnosis = (arguments.diagnose && saved.is_ok()).then(|| self.diagnose());
+        let Some(Ok(diagnosis)) = diagnosis else {
+            outcome.and(saved).and(diagnosis.transpose())?;
+            return self.summarise(arguments, None);
+        };
+        outcome.and(self.summarise(arguments, Some(&diagnosis)))
+    }
 
-        let sample = self.simulation.sample()?;
+    /// Looks at the run from its last event to where it was to end.
+    fn diagnose(&mut self) -> Result<Diagnosis> {
+        let reached = self.simulation().step();
+        let marks = self.timeline.marks().into_iter().map(|(step, _)| step);
+        let first = marks.filter(|&step| step <= reached && step < self.goal).max().unwrap_or(0);
+        let steps = Some(self.goal - first).filter(|&steps| steps > 0).unwrap_or(DEFAULT_STEPS);
+        let mut doctor = Doctor::new(self.timeline.copy_at(first)?, steps)?;
+        let bar = progress_bar(true)
+            .with_style(ProgressStyle::with_template("{wide_bar} diagnosing").expect("it is valid"));
+        bar.set_length(1000);
+        while doctor.work()? {
+            bar.set_position((1000.0 * doctor.diagnosis().done) as u64);
+        }
+        Ok(doctor.diagnosis().clone())
+    }
+
+    fn summarise(&mut self, arguments: &Arguments, diagnosis: Option<&Diagnosis>) -> Result<()> {
+        let sample = self.simulation().sample()?;
         let mut summary = json!({
             "backend": self.compute.backend(),
             "device": self.compute.device(),
-            "precision": self.simulation.precision().to_string(),
-            "kernel": self.simulation.kernel(),
-            "steps": self.simulation.step(),
+            "precision": self.simulation().precision().to_string(),
+            "kernel": self.simulation().kernel(),
+            "steps": self.simulation().step(),
             "seconds": self.stepping.as_secs_f64(),
         });
         for (name, reading) in sample.readings() {
             summary[name] = json!(reading);
         }
         if arguments.json {
+            if let Some(diagnosis) = diagnosis {
+                eprintln!("{diagnosis}");
+                (summary["cause"], summary["diagnosis"]) = (json!(diagnosis.cause), json!(diagnosis));
+            }
             super::print(summary);
         } else {
             for (name, value) in summary.as_object().into_iter().flatten() {
                 super::print(format_args!("{name:<20} {}", readable(value)));
             }
+            diagnosis.iter().for_each(|diagnosis| super::print(format_args!("\n{diagnosis}")));
         }
         Ok(())
     }

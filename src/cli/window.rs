@@ -19,8 +19,8 @@ pub(super) struct Arguments {
 #[cfg(feature = "gui")]
 pub(super) fn open(arguments: &Arguments) -> Result<()> {
     let scene = arguments.changes.load(arguments.scene.as_deref().unwrap_or("melt".as_ref()))?;
-    let start =
-        crate::engine::live::Start::new(scene, arguments.compute.select()?, arguments.compute.precision)?;
+    let compute = arguments.compute.select_for(&scene)?;
+    let start = crate::engine::live::Start::new(scene, compute, arguments.compute.precision)?;
     crate::app::open_window(start, arguments.scene.is_none())
 }
 

@@ -73,6 +73,10 @@ impl<T: Pod> Buffer<T> {
         Ok(self.read_range(0..1)?[0])
     }
 
+    pub fn duplicate(&self) -> Result<Self> {
+        Ok(Self { bytes: self.bytes.try_clone()?, ..*self })
+    }
+
     pub fn copy_from(&mut self, other: &Self) -> Result<()> {
         Ok(other.bytes.stream().memcpy_dtod(&other.bytes, &mut self.bytes)?)
     }

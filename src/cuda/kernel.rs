@@ -21,6 +21,7 @@ type Launcher = unsafe fn(
 ) -> std::result::Result<(), result::DriverError>;
 
 /// A compiled [`Program`] on a device.
+#[derive(Clone)]
 pub(crate) struct Module {
     gpu: Gpu,
     module: Arc<CudaModule>,

@@ -11,13 +11,17 @@ mod worker;
 
 pub(crate) use history::History;
 
+use std::path::PathBuf;
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 
 use super::Simulation;
+use super::doctor::Diagnosis;
+use super::timeline::Stop;
+use super::twin::{Comparison, Variation};
 use crate::compute::{Compute, Precision};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::frame::Frame;
 use crate::model::Progress;
 use crate::scene::particles::Rung;
@@ -36,6 +40,13 @@ pub(crate) enum Request {
     Load(Box<Scene>),
     /// Times these rungs one after another, in place of any that still wait.
     Race(Vec<Rung>),
+    /// Pauses, and goes to this step of the timeline.
+    Seek(u64),
+    SaveRecording(PathBuf),
+    /// Has the doctor look at the last so many steps; `None` sends the doctor away.
+    Diagnose(Option<u64>),
+    /// Forks a twin from the present step, or drops it.
+    Twin(Option<Variation>),
 }
 
 /// The latest of everything that the window shows.
@@ -52,7 +63,14 @@ pub(crate) struct Status {
     pub progress: Progress,
     pub precision: Precision,
     /// Why the run stopped. The frame holds its last good state.
-    pub failure: Option<String>,
+    pub stop: Option<Stop>,
+    /// The latest step of the timeline, and the commands on it.
+    pub end: u64,
+    pub marks: Arc<[(u64, Command)]>,
+    /// The step that a replay is on its way to.
+    pub seeking: Option<u64>,
+    pub diagnosis: Option<Diagnosis>,
+    pub twin: Option<Comparison>,
     pub steps_per_second: f64,
     pub race: Race,
 }
@@ -123,12 +141,17 @@ impl Live {
             loading: false,
             progress: start.simulation.progress(),
             precision: start.simulation.precision(),
-            failure: None,
+            stop: None,
+            end: 0,
+            marks: Arc::default(),
+            seeking: None,
+            diagnosis: None,
+            twin: None,
             steps_per_second: 0.0,
             race: Race::default(),
         };
         let mut history = History::default();
-        history.record(&status.frame.sample);
+        history.record(&status.frame.sample, 0);
         let published = Published { status: status.clone(), seen: false, history, messages: Vec::new() };
         let shared = Shared(Arc::new(Mutex::new(published)));
         let (sender, requests) = channel();
@@ -154,7 +177,8 @@ impl Live {
         let mut status = published.status.clone();
         if self.worker.as_ref().is_some_and(|(_, thread)| thread.is_finished()) {
             status.playing = false;
-            status.failure = Some("An internal error ended the simulation; start Mesoscope again.".into());
+            status.stop =
+                Some(Error::run("An internal error ended the simulation; start Mesoscope again.").into());
         }
         status
     }

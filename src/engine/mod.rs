@@ -1,7 +1,10 @@
 //! Owns a running simulation: commands in, frames and samples out.
 
+pub(crate) mod doctor;
 #[cfg(feature = "gui")]
 pub(crate) mod live;
 mod simulation;
+pub(crate) mod timeline;
+pub(crate) mod twin;
 
 pub use simulation::Simulation;

@@ -4,13 +4,15 @@ use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::Arc;
 
+use glam::DVec3;
+
 use crate::compute::{Compute, Options, Precision};
 use crate::error::{Error, Result};
 use crate::formats::output::require_writable;
 use crate::formats::text::format_extension;
-use crate::frame::{Curve, Frame, Sample};
-use crate::model::{Model, Progress};
-use crate::scene::{Change, Command, Scene, Settings};
+use crate::frame::{Curve, Frame, Picture, Sample};
+use crate::model::{Culprit, Model, Progress};
+use crate::scene::{Breakpoints, Change, Command, Scene, Settings};
 use crate::{nematic, particles};
 
 /// A running simulation.
@@ -18,7 +20,9 @@ use crate::{nematic, particles};
 /// The same scene, commands, backend and precision give the same bits on one machine, however the
 /// steps are split over calls and whatever is sampled or saved between them.
 pub struct Simulation {
-    scene: Scene,
+    scene: Arc<Scene>,
+    compute: Compute,
+    asked_precision: Option<Precision>,
     settings: Settings,
     model: Box<dyn Model>,
     step: u64,
@@ -29,11 +33,12 @@ pub struct Simulation {
 impl Simulation {
     /// Checks the scene, builds its start, and applies its events of step 0.
     pub fn new(scene: &Scene, options: &Options) -> Result<Self> {
-        Self::on(scene, &Compute::select(options)?, options.precision)
+        Self::on(scene, &Compute::select(&scene.preferred(options))?, options.precision)
     }
 
     pub(crate) fn on(scene: &Scene, compute: &Compute, precision: Option<Precision>) -> Result<Self> {
         let mut settings = scene.settings.clone();
+        let precision = precision.or(settings.recorded.as_ref().and_then(|recorded| recorded.precision));
         let start = if settings.particles.is_some() { particles::start } else { nematic::start };
         let model = settings
             .validate()
@@ -45,7 +50,15 @@ impl Simulation {
         for (number, event) in settings.events_in_order() {
             pending.extend(event.commands().map(|command| (event.step, number, command)));
         }
-        let mut simulation = Self { scene: scene.clone(), settings, model, step: 0, pending };
+        let mut simulation = Self {
+            scene: Arc::new(scene.clone()),
+            compute: compute.clone(),
+            asked_precision: precision,
+            settings,
+            model,
+            step: 0,
+            pending,
+        };
         simulation.apply_due_events()?;
         Ok(simulation)
     }
@@ -108,6 +121,73 @@ impl Simulation {
         self.model.save(self.step, path.as_ref())
     }
 
+    /// Applies the command that makes this change to the settings.
+    pub(crate) fn edit(&mut self, change: impl FnOnce(&mut Settings)) -> Result<()> {
+        let mut new = self.settings().clone();
+        change(&mut new);
+        Command::between(&self.settings, &new).map_or(Ok(()), |command| self.apply(&command))
+    }
+
+    /// A copy that goes on with the same bits, or one in another `precision`.
+    pub(crate) fn fork(&self, precision: Option<Precision>) -> Result<Self> {
+        self.compute.require_memory(self.bytes(), "a copy of the run")?;
+        Ok(Self {
+            scene: self.scene.clone(),
+            compute: self.compute.clone(),
+            asked_precision: precision.or(self.asked_precision),
+            settings: self.settings.clone(),
+            model: self.model.fork(precision)?,
+            step: self.step,
+            pending: self.pending.clone(),
+        })
+    }
+
+    /// The same scene at its start.
+    pub(crate) fn restarted(&self) -> Result<Self> {
+        Self::on(&self.scene, &self.compute, self.asked_precision)
+    }
+
+    pub(crate) fn drop_events(&mut self) {
+        self.pending.clear();
+    }
+
+    pub(crate) fn scene(&self) -> &Arc<Scene> {
+        &self.scene
+    }
+
+    pub(crate) fn compute(&self) -> &Compute {
+        &self.compute
+    }
+
+    pub(crate) fn asked_precision(&self) -> Option<Precision> {
+        self.asked_precision
+    }
+
+    pub(crate) fn breakpoints(&self) -> &Breakpoints {
+        &self.settings.breakpoints
+    }
+
+    pub(crate) fn bytes(&self) -> f64 {
+        self.model.bytes()
+    }
+
+    pub(crate) fn most_strained(&mut self) -> Result<Option<Culprit>> {
+        self.model.most_strained()
+    }
+
+    pub(crate) fn defect_places(&mut self) -> Result<Vec<DVec3>> {
+        self.model.defect_places()
+    }
+
+    pub(crate) fn positions(&mut self) -> Result<Vec<DVec3>> {
+        self.model.positions()
+    }
+
+    pub(crate) fn picture(&mut self) -> Result<Picture> {
+        self.model.describe(&mut self.settings);
+        self.model.picture(&self.settings)
+    }
+
     pub(crate) fn require_savable(&self, path: &Path) -> Result<()> {
         let formats = self.model.formats();
         if !formats.contains(&format_extension(path).as_str()) {
@@ -156,7 +236,7 @@ impl Simulation {
             kernel: self.kernel(),
             sample: self.sample()?,
             curves: self.curves()?,
-            picture: Arc::new(self.model.picture(&settings)?),
+            picture: Arc::new(self.picture()?),
             settings,
         })
     }

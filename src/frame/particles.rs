@@ -15,6 +15,8 @@ pub(crate) struct ParticlePicture {
     /// Pairs of indices into `beads`. A bond may cross a periodic side.
     pub bonds: Arc<[[u32; 2]]>,
     pub types: usize,
+    /// What the beads' values are, if not what `view.colour` asks for.
+    pub quantity: Option<&'static str>,
     pub potentials: Arc<[PotentialCurve]>,
 }
 

@@ -45,6 +45,9 @@ pub(crate) trait Backend: Send {
     /// The same sites and momentum in the other precision, without extra arrays.
     fn converted(&self, physics: &Physics) -> Result<Box<dyn Backend>>;
 
+    /// A copy of everything, which goes on with the same bits.
+    fn fork(&self) -> Result<Box<dyn Backend>>;
+
     fn set_physics(&mut self, physics: &Physics) -> Result<()>;
 
     /// Sets every site, at rest.

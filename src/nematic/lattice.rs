@@ -40,7 +40,7 @@ pub(super) struct Lattice {
 }
 
 /// Adds up steps of changing length, to the same bits however the steps are split over calls.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Clock {
     earlier: f64,
     dt: f64,
@@ -346,6 +346,33 @@ impl Model for Lattice {
             return self.look(|seeing, subject| seeing.save(subject, path));
         }
         readings::save(self.solver.backend.as_ref(), self.grid, self.material().kind, path)
+    }
+
+    fn fork(&self, precision: Option<Precision>) -> Result<Box<dyn Model>> {
+        if precision.is_some_and(|precision| precision != self.precision()) {
+            return Err(Error::input("a lattice keeps the precision that it was started with"));
+        }
+        Ok(Box::new(Self {
+            folder: self.folder.clone(),
+            relax: self.relax.clone(),
+            solver: self.solver.fork()?,
+            objects: self.objects.clone(),
+            scan: self.scan.clone(),
+            seeing: self.seeing.clone(),
+            readings: None,
+            time: self.time.clone(),
+            ..*self
+        }))
+    }
+
+    fn bytes(&self) -> f64 {
+        self.solver.bytes()
+    }
+
+    fn defect_places(&mut self) -> Result<Vec<DVec3>> {
+        let size = self.grid.size.as_dvec3();
+        let places = self.look(|seeing, subject| seeing.defect_places(subject))?;
+        Ok(places.into_iter().map(|place| place.rem_euclid(size)).collect())
     }
 
     fn take_notices(&mut self) -> Vec<String> {

@@ -18,6 +18,7 @@ pub(crate) const VECTORS: usize = 2 + 2 * (MEMORY + 1);
 const WIDEST_TRUST: f64 = 0.25;
 
 /// A step s and the change y of the gradient over it, in the arrays of `slot`.
+#[derive(Clone)]
 struct Pair {
     slot: usize,
     /// The products of this y with the s, and with the y, of each slot that is no younger.
@@ -33,7 +34,7 @@ fn change_of(slot: usize) -> Vector {
     3 + 2 * slot
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Lbfgs {
     /// Oldest first.
     pairs: VecDeque<Pair>,

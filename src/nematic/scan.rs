@@ -7,6 +7,7 @@ use crate::error::{Result, require};
 use crate::frame::Curve;
 use crate::scene::nematic::Scan;
 
+#[derive(Clone)]
 pub(super) struct Scanning {
     pub keys: Scan,
     stops: Vec<Stop>,
@@ -14,6 +15,7 @@ pub(super) struct Scanning {
     pub finished: bool,
 }
 
+#[derive(Clone)]
 struct Stop {
     center: DVec3,
     energy: f64,

@@ -50,6 +50,11 @@ fn bytes(grid: Grid, precision: Precision, arrays: usize) -> f64 {
     per_site as f64 * grid.size.with_x(grid.size.x + 2).as_dvec3().element_product()
 }
 
+/// With the map of the sites.
+fn all_bytes(grid: Grid, precision: Precision, method: Method) -> f64 {
+    bytes(grid, precision, 2 + vectors_of(method)) + 5.0 * grid.sites() as f64
+}
+
 /// Refuses a lattice that cannot fit, before anything is built for it.
 pub(super) fn require_room(
     compute: &Compute,
@@ -57,9 +62,8 @@ pub(super) fn require_room(
     precision: Precision,
     method: Method,
 ) -> Result<()> {
-    let site_map = 5.0 * grid.sites() as f64;
     let what = format!("a lattice of {:?} in {precision} precision", grid.size.to_array());
-    compute.require_memory(bytes(grid, precision, 2 + vectors_of(method)) + site_map, &what)
+    compute.require_memory(all_bytes(grid, precision, method), &what)
 }
 
 impl Solver {
@@ -91,6 +95,21 @@ impl Solver {
             progress: Progress::Relaxing,
             notices: Vec::new(),
         })
+    }
+
+    pub fn fork(&self) -> Result<Self> {
+        Ok(Self {
+            compute: self.compute.clone(),
+            backend: self.backend.fork()?,
+            physics: self.physics.clone(),
+            lbfgs: self.lbfgs.clone(),
+            notices: Vec::new(),
+            ..*self
+        })
+    }
+
+    pub fn bytes(&self) -> f64 {
+        all_bytes(self.grid, self.backend.precision(), self.physics.method)
     }
 
     pub fn clamped(&self) -> u64 {

@@ -24,6 +24,9 @@ pub(crate) trait Backend: Send {
 
     fn globals(&self) -> Globals;
 
+    /// A copy that goes on with the same bits.
+    fn fork(&self) -> Result<Box<dyn Backend>>;
+
     /// Lays out the cells anew, after [`Halt::Resized`].
     fn regrid(&mut self) -> Result<()>;
 

@@ -14,12 +14,16 @@ pub(super) fn temperature(setup: &Setup, sums: &Sums) -> f64 {
     2.0 * sums.kinetic / setup.method.freedoms.max(1.0)
 }
 
+pub(super) fn potential_energy(setup: &Setup, space: &Space, sums: &Sums) -> f64 {
+    sums.pair + setup.tail_energy / space.volume() + sums.bonded.iter().sum::<f64>() + sums.external
+}
+
 /// Adds the thermodynamic readings. Energies are totals.
 pub(super) fn readings(sample: Sample, setup: &Setup, space: &Space, sums: &Sums) -> Sample {
     let volume = space.volume();
     let as_pressure = |virial: f64| virial / (space.dimension as f64 * volume);
     let tail = setup.tail_energy / volume;
-    let potential = sums.pair + tail + sums.bonded.iter().sum::<f64>() + sums.external;
+    let potential = potential_energy(setup, space, sums);
     sample
         .with("particles", setup.count as f64)
         .with("potential_energy", potential)
@@ -30,6 +34,7 @@ pub(super) fn readings(sample: Sample, setup: &Setup, space: &Space, sums: &Sums
         .with("constraint_pressure", as_pressure(sums.constraint_virial))
         .with("density", setup.count as f64 / volume)
         .with("momentum", sums.momentum)
+        .with("max_force", sums.max_force)
         .with("pair_energy", sums.pair)
         .with("tail_energy", tail)
         .with("bond_energy", sums.bonded[0])

@@ -84,6 +84,8 @@ impl Setup {
             "dynamics.temperature",
             "Nosé-Hoover needs a temperature above 0",
         )?;
+        let (algorithm, layout) = pair.kernel.parts();
+        let keeps_lists = matches!(algorithm, Algorithm::Verlet | Algorithm::PseudoVerlet | Algorithm::Tuned);
         let method = Method {
             dt: dynamics.dt,
             temperature,
@@ -106,9 +108,9 @@ impl Setup {
             max_force: dynamics.max_force,
             seed: start.seed.unwrap_or(1),
             remove_drift_every: dynamics.remove_drift_every,
+            rebuild_every: if keeps_lists { pair.stale_lists } else { 0 },
         };
 
-        let (algorithm, layout) = pair.kernel.parts();
         let present = potential.diameters.iter().zip(&populations).filter(|(_, population)| **population > 0);
         let diameter = present.fold(f64::INFINITY, |smallest, (diameter, _)| smallest.min(*diameter));
         let skin = match algorithm {

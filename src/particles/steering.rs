@@ -62,6 +62,8 @@ pub(crate) struct Globals {
     /// What the barostat has multiplied every side by, now and when the lists were built.
     pub scale: f64,
     pub built_scale: f64,
+    /// What thermostats and drift removal have added to the kinetic energy.
+    pub heat: f64,
     /// The frictions of the Nosé-Hoover chain.
     pub chain: [f64; 3],
     /// FIRE's time step over the scene's, and how far it turns velocities towards forces.
@@ -118,6 +120,8 @@ pub(crate) struct Method {
     pub max_force: f64,
     pub seed: u64,
     pub remove_drift_every: u64,
+    /// See `pair.stale_lists`; 0 for a kernel without lists.
+    pub rebuild_every: u64,
 }
 
 /// Every velocity becomes `keep v + shift + mix F`, and then takes a step of `dt`.
@@ -175,6 +179,8 @@ impl Method {
             Integrator::Nve | Integrator::Langevin => 1.0,
         };
         let shift = if self.removes_drift(step) { -keep * drift } else { (1.0 - keep) * spared };
+        globals.heat +=
+            (keep * keep - 1.0) * sums.kinetic + self.mass * shift.dot(keep * drift + 0.5 * shift);
         let stretch = if self.piston > 0.0 { self.stretch(sums, step, globals.scale) } else { 1.0 };
         globals.scale *= stretch;
         Ok(Steering { keep: keep / stretch, shift: shift / stretch, ..self.unsteered() })

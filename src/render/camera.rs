@@ -65,6 +65,19 @@ impl Camera {
         self.pan(offset, bounds, size);
     }
 
+    /// Brings a point to the middle of the picture, and goes closer.
+    pub fn look_at(&mut self, point: Vec3, bounds: &Bounds) {
+        self.target = (point - bounds.low.midpoint(bounds.high)) / bounds.diagonal();
+        self.zoom = self.zoom.max(2.0);
+    }
+
+    /// Where a point appears, from the top left corner of a picture of `size`; nowhere if behind.
+    pub fn place_of(&self, point: Vec3, bounds: &Bounds, size: Vec2) -> Option<Vec2> {
+        let lens = self.lens(bounds, size);
+        let clip = lens.projection * lens.view * point.extend(1.0);
+        (clip.w > 0.0).then(|| 0.5 * size * (1.0 + Vec2::new(clip.x, -clip.y) / clip.w))
+    }
+
     /// Columns: the directions right, up and towards the eye.
     pub(super) fn axes(&self, bounds: &Bounds) -> Mat3 {
         axes_at([self.azimuth, self.elevation], bounds)

@@ -14,6 +14,7 @@ pub(crate) fn bead_scale(picture: &ParticlePicture, view: &View) -> f32 {
 
 pub(super) fn legend(picture: &ParticlePicture, colouring: Colouring, earlier: &Legend) -> Legend {
     let quantity = match colouring {
+        _ if let Some(quantity) = picture.quantity => quantity,
         Colouring::Molecule if !picture.bonds.is_empty() => return Legend::of_types(0),
         Colouring::Type | Colouring::Molecule => return Legend::of_types(picture.types),
         Colouring::Speed => "Speed",

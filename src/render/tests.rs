@@ -27,6 +27,7 @@ fn particles(extent: [f32; 3], beads: Vec<Bead>, bonds: &[[u32; 2]]) -> Frame {
         beads: Beads::Host(beads),
         bonds: bonds.into(),
         types: 2,
+        quantity: None,
         potentials: Arc::new([]),
     };
     frame_of(Picture::Particles(picture))

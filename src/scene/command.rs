@@ -27,6 +27,8 @@ pub(crate) enum Change {
 pub(crate) enum Action {
     /// Subtracts the velocity of the centre of mass from every particle.
     RemoveDrift,
+    /// Adds this to every velocity, to show what a drift does.
+    AddVelocity([f64; 3]),
     /// Takes the present positions as the origin of the mean-square displacement.
     ResetDisplacement,
     /// Inserts a particle with the next free id.
@@ -61,11 +63,30 @@ impl Command {
         keys::deserialize(tree.into(), |_| Vec::new()).map(Self)
     }
 
+    /// False for a command that only changes how a run is shown or when it pauses.
+    pub(crate) fn changes_physics(&self) -> bool {
+        let looks = |key: &String| matches!(key.split('.').next(), Some("view" | "breakpoints"));
+        !matches!(&self.0, Change::Set(assignments) if assignments.keys().all(looks))
+    }
+
     /// The command that turns `old` into `new`, if they differ.
     pub(crate) fn between(old: &Settings, new: &Settings) -> Option<Self> {
         let mut assignments = Table::new();
         keys::differences("", &old.to_tree(), &new.to_tree(), &mut assignments);
         (!assignments.is_empty()).then_some(Self(Change::Set(assignments)))
+    }
+}
+
+impl std::fmt::Display for Command {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match &self.0 {
+            Change::Set(assignments) => {
+                let parts: Vec<String> =
+                    assignments.iter().map(|(key, value)| format!("{key} = {value}")).collect();
+                f.write_str(&parts.join(", "))
+            }
+            Change::Action(action) => toml::Value::try_from(action).map_err(|_| std::fmt::Error)?.fmt(f),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! What to simulate: TOML in, a validated description out.
 
+mod breakpoints;
 mod builtin;
 mod command;
 mod keys;
@@ -8,15 +9,17 @@ pub(crate) mod particles;
 mod settings;
 pub(crate) mod view;
 
+pub(crate) use breakpoints::Breakpoints;
 pub(crate) use builtin::builtin_names;
 pub use command::Command;
 pub(crate) use command::{Action, Change};
-pub(crate) use settings::Settings;
+pub(crate) use settings::{Event, Recorded, Settings};
 
 use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
+use crate::compute::{Backend, Options};
 use crate::error::{Error, Result, suggest};
 use crate::formats::text::{TextFile, format_extension};
 
@@ -77,6 +80,13 @@ impl Scene {
         Self { settings, folder, name: name.to_owned(), text: String::new(), overridden: Vec::new() }
     }
 
+    /// `options`, except that `auto` replays on the CPU what was recorded there.
+    pub(crate) fn preferred(&self, options: &Options) -> Options {
+        let on_cpu = self.settings.recorded.as_ref().is_some_and(|recorded| recorded.backend == "cpu");
+        let backend = if on_cpu && options.backend == Backend::Auto { Backend::Cpu } else { options.backend };
+        Options { backend, ..options.clone() }
+    }
+
     fn set_values(&mut self, values: &Table) -> Result<()> {
         self.settings = self.settings.with(values)?;
         self.overridden.extend(values.keys().cloned());
@@ -104,6 +114,10 @@ impl Scene {
             Error::at_line(Path::new(name), line, format!("{}{}", error.message(), hint.unwrap_or_default()))
         })?;
         scene.settings = Settings::from_tree(Value::Table(table)).map_err(|error| scene.locate(error))?;
+        // On another machine, a recording's files are looked for beside it.
+        if let Some(recorded) = scene.settings.recorded.as_ref().filter(|recorded| recorded.folder.is_dir()) {
+            scene.folder = recorded.folder.clone();
+        }
         Ok(scene)
     }
 

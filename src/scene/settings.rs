@@ -1,6 +1,6 @@
 //! All keys of a scene.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
@@ -8,7 +8,8 @@ use toml::{Table, Value};
 use super::nematic::{self, Nematic, Object, Relax};
 use super::particles::{self, Bonded, Dynamics, Observe, Pair, PairEntry, Particles, Region};
 use super::view::View;
-use super::{Action, Change, Command, keys};
+use super::{Action, Breakpoints, Change, Command, keys};
+use crate::compute::Precision;
 use crate::error::{Error, Result, require};
 use crate::formats::text::TextFile;
 
@@ -41,6 +42,8 @@ pub(crate) struct Settings {
 
     pub run: Run,
     pub view: View,
+    pub breakpoints: Breakpoints,
+    pub recorded: Option<Recorded>,
     pub event: Vec<Event>,
 }
 
@@ -61,6 +64,8 @@ impl Default for Settings {
             relax: Relax::default(),
             run: Run::default(),
             view: View::default(),
+            breakpoints: Breakpoints::default(),
+            recorded: None,
             event: Vec::new(),
         }
     }
@@ -80,19 +85,46 @@ impl Default for Run {
     }
 }
 
-/// Commands that are sent once `step` steps have been taken.
+/// What a recording was made on. Its bits depend on all of this.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Recorded {
+    pub backend: String,
+    pub device: String,
+    pub precision: Option<Precision>,
+    /// That of the original scene, which paths are relative to.
+    pub folder: PathBuf,
+}
+
+/// Commands that are sent once `step` steps have been taken.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Event {
     pub step: u64,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Table::is_empty")]
     pub set: Table,
+    /// Like `set`, but a table takes the place of the old one instead of adding to it.
+    #[serde(default, skip_serializing_if = "Table::is_empty")]
+    pub replace: Table,
     pub action: Option<Action>,
 }
 
 impl Event {
-    pub fn commands(&self) -> impl Iterator<Item = Command> {
-        let set = (!self.set.is_empty()).then(|| Command(Change::Set(keys::flattened(&self.set))));
+    pub fn of(step: u64, command: &Command) -> Self {
+        let event = Self { step, ..Self::default() };
+        match command.0.clone() {
+            Change::Set(set) if keys::flattened(&set) == set => Self { set, ..event },
+            Change::Set(replace) => Self { replace, ..event },
+            Change::Action(action) => Self { action: Some(action), ..event },
+        }
+    }
+
+    fn assignments(&self) -> Table {
+        self.replace.clone().into_iter().chain(keys::flattened(&self.set)).collect()
+    }
+
+    pub fn commands(&self) -> impl Iterator<Item = Command> + use<> {
+        let set = Some(self.assignments()).filter(|set| !set.is_empty()).map(|set| Command(Change::Set(set)));
         set.into_iter().chain(self.action.clone().map(Command::from))
     }
 }
@@ -140,6 +172,14 @@ impl Settings {
         Value::try_from(self).expect("every setting has a TOML form")
     }
 
+    /// A scene file that states every key of this model.
+    pub fn to_toml(&self) -> String {
+        let Value::Table(mut table) = self.to_tree() else { unreachable!("settings are a table") };
+        let foreign: &[&str] = if self.particles.is_some() { &LATTICE_SECTIONS } else { &PARTICLE_SECTIONS };
+        table.retain(|section, _| !foreign.contains(&section));
+        table.to_string()
+    }
+
     /// Default settings around a data file.
     pub(super) fn around_file(path: &Path, file: &TextFile) -> Result<Self> {
         if file.text().starts_with("ITEM:") {
@@ -185,9 +225,8 @@ impl Settings {
         for (number, event) in self.events_in_order() {
             let key = format!("event.{number}");
             require(event.commands().next().is_some(), &key, "needs `set` or `action`")?;
-            later = later
-                .changed_live(&keys::flattened(&event.set))
-                .map_err(|error| Error::key(key + ".set", error))?;
+            later =
+                later.changed_live(&event.assignments()).map_err(|error| Error::key(key + ".set", error))?;
         }
         Ok(())
     }
@@ -203,6 +242,7 @@ impl Settings {
     pub fn validate(&self) -> Result<()> {
         require(self.run.log_every > 0, "run.log_every", "must be at least 1")?;
         self.view.validate()?;
+        self.breakpoints.validate(self.nematic.is_some())?;
         match (&self.particles, &self.nematic) {
             (Some(_), None) => {
                 self.forbid(&LATTICE_SECTIONS, "nematic").and_then(|()| particles::validate(self))

@@ -4,6 +4,7 @@ mod backends;
 mod bad_data;
 mod bad_scenes;
 mod data_files;
+mod doctor;
 mod outputs;
 mod scenes;
 mod usage;

@@ -122,14 +122,21 @@ pub(super) fn plots(ui: &mut Ui, plots: &Plots) {
         "The mean-square displacement in σ², against the step",
         &[("msd", "msd")],
     );
-    plots.decades(ui, "Largest force", "FIRE stops when this reaches its target", &[("max_force", "force")]);
+    let settings = &plots.frame.settings;
+    if plots.frame.sample.number("converged").is_some() || settings.breakpoints.force.is_some() {
+        plots.decades(
+            ui,
+            "Largest force",
+            "FIRE stops when this reaches its target",
+            &[("max_force", "force")],
+        );
+    }
 
     let energies =
         [("potential_energy", "potential"), ("kinetic_energy", "kinetic"), ("total_energy", "total")];
     plots.readings(ui, "Energy", "Of all particles together, in ε, against the step", &energies);
     plots.readings(ui, "Temperature", "From the kinetic energy, in ε/k", &[("temperature", "temperature")]);
     plots.readings(ui, "Pressure", "In ε/σ³, or ε/σ² in two dimensions", &[("pressure", "pressure")]);
-    let settings = &plots.frame.settings;
     if settings.dynamics.pressure.is_some() {
         plots.readings(ui, "Number density", "As the barostat changes the box", &[("density", "density")]);
     }

@@ -115,7 +115,7 @@ fn a_run_that_blows_up_leaves_the_window_usable() {
     let mut driver = Driver::open(MELT);
     driver.set("Time step", 0.2);
     driver.click("Play");
-    driver.until(|status| status.failure.is_some());
+    driver.until(|status| status.stop.is_some());
     driver.settle();
     assert!(driver.shows("The run stopped"));
     driver.click("Start again");

@@ -194,8 +194,8 @@ impl Screen<'_> {
         live.send(Request::Pause);
         loop {
             let status = live.status();
-            match status.failure {
-                Some(failure) => return Err(Error::run(failure)),
+            match status.stop {
+                Some(stop) => return Err(stop.error),
                 None if live.is_answered_by(&status) => return Ok((status.frame.sample.step(), steps.len())),
                 None => std::thread::sleep(Duration::from_millis(1)),
             }

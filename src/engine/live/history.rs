@@ -12,20 +12,27 @@ const LENGTH: usize = 1800;
 pub(crate) struct History(HashMap<String, VecDeque<[f64; 2]>>);
 
 impl History {
-    pub(super) fn record(&mut self, sample: &Sample) {
+    /// `end` is that of the timeline. What lies between the sample and there is kept, to go back to.
+    pub(super) fn record(&mut self, sample: &Sample, end: u64) {
         let step = sample.step() as f64;
         let mut earlier = std::mem::take(&mut self.0);
         for (name, value) in sample.columns() {
             let mut points = earlier.remove(&name).unwrap_or_default();
+            points.truncate(points.partition_point(|point| point[0] <= end as f64));
+            if points.front().is_some_and(|first| first[0] > step) {
+                points.clear();
+            }
             // A step keeps the values before and after its commands, so that a plot shows their
             // jump, and so that a slider dragged during a pause does not push the past out.
-            if points.len() >= 2 && points[points.len() - 2][0] == step {
+            if points.len() >= 2 && points.range(points.len() - 2..).all(|point| point[0] == step) {
                 points.pop_back();
             }
-            if points.len() == LENGTH {
+            if points.back().is_none_or(|last| last[0] <= step) {
+                points.push_back([step, value]);
+            }
+            if points.len() > LENGTH {
                 points.pop_front();
             }
-            points.push_back([step, value]);
             self.0.insert(name, points);
         }
     }

@@ -63,7 +63,7 @@ impl Speedometer {
 
     pub fn read(&mut self, step: u64) -> f64 {
         let seconds = self.since.0.elapsed().as_secs_f64();
-        let rate = (step - self.since.1) as f64 / seconds.max(1e-9);
+        let rate = step.saturating_sub(self.since.1) as f64 / seconds.max(1e-9);
         if seconds >= 0.5 {
             *self = Self { rate: Some(rate), ..Self::new(step) };
         }

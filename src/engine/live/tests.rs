@@ -93,11 +93,11 @@ fn a_run_that_blows_up_stops_and_can_be_reset() {
     let mut live = live(melt(""));
     live.send(set("dynamics.dt", "0.2"));
     live.send(Request::Play);
-    let stopped = live.until(|status| status.failure.is_some());
-    assert!(!stopped.playing && stopped.failure.unwrap().contains("step"));
+    let stopped = live.until(|status| status.stop.is_some());
+    assert!(!stopped.playing && stopped.stop.unwrap().error.to_string().contains("step"));
     live.send(Request::Reset);
     let again = live.until(|status| status.frame.sample.step() > 20);
-    assert_eq!((again.run, again.failure, again.frame.settings.dynamics.dt), (1, None, 0.005));
+    assert_eq!((again.run, again.stop.is_some(), again.frame.settings.dynamics.dt), (1, false, 0.005));
 }
 
 #[test]

@@ -8,6 +8,9 @@ use super::pacing::{Pacing, Speedometer};
 use super::{History, Message, Race, Request, Shared, Start, Status};
 use crate::compute::{Compute, Precision};
 use crate::engine::Simulation;
+use crate::engine::doctor::Doctor;
+use crate::engine::timeline::{Stop, Timeline};
+use crate::engine::twin::Twin;
 use crate::error::Result;
 use crate::model::Progress;
 use crate::scene::{Change, Command, Scene};
@@ -16,7 +19,9 @@ use crate::scene::{Change, Command, Scene};
 const MOST_MESSAGES: usize = 16;
 
 pub(super) struct Worker {
-    simulation: Simulation,
+    timeline: Timeline,
+    doctor: Option<Doctor>,
+    twin: Option<Twin>,
     compute: Compute,
     precision: Option<Precision>,
     /// What the window gets with the next publication.
@@ -32,7 +37,20 @@ impl Worker {
     pub fn new(start: Start, status: Status, shared: Shared, wake: Box<dyn Fn() + Send>) -> Self {
         let Start { simulation, compute, precision, .. } = start;
         let (pacing, speedometer) = (Pacing::new(Instant::now()), Speedometer::new(simulation.step()));
-        Self { simulation, compute, precision, status, handled: 0, shared, wake, pacing, speedometer }
+        let (timeline, doctor, twin) = (Timeline::new(simulation, true), None, None);
+        Self {
+            timeline,
+            doctor,
+            twin,
+            compute,
+            precision,
+            status,
+            handled: 0,
+            shared,
+            wake,
+            pacing,
+            speedometer,
+        }
     }
 
     /// Runs until the window's end of the channel closes.
@@ -45,21 +63,29 @@ impl Worker {
             }
             if let Some(&rung) = self.status.race.waiting.first() {
                 self.publish();
-                let time = self.simulation.time_kernel(rung.name());
+                let time = self.timeline.look().time_kernel(rung.name());
                 self.status.race.times.push((rung, time));
                 self.status.race.waiting.remove(0);
+            } else if let Some(step) = self.status.seeking {
+                self.seek(step);
+            } else if self.doctor.is_some() {
+                self.diagnose();
             } else if self.is_running() {
                 self.advance(self.next_batch());
             }
-            if !self.is_running() || self.pacing.left_of_frame(Instant::now()).is_zero() {
+            if !(self.is_running() || self.is_busy()) || self.pacing.left_of_frame(Instant::now()).is_zero() {
                 self.publish();
             }
         }
     }
 
     fn is_running(&self) -> bool {
-        let at_rest = matches!(self.simulation.progress(), Progress::Converged | Progress::Stalled);
-        self.status.playing && !at_rest && self.status.race.waiting.is_empty()
+        let at_rest = matches!(self.timeline.present().progress(), Progress::Converged | Progress::Stalled);
+        self.status.playing && !at_rest && self.status.race.waiting.is_empty() && !self.is_busy()
+    }
+
+    fn is_busy(&self) -> bool {
+        self.status.seeking.is_some() || self.doctor.is_some()
     }
 
     fn next_batch(&self) -> u64 {
@@ -71,33 +97,30 @@ impl Worker {
     fn spare_time(&self) -> Duration {
         match self.is_running() {
             true if self.next_batch() == 0 => self.pacing.left_of_frame(Instant::now()),
-            false if self.status.race.waiting.is_empty() => Duration::MAX,
+            false if self.status.race.waiting.is_empty() && !self.is_busy() => Duration::MAX,
             _ => Duration::ZERO,
         }
     }
 
     fn handle(&mut self, requests: Vec<Request>) {
         if !self.is_running() {
-            self.speedometer = Speedometer::new(self.simulation.step());
+            self.speedometer = Speedometer::new(self.timeline.present().step());
         }
         self.handled += requests.len() as u64;
         self.pacing.forget_speed();
         for request in coalesced(requests) {
             match request {
-                Request::Apply(command) => {
-                    if let Err(error) = self.simulation.apply(&command) {
-                        self.tell(Message::Refusal(error.to_string()));
-                    }
-                }
-                Request::Play => (self.status.playing, self.status.failure) = (true, None),
+                Request::Apply(command) => self.apply(&command),
+                Request::Play => (self.status.playing, self.status.stop) = (true, None),
                 Request::Pause => self.status.playing = false,
                 Request::Step => {
-                    (self.status.playing, self.status.failure) = (false, None);
+                    (self.status.playing, self.status.stop) = (false, None);
                     self.advance(1);
                 }
                 Request::Reset => {
                     // A run that stopped by failing was not paused by anyone.
-                    let playing = self.status.playing || self.status.failure.is_some();
+                    let playing =
+                        self.status.playing || self.status.stop.as_ref().is_some_and(|stop| stop.failed);
                     self.load(self.status.scene.clone(), playing);
                 }
                 Request::Load(scene) => self.load(scene.into(), true),
@@ -105,8 +128,82 @@ impl Worker {
                     self.status.race.times.retain(|(rung, _)| !waiting.contains(rung));
                     self.status.race.waiting = waiting;
                 }
+                Request::Seek(step) => {
+                    let step = step.min(self.timeline.end());
+                    (self.status.playing, self.status.stop, self.twin) = (false, None, None);
+                    let jumped = self.timeline.jump_towards(step);
+                    self.status.seeking = self.accepted(jumped).map(|()| step);
+                    self.speedometer = Speedometer::new(self.timeline.present().step());
+                }
+                Request::SaveRecording(path) => {
+                    let saved = self.timeline.save_recording(&path);
+                    if self.accepted(saved).is_some() {
+                        self.tell(Message::Notice(format!(
+                            "Saved. Replay it with: mesoscope run {}",
+                            path.display()
+                        )));
+                    }
+                }
+                Request::Diagnose(steps) => {
+                    let doctor = steps.map(|steps| self.call_doctor(steps));
+                    (self.doctor, self.status.diagnosis) =
+                        (doctor.and_then(|doctor| self.accepted(doctor)), None);
+                }
+                Request::Twin(variation) => {
+                    let twin = variation.map(|variation| Twin::of(self.timeline.look(), variation));
+                    self.twin = twin.and_then(|twin| self.accepted(twin));
+                }
             }
         }
+    }
+
+    /// Tells of a refusal.
+    fn accepted<T>(&self, outcome: Result<T>) -> Option<T> {
+        outcome.inspect_err(|error| self.tell(Message::Refusal(error.to_string()))).ok()
+    }
+
+    fn apply(&mut self, command: &Command) {
+        let applied = self.timeline.apply(command);
+        if self.accepted(applied).is_some() && command.changes_physics() {
+            self.status.seeking = None;
+            self.with_twin(|twin, _| twin.apply(command));
+        }
+    }
+
+    /// A twin that cannot follow is dropped; the run itself goes on.
+    fn with_twin<T>(&mut self, work: impl FnOnce(&mut Twin, &mut Simulation) -> Result<T>) -> Option<T> {
+        let outcome = work(self.twin.as_mut()?, self.timeline.look());
+        if let Err(error) = &outcome {
+            self.twin = None;
+            self.tell(Message::Notice(format!("The twin has ended: {error}")));
+        }
+        outcome.ok()
+    }
+
+    fn seek(&mut self, step: u64) {
+        let (from, began) = (self.timeline.present().step(), Instant::now());
+        let outcome = self.timeline.replay_towards(step.min(from + self.pacing.next_batch(None)));
+        let present = self.timeline.present();
+        self.pacing.took(present.step() - from, began.elapsed());
+        if outcome.is_err() || present.step() >= step || present.progress() == Progress::Converged {
+            self.status.seeking = None;
+        }
+        self.stop_on_error(outcome.map_err(Stop::from));
+    }
+
+    /// The stretch begins no earlier than the last change, and so may reach past the present.
+    fn call_doctor(&mut self, steps: u64) -> Result<Doctor> {
+        Doctor::admit(self.timeline.look().settings())?;
+        let now = self.timeline.present().step();
+        let changes = self.timeline.marks().into_iter().map(|(step, _)| step).filter(|&step| step <= now);
+        Doctor::new(self.timeline.copy_at(changes.fold(now.saturating_sub(steps), u64::max))?, steps)
+    }
+
+    fn diagnose(&mut self) {
+        let Some(mut doctor) = self.doctor.take() else { return };
+        let more = self.accepted(doctor.work());
+        self.status.diagnosis = more.map(|_| doctor.diagnosis().clone());
+        self.doctor = (more == Some(true)).then_some(doctor);
     }
 
     fn load(&mut self, scene: Arc<Scene>, playing: bool) {
@@ -117,12 +214,23 @@ impl Worker {
         match started {
             Ok((frame, simulation)) => {
                 self.speedometer = Speedometer::new(simulation.step());
-                self.simulation = simulation;
+                (self.timeline, self.doctor, self.twin) = (Timeline::new(simulation, true), None, None);
                 let mut history = History::default();
-                history.record(&frame.sample);
+                history.record(&frame.sample, 0);
                 self.shared.lock().history = history;
                 let (run, race) = (self.status.run + 1, Race::default());
-                self.status = Status { scene, run, frame, playing, failure: None, race, ..self.status };
+                let (stop, seeking, diagnosis) = (None, None, None);
+                self.status = Status {
+                    scene,
+                    run,
+                    frame,
+                    playing,
+                    stop,
+                    seeking,
+                    diagnosis,
+                    race,
+                    ..self.status.clone()
+                };
             }
             Err(error) => self.tell(Message::Refusal(error.to_string())),
         }
@@ -132,36 +240,37 @@ impl Worker {
         if steps == 0 {
             return;
         }
-        let (from, began) = (self.simulation.step(), Instant::now());
-        let event_is_due = self.simulation.next_event().is_some_and(|step| step <= from + steps);
-        let outcome = self.simulation.advance_towards(from + steps);
-        self.pacing.took(self.simulation.step() - from, began.elapsed());
+        let (from, began) = (self.timeline.present().step(), Instant::now());
+        let event_is_due = self.timeline.next_change().is_some_and(|step| step <= from + steps);
+        let outcome = self.timeline.advance_towards(from + steps);
+        self.with_twin(|twin, original| twin.catch_up(original.step()));
+        self.pacing.took(self.timeline.present().step() - from, began.elapsed());
         if event_is_due {
             self.pacing.forget_speed();
         }
         self.stop_on_error(outcome);
     }
 
-    fn stop_on_error(&mut self, outcome: Result<()>) {
-        if let Err(error) = outcome {
+    fn stop_on_error(&mut self, outcome: std::result::Result<(), Stop>) {
+        if let Err(stop) = outcome {
             self.status.playing = false;
-            self.status.failure.get_or_insert(error.to_string());
+            self.status.stop.get_or_insert(stop);
         }
     }
 
     fn publish(&mut self) {
         let began = Instant::now();
-        let outcome = self.look();
+        let outcome = self.look().map_err(Stop::from);
         self.stop_on_error(outcome);
         self.pacing.looked(began, Instant::now());
-        for notice in self.simulation.take_notices() {
+        for notice in self.timeline.look().take_notices() {
             self.tell(Message::Notice(notice));
         }
-        let rate = self.speedometer.read(self.simulation.step());
+        let rate = self.speedometer.read(self.timeline.present().step());
         self.status.steps_per_second = if self.is_running() { rate } else { 0.0 };
         self.status.handled = self.handled;
-        self.status.progress = self.simulation.progress();
-        self.status.precision = self.simulation.precision();
+        self.status.progress = self.timeline.present().progress();
+        self.status.precision = self.timeline.present().precision();
         // The old picture is freed after the lock has been released.
         let _old = std::mem::replace(&mut self.shared.lock().status, self.status.clone());
         (self.wake)();
@@ -171,12 +280,16 @@ impl Worker {
     fn look(&mut self) -> Result<()> {
         let wanted = std::mem::take(&mut self.shared.lock().seen);
         let sample = if wanted || !self.is_running() || self.status.handled < self.handled {
-            self.status.frame = self.simulation.frame()?;
+            (self.status.end, self.status.marks) = (self.timeline.end(), self.timeline.marks().into());
+            self.status.frame = self.timeline.look().frame()?;
             self.status.frame.sample.clone()
         } else {
-            self.simulation.sample()?
+            self.timeline.look().sample()?
         };
-        self.shared.lock().history.record(&sample);
+        self.status.twin = self.with_twin(Twin::compare);
+        let sample =
+            self.status.twin.iter().fold(sample, |sample, twin| sample.with("twin_distance", twin.distance));
+        self.shared.lock().history.record(&sample, self.timeline.end());
         Ok(())
     }
 
@@ -189,13 +302,14 @@ impl Worker {
     }
 }
 
-/// Drops each assignment that the very next request makes again, as a dragged slider's do.
+/// Drops each assignment or seek that the very next request makes again, as a dragged slider's do.
 pub(super) fn coalesced(mut requests: Vec<Request>) -> Vec<Request> {
     requests.reverse();
     requests.dedup_by(|earlier, later| match (earlier, later) {
         (Request::Apply(Command(Change::Set(earlier))), Request::Apply(Command(Change::Set(later)))) => {
             earlier.keys().eq(later.keys())
         }
+        (Request::Seek(_), Request::Seek(_)) => true,
         _ => false,
     });
     requests.reverse();

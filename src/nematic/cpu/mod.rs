@@ -26,6 +26,7 @@ use crate::real::Real;
 use field::{Field, row_start, rows_per_task};
 use sites::{Sites, ordered_sum};
 
+#[derive(Clone)]
 pub(super) struct Cpu<T> {
     sites: Sites<T>,
     previous: Field<T>,
@@ -67,6 +68,10 @@ impl<T: Real> Backend for Cpu<T> {
             Precision::Single => Box::new(self.cast::<f64>(physics)),
             Precision::Double => Box::new(self.cast::<f32>(physics)),
         })
+    }
+
+    fn fork(&self) -> Result<Box<dyn Backend>> {
+        Ok(Box::new(self.clone()))
     }
 
     fn set_physics(&mut self, physics: &Physics) -> Result<()> {

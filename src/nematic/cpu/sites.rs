@@ -14,6 +14,7 @@ use crate::nematic::tensor::Q;
 use crate::real::Real;
 
 /// All that a pass reads.
+#[derive(Clone)]
 pub(super) struct Sites<T> {
     pub grid: Grid,
     pub physics: Physics,

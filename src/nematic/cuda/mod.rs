@@ -202,6 +202,19 @@ impl<T: Real> Backend for Cuda<T> {
         }
     }
 
+    fn fork(&self) -> Result<Box<dyn Backend>> {
+        let mut fork = Self::with(self.kernels.clone(), self.grid, &self.physics)?;
+        fork.keep_vectors(self.vectors.len())?;
+        let targets = fork.fields.iter_mut().chain(&mut fork.vectors);
+        targets
+            .zip(self.fields.iter().chain(&self.vectors))
+            .try_for_each(|(to, from)| to.values.copy_from(&from.values))?;
+        fork.links.copy_from(&self.links)?;
+        fork.cells.copy_from(&self.cells)?;
+        (fork.current, fork.masks) = (self.current, self.masks.clone());
+        Ok(Box::new(fork))
+    }
+
     fn set_physics(&mut self, physics: &Physics) -> Result<()> {
         let gpu = &self.kernels.gpu;
         let map = |which: usize| -> Result<_> {

@@ -72,7 +72,7 @@ impl Subject<'_> {
 }
 
 /// What is kept from one look to the next.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Seeing {
     microscope: Option<Microscope>,
     /// These two are of the present state, once something has asked.
@@ -104,6 +104,16 @@ impl Seeing {
             Some(light) => sample.with("transmission", microscope::transmission(&light.values)),
             None => sample,
         })
+    }
+
+    /// Every point defect, and a few thousand points along the lines.
+    pub fn defect_places(&mut self, subject: &Subject) -> Result<Vec<glam::DVec3>> {
+        let defects = self.defects(&subject.sight())?;
+        let on_lines = || defects.lines.iter().flat_map(|line| &line.points);
+        let points = on_lines()
+            .step_by(on_lines().count() / 4096 + 1)
+            .chain(defects.points.iter().map(|point| &point.place));
+        Ok(points.map(|point| point.position).collect())
     }
 
     pub fn picture(

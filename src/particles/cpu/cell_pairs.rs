@@ -9,6 +9,7 @@ use crate::particles::space::{Coordinate, Position, Space};
 /// A particle's place along an axis from the centre of its cell, and its slot.
 type Entry = (f32, u32);
 
+#[derive(Clone)]
 pub(super) struct SortedCells {
     grid: Grid,
     /// The first slot of each cell, and the end.
@@ -17,6 +18,7 @@ pub(super) struct SortedCells {
     axes: Vec<SortedAlong>,
 }
 
+#[derive(Clone)]
 struct SortedAlong {
     direction: IVec3,
     /// From a cell's centre to that of its neighbour in this direction.

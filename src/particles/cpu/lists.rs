@@ -21,7 +21,7 @@ const LARGEST_GROUP: usize = 16;
 /// Coarse coordinates per period.
 const PERIOD: f64 = 4_294_967_296.0;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct VerletLists {
     /// By chunk, the partners of each of its particles as [`complete`] leaves them.
     pub chunks: Vec<Lists<u32>>,

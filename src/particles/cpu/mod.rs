@@ -43,12 +43,14 @@ struct Phase<R: Coordinate> {
 }
 
 /// How a particle's partners are found.
+#[derive(Clone)]
 enum Neighbours {
     All,
     Lists(VerletLists),
     Cells(SortedCells),
 }
 
+#[derive(Clone)]
 pub(super) struct Cpu<R: Coordinate> {
     setup: Arc<Setup>,
     now: Phase<R>,
@@ -186,7 +188,8 @@ impl<R: Vectorised> Cpu<R> {
         std::mem::swap(&mut self.before, &mut self.now);
         std::mem::swap(&mut self.now, &mut self.next);
         self.has_before = true;
-        if stale {
+        let every = setup.method.rebuild_every;
+        if (every == 0 && stale) || (step + 1).is_multiple_of(every) {
             self.find_neighbours();
         }
         Ok(())
@@ -228,6 +231,10 @@ impl<R: Vectorised> Backend for Cpu<R> {
 
     fn globals(&self) -> Globals {
         self.now.globals
+    }
+
+    fn fork(&self) -> Result<Box<dyn Backend>> {
+        Ok(Box::new(self.clone()))
     }
 
     fn regrid(&mut self) -> Result<()> {

@@ -48,7 +48,7 @@ impl<R: Vectorised> Cpu<R> {
         };
 
         let work = |(chunk, (positions, velocities)): Chunk<Position<R>, Quad<R>>| {
-            let mut verdict = Ok(false);
+            let (mut verdict, mut heat) = (Ok(false), 0.0);
             for (slot, (position, stored)) in (chunk * CHUNK..).zip(positions.iter_mut().zip(velocities)) {
                 let ((whole, inverse_mass), (force, _), own) =
                     (parts(stored), parts(&forces[slot]), now.positions[slot]);
@@ -64,7 +64,9 @@ impl<R: Vectorised> Cpu<R> {
                             step,
                             own.index() as u64,
                         ));
+                        let before = velocity.length_squared();
                         velocity = method.retained * velocity + inverse_mass.sqrt() * noise * random;
+                        heat += 0.5 * (velocity.length_squared() - before) / inverse_mass;
                         shift = 0.5 * (shift + dt * velocity);
                     }
                     Integrator::Fire => {
@@ -81,13 +83,14 @@ impl<R: Vectorised> Cpu<R> {
                     if sound { Ok(strays(position, &anchors[slot])) } else { Err(own.index()) },
                 );
             }
-            verdict
+            (verdict, heat)
         };
         let chunks =
             next.positions.par_chunks_mut(CHUNK).zip(next.velocities.par_chunks_mut(CHUNK)).enumerate();
-        let mut stale = chunks.with_min_len(4).map(work).reduce(|| Ok(false), worse).map_err(Halt::Fault)?;
-        next.globals =
-            Globals { kick: if setup.integrator == Integrator::Fire { 0.0 } else { 0.5 * dt }, ..globals };
+        let (verdicts, heats): (Vec<Verdict>, Vec<f64>) = chunks.with_min_len(4).map(work).unzip();
+        let mut stale = verdicts.into_iter().fold(Ok(false), worse).map_err(Halt::Fault)?;
+        let kick = if setup.integrator == Integrator::Fire { 0.0 } else { 0.5 * dt };
+        next.globals = Globals { kick, heat: globals.heat + heats.iter().sum::<f64>(), ..globals };
 
         let setup = setup.clone();
         if let Some(constraints) = &setup.constraints {

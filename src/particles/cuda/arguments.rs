@@ -45,6 +45,8 @@ pub(super) struct Report {
     pub globals: [Globals; 3],
     pub sums: Sums,
     pub barrier: [u64; 2],
+    /// A wrapping sum of integers, so that it does not depend on how steps are split over launches.
+    pub langevin_heat: i64,
     pub progress: Progress,
     pub barrier_turn: u32,
     pub culprit: u32,
@@ -101,6 +103,8 @@ pub(super) struct Args<R> {
     /// Lengths are those at a scale of 1.
     pub size: [f64; 3],
     pub period: [f64; 3],
+    /// The units of [`Report::langevin_heat`] in one of energy.
+    pub per_heat: f64,
     pub cutoff: f64,
     pub skin: f64,
     pub scales: [f64; 2],

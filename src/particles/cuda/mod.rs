@@ -43,6 +43,8 @@ pub(super) struct Cuda<R: Coordinate> {
     report: Buffer<Report>,
     /// The report as last read, with the host's changes.
     last: Report,
+    /// [`Report::langevin_heat`] since the last change of the setup, without its wrapping.
+    langevin_heat: i128,
     measured: bool,
     steps_per_launch: u64,
 }
@@ -68,6 +70,7 @@ impl<R: Coordinate> Cuda<R> {
             origins: None,
             report: gpu.upload(&[last])?,
             last,
+            langevin_heat: 0,
             measured: false,
             steps_per_launch: 1,
         };
@@ -79,6 +82,10 @@ impl<R: Coordinate> Cuda<R> {
 
     fn globals_now(&self) -> Globals {
         self.last.globals[self.last.progress.now as usize]
+    }
+
+    fn with_all_heat(&self, globals: Globals) -> Globals {
+        Globals { heat: globals.heat + self.langevin_heat as f64 / self.plan.args.per_heat, ..globals }
     }
 
     fn copy_of<T: Pod>(&self, copies: &Buffer<T>, copy: u32) -> DevicePointer {
@@ -119,7 +126,9 @@ impl<R: Coordinate> Cuda<R> {
     fn run(&mut self, until: u64) -> Result<()> {
         self.measured = false;
         loop {
-            self.last = self.launch(&self.plan.advance, until, true)?;
+            let report = self.launch(&self.plan.advance, until, true)?;
+            self.langevin_heat += i128::from(report.langevin_heat.wrapping_sub(self.last.langevin_heat));
+            self.last = report;
             if self.last.progress.status != status::OVERFLOW {
                 return Ok(());
             }
@@ -181,7 +190,26 @@ impl<R: Coordinate> Backend for Cuda<R> {
     }
 
     fn globals(&self) -> Globals {
-        self.globals_now()
+        self.with_all_heat(self.globals_now())
+    }
+
+    fn fork(&self) -> Result<Box<dyn Backend>> {
+        let mut loaded = self.loaded.clone();
+        Ok(Box::new(Self {
+            gpu: self.gpu.clone(),
+            looks: self.looks.clone(),
+            plan: self.plan.fork(&mut loaded)?,
+            loaded,
+            positions: self.positions.duplicate()?,
+            velocities: self.velocities.duplicate()?,
+            anchors: self.anchors.duplicate()?,
+            forces: self.forces.duplicate()?,
+            images: self.images.duplicate()?,
+            slots: self.slots.duplicate()?,
+            origins: self.origins.as_ref().map(Buffer::duplicate).transpose()?,
+            report: self.report.duplicate()?,
+            ..*self
+        }))
     }
 
     fn regrid(&mut self) -> Result<()> {
@@ -200,7 +228,9 @@ impl<R: Coordinate> Backend for Cuda<R> {
         self.find_neighbours().or_else(|refusal| {
             (self.plan, self.last.globals) = (old_plan, [Globals { kick: 0.0, ..old_globals }; 3]);
             self.find_neighbours().and(Err(refusal))
-        })
+        })?;
+        self.langevin_heat = 0;
+        Ok(())
     }
 
     fn set_origins(&mut self, origins: Option<&[DVec3]>) -> Result<()> {
@@ -226,7 +256,7 @@ impl<R: Coordinate> Backend for Cuda<R> {
     fn previous(&mut self) -> Result<Option<State>> {
         let before = self.last.progress.before;
         let globals = self.last.globals.get(before as usize);
-        globals.map(|&globals| Ok(self.unpack(before, before, globals)?.0)).transpose()
+        globals.map(|&globals| Ok(self.unpack(before, before, self.with_all_heat(globals))?.0)).transpose()
     }
 
     fn beads(&mut self, colouring: Colouring) -> Result<Beads> {

@@ -35,7 +35,9 @@ pub(super) struct Plan<R: Coordinate> {
     pub args: Args<R>,
     /// The scale that the cells were laid out at.
     pub scale: f64,
-    _memory: Memory,
+    /// The room that the last overflow asked for.
+    needed: u32,
+    memory: Memory,
     _tables: Option<Texture<Segment<R>>>,
 }
 
@@ -159,7 +161,18 @@ impl<R: Coordinate> Plan<R> {
             args.partial_forces = memory.zeros::<Quad<R>>(pitch * directions)?;
             args.partial_virials = memory.zeros::<R>(pitch * directions)?;
         }
-        Ok(Self { setup, advance, measure, launch, args, scale, _memory: memory, _tables: tables })
+        Ok(Self { setup, advance, measure, launch, args, scale, needed, memory, _tables: tables })
+    }
+
+    /// The same plan, with copies of its lists.
+    pub fn fork(&self, loaded: &mut Loaded) -> Result<Self> {
+        let mut fork = Self::new(&self.memory.gpu, loaded, self.setup.clone(), self.scale, self.needed)?;
+        fork.memory
+            .buffers
+            .iter_mut()
+            .zip(&self.memory.buffers)
+            .try_for_each(|(to, from)| to.copy_from(from))?;
+        Ok(fork)
     }
 }
 
@@ -171,6 +184,7 @@ fn constants<R: Coordinate>(setup: &Setup) -> Args<R> {
         method,
         size: space.size.to_array(),
         period: space.period().to_array(),
+        per_heat: 2f64.powi(24) / method.temperature.max(1e-3),
         cutoff: setup.cutoff,
         skin: setup.skin,
         constraint_tolerance: constraint_tolerance(R::PRECISION),

@@ -26,11 +26,8 @@ impl ParticleModel {
             != (after, &new.region, &new.pair, &new.bonded, &new.dynamics)
         {
             let density = after.density.filter(|_| after.density != before.density);
-            self.change_physics(
-                old,
-                new,
-                density.or(new.region.density.filter(|_| new.region.density != old.region.density)),
-            )?;
+            let density = density.or(new.region.density.filter(|_| new.region.density != old.region.density));
+            self.booked(|model| model.change_physics(old, new, density))?;
         }
         self.settings.observe = new.observe.clone();
         if new.observe.msd != old.observe.msd {
@@ -89,13 +86,10 @@ impl ParticleModel {
         match *action {
             Action::RemoveDrift => {
                 let drift = DVec3::from_array(self.backend.measure()?.momentum) / self.setup.method.mass;
-                let setup = self.place.setup(
-                    &self.settings,
-                    &self.system,
-                    self.space().size,
-                    self.setup.molecules.clone(),
-                )?;
-                self.reconfigure(self.settings.clone(), setup, -drift)
+                self.add_velocity(-drift)
+            }
+            Action::AddVelocity(velocity) => {
+                self.add_velocity(DVec3::from(velocity) * self.setup.space.axes())
             }
             Action::ResetDisplacement => self.reset_origins(),
             Action::AddParticle { kind, position, velocity } => self.edit_particles(|system, setup| {
@@ -141,6 +135,23 @@ impl ParticleModel {
         }
     }
 
+    fn add_velocity(&mut self, velocity: DVec3) -> Result<()> {
+        let setup = self.place.setup(
+            &self.settings,
+            &self.system,
+            self.space().size,
+            self.setup.molecules.clone(),
+        )?;
+        self.reconfigure(self.settings.clone(), setup, velocity)
+    }
+
+    /// Goes on in the precision that the place asks for.
+    pub(super) fn take_on_precision(&mut self) -> Result<()> {
+        let (system, _) = self.present()?;
+        self.restart(self.settings.clone(), system, self.setup.molecules.clone())?;
+        self.backend.set_origins(self.origins.as_deref())
+    }
+
     fn edit_particles(&mut self, edit: impl FnOnce(&mut System, &Setup) -> Result<()>) -> Result<()> {
         let (mut system, _) = self.present()?;
         edit(&mut system, &self.setup)?;
@@ -168,7 +179,7 @@ impl ParticleModel {
         let setup = self.place.setup(&settings, &system, system.size, molecules)?;
         setup.constraints.iter().try_for_each(|constraints| constraints.impose(&mut system, &setup.space))?;
         self.backend = self.place.start(&setup, &system, self.backend.globals().settled())?;
-        self.system = system;
+        self.system = Arc::new(system);
         self.take_on(settings, setup);
         Ok(())
     }

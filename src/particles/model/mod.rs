@@ -9,6 +9,7 @@ use std::time::Instant;
 use glam::DVec3;
 
 use super::backend::{self, Backend, State};
+use super::ledger::Ledger;
 use super::molecules::Molecules;
 use super::setup::{Ingredients, Setup};
 use super::space::Space;
@@ -19,7 +20,7 @@ use crate::error::{Error, Result};
 use crate::formats::lammps_dump;
 use crate::formats::system::System;
 use crate::frame::{Beads, Curve, ParticlePicture, Picture, PotentialCurve, Sample};
-use crate::model::{Model, Progress};
+use crate::model::{Culprit, Model, Progress};
 use crate::scene::particles::{Integrator, Rung};
 use crate::scene::view::Colouring;
 use crate::scene::{Action, Settings};
@@ -46,9 +47,10 @@ pub(crate) fn start(
         potentials: Arc::new([]),
         place,
         settings,
-        system,
+        system: Arc::new(system),
         setup,
         backend,
+        ledger: (Ledger::default(), 0.0),
         progress: Progress::Evolving,
         origins: None,
         earlier_time: 0.0,
@@ -58,6 +60,7 @@ pub(crate) fn start(
     };
     model.take_on(model.settings.clone(), model.setup.clone());
     model.reset_origins()?;
+    model.ledger.0 = Ledger::opened(&model.setup, &model.space(), &model.backend.measure()?);
     Ok(Box::new(model))
 }
 
@@ -65,9 +68,11 @@ struct ParticleModel {
     place: Place,
     settings: Settings,
     /// Its box, positions and velocities are old; [`Self::present`] has today's.
-    system: System,
+    system: Arc<System>,
     setup: Arc<Setup>,
     backend: Box<dyn Backend>,
+    /// The books at the last change, and the backend's count of heat then.
+    ledger: (Ledger, f64),
     progress: Progress,
     potentials: Arc<[PotentialCurve]>,
     /// Where displacements are measured from.
@@ -81,6 +86,7 @@ struct ParticleModel {
 }
 
 /// Where the model runs and reads its files.
+#[derive(Clone)]
 struct Place {
     compute: Compute,
     folder: PathBuf,
@@ -145,7 +151,7 @@ impl ParticleModel {
     /// The system as it is now, and its forces.
     fn present(&mut self) -> Result<(System, Vec<DVec3>)> {
         let (state, forces) = self.backend.look()?;
-        let mut system = self.system.clone();
+        let mut system = System::clone(&self.system);
         system.reframe(self.space().size);
         let (center, size) = (system.center(), system.size);
         for (particle, (place, velocity)) in
@@ -170,6 +176,20 @@ impl ParticleModel {
             .zip(&molecules.numbers)
             .for_each(|(bead, number)| bead.value = (1 + number % COLOURS) as f32);
         Ok(Beads::Host(beads))
+    }
+
+    fn books(&mut self) -> Result<Ledger> {
+        let (sums, (ledger, heat_then)) = (self.backend.measure()?, self.ledger);
+        Ok(ledger.after_steps(&self.setup, &self.space(), &sums, self.backend.globals().heat - heat_then))
+    }
+
+    /// Makes a change, and enters what it does to the energy as work.
+    fn booked(&mut self, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let before = self.books()?;
+        change(self)?;
+        let sums = self.backend.measure()?;
+        self.ledger = (before.after_change(&self.setup, &self.space(), &sums), self.backend.globals().heat);
+        Ok(())
     }
 
     /// Books a new setup that the backend has already taken.
@@ -202,12 +222,7 @@ impl ParticleModel {
     /// The error for a state that cannot take a step. Without a `culprit`, one is looked for.
     fn blown_up(&mut self, step: u64, culprit: Option<usize>) -> Result<Error> {
         let (system, forces) = self.present()?;
-        let strength = |index: &usize| {
-            Some(forces[*index].length()).filter(|force| force.is_finite()).unwrap_or(f64::INFINITY)
-        };
-        let culprit = culprit
-            .or_else(|| (0..forces.len()).rev().max_by(|a, b| strength(a).total_cmp(&strength(b))))
-            .unwrap_or(0);
+        let culprit = culprit.unwrap_or_else(|| strongest(&forces));
         let cause = diagnosis::cause(&system, &self.space(), &self.setup, &self.settings.bonded, culprit);
         Ok(Error::run(format!("the run blew up at step {step}: {cause}")))
     }
@@ -222,6 +237,14 @@ impl ParticleModel {
         }
         Ok(())
     }
+}
+
+/// The index of the largest force, or of the first that is not finite.
+fn strongest(forces: &[DVec3]) -> usize {
+    let strength = |index: &usize| {
+        Some(forces[*index].length()).filter(|force| force.is_finite()).unwrap_or(f64::INFINITY)
+    };
+    (0..forces.len()).rev().max_by(|a, b| strength(a).total_cmp(&strength(b))).unwrap_or(0)
 }
 
 impl Model for ParticleModel {
@@ -283,7 +306,7 @@ impl Model for ParticleModel {
     }
 
     fn act(&mut self, action: &Action) -> Result<()> {
-        self.perform(action)
+        self.booked(|model| model.perform(action))
     }
 
     fn sample(&mut self, step: u64) -> Result<Sample> {
@@ -294,13 +317,14 @@ impl Model for ParticleModel {
             &self.space(),
             &sums,
         );
+        sample = self.books()?.add_readings(sample, &self.setup);
         if self.origins.is_some() {
             sample = sample.with("msd", sums.displacement_squared / self.setup.count as f64);
         }
         if self.setup.integrator == Integrator::Fire {
             let converged =
                 self.progress == Progress::Converged || sums.max_force <= self.setup.method.max_force;
-            sample = sample.with("max_force", sums.max_force).with("converged", converged);
+            sample = sample.with("converged", converged);
         }
         if sample.columns().any(|(_, value)| !value.is_finite()) {
             return Err(self.blown_up(step, None)?);
@@ -337,6 +361,7 @@ impl Model for ParticleModel {
                 .as_ref()
                 .map_or_else(Arc::default, |molecules| molecules.bonds.clone()),
             types: self.system.masses.len(),
+            quantity: None,
             potentials: self.potentials.clone(),
         }))
     }
@@ -357,6 +382,43 @@ impl Model for ParticleModel {
         std::mem::take(&mut self.notices)
     }
 
+    fn fork(&self, precision: Option<Precision>) -> Result<Box<dyn Model>> {
+        let mut fork = Self {
+            place: Place { precision: precision.or(self.place.precision), ..self.place.clone() },
+            settings: self.settings.clone(),
+            system: self.system.clone(),
+            setup: self.setup.clone(),
+            backend: self.backend.fork()?,
+            potentials: self.potentials.clone(),
+            origins: self.origins.clone(),
+            notices: Vec::new(),
+            standing_notices: self.standing_notices.clone(),
+            ..*self
+        };
+        if precision.is_some_and(|precision| precision != self.setup.precision) {
+            fork.booked(Self::take_on_precision)?;
+        }
+        Ok(Box::new(fork))
+    }
+
+    fn bytes(&self) -> f64 {
+        self.setup.bytes()
+    }
+
+    fn most_strained(&mut self) -> Result<Option<Culprit>> {
+        let (system, forces) = self.present()?;
+        let particle = &system.particles[strongest(&forces)];
+        let (place, space) = (particle.position - system.origin, self.space());
+        let wrapped = place - (place / system.size).floor() * system.size * space.periodic();
+        let position = (wrapped * space.axes()).as_vec3().into();
+        Ok(Some(Culprit { name: format!("particle {}", particle.id), position }))
+    }
+
+    fn positions(&mut self) -> Result<Vec<DVec3>> {
+        let size = self.space().size;
+        Ok(self.backend.look()?.0.places.into_iter().map(|place| place * size).collect())
+    }
+
     fn time_kernel(&mut self, kernel: &str) -> Result<f64> {
         /// Long enough for many rebuilds of a list, wherever that is affordable.
         const SECONDS: f64 = 0.1;
@@ -367,11 +429,7 @@ impl Model for ParticleModel {
             settings.dynamics.max_force = 0.0;
         }
         let (system, _) = self.present()?;
-        let place = Place {
-            precision: Some(self.setup.precision),
-            compute: self.place.compute.clone(),
-            folder: self.place.folder.clone(),
-        };
+        let place = Place { precision: Some(self.setup.precision), ..self.place.clone() };
         let setup = place.setup(&settings, &system, system.size, self.setup.molecules.clone())?;
         let mut copy = place.start(&setup, &system, self.backend.globals().settled())?;
         let (mut step, mut batch, clock) = (0, 1, Instant::now());

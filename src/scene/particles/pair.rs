@@ -31,6 +31,8 @@ pub(crate) struct Pair {
     pub kernel: Rung,
     /// How far lists reach beyond the cutoff. Absent, it is chosen from the system.
     pub skin: Option<f64>,
+    /// A deliberate fault, unless 0: lists are rebuilt every so many steps, however far particles moved.
+    pub stale_lists: u64,
 }
 
 impl Default for Pair {
@@ -50,6 +52,7 @@ impl Default for Pair {
             coefficients: Vec::new(),
             kernel: Rung::Auto,
             skin: None,
+            stale_lists: 0,
         }
     }
 }

@@ -5,6 +5,7 @@ mod forces;
 mod ladder;
 mod lammps;
 mod large;
+mod ledger;
 mod minimiser;
 mod nist;
 mod observables;

@@ -1,0 +1,110 @@
+//! The debugger's tab: breakpoints, the drift doctor, a twin and the recording.
+
+mod doctor;
+pub(super) mod stage;
+pub(super) mod timeline;
+mod twin;
+
+use eframe::egui::Ui;
+
+use super::plots::Plots;
+use super::session::Session;
+use super::widgets::{button, check, group, logarithmic, row};
+use crate::engine::live::Request;
+
+pub(super) struct DebugPanel {
+    doctor: doctor::DoctorPanel,
+    twin: twin::TwinPanel,
+    recording: String,
+}
+
+impl Default for DebugPanel {
+    fn default() -> Self {
+        Self { doctor: Default::default(), twin: Default::default(), recording: "recording.toml".into() }
+    }
+}
+
+impl DebugPanel {
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+        if session.draft.particles.is_some() {
+            group(ui, "Drift doctor", |ui| self.doctor.show(ui, session));
+            ui.separator();
+            group(ui, "Deliberate faults", |ui| doctor::faults(ui, session));
+            ui.separator();
+            group(ui, "Twin", |ui| self.twin.show(ui, session));
+            ui.separator();
+        }
+        group(ui, "Breakpoints", |ui| breakpoints(ui, session));
+        ui.separator();
+        group(ui, "Recording", |ui| {
+            ui.weak("The scene with every command so far, which replays bit for bit.");
+            if let Some(name) =
+                row("File", "Relative to the folder that Mesoscope was started in").text(ui, &self.recording)
+            {
+                self.recording = name;
+            }
+            let exists = std::path::Path::new(self.recording.trim()).exists();
+            if button(
+                ui,
+                if exists { "Replace that file" } else { "Save recording" },
+                "Write it, up to the present step",
+            ) {
+                session.send(Request::SaveRecording(self.recording.trim().into()));
+            }
+        });
+    }
+}
+
+fn breakpoints(ui: &mut Ui, session: &mut Session) {
+    ui.weak("Pause one step before, and point at the culprit. A NaN always does.");
+    let (lattice, now) = (session.draft.nematic.is_some(), session.status.frame.sample.number("max_force"));
+    let limits = &mut session.draft.breakpoints;
+    let mut limit = |name: &str, label: &str, tip: &str, value: &mut Option<f64>, usual: f64, span| {
+        let mut armed = value.is_some();
+        if check(ui, name, tip, &mut armed) {
+            *value = armed.then_some(usual);
+        }
+        if let Some(value) = value {
+            row(label, tip).slider(ui, value, span);
+        }
+    };
+    let tip = match lattice {
+        true => "The largest rise of the energy per site between two checks",
+        false => "The largest change of the energy's error between two checks, in ε per particle",
+    };
+    limit("On an energy jump", "Largest jump", tip, &mut limits.energy_jump, 1e-3, logarithmic(1e-6, 1.0));
+    let usual = now.filter(|&force| force > 1e-3).map_or(1.0, |force| 10f64.powf(force.log10().ceil()));
+    let tip = "The largest component of any force";
+    limit("On a large force", "Force limit", tip, &mut limits.force, usual, logarithmic(1e-2, 1e5));
+    if lattice {
+        check(
+            ui,
+            "On a change of defects",
+            "When a defect is born or dies, or lines reconnect",
+            &mut limits.defects,
+        );
+    }
+    if limits.any() {
+        row("Check every", "Steps between two checks, each of which costs about two steps").slider(
+            ui,
+            &mut limits.every,
+            logarithmic(1.0, 1000.0),
+        );
+    }
+}
+
+/// The plots of what is being debugged, which go above the model's own.
+pub(super) fn plots(ui: &mut Ui, plots: &Plots, with_ledger: bool) {
+    let tip =
+        "The root-mean-square distance between a particle and its twin, in σ. Chaos makes it a straight line";
+    plots.decades(ui, "Distance from the twin", tip, &[("twin_distance", "distance")]);
+    if with_ledger {
+        let tip =
+            "The change of the total energy, less the heat and the work. In ε, of all particles together";
+        plots.readings(ui, "Energy error", tip, &[("energy_error", "error")]);
+        let tip = "The change of the net momentum along the axes where nothing should change it";
+        plots.readings(ui, "Momentum error", tip, &[("momentum_error", "error")]);
+        let tip = "What thermostats, and your own changes, have added to the energy";
+        plots.readings(ui, "Heat and work", tip, &[("heat", "heat"), ("work", "work")]);
+    }
+}

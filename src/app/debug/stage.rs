@@ -1,0 +1,63 @@
+//! The picture while debugging: a twin beside the run, and a ring round a culprit.
+
+use eframe::egui::{Align2, Rect, Stroke, Ui, UiBuilder, vec2};
+use glam::{Vec2, Vec3};
+
+use crate::app::theme;
+use crate::app::viewport::Viewport;
+use crate::engine::live::Status;
+use crate::engine::twin::Comparison;
+use crate::model::Culprit;
+use crate::render::{Bounds, style};
+
+#[derive(Default)]
+pub(in crate::app) struct Stage {
+    twin: Option<Viewport>,
+    /// The culprit that the camera was last turned to.
+    pointed_at: Option<Culprit>,
+}
+
+impl Stage {
+    /// Both pictures have one camera, which either moves.
+    pub fn show_twins(&mut self, ui: &mut Ui, viewport: &mut Viewport, status: &Status, twins: &Comparison) {
+        let twin = self.twin.get_or_insert_with(|| viewport.second());
+        let (left, right) = ui.max_rect().split_left_right_at_fraction(0.5);
+        let mut camera = viewport.camera;
+        let halves = [
+            (&mut *viewport, left, "The run".into()),
+            (twin, right, format!("Its twin: {}", twins.variation)),
+        ];
+        for ((viewport, area, title), picture) in halves.into_iter().zip(&twins.pictures) {
+            let mut status = status.clone();
+            (status.frame.picture, viewport.camera) = (picture.clone(), camera);
+            viewport.show(&mut ui.new_child(UiBuilder::new().max_rect(area)), &status, |_, _, _| false);
+            camera = viewport.camera;
+            let (place, colour) = (area.center_top() + vec2(0.0, 34.0), ui.visuals().strong_text_color());
+            ui.painter_at(area).text(place, Align2::CENTER_TOP, title, style::bold(14.0), colour);
+        }
+        viewport.camera = camera;
+        ui.painter().vline(right.left(), right.y_range(), ui.visuals().widgets.noninteractive.bg_stroke);
+    }
+
+    pub fn point_at_culprit(&mut self, ui: &Ui, area: Rect, viewport: &mut Viewport, status: &Status) {
+        let culprit = status.stop.as_ref().and_then(|stop| stop.culprit.clone());
+        let is_new = std::mem::replace(&mut self.pointed_at, culprit.clone()) != culprit;
+        let Some(Culprit { name, position }) = culprit else { return };
+        let (bounds, position) = (Bounds::of(&status.frame), Vec3::from(position));
+        if is_new {
+            viewport.camera.look_at(position, &bounds);
+            ui.ctx().request_repaint();
+        }
+        let Some(place) = viewport.camera.place_of(position, &bounds, Vec2::new(area.width(), area.height()))
+        else {
+            return;
+        };
+        let (painter, centre) = (ui.painter_at(area), area.min + vec2(place.x, place.y));
+        painter.circle_stroke(centre, 24.0, Stroke::new(5.0, style::BACKGROUND));
+        painter.circle_stroke(centre, 24.0, Stroke::new(2.5, theme::FAILURE));
+        let label = painter.layout_no_wrap(name, style::bold(13.0), theme::FAILURE);
+        let plate = Align2::LEFT_CENTER.anchor_size(centre + vec2(34.0, 0.0), label.size());
+        painter.rect_filled(plate.expand(4.0), 4.0, style::BACKGROUND);
+        painter.galley(plate.min, label, theme::FAILURE);
+    }
+}

@@ -1,0 +1,169 @@
+//! A run that can go back: the commands that it was given, and copies of it along the way.
+//!
+//! Runs are reproducible, so any earlier step is a copy from before it and a replay from there.
+
+mod keyframes;
+mod recording;
+#[cfg(test)]
+mod tests;
+mod watch;
+
+pub(crate) use watch::Stop;
+
+use std::time::Instant;
+
+use super::Simulation;
+use crate::error::Result;
+use crate::model::Progress;
+use crate::scene::{Command, Settings};
+use keyframes::Keyframes;
+use watch::Watch;
+
+pub(crate) struct Timeline {
+    present: Simulation,
+    /// Every command that changed the physics, with its step.
+    journal: Vec<(u64, Command)>,
+    /// How many of them the present has had. After a rewind, the others lie ahead.
+    applied: usize,
+    keyframes: Keyframes,
+    /// The latest step reached.
+    end: u64,
+    watch: Watch,
+}
+
+impl Timeline {
+    /// `simulation` must be at its start. Unless `keeps_keyframes`, going back replays from there.
+    pub fn new(simulation: Simulation, keeps_keyframes: bool) -> Self {
+        let (keyframes, watch) = (Keyframes::new(keeps_keyframes), Watch::default());
+        Self { present: simulation, journal: Vec::new(), applied: 0, keyframes, end: 0, watch }
+    }
+
+    pub fn present(&self) -> &Simulation {
+        &self.present
+    }
+
+    /// For looking only: steps and commands must go through the timeline.
+    pub fn look(&mut self) -> &mut Simulation {
+        &mut self.present
+    }
+
+    pub fn end(&self) -> u64 {
+        self.end
+    }
+
+    /// The commands given and the scene's events up to the end, by step.
+    pub fn marks(&self) -> Vec<(u64, Command)> {
+        let events = self.present.scene().settings.event.iter().filter(|event| event.step <= self.end);
+        let mut marks: Vec<_> =
+            events.flat_map(|event| event.commands().map(|command| (event.step, command))).collect();
+        marks.extend(self.journal.iter().cloned());
+        marks.sort_by_key(|(step, _)| *step);
+        marks
+    }
+
+    /// The step of the next event, or of the next command to replay.
+    pub fn next_change(&self) -> Option<u64> {
+        self.present
+            .next_event()
+            .into_iter()
+            .chain(self.journal.get(self.applied).map(|(step, _)| *step))
+            .min()
+    }
+
+    /// Applies a change now. One that is more than a way of looking drops what lay ahead.
+    pub fn apply(&mut self, command: &Command) -> Result<()> {
+        self.present.apply(command)?;
+        self.watch.forget();
+        if command.changes_physics() {
+            self.end = self.present.step();
+            self.keyframes.drop_after(self.end, self.applied);
+            self.journal.truncate(self.applied);
+            self.journal.push((self.end, command.clone()));
+            self.applied += 1;
+            self.watch = Watch::default();
+        }
+        Ok(())
+    }
+
+    /// Like [`Simulation::advance_towards`]. A run that blows up or meets a breakpoint goes back to
+    /// its last good step.
+    pub fn advance_towards(&mut self, until: u64) -> std::result::Result<(), Stop> {
+        let outcome = self.advance_watched(until);
+        if let Err(stop) = &outcome
+            && stop.failed
+            && self.keyframes.any()
+        {
+            // What the model kept of that step is right to rounding; a replay has its very bits.
+            self.replay_to(self.present.step())?;
+        }
+        outcome.map_err(|stop| stop.with_culprit(&mut self.present))
+    }
+
+    /// Goes to the latest copy that is no later than `step`, unless the present is nearer.
+    /// [`Self::replay_towards`] covers the rest.
+    pub fn jump_towards(&mut self, step: u64) -> Result<()> {
+        let now = self.present.step();
+        self.watch.forget();
+        if now > step || self.keyframes.latest_until(step).is_some_and(|(copy, _)| copy.step() > now) {
+            self.restore(step)?;
+        }
+        Ok(())
+    }
+
+    /// Takes steps with the commands that they had before, past any breakpoints.
+    pub fn replay_towards(&mut self, until: u64) -> Result<()> {
+        let clock = Instant::now();
+        self.present.advance_towards(self.next_change().map_or(until, |step| step.min(until)))?;
+        self.end = self.end.max(self.present.step());
+        self.apply_due_commands()?;
+        self.keyframes.consider(&self.present, self.applied, clock.elapsed());
+        Ok(())
+    }
+
+    /// A copy of the run as it was at `step`. The present stays as it is.
+    pub fn copy_at(&mut self, step: u64) -> Result<Simulation> {
+        let (simulation, applied) = self.copy_until(step)?;
+        let mut side = Self { journal: self.journal.clone(), applied, ..Self::new(simulation, false) };
+        side.apply_due_commands()?;
+        side.catch_up(step)?;
+        Ok(side.present)
+    }
+
+    fn replay_to(&mut self, step: u64) -> Result<()> {
+        self.restore(step)?;
+        self.catch_up(step)
+    }
+
+    fn catch_up(&mut self, step: u64) -> Result<()> {
+        while self.present.step() < step && self.present.progress() != Progress::Converged {
+            self.replay_towards(step)?;
+        }
+        Ok(())
+    }
+
+    fn copy_until(&self, step: u64) -> Result<(Simulation, usize)> {
+        match self.keyframes.latest_until(step) {
+            Some((copy, applied)) => Ok((copy.fork(None)?, applied)),
+            None => Ok((self.present.restarted()?, 0)),
+        }
+    }
+
+    fn restore(&mut self, step: u64) -> Result<()> {
+        let Settings { view, breakpoints, .. } = self.present.settings().clone();
+        (self.present, self.applied) = self.copy_until(step)?;
+        self.apply_due_commands()?;
+        // How one looks is no part of the past, and its notices have been given.
+        self.present.take_notices();
+        self.present.edit(|settings| (settings.view, settings.breakpoints) = (view, breakpoints))
+    }
+
+    fn apply_due_commands(&mut self) -> Result<()> {
+        while let Some((_, command)) =
+            self.journal.get(self.applied).filter(|(step, _)| *step <= self.present.step())
+        {
+            self.present.apply(command)?;
+            self.applied += 1;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,213 @@
+//! Going back and going on gives the same bits.
+
+use super::*;
+use crate::compute::{Backend, Compute, Options, Precision};
+use crate::engine::twin::{Twin, Variation};
+use crate::frame::Sample;
+use crate::scene::Scene;
+
+const MELT: &str = "[particles]\ncells = [5, 5, 5]\ndensity = 0.8442\ntemperature = 1.44\n";
+const COLLOID: &str =
+    "[nematic]\nsize = [14, 12, 12]\nstart = 'random'\n[[object]]\nshape = 'sphere'\nradius = 3\n";
+
+fn compute(backend: Backend) -> Compute {
+    Compute::select(&Options { backend, ..Options::default() }).unwrap()
+}
+
+fn timeline(compute: &Compute, scene: &str) -> Timeline {
+    Timeline::new(Simulation::on(&Scene::parse(scene).unwrap(), compute, None).unwrap(), true)
+}
+
+fn set(key: &str, value: &str) -> Command {
+    Command::set(key, value).unwrap()
+}
+
+/// All readings, and the saved state to its last digit.
+fn state(simulation: &mut Simulation) -> (Sample, String) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(if simulation.settings().particles.is_some() { "s.dump" } else { "s.txt" });
+    simulation.save(&path).unwrap();
+    (simulation.sample().unwrap(), std::fs::read_to_string(path).unwrap())
+}
+
+impl Timeline {
+    fn run_to(&mut self, step: u64) -> std::result::Result<(), Stop> {
+        while self.present.step() < step {
+            self.advance_towards(step)?;
+        }
+        Ok(())
+    }
+
+    fn seek(&mut self, step: u64) {
+        self.jump_towards(step).unwrap();
+        self.catch_up(step).unwrap();
+    }
+}
+
+/// Scenes, each with two commands for it.
+fn stories() -> Vec<(String, [Command; 2])> {
+    let melts = [
+        "[[event]]\nstep = 33\nset = { pair.skin = 0.2 }",
+        "[dynamics]\nintegrator = 'langevin'\n[observe]\nmsd = true",
+        "[dynamics]\nintegrator = 'nose_hoover'\npressure = 3\n[pair]\nkernel = 'pseudo-verlet'",
+    ];
+    let lattices =
+        ["fire", "lbfgs", "nesterov"].map(|method| format!("{COLLOID}[relax]\nmethod = '{method}'"));
+    let for_melts = [set("pair.cutoff", "2.2"), Command::action("{ delete_particle = { id = 7 } }").unwrap()];
+    let for_lattices =
+        [set("object.1.velocity", "[0.2, 0, 0]"), set("nematic.elastic", "{ L1 = 4.0, L2 = 1.0 }")];
+    let melts = melts.into_iter().map(|more| (format!("{MELT}{more}"), for_melts.clone()));
+    melts.chain(lattices.into_iter().map(|scene| (scene, for_lattices.clone()))).collect()
+}
+
+fn rewinds_and_recordings_give_the_same_bits(compute: &Compute) {
+    for (scene, [first, second]) in stories() {
+        let (mut timeline, mut states) = (timeline(compute, &scene), Vec::new());
+        for (step, command) in [(5, None), (20, Some(&first)), (27, None), (41, Some(&second)), (60, None)] {
+            timeline.run_to(step - 2).unwrap();
+            timeline.keyframes.keep(&timeline.present, timeline.applied);
+            timeline.run_to(step).unwrap();
+            command.iter().for_each(|command| timeline.apply(command).unwrap());
+            states.push((step, state(timeline.look())));
+        }
+        for index in [2, 0, 4, 1, 3, 4] {
+            timeline.seek(states[index].0);
+            assert!(state(timeline.look()) == states[index].1, "{scene}: step {}", states[index].0);
+        }
+        // From the very start, and playing on through the commands.
+        timeline.seek(0);
+        timeline.run_to(60).unwrap();
+        assert!(state(timeline.look()) == states[4].1, "{scene}: from the start");
+        assert!(state(&mut timeline.copy_at(27).unwrap()) == states[2].1, "{scene}: a copy");
+
+        let file = tempfile::Builder::new().suffix(".toml").tempfile().unwrap();
+        timeline.save_recording(file.path()).unwrap();
+        let mut replay = Simulation::on(&Scene::load(file.path()).unwrap(), compute, None).unwrap();
+        let steps = replay.settings().run.steps.unwrap();
+        replay.advance(steps).unwrap();
+        assert!(state(&mut replay) == states[4].1, "{scene}: the recording");
+    }
+}
+
+#[test]
+fn rewinds_and_recordings_on_the_cpu() {
+    rewinds_and_recordings_give_the_same_bits(&compute(Backend::Cpu));
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn cuda_rewinds_and_recordings() {
+    rewinds_and_recordings_give_the_same_bits(&compute(Backend::Cuda));
+}
+
+#[test]
+fn a_change_in_the_past_replaces_the_future_but_a_look_does_not() {
+    let cpu = compute(Backend::Cpu);
+    let mut branched = timeline(&cpu, MELT);
+    branched.run_to(30).unwrap();
+    branched.apply(&set("dynamics.dt", "0.002")).unwrap();
+    branched.run_to(40).unwrap();
+    branched.keyframes.keep(&branched.present, 1);
+    branched.apply(&set("view.colour", "energy")).unwrap();
+    let view = branched.look().settings().view.clone();
+    branched.seek(10);
+    assert_eq!(branched.look().settings().view, view);
+    branched.apply(&set("view.colour", "type")).unwrap();
+    assert_eq!((branched.end(), branched.marks().len()), (40, 1));
+
+    branched.apply(&set("pair.cutoff", "2")).unwrap();
+    assert_eq!((branched.end(), branched.marks()), (10, vec![(10, set("pair.cutoff", "2"))]));
+    branched.seek(50);
+    let mut straight = timeline(&cpu, &format!("{MELT}[[event]]\nstep = 10\nset = {{ pair.cutoff = 2 }}"));
+    straight.run_to(50).unwrap();
+    assert!(state(branched.look()) == state(straight.look()));
+}
+
+/// The first step whose sample `breaches`, found by looking at every one.
+fn first_step(scene: &str, mut breaches: impl FnMut(&Sample) -> bool) -> u64 {
+    let mut simulation = Simulation::on(&Scene::parse(scene).unwrap(), &compute(Backend::Cpu), None).unwrap();
+    while !breaches(&simulation.sample().unwrap()) {
+        assert!(simulation.step() < 2000);
+        simulation.advance(1).unwrap();
+    }
+    simulation.step()
+}
+
+#[test]
+fn a_force_stops_the_run_one_step_before_and_names_the_particle() {
+    let breach = first_step(MELT, |sample| sample.number("max_force").unwrap() > 100.0);
+    let mut timeline =
+        timeline(&compute(Backend::Cpu), &format!("{MELT}[breakpoints]\nforce = 100\nevery = 1"));
+    let stop = timeline.run_to(2000).unwrap_err();
+    assert_eq!((stop.failed, timeline.present.step()), (false, breach - 1));
+    timeline.run_to(breach).unwrap();
+    assert_eq!(stop.culprit, timeline.look().most_strained().unwrap());
+    assert!(stop.error.to_string().contains(&stop.culprit.unwrap().name));
+}
+
+#[test]
+fn stale_lists_make_an_energy_jump_but_a_command_does_not() {
+    let fault = "[pair]\nshift = 'force'\nskin = 0.05\n[[event]]\nstep = 15\nset = { pair.cutoff = 2.2 }\n\
+                 [[event]]\nstep = 44\nset = { pair.stale_lists = 75 }\n[dynamics]\ndt = 0.002\n";
+    let scene = format!("{MELT}{fault}[breakpoints]\nenergy_jump = 1e-3\nevery = 7");
+    let mut timeline = timeline(&compute(Backend::Cpu), &scene);
+    let stop = timeline.run_to(400).unwrap_err();
+    assert!(stop.error.to_string().contains("energy jumps"), "{}", stop.error);
+    assert_eq!(timeline.present.step() % 75, 74);
+}
+
+#[test]
+fn a_change_in_the_defects_is_found_to_the_step() {
+    let scene = "[nematic]\nsize = [24, 24, 1]\nstart = 'random'\n[relax]\nmethod = 'model_a'\n";
+    let mut count = None;
+    let breach = first_step(scene, |sample| {
+        let now = sample.number("defects");
+        sample.step() >= 100 && now != *count.get_or_insert(now)
+    });
+    let mut timeline = timeline(&compute(Backend::Cpu), scene);
+    timeline.run_to(100).unwrap();
+    timeline.apply(&set("breakpoints.defects", "true")).unwrap();
+    let stop = timeline.run_to(2000).unwrap_err();
+    assert_eq!(timeline.present.step(), breach - 1);
+    let culprit = glam::Vec3::from(stop.culprit.unwrap().position).as_dvec3();
+    let mut places = timeline.look().defect_places().unwrap();
+    timeline.run_to(breach).unwrap();
+    places.extend(timeline.look().defect_places().unwrap());
+    assert!(places.iter().any(|place| place.distance(culprit) < 1e-3));
+}
+
+#[test]
+fn a_run_that_blew_up_goes_on_as_its_recording_does() {
+    let cpu = compute(Backend::Cpu);
+    let mut timeline = timeline(&cpu, &format!("{MELT}[[event]]\nstep = 30\nset = {{ dynamics.dt = 0.05 }}"));
+    let stop = timeline.run_to(500).unwrap_err();
+    assert!(stop.failed && stop.culprit.is_some());
+    let step = timeline.present.step();
+    timeline.apply(&set("dynamics.dt", "1e-5")).unwrap();
+    timeline.run_to(step + 20).unwrap();
+    let steered = state(timeline.look());
+    timeline.seek(0);
+    timeline.seek(step + 20);
+    assert!(state(timeline.look()) == steered);
+}
+
+#[test]
+fn twins_part_from_rounding_to_chaos() {
+    let mut original = timeline(&compute(Backend::Cpu), MELT).present;
+    original.advance(100).unwrap();
+    let variations = [
+        Variation::Command(set("view.colour", "type")),
+        Variation::Precision(Precision::Double),
+        Variation::Command(set("pair.cutoff", "2")),
+    ];
+    let mut twins = variations.map(|variation| Twin::of(&mut original, variation).unwrap());
+    let mut distances_at = |step: u64| {
+        original.advance(step - original.step()).unwrap();
+        twins
+            .each_mut()
+            .map(|twin| twin.catch_up(step).and_then(|()| twin.compare(&mut original)).unwrap().distance)
+    };
+    let (soon, late) = (distances_at(120), distances_at(1500));
+    assert_eq!((soon[0], late[0]), (0.0, 0.0));
+    assert!((1e-10..1e-6).contains(&soon[1]) && soon[2] > 1e-4 && late[1] > 0.1, "{soon:?} {late:?}");
+}

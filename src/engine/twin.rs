@@ -1,0 +1,91 @@
+//! A fork of a run with one thing changed, kept in step with it.
+
+use std::sync::Arc;
+
+use super::Simulation;
+use crate::compute::Precision;
+use crate::error::{Error, Result};
+use crate::frame::{Beads, Picture};
+use crate::scene::Command;
+
+/// Distances below this are coloured alike.
+pub(crate) const NEAREST: f64 = 1e-12;
+
+/// How a twin differs.
+#[derive(Clone, Debug)]
+pub(crate) enum Variation {
+    Precision(Precision),
+    /// Such as another kernel or cutoff.
+    Command(Command),
+}
+
+impl std::fmt::Display for Variation {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Precision(precision) => write!(f, "{precision} precision"),
+            Self::Command(command) => command.fmt(f),
+        }
+    }
+}
+
+pub(crate) struct Twin {
+    simulation: Simulation,
+    variation: Variation,
+}
+
+/// A run and its twin at one step.
+#[derive(Clone)]
+pub(crate) struct Comparison {
+    pub variation: Variation,
+    /// The root mean square of the distance between a particle and its twin.
+    pub distance: f64,
+    /// The run and the twin. A bead's value is log₁₀ of that distance, from [`NEAREST`] up.
+    pub pictures: [Arc<Picture>; 2],
+}
+
+impl Twin {
+    pub fn of(original: &mut Simulation, variation: Variation) -> Result<Self> {
+        if original.settings().particles.is_none() {
+            return Err(Error::input("a twin needs a scene with [particles]"));
+        }
+        let simulation = match &variation {
+            Variation::Precision(precision) => original.fork(Some(*precision))?,
+            Variation::Command(command) => {
+                let mut fork = original.fork(None)?;
+                fork.apply(command).map(|()| fork)?
+            }
+        };
+        Ok(Self { simulation, variation })
+    }
+
+    /// Gives the twin a command that the original has had.
+    pub fn apply(&mut self, command: &Command) -> Result<()> {
+        self.simulation.apply(command)
+    }
+
+    pub fn catch_up(&mut self, step: u64) -> Result<()> {
+        self.simulation.advance(step.saturating_sub(self.simulation.step()))
+    }
+
+    pub fn compare(&mut self, original: &mut Simulation) -> Result<Comparison> {
+        let (theirs, ours) = (original.positions()?, self.simulation.positions()?);
+        let distances: Vec<f64> = theirs.iter().zip(&ours).map(|(a, b)| a.distance(*b)).collect();
+        let coloured = |simulation: &mut Simulation| -> Result<_> {
+            let mut picture = simulation.picture()?;
+            if let Picture::Particles(particles) = &mut picture {
+                let mut beads = particles.beads.on_host().into_owned();
+                for (bead, distance) in beads.iter_mut().zip(&distances) {
+                    bead.value = distance.max(NEAREST).log10() as f32;
+                }
+                (particles.beads, particles.quantity) = (Beads::Host(beads), Some("log₁₀ distance"));
+            }
+            Ok(Arc::new(picture))
+        };
+        Ok(Comparison {
+            variation: self.variation.clone(),
+            distance: (distances.iter().map(|distance| distance * distance).sum::<f64>() / ours.len() as f64)
+                .sqrt(),
+            pictures: [coloured(original)?, coloured(&mut self.simulation)?],
+        })
+    }
+}
