@@ -192,13 +192,14 @@ impl eframe::App for App {
         CentralPanel::no_frame().show(ui, |ui| {
             let area = ui.max_rect();
             let status = self.session.status.clone();
+            self.stage.aim(&mut self.viewport, &status);
             if let Some(twins) = &status.twin {
                 self.stage.show_twins(ui, &mut self.viewport, &status, twins);
             } else {
                 self.viewport.show(ui, &status, |ui, mouse, camera| {
                     self.lattice.drag(ui, mouse, camera, &mut self.session)
                 });
-                self.stage.point_at_culprit(ui, area, &mut self.viewport, &status);
+                self.stage.ring_culprit(ui, area, &self.viewport, &status);
             }
             messages::show(ui, area, &mut self.session);
         });

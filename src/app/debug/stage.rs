@@ -39,15 +39,18 @@ impl Stage {
         ui.painter().vline(right.left(), right.y_range(), ui.visuals().widgets.noninteractive.bg_stroke);
     }
 
-    pub fn point_at_culprit(&mut self, ui: &Ui, area: Rect, viewport: &mut Viewport, status: &Status) {
+    /// Turns the camera to a new culprit.
+    pub fn aim(&mut self, viewport: &mut Viewport, status: &Status) {
         let culprit = status.stop.as_ref().and_then(|stop| stop.culprit.clone());
-        let is_new = std::mem::replace(&mut self.pointed_at, culprit.clone()) != culprit;
-        let Some(Culprit { name, position }) = culprit else { return };
-        let (bounds, position) = (Bounds::of(&status.frame), Vec3::from(position));
-        if is_new {
-            viewport.camera.look_at(position, &bounds);
-            ui.ctx().request_repaint();
+        if let Some(new) = culprit.as_ref().filter(|_| culprit != self.pointed_at) {
+            viewport.camera.look_at(new.position.into(), &Bounds::of(&status.frame));
         }
+        self.pointed_at = culprit;
+    }
+
+    pub fn ring_culprit(&self, ui: &Ui, area: Rect, viewport: &Viewport, status: &Status) {
+        let Some(Culprit { name, position }) = self.pointed_at.clone() else { return };
+        let (bounds, position) = (Bounds::of(&status.frame), Vec3::from(position));
         let Some(place) = viewport.camera.place_of(position, &bounds, Vec2::new(area.width(), area.height()))
         else {
             return;

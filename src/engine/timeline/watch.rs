@@ -109,9 +109,9 @@ impl Timeline {
                 (Some(step), matches!(breach, Breach::Force(_)) || self.watch.force_known);
             let (what, culprit) = match breach {
                 Breach::Energy(jump) => {
-                    (format!("the energy jumps by {jump:.2e} each"), after.most_strained()?)
+                    (format!("the energy jumps by {jump:.2e} per particle or site"), after.most_strained()?)
                 }
-                Breach::Force(force) => (format!("a force reaches {force:.4e}"), after.most_strained()?),
+                Breach::Force(force) => (format!("a force reaches {force:.2e}"), after.most_strained()?),
                 Breach::Defects(from, to) => (
                     format!("the number of defects goes from {from} to {to}"),
                     changed_defect(&self.present.defect_places()?, &after.defect_places()?),
