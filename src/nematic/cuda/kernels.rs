@@ -60,8 +60,12 @@ mod tests {
                     .extend([Work::Plain, Work::Any, Work::Survey].map(|work| work.program(precision, kind)));
             }
         }
-        programs.par_iter().for_each(|program| {
-            assert!(!program.compile(90).unwrap_or_else(|error| panic!("{error}")).is_empty());
+        // A pool of its own, since the other tests step on the global one.
+        let pool = rayon::ThreadPoolBuilder::new().build().unwrap();
+        pool.install(|| {
+            programs.par_iter().for_each(|program| {
+                assert!(!program.compile(90).unwrap_or_else(|error| panic!("{error}")).is_empty());
+            })
         });
     }
 }
