@@ -42,7 +42,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, export: &mut Export, pict
             (DefectStyle::None, "Hidden"),
         ];
         let tip = "Tubes follow the lines about which the field winds; surfaces enclose the sites of low order. \
-                   A core without a line, such as a boojum, is always a surface";
+                   A core without a line, such as a weak boojum, is always a surface";
         row("Draw as", tip).switch(ui, &mut view.defects, &styles);
         row("Core threshold", "The order on a surface, as a share of the bulk's").slider(
             ui,

@@ -33,6 +33,7 @@ impl LatticePanel {
             self.grip = None;
             if let Some((index, _)) = response.hover_pos().and_then(object_at) {
                 ui.set_cursor_icon(CursorIcon::Grab);
+                response.clone().on_hover_text_at_pointer(format!("Drag to move object {}", index + 1));
                 self.selected = if response.clicked() { index } else { self.selected };
             }
         } else if let Some(place) = pressed_at.filter(|_| response.drag_started_by(PointerButton::Primary))

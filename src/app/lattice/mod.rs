@@ -11,6 +11,8 @@ mod plots;
 mod relaxation;
 mod view;
 
+use std::cell::Cell;
+
 use eframe::egui::{CollapsingHeader, Separator, Ui};
 
 use super::session::Session;
@@ -28,6 +30,8 @@ pub(super) struct LatticePanel {
     /// The index of the object whose controls are shown.
     selected: usize,
     grip: Option<dragging::Grip>,
+    /// Until then, a plot of the force on an object would show only rounding errors.
+    felt_a_force: Cell<bool>,
     view: view::ViewControls,
     export: defects::Export,
     fields: fields::Fields,

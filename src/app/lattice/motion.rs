@@ -19,7 +19,7 @@ pub(super) fn show(ui: &mut Ui, object: &mut Object, picture: &LatticePicture) {
     let periods = || logarithmic(200.0, 100_000.0);
 
     let tip = "Whether the field next to the object goes along with it, or stays where it was";
-    row("Nearby field", tip).switch(ui, &mut object.carry, &[(true, "Carried"), (false, "Left")]);
+    row("Nearby field", tip).switch(ui, &mut object.carry, &[(true, "Carried"), (false, "Left behind")]);
     row("Velocity", "In sites per step; defects keep up with about 0.005").vector(
         ui,
         &mut object.velocity,

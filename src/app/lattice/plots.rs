@@ -2,6 +2,7 @@
 
 use eframe::egui::Ui;
 use egui_plot::Points;
+use glam::DVec3;
 
 use super::LatticePanel;
 use crate::app::plots::{Plots, colour, heading, line, plot};
@@ -25,15 +26,7 @@ impl LatticePanel {
                 [("defects", "all"), ("positive_defects", "positive"), ("negative_defects", "negative")];
             plots.readings(ui, "Defects", "How many point defects there are", &counts);
         }
-        let number = self.selected + 1;
-        let columns = ["x", "y", "z"].map(|axis| (format!("object_{number}_force_{axis}"), axis));
-        let series = columns.each_ref().map(|(column, axis)| (column.as_str(), *axis));
-        plots.readings(
-            ui,
-            &format!("Force on object {number}"),
-            "The elastic force on the chosen object",
-            &series,
-        );
+        self.force_on_object(ui, plots);
         let tip = "The largest force component on any site; the relaxation ends at its target";
         plots.decades(ui, "Largest force", tip, &[("max_force", "force")]);
         let tip = "The order of the mean over the whole lattice, which is lower where the field is distorted";
@@ -50,6 +43,18 @@ impl LatticePanel {
             .collect();
         if terms.len() > 1 {
             plots.readings(ui, "Energy by term", "All but that of the phase", &terms);
+        }
+    }
+
+    fn force_on_object(&self, ui: &mut Ui, plots: &Plots) {
+        let name = format!("object_{}_force", self.selected + 1);
+        let force = DVec3::from(plots.frame.sample.vector(&name).unwrap_or_default());
+        self.felt_a_force.set(self.felt_a_force.get() || force.length() > 1e-3);
+        if self.felt_a_force.get() {
+            let columns = ["x", "y", "z"].map(|axis| (format!("{name}_{axis}"), axis));
+            let series = columns.each_ref().map(|(column, axis)| (column.as_str(), *axis));
+            let title = format!("Force on object {}", self.selected + 1);
+            plots.readings(ui, &title, "The elastic force on the chosen object", &series);
         }
     }
 }

@@ -45,11 +45,9 @@ fn slice(ui: &mut Ui, view: &mut View, picture: &LatticePicture, deep: bool) {
         }
     }
     let of_tensors = [Measure::Biaxiality, Measure::Determinant, Measure::Degeneracy];
-    let choices: Vec<_> = MEASURES
-        .into_iter()
-        .filter(|(measure, ..)| !(picture.spins && of_tensors.contains(measure)))
-        .collect();
     let mut measure = view.slice_measure(picture.size);
+    let is_offered = |choice: Measure| choice == measure || !(picture.spins && of_tensors.contains(&choice));
+    let choices: Vec<_> = MEASURES.into_iter().filter(|entry| is_offered(entry.0)).collect();
     if row("Slice colour", "What the colour of the slice shows").menu(ui, &mut measure, &choices) {
         view.slice_colour = Some(measure);
     }

@@ -285,7 +285,7 @@ fn objects_are_shaped_anchored_added_and_deleted() {
 fn each_motion_moves_the_object() {
     let mut driver = Driver::open(TANGLE);
     driver.click("Motion of this object");
-    driver.click("Nearby field Left");
+    driver.click("Nearby field Left behind");
     assert!(!driver.settings().object[0].carry);
     driver.click("Free to move");
     driver.sets_keys(&[("Mobility", "object.1.mobility", 1e-4)]);

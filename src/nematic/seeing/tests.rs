@@ -59,7 +59,9 @@ fn a_core_has_a_surface_unless_it_has_a_tube(backend: Backend) {
         assert!(*character < -0.5, "{character} at {position}");
     }
 
-    let boojums = picture(&mut run(backend, &colloid("planar", "core_threshold = 0.9"), 5000));
+    // Under stronger anchoring each would open into an arch of line.
+    let boojums =
+        picture(&mut run(backend, &(colloid("planar", "core_threshold = 0.9") + "\nstrength = 1"), 5000));
     let heights: Vec<f32> =
         boojums.cores.iter().map(|facet| (facet[0].position - center).normalize().z).collect();
     assert!(heights.iter().all(|height| height.abs() > 0.7), "{heights:?}");

@@ -114,12 +114,12 @@ fn add_arrow(pose: &Pose, size: Vec3, shapes: &mut Shapes) -> bool {
         let to_side = (solid.ring + solid.half_width + solid.rounding) / across;
         let to_end = (solid.half_height + solid.rounding) / along;
         let is_round = solid.ring + solid.half_width + solid.half_height == 0.0;
-        skin = if is_glass(pose) {
-            0.0
-        } else if is_round {
-            solid.rounding
-        } else {
-            to_side.min(to_end).min(longest)
+        let to_skin = if is_round { solid.rounding } else { to_side.min(to_end) };
+        // Along an endless shape there is no skin. A container's arrow ends on its wall.
+        skin = match (to_skin < size.max_element(), is_glass(pose) && solid.half_width < ENDLESS) {
+            (false, _) => 0.0,
+            (true, true) => to_skin - length,
+            (true, false) => to_skin,
         };
     }
     let width = (0.035 * longest).min(0.12 * length);
