@@ -20,7 +20,7 @@ KERNEL find_windings(const Searching a) {
     const Lattice& lattice = *a.lattice;
     FOR_EACH(index, lattice.grid.sites()) {
         const Stencil stencil = stencil_at(lattice, lattice.grid.whole().local(index));
-        for (u32 left = inspect(stencil); left; left &= left - 1) mark(a, index, __ffs(left) - 1);
+        inspect(stencil, [&](u32 what) { mark(a, index, what); });
     }
 }
 

@@ -38,12 +38,12 @@ DEVICE real half_angle_of_face(const Vector (&spins)[8], int normal, int low) {
            half_angle(spins[low], spins[low | a | b], spins[low | b]);
 }
 
-// One bit for each kind of mark that the stencil's site owns.
-DEVICE u32 inspect(const Stencil& stencil) {
+// Calls `mark` with what the stencil's site owns.
+template <class Marker> DEVICE void inspect(const Stencil& stencil, Marker mark) {
     u32 solid = 0;
 #pragma unroll
     for (int corner = 0; corner < 8; ++corner) solid |= (stencil.links(corner_offset(corner)) == SOLID) << corner;
-    if (solid & 1 || is_calm(stencil, solid)) return 0;
+    if (solid & 1 || is_calm(stencil, solid)) return;
 
     Vector n[8];
 #pragma unroll
@@ -57,16 +57,15 @@ DEVICE u32 inspect(const Stencil& stencil) {
         for (int normal = 0; normal < 3; ++normal) {
             sum += half_angle_of_face(n, normal, 1 << normal) - half_angle_of_face(n, normal, 0);
         }
-        // The sum is a multiple of 2π.
-        return solid || fabs(sum) < 3 ? 0 : 1 << (sum > 0 ? HEDGEHOG : ANTI_HEDGEHOG);
+        const int count = solid ? 0 : int(fabs(sum) * real(0.15915494309189535) + real(0.5));  // 1/2π
+        for (int one = 0; one < count; ++one) mark(sum > 0 ? HEDGEHOG : ANTI_HEDGEHOG);
+        return;
     }
-    u32 pierced = 0;
 #pragma unroll
     for (int normal = 0; normal < 3; ++normal) {
         const int a = 1 << (normal + 1) % 3, b = 1 << (normal + 2) % 3;
         const bool odd = is_flipped(n[0], n[a]) ^ is_flipped(n[0], n[b]) ^ is_flipped(n[a], n[a | b]) ^
                          is_flipped(n[b], n[a | b]);
-        pierced |= (odd && !(solid & (1 << a | 1 << b | 1 << (a | b)))) << normal;
+        if (odd && !(solid & (1 << a | 1 << b | 1 << (a | b)))) mark(normal);
     }
-    return pierced;
 }

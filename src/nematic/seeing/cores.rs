@@ -66,11 +66,13 @@ pub(super) fn surfaces(sight: &Sight, share: f64, drawn: &Defects) -> Result<Opt
         // The order goes on evenly into an object, so that the surface meets it without a kink.
         let liquid = || heights.iter().filter(|order| !order.is_nan());
         let mean = liquid().sum::<f32>() / liquid().count() as f32;
+        let solid = corners().into_iter().zip(heights).filter(|(_, order)| order.is_nan());
+        let buried = mean_of(solid.map(|(corner, _)| corner.as_vec3()));
         let heights = heights.map(|order| if order.is_nan() { mean } else { order } - (share * bulk) as f32);
         let inside = cell.iter().filter_map(|&site| cores.place(site));
         let (sum, count) =
             inside.fold((0.0, 0.0), |(sum, count), core| (sum + characters[core], count + 1.0));
-        vertex(heights, (sum / count) as f32)
+        vertex(heights, buried, (sum / count) as f32)
     };
     let vertices: Vec<Corner> = (0..cells.indices.len()).into_par_iter().map(vertex_of).collect();
     let corner = |cell: IVec3| {
@@ -101,7 +103,8 @@ fn apart_from(mut cores: SiteSet, defects: &Defects) -> SiteSet {
 }
 
 /// The mean of the zeros on a cell's edges, with the slope there. The heights are at its corners.
-fn vertex(heights: [f32; 8], character: f32) -> Corner {
+/// A cell without a zero closes the surface against an object, and has its vertex `buried` in that.
+fn vertex(heights: [f32; 8], buried: Option<Vec3>, character: f32) -> Corner {
     let edges = || {
         let all = (0..8).flat_map(|corner| (0..3).map(move |axis| (corner, axis)));
         all.filter(|(corner, axis)| corner >> axis & 1 == 0).map(|(corner, axis)| {
@@ -109,14 +112,17 @@ fn vertex(heights: [f32; 8], character: f32) -> Corner {
         })
     };
     let zeros = edges().filter(|(.., from, to)| (*from < 0.0) != (*to < 0.0));
-    let sum: glam::Vec4 = zeros
-        .map(|(start, axis, from, to)| (start + Vec3::AXES[axis] * from / (from - to)).extend(1.0))
-        .sum();
-    let position = if sum.w > 0.0 { sum.truncate() / sum.w } else { Vec3::splat(0.5) };
+    let zeros = zeros.map(|(start, axis, from, to)| start + Vec3::AXES[axis] * from / (from - to));
+    let position = mean_of(zeros).or(buried).unwrap_or(Vec3::splat(0.5));
     let slope = edges().map(|(start, axis, from, to)| {
         let mut nearness = 1.0 - (position - start).abs();
         nearness[axis] = 1.0;
         Vec3::AXES[axis] * (to - from) * nearness.element_product()
     });
     Corner { position, normal: slope.sum::<Vec3>().normalize_or(Vec3::Z), character }
+}
+
+fn mean_of(points: impl Iterator<Item = Vec3>) -> Option<Vec3> {
+    let (sum, count) = points.fold((Vec3::ZERO, 0.0), |(sum, count), point| (sum + point, count + 1.0));
+    (count > 0.0).then(|| sum / count)
 }

@@ -39,15 +39,9 @@ impl Stencil<f64> for Around<'_> {
 }
 
 impl HostEyes<'_> {
-    fn liquid(&self, site: IVec3) -> Option<Q<f64>> {
-        (self.sites.links(site) != links::SOLID).then(|| self.sites.q(site))
-    }
-
     fn windings(&self, rows: std::ops::Range<i32>, z: i32, marks: &mut Vec<Mark>) {
         let nx = self.grid.size.x;
-        let pair = |y: i32| {
-            [z, z + 1].map(|z| (0..=nx).map(|x| self.liquid(IVec3::new(x, y, z))).collect::<Vec<_>>())
-        };
+        let pair = |y: i32| [z, z + 1].map(|z| self.sites.liquid_row(IVec3::new(0, y, z), nx + 1));
         let mut near = pair(rows.start);
         for y in rows {
             let (far, first) = (pair(y + 1), self.grid.index(IVec3::new(0, y, z)));
@@ -107,7 +101,7 @@ impl Eyes for HostEyes<'_> {
         let mut values = vec![f32::NAN; sites.len() * probe.width()];
         values.par_chunks_mut(probe.width()).zip(sites).with_min_len(1024).for_each(|(values, &index)| {
             let site = self.grid.whole().local(index as usize);
-            let Some(q) = self.liquid(site) else { return };
+            let Some(q) = self.sites.liquid(site) else { return };
             match probe {
                 Probe::Measure(measure) => values[0] = self.measure(site, q, measure) as f32,
                 Probe::Tensor => values.copy_from_slice(&q.cast().0),
@@ -121,7 +115,7 @@ impl Eyes for HostEyes<'_> {
     }
 
     fn transmit(&self, rays: &Rays) -> Result<Vec<Light>> {
-        let tensor = |site| self.liquid(site).map(|q| measures::as_tensor(self.kind, q));
+        let tensor = |site| self.sites.liquid(site).map(|q| measures::as_tensor(self.kind, q));
         Ok((0..rays.count() as i32).into_par_iter().map(|pixel| rays.trace(pixel, tensor)).collect())
     }
 }

@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
-use super::grid::Grid;
+use super::grid::{Grid, links};
 use super::material::Material;
 use super::tensor::Q;
 use crate::error::Result;
@@ -46,11 +46,21 @@ pub(crate) trait HostSites: Sync {
     /// Q or a spin; inside an object, its anchoring data.
     fn q(&self, site: IVec3) -> Q<f64>;
 
-    /// See [`super::grid::links`].
+    /// See [`links`].
     fn links(&self, site: IVec3) -> u8;
 
     /// Of a liquid site.
     fn energy(&self, site: IVec3) -> f64;
+
+    /// None inside an object.
+    fn liquid(&self, site: IVec3) -> Option<Q<f64>> {
+        (self.links(site) != links::SOLID).then(|| self.q(site))
+    }
+
+    /// The same for `count` sites along x, at the cost of one dynamic call.
+    fn liquid_row(&self, first: IVec3, count: i32) -> Vec<Option<Q<f64>>> {
+        (0..count).map(|x| self.liquid(first + IVec3::X * x)).collect()
+    }
 }
 
 /// A lattice as it stands at one step.

@@ -61,7 +61,7 @@ fn a_core_has_a_surface_unless_it_has_a_tube(backend: Backend) {
 
     // Under stronger anchoring each would open into an arch of line.
     let boojums =
-        picture(&mut run(backend, &(colloid("planar", "core_threshold = 0.9") + "\nstrength = 1"), 5000));
+        picture(&mut run(backend, &(colloid("planar", "core_threshold = 0.85") + "\nstrength = 1"), 5000));
     let heights: Vec<f32> =
         boojums.cores.iter().map(|facet| (facet[0].position - center).normalize().z).collect();
     assert!(heights.iter().all(|height| height.abs() > 0.7), "{heights:?}");

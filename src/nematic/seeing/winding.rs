@@ -24,10 +24,9 @@ pub(super) fn inspect(kind: Kind, corners: Corners, mut mark: impl FnMut(usize))
     let directors = corners.map(|q| q.map(|q| director(kind, q)));
     if kind == Kind::Spins {
         if !directors.contains(&None) {
-            match hedgehog_charge(directors.map(Option::unwrap_or_default)) {
-                0 => {}
-                charge => mark(if charge > 0 { Mark::HEDGEHOG } else { Mark::ANTI_HEDGEHOG }),
-            }
+            let charge = hedgehog_charge(directors.map(Option::unwrap_or_default));
+            (0..charge.abs())
+                .for_each(|_| mark(if charge > 0 { Mark::HEDGEHOG } else { Mark::ANTI_HEDGEHOG }));
         }
         return;
     }

@@ -20,6 +20,7 @@ on_every_target!(
     the_lines_of_a_quench_are_closed_and_shrink,
     a_fog_of_defects_is_counted_but_not_listed,
     spins_have_vortices_and_hedgehogs,
+    the_charges_in_a_periodic_box_cancel,
     a_uniform_slab_between_polarisers,
     a_twisted_cell_turns_the_light,
     looking_does_not_disturb,
@@ -320,6 +321,17 @@ fn spins_have_vortices_and_hedgehogs(target: Target) {
         for (place, character) in found.into_iter().flat_map(|defect| defect.points) {
             assert_near(character, sign_at(place, components, tolerance), 1e-4, place);
         }
+    }
+}
+
+fn the_charges_in_a_periodic_box_cancel(target: Target) {
+    for (components, size) in [(2, [60, 50, 1]), (3, [30, 29, 31])] {
+        let scene =
+            format!("[nematic]\nsize = {size:?}\nstart = 'random'\nspins = {{ components = {components} }}");
+        let simulation = &mut target.start(&scene);
+        let [positive, negative] =
+            ["positive_defects", "negative_defects"].map(|name| reading(simulation, name));
+        assert!(positive > 400.0 && positive == negative, "{positive} and {negative}");
     }
 }
 
