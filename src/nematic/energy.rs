@@ -43,6 +43,7 @@ pub(crate) fn gradient<T: Real>(stencil: &impl Stencil<T>) -> [Q<T>; 3] {
     [central(stencil, IVec3::ZERO, 0), central(stencil, IVec3::ZERO, 1), central(stencil, IVec3::ZERO, 2)]
 }
 
+#[inline(always)]
 pub(crate) fn phase_energy<T: Real>(k: &Constants<T>, q: Q<T>) -> T {
     let norm2 = q.norm2();
     norm2 * (k.a * T::of(0.5) + k.c * T::of(0.25) * norm2) + k.b * q.determinant()
@@ -63,6 +64,7 @@ fn anisotropic_density<T: Real>(k: &Constants<T>, q: Q<T>, d: [Q<T>; 3]) -> T {
     sum * T::of(0.5)
 }
 
+#[inline(always)]
 pub(crate) fn distortion_energy<T: Real>(k: &Constants<T>, general: bool, stencil: &impl Stencil<T>) -> T {
     let q = stencil.at(IVec3::ZERO);
     let mut sum = T::zero();

@@ -49,12 +49,12 @@ impl<'a, T> Around<'a, T> {
 impl<T: Real> Stencil<T> for Around<'_, T> {
     const NEAR_OBJECTS: bool = true;
 
-    #[inline]
+    #[inline(always)]
     fn at(&self, offset: IVec3) -> Q<T> {
         self.sites.q.at(self.site(offset))
     }
 
-    #[inline]
+    #[inline(always)]
     fn links(&self, offset: IVec3) -> u8 {
         self.sites.links[self.sites.grid.whole().index(self.site(offset))]
     }
