@@ -1,14 +1,14 @@
-//! Loading and launching kernels, alone or as a graph.
+//! Loading and launching kernels.
 
 use std::ffi::c_void;
 use std::sync::Arc;
 
 use bytemuck::Pod;
-use cudarc::driver::{CudaFunction, CudaGraph, CudaModule, result, sys};
+use cudarc::driver::{CudaFunction, CudaModule, result, sys};
 use cudarc::nvrtc::Ptx;
 
 use super::{Buffer, Gpu, Program};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 type Extent = (u32, u32, u32);
 type Launcher = unsafe fn(
@@ -30,8 +30,8 @@ pub(crate) struct Module {
 /// An entry point that takes one struct by value.
 #[derive(Clone)]
 pub(crate) struct Kernel {
-    gpu: Gpu,
-    function: CudaFunction,
+    pub(super) gpu: Gpu,
+    pub(super) function: CudaFunction,
 }
 
 /// The shape of a launch.
@@ -62,17 +62,6 @@ impl Gpu {
     pub fn load(&self, program: &Program) -> Result<Module> {
         let cubin = Ptx::from_binary(program.cubin(self.architecture())?);
         Ok(Module { gpu: self.clone(), module: self.context().load_module(cubin)? })
-    }
-
-    /// Records the launches of `record` without running them. It must not allocate or read back.
-    pub fn capture(&self, record: impl FnOnce() -> Result<()>) -> Result<Graph> {
-        self.stream().begin_capture(sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_THREAD_LOCAL)?;
-        let recorded = record();
-        // cudarc cannot pass "no flags"; this one only concerns allocations inside a graph.
-        let flags = sys::CUgraphInstantiate_flags::CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH;
-        let graph = self.stream().end_capture(flags);
-        recorded?;
-        graph?.map(Graph).ok_or_else(|| Error::run("CUDA recorded no graph"))
     }
 
     /// Lets kernels read `buffer` through the texture unit, 16 bytes per fetch.
@@ -148,20 +137,6 @@ impl Kernel {
             None,
         )?;
         Ok(each * self.gpu.multiprocessors())
-    }
-}
-
-/// Recorded launches, which cost about a quarter as much to start.
-pub(crate) struct Graph(CudaGraph);
-
-// SAFETY: CUDA only forbids using a graph from two threads at once, and `Graph` is not `Sync`.
-unsafe impl Send for Graph {}
-
-impl Graph {
-    /// # Safety
-    /// The memory and the modules that the recorded launches use must still be live.
-    pub unsafe fn launch(&self) -> Result<()> {
-        Ok(self.0.launch()?)
     }
 }
 

@@ -3,6 +3,7 @@
 mod buffer;
 mod compile;
 mod device;
+mod graph;
 mod handover;
 mod kernel;
 mod nvrtc;
@@ -10,10 +11,11 @@ mod nvrtc;
 pub(crate) use buffer::{Buffer, DevicePointer};
 pub(crate) use compile::{Program, source};
 pub(crate) use device::{Gpu, device_count};
+pub(crate) use graph::Graph;
 pub(crate) use handover::Parcel;
 #[cfg(all(feature = "gui", target_os = "linux"))]
 pub(crate) use handover::{Exported, Exporter};
-pub(crate) use kernel::{Graph, Kernel, Launch, Module, Texture};
+pub(crate) use kernel::{Kernel, Launch, Module, Texture};
 pub(crate) use nvrtc::nvrtc_version;
 
 use cudarc::driver::DriverError;

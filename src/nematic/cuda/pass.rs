@@ -143,10 +143,10 @@ impl<T: Real> Cuda<T> {
         while control.step < until && control.halt == halt::NONE {
             let count = BATCH.min(until - control.step);
             for _ in 0..count / GRAPH_PASSES {
-                let graph = pass
-                    .graph
-                    .take()
-                    .map_or_else(|| self.kernels.gpu.capture(|| launch(GRAPH_PASSES)), Ok)?;
+                // SAFETY: as above.
+                let build =
+                    || unsafe { Graph::repeating(&pass.kernel, pass.shape, &arguments, GRAPH_PASSES) };
+                let graph = pass.graph.take().map_or_else(build, Ok)?;
                 // SAFETY: whatever frees memory that the graph uses also drops `self.stepping`.
                 unsafe { pass.graph.insert(graph).launch() }?;
             }
