@@ -1,17 +1,18 @@
 //! The particle model on any backend: stepping, looking and saving.
 
 mod changes;
+mod place;
+mod race;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
-use std::time::Instant;
 
 use glam::DVec3;
 
-use super::backend::{self, Backend, State};
+use super::backend::{self, Backend};
 use super::ledger::Ledger;
 use super::molecules::Molecules;
-use super::setup::{Ingredients, Setup};
+use super::setup::Setup;
 use super::space::Space;
 use super::steering::{Globals, Halt};
 use super::{diagnosis, observables};
@@ -24,12 +25,10 @@ use crate::model::{Culprit, Model, Progress};
 use crate::scene::particles::{Integrator, Rung};
 use crate::scene::view::Colouring;
 use crate::scene::{Action, Settings};
+use place::Place;
 
-/// A minimisation to a smaller force than this needs double precision.
-const SINGLE_RESOLVES: f64 = 1e-3;
-/// An all-pairs kernel draws a warning from this many seconds per step, and is refused from that.
+/// An all-pairs kernel draws a warning from this many seconds per step.
 const SLOW_STEP: f64 = 0.1;
-const FROZEN_STEP: f64 = 3.0;
 
 pub(crate) fn start(
     settings: &Settings,
@@ -83,59 +82,6 @@ struct ParticleModel {
     notices: Vec<String>,
     /// Those that hold for the present setup, so that moving a slider does not repeat them.
     standing_notices: Vec<String>,
-}
-
-/// Where the model runs and reads its files.
-#[derive(Clone)]
-struct Place {
-    compute: Compute,
-    folder: PathBuf,
-    precision: Option<Precision>,
-}
-
-impl Place {
-    fn setup(
-        &self,
-        settings: &Settings,
-        system: &System,
-        size: DVec3,
-        molecules: Option<Arc<Molecules>>,
-    ) -> Result<Arc<Setup>> {
-        let fine =
-            settings.dynamics.integrator == Integrator::Fire && settings.dynamics.max_force < SINGLE_RESOLVES;
-        let precision = self.precision.unwrap_or(if fine { Precision::Double } else { Precision::Single });
-        let setup = Setup::new(Ingredients {
-            settings,
-            folder: &self.folder,
-            compute: &self.compute,
-            precision,
-            system,
-            size,
-            molecules,
-        })?;
-        if setup.all_pairs_seconds(&self.compute) > FROZEN_STEP {
-            return Err(Error::key("pair.kernel", self.slow_warning(&setup)));
-        }
-        Ok(Arc::new(setup))
-    }
-
-    fn start(&self, setup: &Arc<Setup>, system: &System, globals: Globals) -> Result<Box<dyn Backend>> {
-        backend::start(
-            &self.compute,
-            setup.clone(),
-            system,
-            &State::of(system, setup.space.dimension, globals),
-        )
-    }
-
-    fn slow_warning(&self, setup: &Setup) -> String {
-        let (kernel, seconds) =
-            (Rung::On(setup.algorithm, setup.layout).name(), setup.all_pairs_seconds(&self.compute));
-        format!(
-            "`{kernel}` tests all pairs of {} particles, which takes about {seconds:.1} s each time; use fewer particles, or `tuned`",
-            setup.count
-        )
-    }
 }
 
 impl ParticleModel {
@@ -420,29 +366,6 @@ impl Model for ParticleModel {
     }
 
     fn time_kernel(&mut self, kernel: &str) -> Result<f64> {
-        /// Long enough for many rebuilds of a list, wherever that is affordable.
-        const SECONDS: f64 = 0.1;
-        const FEWEST_STEPS: u64 = 20;
-        let mut settings = self.settings.clone();
-        settings.pair.kernel = Rung::try_from(kernel.to_owned()).map_err(Error::input)?;
-        if settings.dynamics.integrator == Integrator::Fire {
-            settings.dynamics.max_force = 0.0;
-        }
-        let (system, _) = self.present()?;
-        let place = Place { precision: Some(self.setup.precision), ..self.place.clone() };
-        let setup = place.setup(&settings, &system, system.size, self.setup.molecules.clone())?;
-        let mut copy = place.start(&setup, &system, self.backend.globals().settled())?;
-        let (mut step, mut batch, clock) = (0, 1, Instant::now());
-        while clock.elapsed().as_secs_f64() < if step < FEWEST_STEPS { 10.0 * SECONDS } else { SECONDS } {
-            let until = step + batch;
-            match copy.advance(&mut step, until)? {
-                Halt::Resized => copy.regrid()?,
-                Halt::Done | Halt::Stalled => batch = step.max(1),
-                Halt::Converged | Halt::Fault(_) => {
-                    return Err(Error::run("this state cannot take enough steps to be timed"));
-                }
-            }
-        }
-        Ok(clock.elapsed().as_secs_f64() / step as f64)
+        self.race(kernel)
     }
 }

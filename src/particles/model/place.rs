@@ -1,0 +1,74 @@
+//! Making setups and backends on the hardware at hand.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::compute::{Compute, Precision};
+use crate::error::{Error, Result};
+use crate::formats::system::System;
+use crate::particles::backend::{self, Backend, State};
+use crate::particles::molecules::Molecules;
+use crate::particles::setup::{Ingredients, Setup};
+use crate::particles::steering::Globals;
+use crate::scene::Settings;
+use crate::scene::particles::{Integrator, Rung};
+
+/// A minimisation to a smaller force than this needs double precision.
+const SINGLE_RESOLVES: f64 = 1e-3;
+/// An all-pairs kernel is refused from this many seconds per step.
+const FROZEN_STEP: f64 = 3.0;
+
+/// Where the model runs and reads its files.
+#[derive(Clone)]
+pub(super) struct Place {
+    pub compute: Compute,
+    pub folder: PathBuf,
+    pub precision: Option<Precision>,
+}
+
+impl Place {
+    pub fn setup(
+        &self,
+        settings: &Settings,
+        system: &System,
+        size: DVec3,
+        molecules: Option<Arc<Molecules>>,
+    ) -> Result<Arc<Setup>> {
+        let fine =
+            settings.dynamics.integrator == Integrator::Fire && settings.dynamics.max_force < SINGLE_RESOLVES;
+        let precision = self.precision.unwrap_or(if fine { Precision::Double } else { Precision::Single });
+        let setup = Setup::new(Ingredients {
+            settings,
+            folder: &self.folder,
+            compute: &self.compute,
+            precision,
+            system,
+            size,
+            molecules,
+        })?;
+        if setup.all_pairs_seconds(&self.compute) > FROZEN_STEP {
+            return Err(Error::key("pair.kernel", self.slow_warning(&setup)));
+        }
+        Ok(Arc::new(setup))
+    }
+
+    pub fn start(&self, setup: &Arc<Setup>, system: &System, globals: Globals) -> Result<Box<dyn Backend>> {
+        backend::start(
+            &self.compute,
+            setup.clone(),
+            system,
+            &State::of(system, setup.space.dimension, globals),
+        )
+    }
+
+    pub fn slow_warning(&self, setup: &Setup) -> String {
+        let (kernel, seconds) =
+            (Rung::On(setup.algorithm, setup.layout).name(), setup.all_pairs_seconds(&self.compute));
+        format!(
+            "`{kernel}` tests all pairs of {} particles, which takes about {seconds:.1} s each time; use fewer particles, or `tuned`",
+            setup.count
+        )
+    }
+}

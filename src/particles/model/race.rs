@@ -1,0 +1,38 @@
+//! Timing a rung of the ladder on a copy of the present state.
+
+use std::time::Instant;
+
+use super::{ParticleModel, Place};
+use crate::error::{Error, Result};
+use crate::particles::steering::Halt;
+use crate::scene::particles::{Integrator, Rung};
+
+impl ParticleModel {
+    /// Seconds per step.
+    pub(super) fn race(&mut self, kernel: &str) -> Result<f64> {
+        /// Long enough for many rebuilds of a list, wherever that is affordable.
+        const SECONDS: f64 = 0.1;
+        const FEWEST_STEPS: u64 = 20;
+        let mut settings = self.settings.clone();
+        settings.pair.kernel = Rung::try_from(kernel.to_owned()).map_err(Error::input)?;
+        if settings.dynamics.integrator == Integrator::Fire {
+            settings.dynamics.max_force = 0.0;
+        }
+        let (system, _) = self.present()?;
+        let place = Place { precision: Some(self.setup.precision), ..self.place.clone() };
+        let setup = place.setup(&settings, &system, system.size, self.setup.molecules.clone())?;
+        let mut copy = place.start(&setup, &system, self.backend.globals().settled())?;
+        let (mut step, mut batch, clock) = (0, 1, Instant::now());
+        while clock.elapsed().as_secs_f64() < if step < FEWEST_STEPS { 10.0 * SECONDS } else { SECONDS } {
+            let until = step + batch;
+            match copy.advance(&mut step, until)? {
+                Halt::Resized => copy.regrid()?,
+                Halt::Done | Halt::Stalled => batch = step.max(1),
+                Halt::Converged | Halt::Fault(_) => {
+                    return Err(Error::run("this state cannot take enough steps to be timed"));
+                }
+            }
+        }
+        Ok(clock.elapsed().as_secs_f64() / step as f64)
+    }
+}
