@@ -99,3 +99,13 @@ need_nvrtc() {
     python3 -m pip install --quiet --disable-pip-version-check --no-deps --only-binary :all: --upgrade \
         --target "$folder" "$wheel" >&2
 }
+
+# Runs ruff or mypy from a folder of their own below target, where the first call installs both.
+python_tool() {
+    local folder=$root/target/python-tools
+    if [[ ! -d $folder/mypy || ! -d $folder/ruff ]]; then
+        python3 -m pip --version >/dev/null 2>&1 || need_packages python3-pip
+        python3 -m pip install --quiet --disable-pip-version-check --upgrade --target "$folder" ruff mypy >&2
+    fi
+    PYTHONPATH=$folder "$folder/bin/$1" "${@:2}"
+}
