@@ -105,7 +105,8 @@ python_tool() {
     local folder=$root/target/python-tools
     if [[ ! -d $folder/mypy || ! -d $folder/ruff ]]; then
         python3 -m pip --version >/dev/null 2>&1 || need_packages python3-pip
-        python3 -m pip install --quiet --disable-pip-version-check --upgrade --target "$folder" ruff mypy >&2
+        python3 -m pip install --quiet --disable-pip-version-check --upgrade --target "$folder" \
+            'ruff==0.17.*' 'mypy==2.5.*' >&2
     fi
     PYTHONPATH=$folder "$folder/bin/$1" "${@:2}"
 }
