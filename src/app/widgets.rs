@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use eframe::egui::emath::Numeric;
 use eframe::egui::{
-    Align, Button, CollapsingHeader, ComboBox, DragValue, Label, Layout, Response, RichText, Slider,
+    Align, Button, CollapsingHeader, ComboBox, DragValue, Key, Label, Layout, Response, RichText, Slider,
     SliderClamping, TextEdit, Ui, vec2,
 };
 
@@ -169,8 +169,11 @@ impl Row<'_> {
             let typed = ui.data(|data| data.get_temp::<(String, String)>(id));
             let mut text = typed.filter(|(base, _)| base == value).map_or(value.to_owned(), |(_, text)| text);
             let colour = if text == value { style::TEXT } else { super::theme::WARNING };
-            let field = TextEdit::singleline(&mut text).text_color(colour).desired_width(f32::INFINITY);
-            let left = ui.add(field).accessible_name(self.label).on_hover_text(self.tip).lost_focus();
+            // It wraps, so that all of a long formula or path is in sight.
+            let field = TextEdit::multiline(&mut text).desired_rows(1).return_key(None);
+            let field = ui.add(field.text_color(colour).desired_width(f32::INFINITY));
+            let entered = field.has_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+            let left = field.accessible_name(self.label).on_hover_text(self.tip).lost_focus() || entered;
             ui.data_mut(|data| data.insert_temp(id, (value.to_owned(), text.clone())));
             (left && text != value).then_some(text)
         })

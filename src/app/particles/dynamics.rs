@@ -36,7 +36,7 @@ pub(super) fn essentials(ui: &mut Ui, settings: &mut Settings) {
     let before = dynamics.temperature;
     let tip = "The thermostat's target, in ε/k. Moving it switches a thermostat on";
     let label = if dynamics.integrator.is_thermostat() { "Temperature" } else { "Heat or cool to" };
-    row(label, tip).slider_or(ui, &mut dynamics.temperature, 1.0, linear(0.0, 3.0));
+    row(label, tip).slider_or(ui, &mut dynamics.temperature, 1.0, linear(0.0, 4.5));
     if dynamics.temperature != before && !dynamics.integrator.is_thermostat() {
         dynamics.integrator = Integrator::Rescale;
     }

@@ -46,7 +46,7 @@ impl ParticlePanel {
             &colourings[..if picture.bonds.is_empty() { 3 } else { 4 }],
         );
         dynamics::essentials(ui, &mut session.draft);
-        region::density(ui, &mut session.draft.region);
+        region::density(ui, &mut session.draft.region, &session.status.scene.settings);
         potential::cutoff(ui, &mut session.draft.pair);
         ui.add_space(4.0);
 
@@ -118,7 +118,7 @@ pub(super) fn plots(ui: &mut Ui, plots: &Plots) {
     plots.curve(ui, "Speeds", "Their distribution, and Maxwell's at the same temperature", "speeds");
     plots.readings(
         ui,
-        "Mean displacement²",
+        "Mean-square displacement, σ²",
         "The mean-square displacement in σ², against the step",
         &[("msd", "msd")],
     );

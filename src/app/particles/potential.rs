@@ -204,7 +204,9 @@ fn plot(ui: &mut Ui, curve: &PotentialCurve) {
     // The wall is cut off, or it would flatten the well.
     let depth = curve.points.iter().fold(0.0, |depth: f64, point| depth.max(-point[1]).max(-point[2]));
     let middle = curve.points[curve.points.len() / 2];
-    let height = (1.5 * depth).max(3.0 * middle[1].max(middle[2]).clamp(1.0, 20.0));
+    let beyond_wall = curve.points.windows(2).skip_while(|pair| pair[1][2] <= pair[0][2]);
+    let hump = beyond_wall.fold(0.0, |hump: f64, pair| hump.max(pair[1][1]).max(pair[1][2]));
+    let height = (1.5 * depth).max(1.1 * hump).max(3.0 * middle[1].max(middle[2]).clamp(1.0, 20.0));
     plots::key(ui, ["energy U(r)", "force F(r)"].map(String::from).into_iter());
     plots::plot("potential", "r")
         .height(140.0)

@@ -6,9 +6,12 @@ use crate::app::widgets::{linear, logarithmic, row};
 use crate::scene::Settings;
 use crate::scene::particles::{Region, Side};
 
-pub(super) fn density(ui: &mut Ui, region: &mut Region) {
+/// `start` is the scene as it was loaded. One that starts as a thin gas gets a slider to match.
+pub(super) fn density(ui: &mut Ui, region: &mut Region, start: &Settings) {
+    let is_thin = start.particles.as_ref().and_then(|keys| keys.density).is_some_and(|density| density < 0.1);
+    let span = if is_thin { logarithmic(0.001, 1.3) } else { linear(0.02, 1.3) };
     row("Density", "Particles per σ³, or per σ² in two dimensions. Scales the box and all positions with it")
-        .slider_or(ui, &mut region.density, 1.0, linear(0.02, 1.3));
+        .slider_or(ui, &mut region.density, 1.0, span);
 }
 
 pub(super) fn show(ui: &mut Ui, settings: &mut Settings) {

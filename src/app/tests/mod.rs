@@ -98,7 +98,8 @@ impl Driver {
 
     #[track_caller]
     fn type_text(&mut self, name: &str, text: &str) {
-        self.enter(Role::TextInput, name, text);
+        let wraps = self.0.query_by_role_and_label(Role::MultilineTextInput, name).is_some();
+        self.enter(if wraps { Role::MultilineTextInput } else { Role::TextInput }, name, text);
     }
 
     #[track_caller]

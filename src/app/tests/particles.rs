@@ -220,7 +220,7 @@ fn the_ladder_switches_races_and_shows_its_source() {
             driver.click(rung.name());
             assert_eq!(driver.status().frame.kernel, rung.name());
         }
-        assert!(rung.source_files().iter().all(|file| crate::cuda::source(file).contains("__")));
+        assert!(rung.source_files().iter().all(|file| crate::cuda::source(file).contains("DEVICE")));
     }
     driver.click("Race");
     driver.until(|status| status.race.waiting.is_empty());
@@ -290,7 +290,7 @@ fn observables_bring_their_plots() {
     for (switch, plot) in [
         ("Radial distribution g(r)", "against r"),
         ("Speed distribution", "Speeds"),
-        ("Mean-square displacement", "Mean displacement²"),
+        ("Mean-square displacement", "displacement, σ²"),
     ] {
         assert!(!driver.shows(plot));
         driver.click(switch);
