@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use crate::compute::Precision;
 use crate::error::{Error, Result};
-use crate::frame::{Curve, Picture, Sample};
+use crate::frame::{Bead, Curve, Picture, Sample};
 use crate::scene::{Action, Settings};
 
 /// Whether more steps would change anything.
@@ -80,6 +80,10 @@ pub(crate) trait Model: Send {
 
     /// Points on every defect.
     fn defect_places(&mut self) -> Result<Vec<DVec3>> {
+        Ok(Vec::new())
+    }
+
+    fn beads_by_id(&mut self) -> Result<Vec<Bead>> {
         Ok(Vec::new())
     }
 

@@ -10,7 +10,7 @@ use crate::compute::{Compute, Options, Precision};
 use crate::error::{Error, Result};
 use crate::formats::output::require_writable;
 use crate::formats::text::format_extension;
-use crate::frame::{Curve, Frame, Picture, Sample};
+use crate::frame::{Bead, Curve, Frame, Picture, Sample};
 use crate::model::{Culprit, Model, Progress};
 use crate::scene::{Breakpoints, Change, Command, Scene, Settings};
 use crate::{nematic, particles};
@@ -177,6 +177,10 @@ impl Simulation {
 
     pub(crate) fn defect_places(&mut self) -> Result<Vec<DVec3>> {
         self.model.defect_places()
+    }
+
+    pub(crate) fn beads_by_id(&mut self) -> Result<Vec<Bead>> {
+        self.model.beads_by_id()
     }
 
     pub(crate) fn positions(&mut self) -> Result<Vec<DVec3>> {

@@ -32,7 +32,7 @@ pub(crate) struct Timeline {
 }
 
 impl Timeline {
-    /// `simulation` must be at its start. Unless `keeps_keyframes`, going back replays from there.
+    /// `simulation` must have had no commands. Unless `keeps_keyframes`, going back replays its scene.
     pub fn new(simulation: Simulation, keeps_keyframes: bool) -> Self {
         let (keyframes, watch) = (Keyframes::new(keeps_keyframes), Watch::default());
         Self { present: simulation, journal: Vec::new(), applied: 0, keyframes, end: 0, watch }

@@ -73,7 +73,7 @@ impl Twin {
         let coloured = |simulation: &mut Simulation| -> Result<_> {
             let mut picture = simulation.picture()?;
             if let Picture::Particles(particles) = &mut picture {
-                let mut beads = particles.beads.on_host().into_owned();
+                let mut beads = simulation.beads_by_id()?;
                 for (bead, distance) in beads.iter_mut().zip(&distances) {
                     bead.value = distance.max(NEAREST).log10() as f32;
                 }

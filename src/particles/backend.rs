@@ -45,7 +45,8 @@ pub(crate) trait Backend: Send {
     /// The state one step before the present, unless that was under another setup.
     fn previous(&mut self) -> Result<Option<State>>;
 
-    fn beads(&mut self, colouring: Colouring) -> Result<Beads>;
+    /// Only beads `by_id` are sure to be in order of id, and in host memory.
+    fn beads(&mut self, colouring: Colouring, by_id: bool) -> Result<Beads>;
 
     /// Counts the distances from every `stride`-th particle to all others, in [`BINS`] up to `range`.
     fn count_distances(&mut self, stride: usize, range: f64) -> Result<Vec<u64>>;

@@ -3,7 +3,7 @@
 use super::*;
 use crate::compute::{Backend, Compute, Options, Precision};
 use crate::engine::twin::{Twin, Variation};
-use crate::frame::Sample;
+use crate::frame::{Picture, Sample};
 use crate::scene::Scene;
 
 const MELT: &str = "[particles]\ncells = [5, 5, 5]\ndensity = 0.8442\ntemperature = 1.44\n";
@@ -210,4 +210,32 @@ fn twins_part_from_rounding_to_chaos() {
     let (soon, late) = (distances_at(120), distances_at(1500));
     assert_eq!((soon[0], late[0]), (0.0, 0.0));
     assert!((1e-10..1e-6).contains(&soon[1]) && soon[2] > 1e-4 && late[1] > 0.1, "{soon:?} {late:?}");
+}
+
+fn a_twin_is_coloured_by_each_particles_own_distance(compute: &Compute) {
+    let mut original = timeline(compute, MELT).present;
+    let mut twin = Twin::of(&mut original, Variation::Command(set("pair.cutoff", "2"))).unwrap();
+    original.advance(40).unwrap();
+    twin.catch_up(40).unwrap();
+    let [ours, theirs] = twin.compare(&mut original).unwrap().pictures.map(|picture| match &*picture {
+        Picture::Particles(picture) => (picture.beads.on_host().into_owned(), picture.extent[0]),
+        Picture::Lattice(_) => unreachable!("a melt"),
+    });
+    assert_eq!(ours.0.len(), 500);
+    for (bead, other) in ours.0.iter().zip(&theirs.0) {
+        let apart = glam::Vec3::from(bead.position) - glam::Vec3::from(other.position);
+        let distance = (apart - (apart / ours.1).round() * ours.1).length();
+        assert!((10f32.powf(bead.value) - distance).abs() < 5e-6, "{bead:?} {other:?}");
+    }
+}
+
+#[test]
+fn twin_colours_on_the_cpu() {
+    a_twin_is_coloured_by_each_particles_own_distance(&compute(Backend::Cpu));
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn cuda_twin_colours() {
+    a_twin_is_coloured_by_each_particles_own_distance(&compute(Backend::Cuda));
 }

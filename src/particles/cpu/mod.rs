@@ -280,7 +280,7 @@ impl<R: Vectorised> Backend for Cpu<R> {
             .then(|| self.unpack(&self.before.positions, &self.before.velocities, self.before.globals)))
     }
 
-    fn beads(&mut self, colouring: Colouring) -> Result<Beads> {
+    fn beads(&mut self, colouring: Colouring, _by_id: bool) -> Result<Beads> {
         self.measure()?;
         let space = self.space();
         let (unit, center) = (Self::unit(&space), 0.5 * space.size * space.axes());

@@ -29,7 +29,7 @@ struct Portrait {
 
 /// All but `distances` read what the last `measure` left.
 impl<R: Coordinate> Cuda<R> {
-    pub(super) fn make_beads(&self, colouring: Colouring) -> Result<Beads> {
+    pub(super) fn make_beads(&self, colouring: Colouring, by_id: bool) -> Result<Beads> {
         let setup = &self.plan.setup;
         let stride = Beads::sample_stride(setup.count);
         let sample = self.gpu.zeros::<Bead>(setup.count.div_ceil(stride))?;
@@ -37,11 +37,9 @@ impl<R: Coordinate> Cuda<R> {
         for (radius, diameter) in look.radii.iter_mut().zip(&setup.potential.diameters) {
             *radius = 0.5 * *diameter as f32;
         }
-        // The host makes rods of the bonds, for which it needs the beads at their ends.
-        let bonded = setup.molecules.is_some();
-        let parcel = self.gpu.parcel(setup.count * size_of::<Bead>(), bonded, |beads| {
+        let parcel = self.gpu.parcel(setup.count * size_of::<Bead>(), by_id, |beads| {
             look.beads = beads;
-            self.launch_look("beads", 1, Portrait { look, sample: sample.pointer(), by_id: bonded.into() })
+            self.launch_look("beads", 1, Portrait { look, sample: sample.pointer(), by_id: by_id.into() })
         })?;
         Ok(Beads::Cuda { parcel, sample: sample.read()? })
     }

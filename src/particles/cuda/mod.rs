@@ -259,9 +259,9 @@ impl<R: Coordinate> Backend for Cuda<R> {
         globals.map(|&globals| Ok(self.unpack(before, before, self.with_all_heat(globals))?.0)).transpose()
     }
 
-    fn beads(&mut self, colouring: Colouring) -> Result<Beads> {
+    fn beads(&mut self, colouring: Colouring, by_id: bool) -> Result<Beads> {
         self.measure()?;
-        self.make_beads(colouring)
+        self.make_beads(colouring, by_id)
     }
 
     fn count_distances(&mut self, stride: usize, range: f64) -> Result<Vec<u64>> {

@@ -20,7 +20,7 @@ use crate::compute::{Compute, Precision};
 use crate::error::{Error, Result};
 use crate::formats::lammps_dump;
 use crate::formats::system::System;
-use crate::frame::{Beads, Curve, ParticlePicture, Picture, PotentialCurve, Sample};
+use crate::frame::{Bead, Beads, Curve, ParticlePicture, Picture, PotentialCurve, Sample};
 use crate::model::{Culprit, Model, Progress};
 use crate::scene::particles::{Integrator, Rung};
 use crate::scene::view::Colouring;
@@ -112,9 +112,10 @@ impl ParticleModel {
         /// Molecules take the first so many colours of the types in turn.
         const COLOURS: u32 = 11;
         if colouring != Colouring::Molecule {
-            return self.backend.beads(colouring);
+            // The host makes rods of the bonds, for which it needs the beads at their ends.
+            return self.backend.beads(colouring, self.setup.molecules.is_some());
         }
-        let by_type = self.backend.beads(Colouring::Type)?;
+        let by_type = self.backend.beads(Colouring::Type, true)?;
         let Some(molecules) = &self.setup.molecules else { return Ok(by_type) };
         let mut beads = by_type.on_host().into_owned();
         beads
@@ -358,6 +359,10 @@ impl Model for ParticleModel {
         let wrapped = place - (place / system.size).floor() * system.size * space.periodic();
         let position = (wrapped * space.axes()).as_vec3().into();
         Ok(Some(Culprit { name: format!("particle {}", particle.id), position }))
+    }
+
+    fn beads_by_id(&mut self) -> Result<Vec<Bead>> {
+        Ok(self.backend.beads(Colouring::Type, true)?.on_host().into_owned())
     }
 
     fn positions(&mut self) -> Result<Vec<DVec3>> {
