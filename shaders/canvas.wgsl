@@ -16,9 +16,8 @@ fn vertex(
     @location(2) second_side: vec3f,
     @location(3) window: vec4f,
 ) -> Corner {
-    let share = 0.5 + 0.5 * square_corner(index);
-    let point = to_view(corner + share.x * first_side + share.y * second_side);
-    return Corner(to_clip(point), mix(window.xy, window.zw, share));
+    let point = rectangle_corner(index, corner, first_side, second_side);
+    return Corner(to_clip(point), mix(window.xy, window.zw, rectangle_share(index)));
 }
 
 // Not lit, so that its colours are those of the colour bar.

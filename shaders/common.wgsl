@@ -54,6 +54,17 @@ fn square_corner(vertex: u32) -> vec2f {
     return vec2f(f32(vertex & 1u), f32(vertex >> 1u)) * 2.0 - 1.0;
 }
 
+// The same corners as shares of a rectangle's two sides.
+fn rectangle_share(vertex: u32) -> vec2f {
+    return 0.5 + 0.5 * square_corner(vertex);
+}
+
+// That corner of a rectangle of the box, in view space.
+fn rectangle_corner(vertex: u32, corner: vec3f, first_side: vec3f, second_side: vec3f) -> vec3f {
+    let share = rectangle_share(vertex);
+    return to_view(corner + share.x * first_side + share.y * second_side);
+}
+
 // Where a ray enters and leaves a sphere about the origin; it misses if x > y.
 fn cross_sphere(origin: vec3f, ray: vec3f, radius: f32) -> vec2f {
     let nearest = -dot(origin, ray);

@@ -13,8 +13,7 @@ fn vertex(
     @location(2) second_side: vec3f,
     @location(3) colour: vec4f,
 ) -> Glass {
-    let share = 0.5 + 0.5 * square_corner(index);
-    let point = to_view(corner + share.x * first_side + share.y * second_side);
+    let point = rectangle_corner(index, corner, first_side, second_side);
     let from_outside = dot(view_rotation() * cross(first_side, second_side), ray_through(point)) < 0.0;
     return Glass(to_clip(point), vec4f(colour.rgb, colour.a * select(1.0, 0.25, from_outside)));
 }
