@@ -165,8 +165,7 @@ impl Job {
     /// Looks at the run from its last event to where it was to end.
     fn diagnose(&mut self) -> Result<Diagnosis> {
         let reached = self.simulation().step();
-        let marks = self.timeline.marks().into_iter().map(|(step, _)| step);
-        let first = marks.filter(|&step| step <= reached && step < self.goal).max().unwrap_or(0);
+        let first = self.timeline.last_change_until(reached.min(self.goal.saturating_sub(1)));
         let steps = Some(self.goal - first).filter(|&steps| steps > 0).unwrap_or(DEFAULT_STEPS);
         let mut doctor = Doctor::new(self.timeline.copy_at(first)?, steps)?;
         let bar = progress_bar(true)

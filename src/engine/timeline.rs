@@ -61,6 +61,11 @@ impl Timeline {
         marks
     }
 
+    /// The step of the latest command or event that is no later than `step`, or else 0.
+    pub fn last_change_until(&self, step: u64) -> u64 {
+        self.marks().into_iter().map(|(marked, _)| marked).rfind(|&marked| marked <= step).unwrap_or(0)
+    }
+
     /// The step of the next event, or of the next command to replay.
     pub fn next_change(&self) -> Option<u64> {
         self.present

@@ -39,6 +39,7 @@ fn a_watched_run_has_the_bits_of_a_headless_one() {
     let mut live = live(scene.clone());
     live.send(Request::Play);
     live.until(|status| status.frame.sample.step() > 100);
+    assert_eq!(live.status().marks.iter().map(|(step, _)| *step).collect::<Vec<_>>(), [30]);
     let watched = live.ask(Request::Pause).frame.sample;
 
     let mut headless = Simulation::on(&scene, &CPU, None).unwrap();

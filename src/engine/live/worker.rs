@@ -195,8 +195,8 @@ impl Worker {
     fn call_doctor(&mut self, steps: u64) -> Result<Doctor> {
         Doctor::admit(self.timeline.look().settings())?;
         let now = self.timeline.present().step();
-        let changes = self.timeline.marks().into_iter().map(|(step, _)| step).filter(|&step| step <= now);
-        Doctor::new(self.timeline.copy_at(changes.fold(now.saturating_sub(steps), u64::max))?, steps)
+        let first = self.timeline.last_change_until(now).max(now.saturating_sub(steps));
+        Doctor::new(self.timeline.copy_at(first)?, steps)
     }
 
     fn diagnose(&mut self) {
@@ -280,7 +280,7 @@ impl Worker {
     fn look(&mut self) -> Result<()> {
         let wanted = std::mem::take(&mut self.shared.lock().seen);
         let sample = if wanted || !self.is_running() || self.status.handled < self.handled {
-            (self.status.end, self.status.marks) = (self.timeline.end(), self.timeline.marks().into());
+            self.show_timeline();
             self.status.frame = self.timeline.look().frame()?;
             self.status.frame.sample.clone()
         } else {
@@ -291,6 +291,17 @@ impl Worker {
             self.status.twin.iter().fold(sample, |sample, twin| sample.with("twin_distance", twin.distance));
         self.shared.lock().history.record(&sample, self.timeline.end());
         Ok(())
+    }
+
+    /// A dragged slider leaves thousands of marks, so they are copied only when they may have changed.
+    fn show_timeline(&mut self) {
+        let new_steps = self.status.end + 1..=self.timeline.end();
+        let passed_event =
+            self.status.scene.settings.event.iter().any(|event| new_steps.contains(&event.step));
+        if passed_event || self.status.handled < self.handled {
+            self.status.marks = self.timeline.marks().into();
+        }
+        self.status.end = self.timeline.end();
     }
 
     fn tell(&self, message: Message) {
