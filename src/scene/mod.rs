@@ -9,6 +9,7 @@ mod keys;
 mod lammps;
 pub(crate) mod lesson;
 pub(crate) mod nematic;
+mod opening;
 pub(crate) mod particles;
 mod resumption;
 mod run;

@@ -1,0 +1,1 @@
+//! Cases that once gave wrong results.
