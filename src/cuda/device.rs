@@ -7,7 +7,7 @@ use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
 use cudarc::driver::{CudaContext, CudaStream};
 
 use super::handover::Outbox;
-use super::nvrtc;
+use super::{Pace, nvrtc};
 use crate::error::{Error, Result};
 
 /// A device and the stream that all work given to this value and its clones runs on, in order.
@@ -20,6 +20,7 @@ struct Inner {
     architecture: u32,
     multiprocessors: u32,
     shared_limit: u32,
+    pace: Pace,
     outbox: Outbox,
 }
 
@@ -70,6 +71,7 @@ impl Gpu {
             stream: context.new_stream()?,
             name: context.name()?,
             architecture,
+            pace: Pace::of(&context, architecture)?,
             outbox: Outbox::default(),
             multiprocessors: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
             shared_limit: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
@@ -96,6 +98,17 @@ impl Gpu {
     /// The most shared memory that a block can have, in bytes.
     pub fn shared_limit(&self) -> u32 {
         self.0.shared_limit
+    }
+
+    pub fn pace(&self) -> Pace {
+        self.0.pace
+    }
+
+    /// The device just opened, with launches so short that a large card splits them as a small one does.
+    #[cfg(test)]
+    pub fn with_launch_seconds(mut self, seconds: f64) -> Self {
+        Arc::get_mut(&mut self.0).expect("nothing uses the device yet").pace.launch_seconds = seconds;
+        self
     }
 
     pub fn free_memory(&self) -> Result<usize> {

@@ -7,6 +7,7 @@ mod graph;
 mod handover;
 mod kernel;
 mod nvrtc;
+mod pace;
 mod staging;
 
 pub(crate) use buffer::{Buffer, DevicePointer};
@@ -18,6 +19,7 @@ pub(crate) use handover::Parcel;
 pub(crate) use handover::{Exported, Exporter};
 pub(crate) use kernel::{Kernel, Launch, Module, Texture};
 pub(crate) use nvrtc::nvrtc_version;
+pub(crate) use pace::Pace;
 pub(crate) use staging::Staging;
 #[cfg(test)]
 pub(crate) use {compile::SOURCES, kernel::LAUNCHED};
