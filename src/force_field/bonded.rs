@@ -1,5 +1,7 @@
 //! `[bonded]`: the forces within molecules, in the forms and units of LAMMPS.
 
+use std::collections::{HashMap, HashSet};
+
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, require, require_not_negative, require_positive};
@@ -80,6 +82,28 @@ pub(crate) struct DihedralType {
 impl AngleType {
     /// One that exerts no force.
     pub const SLACK: Self = Self { k: 0.0, theta0: 120.0, rigid: false };
+
+    /// Whether a constraint holds an angle of this type, given whether it is one of the [`triatomics`].
+    pub fn is_held(&self, _is_triatomic: bool) -> bool {
+        self.rigid
+    }
+}
+
+/// The clusters of exactly three particles that these rigid bonds make, as angles in both directions.
+pub(crate) fn triatomics(rods: impl IntoIterator<Item = [u32; 2]>) -> HashSet<[u32; 3]> {
+    let mut partners: HashMap<u32, Vec<u32>> = HashMap::new();
+    for (own, other) in rods.into_iter().flat_map(|[a, b]| [(a, b), (b, a)]) {
+        partners.entry(own).or_default().push(other);
+    }
+    let mut angles = HashSet::new();
+    for (&vertex, ends) in &partners {
+        if let [first, last] = ends[..]
+            && ends.iter().all(|end| partners[end].len() == 1)
+        {
+            angles.extend([[first, vertex, last], [last, vertex, first]]);
+        }
+    }
+    angles
 }
 
 impl DihedralType {

@@ -287,6 +287,6 @@ fn unknown(words: &Words) -> Error {
     let name = words.command.to_lowercase();
     let is_near = |other: &&str| strsim::damerau_levenshtein(&name, other) <= 1;
     let near = TRANSLATED.iter().map(|(name, _)| *name).chain(OUTPUTS).chain(["variable"]).find(is_near);
-    let hint = near.map_or("docs/formats.md lists those that are".into(), |near| suggest(&name, [near]));
+    let hint = near.map_or("docs/scripts.md lists those that are".into(), |near| suggest(&name, [near]));
     words.line.error(format!("the command `{}` is not supported; {hint}", shortened(words.command)))
 }

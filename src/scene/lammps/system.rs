@@ -271,8 +271,7 @@ impl Script<'_> {
         let (style, units) =
             (words.choice("the style", &["create", "scale", "set", "zero"])?, self.space.units(words));
         let (mut temperature, mut velocity, mut adds) = (0.0, DVec3::ZERO, false);
-        let (distribution, by) = Default::default();
-        let mut draw = Draw { seed: 1, distribution, by, keep_drift: false, remove_rotation: false };
+        let mut draw: Draw = toml::from_str("seed = 1").expect("the other keys have defaults");
         match style {
             "create" => (temperature, draw.seed) = (words.not_negative("the temperature")?, words.seed()?),
             "scale" => temperature = words.not_negative("the temperature")?,
