@@ -4,6 +4,7 @@ mod bench;
 mod completions;
 mod flags;
 mod info;
+mod interrupt;
 #[cfg(feature = "gui")]
 mod render;
 mod run;

@@ -1,7 +1,6 @@
 //! `mesoscope run`: a scene without a window.
 
 mod cluster;
-mod interrupt;
 mod outputs;
 mod summary;
 
@@ -9,6 +8,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::flags::{ComputeFlags, SceneFlags, count_above_zero, whole_number};
+use super::interrupt;
 use super::terminal::{note, progress_bar, show_share};
 use crate::compute::Compute;
 use crate::engine::Simulation;

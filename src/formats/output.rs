@@ -56,6 +56,13 @@ pub(crate) fn write_failed(path: &Path, error: impl std::fmt::Display) -> Error 
     Error::run(format!("{}: writing failed: {error}", path.display()))
 }
 
+/// The path as one argument of a command that the user is to paste into a shell.
+pub(crate) fn shell_word(path: &Path) -> String {
+    let name = path.to_string_lossy();
+    let name = if name.starts_with('-') { format!("./{name}") } else { name.into_owned() };
+    shlex::try_quote(&name).map_or(name.clone(), String::from)
+}
+
 /// A scratch file that takes the place of another once it is complete, and is deleted otherwise.
 pub(crate) struct Replacement {
     path: PathBuf,

@@ -15,6 +15,26 @@ use crate::formats::text::format_extension;
 use crate::formats::trajectory::Trajectory;
 
 impl Scene {
+    /// A recording of the first release names the folder that it was made in. A file that lies beside
+    /// the recording, as after both were copied, outranks the one there.
+    pub(super) fn find_recorded_inputs(&mut self) -> Result<()> {
+        let Some(recorded) = &mut self.settings.recorded else { return Ok(()) };
+        let first = std::mem::take(&mut recorded.folder);
+        if !first.as_os_str().is_empty() {
+            let is_there = |name: &PathBuf| blocks(&self.folder.join(name)).is_ok_and(|all| all[0].is_file());
+            self.settings = self.settings.with_inputs(|name| {
+                let name = Path::new(name);
+                let beside = if name.is_absolute() {
+                    name.file_name().unwrap_or_default().into()
+                } else {
+                    name.into()
+                };
+                [beside, first.join(name)].into_iter().find(is_there).unwrap_or(name.into())
+            })?;
+        }
+        Ok(())
+    }
+
     /// Has the run end at `step`. A saved scene keeps its own length, so that `--steps 0` only converts.
     pub(crate) fn end_at(&mut self, step: u64) {
         self.own_steps = Some(self.settings.run.steps.replace(step));
@@ -92,18 +112,18 @@ impl Scene {
             from.and_then(|from| Ok((from, to?))).map_err(|error| Error::in_file(path, error))?;
         let mut settings = self.settings.clone();
         settings.run.steps = self.own_steps.unwrap_or(settings.run.steps);
-        settings.recorded.iter_mut().for_each(|recorded| recorded.folder.clone_from(&to));
+        settings.recorded.iter_mut().for_each(|recorded| recorded.folder.clear());
         let defaults = Settings {
             particles: Some(Particles::default()),
             nematic: Some(Nematic::default()),
             ..Settings::default()
         };
-        let (mut tree, defaults) = (settings.to_tree(), defaults.to_tree());
-        lead_files_from(&mut tree, &|file| {
+        let settings = settings.with_inputs(|file| {
             let whole = from.join(file);
             whole.strip_prefix(&to).map(Path::to_owned).unwrap_or(whole)
-        });
-        let Value::Table(mut table) = tree else { unreachable!("settings are a table") };
+        })?;
+        let defaults = defaults.to_tree();
+        let Value::Table(mut table) = settings.to_tree() else { unreachable!("settings are a table") };
         table.retain(|name, value| match (value, defaults.get(name)) {
             (Value::Table(section), Some(Value::Table(usual))) => {
                 section.retain(|key, value| usual.get(key) != Some(&*value));
@@ -113,6 +133,15 @@ impl Scene {
             (value, usual) => name == "version" || usual != Some(&*value),
         });
         write_file(path, |file| file.write_all(table.to_string().as_bytes()))
+    }
+}
+
+impl Settings {
+    /// A copy in which the name of every file that is read has been put through `lead`.
+    pub(crate) fn with_inputs(&self, mut lead: impl FnMut(&str) -> PathBuf) -> Result<Self> {
+        let mut tree = self.to_tree();
+        lead_files_from(&mut tree, &mut lead);
+        Self::from_tree(tree)
     }
 }
 
@@ -130,7 +159,7 @@ fn shorten_coefficients(section: &mut Table) {
 }
 
 /// Changes the value of every key called `file`, also the dotted ones of events.
-fn lead_files_from(tree: &mut Value, lead: &dyn Fn(&str) -> PathBuf) {
+fn lead_files_from(tree: &mut Value, lead: &mut dyn FnMut(&str) -> PathBuf) {
     match tree {
         Value::Array(items) => items.iter_mut().for_each(|item| lead_files_from(item, lead)),
         Value::Table(table) => table.iter_mut().for_each(|(key, value)| match value {

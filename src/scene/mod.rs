@@ -174,10 +174,7 @@ impl Scene {
             Error::at_line(Path::new(name), line, format!("{}{}", error.message(), hint.unwrap_or_default()))
         })?;
         scene.settings = Settings::from_tree(Value::Table(table)).map_err(|error| scene.locate(error))?;
-        // On another machine, a recording's files are looked for beside it.
-        if let Some(recorded) = scene.settings.recorded.as_ref().filter(|recorded| recorded.folder.is_dir()) {
-            scene.folder = recorded.folder.clone();
-        }
+        scene.find_recorded_inputs()?;
         Ok(scene)
     }
 

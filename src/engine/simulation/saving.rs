@@ -18,6 +18,11 @@ impl Simulation {
         self.save_coarse(1, path.as_ref())
     }
 
+    /// Writes the `text` of a scene, and spares earlier files as [`Self::save`] does.
+    pub(crate) fn save_text(&mut self, path: &Path, text: &str) -> Result<()> {
+        crate::formats::output::write_file(path, |file| file.write_all(text.as_bytes()))
+    }
+
     /// Writes every `stride`-th site of a lattice along each axis; for 1, all of any model.
     pub(crate) fn save_coarse(&mut self, stride: u32, path: &Path) -> Result<()> {
         let saved = self.require_savable(path).and_then(|()| match format_extension(path).as_str() {

@@ -17,7 +17,7 @@ pub(super) fn catch() -> Result<()> {
     let under_nohup = ignore_hang_up() == libc::SIG_IGN;
     let caught = ctrlc::set_handler(|| {
         if FIRST.set(Instant::now()).is_ok() {
-            crate::cli::note("finishing the outputs; Ctrl-C again abandons them");
+            crate::cli::note("saving; Ctrl-C again abandons that");
         } else if FIRST.wait().elapsed() > ECHO {
             std::process::exit(INTERRUPTED.into());
         }
@@ -26,6 +26,11 @@ pub(super) fn catch() -> Result<()> {
         ignore_hang_up();
     }
     caught.map_err(|error| Error::run(format!("cannot catch Ctrl-C: {error}")))
+}
+
+#[cfg(feature = "gui")]
+pub(super) fn wait() {
+    FIRST.wait();
 }
 
 pub(super) fn has_come() -> bool {
