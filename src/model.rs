@@ -49,6 +49,19 @@ pub(crate) trait Model: Send {
     /// and at the moment of stalling. After an error `step` and the state are the last good ones.
     fn advance(&mut self, step: &mut u64, until: u64) -> Result<()>;
 
+    /// Why a relaxation has stalled, if that is far from its target and not at the floor of its precision.
+    fn shortfall(&self) -> Option<String> {
+        None
+    }
+
+    /// Whether its steps are real time, which goes on while it is at rest.
+    fn keeps_time(&self) -> bool {
+        false
+    }
+
+    /// Lets `steps` pass while it has converged.
+    fn rest(&mut self, _steps: u64) {}
+
     /// Writes into `settings` what the model has changed or filled in by itself.
     fn describe(&self, settings: &mut Settings);
 
