@@ -136,6 +136,11 @@ pub(crate) enum TableMemory {
 }
 
 impl Pair {
+    /// The cutoff of the pairs that have none of their own.
+    pub fn common_cutoff(&self) -> f64 {
+        self.cutoff
+    }
+
     /// Scales the per-pair cutoffs with a live change of the common one, unless they changed too.
     pub fn follow_cutoff(&mut self, old: &Self) {
         if self.cutoff != old.cutoff && self.coefficients == old.coefficients {

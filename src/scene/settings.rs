@@ -83,15 +83,19 @@ impl Default for Settings {
 }
 
 /// What a recording was made on. Its bits depend on all of this.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Recorded {
     pub backend: String,
     pub device: String,
     pub precision: Option<Precision>,
-    /// That of the original scene, which paths are relative to.
-    #[serde(serialize_with = "lossy")]
+    /// Where files are looked for that do not lie beside the recording.
+    #[serde(default, skip_serializing_if = "is_empty_path", serialize_with = "lossy")]
     pub folder: PathBuf,
+}
+
+fn is_empty_path(path: &Path) -> bool {
+    path.as_os_str().is_empty()
 }
 
 /// TOML holds only UTF-8.

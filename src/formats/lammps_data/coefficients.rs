@@ -64,7 +64,7 @@ pub(crate) fn bond(line: &Line, style: Option<&str>, numbers: &[f64]) -> Result<
 
 pub(crate) fn angle(line: &Line, numbers: &[f64]) -> Result<AngleType> {
     match *numbers {
-        [k, theta0] => Ok(AngleType { k, theta0, rigid: false }),
+        [k, theta0] => Ok(AngleType { k, theta0, ..AngleType::SLACK }),
         _ => Err(line.wrong_columns("type K theta0")),
     }
 }

@@ -76,8 +76,12 @@ pub(super) fn build(
     }
     super::setup::require_types(&system, &settings.bonded)?;
     let constraints = Constraints::new(&system.topology, &settings.bonded, system.particles.len())?;
+    let is_early = keys.draw.as_ref().is_some_and(|draw| draw.before_constraints);
+    if let Some(temperature) = temperature.filter(|_| is_early) {
+        set_temperature(&mut system, dimension, 0, temperature);
+    }
     constraints.iter().try_for_each(|constraints| constraints.impose(&mut system, &space))?;
-    if let Some(temperature) = temperature {
+    if let Some(temperature) = temperature.filter(|_| !is_early) {
         set_temperature(
             &mut system,
             dimension,

@@ -54,6 +54,9 @@ pub(crate) struct Draw {
     pub keep_drift: bool,
     #[serde(default)]
     pub remove_rotation: bool,
+    /// Scales to the temperature as if no bond were rigid. Constraints then take their share of the energy.
+    #[serde(default)]
+    pub before_constraints: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
