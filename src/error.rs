@@ -17,6 +17,8 @@ pub struct Error {
     message: String,
     /// The scene key at fault, until the scene has turned it into a file and line.
     key: Option<String>,
+    /// The id of the particle that the message names first.
+    particle: Option<u64>,
 }
 
 impl Error {
@@ -26,7 +28,7 @@ impl Error {
     }
 
     pub(crate) fn input(message: impl fmt::Display) -> Self {
-        Self { bad_input: true, interrupted: false, message: message.to_string(), key: None }
+        Self { bad_input: true, interrupted: false, message: message.to_string(), key: None, particle: None }
     }
 
     pub(crate) fn run(message: impl fmt::Display) -> Self {
@@ -39,7 +41,7 @@ impl Error {
 
     /// The inverse of [`Self::exit_status`].
     pub(crate) fn with_status(status: u8, message: String) -> Self {
-        Self { bad_input: status == 2, interrupted: status == INTERRUPTED, message, key: None }
+        Self { bad_input: status == 2, interrupted: status == INTERRUPTED, ..Self::input(message) }
     }
 
     pub(crate) fn exit_status(&self) -> u8 {
@@ -57,6 +59,15 @@ impl Error {
 
     pub(crate) fn at_line(path: &Path, line: usize, message: impl fmt::Display) -> Self {
         Self::input(format!("{}:{line}: {message}", path.display()))
+    }
+
+    /// Says which particle the message names first, so that the window can ring it.
+    pub(crate) fn blaming(self, id: u64) -> Self {
+        Self { particle: Some(id), ..self }
+    }
+
+    pub(crate) fn blamed(&self) -> Option<u64> {
+        self.particle
     }
 
     pub(crate) fn scene_key(&self) -> Option<&str> {

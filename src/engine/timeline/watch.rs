@@ -6,7 +6,7 @@ use glam::DVec3;
 use super::Timeline;
 use crate::engine::Simulation;
 use crate::error::Error;
-use crate::frame::Sample;
+use crate::frame::{Inspection, Sample, Subject};
 use crate::model::Culprit;
 use crate::scene::Breakpoints;
 
@@ -26,8 +26,18 @@ impl From<Error> for Stop {
 }
 
 impl Stop {
+    /// The particle that the error names, or else the place of the largest force.
     pub(super) fn with_culprit(self, simulation: &mut Simulation) -> Self {
-        Self { culprit: self.culprit.or_else(|| simulation.most_strained().ok().flatten()), ..self }
+        let culprit = match self.error.blamed() {
+            Some(id) => match simulation.inspect(Subject::Particle(id)) {
+                Ok(Some(Inspection::Particle(facts))) => {
+                    Some(Culprit { name: format!("particle {id}"), position: facts.place.into() })
+                }
+                _ => None,
+            },
+            None => self.culprit.or_else(|| simulation.most_strained().ok().flatten()),
+        };
+        Self { culprit, ..self }
     }
 }
 
