@@ -200,7 +200,7 @@ impl Job {
                     Progress::Relaxing if asked.is_none() => Err(Error::run(format!(
                         "no convergence in {step} iterations; raise the force target, or choose a length with --steps"
                     ))),
-                    _ => Ok(()),
+                    _ => self.simulation().shortfall().map_or(Ok(()), |cause| Err(Error::run(cause))),
                 };
             }
             if interrupted {

@@ -107,6 +107,9 @@ impl Simulation {
         while self.step < until && self.progress() != Progress::Converged {
             self.advance_towards(until)?;
         }
+        if self.model.keeps_time() && until < u64::MAX {
+            self.rest_until(until);
+        }
         Ok(())
     }
 
@@ -114,11 +117,22 @@ impl Simulation {
     pub(crate) fn advance_towards(&mut self, until: u64) -> Result<()> {
         let stop = self.next_event().map_or(until, |step| until.min(step));
         self.model.advance(&mut self.step, stop)?;
-        if self.model.progress() == Progress::Converged && !self.pending.is_empty() {
-            // Nothing moves until the next event, so its wait costs nothing.
-            self.step = stop;
+        if let Some(awaited) = self.awaited().filter(|_| self.model.progress() == Progress::Converged) {
+            self.rest_until(stop.min(awaited));
         }
         self.apply_due_events()
+    }
+
+    /// The step that a model at rest waits for: that of an event or, for its clock, the run's last.
+    fn awaited(&self) -> Option<u64> {
+        let end = self.settings.run.steps.filter(|&end| self.model.keeps_time() && self.step < end);
+        self.next_event().or(end)
+    }
+
+    /// Nothing moves, so the wait costs nothing.
+    fn rest_until(&mut self, step: u64) {
+        self.model.rest(step.saturating_sub(self.step));
+        self.step = self.step.max(step);
     }
 
     /// The step of the scene's next event.
@@ -255,12 +269,18 @@ impl Simulation {
         self.model.picture(&self.settings)
     }
 
-    /// The model's progress, except that a run with events to come has not ended.
+    /// The model's progress, except that a run which waits for something has not ended.
     pub(crate) fn progress(&self) -> Progress {
         match self.model.progress() {
-            Progress::Converged | Progress::Stalled if !self.pending.is_empty() => Progress::Relaxing,
+            Progress::Converged if self.awaited().is_some() => Progress::Relaxing,
+            Progress::Stalled if !self.pending.is_empty() => Progress::Relaxing,
             progress => progress,
         }
+    }
+
+    /// Why a relaxation has failed, if it has stalled far from its target.
+    pub(crate) fn shortfall(&self) -> Option<String> {
+        self.model.shortfall().filter(|_| self.progress() == Progress::Stalled)
     }
 
     pub(crate) fn settings(&mut self) -> &Settings {

@@ -91,7 +91,7 @@ impl Scene {
                 "is what the run starts from, and has several frames"
             }
             _ if is_script() => "is the script itself",
-            _ if format_extension(path) != "boundary" && self.draws_on(path) => {
+            _ if format_extension(path) != "boundary" && self.draws_on(path) && !self.starts_from(path) => {
                 "is a file that the scene reads"
             }
             _ => return Ok(()),

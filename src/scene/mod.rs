@@ -51,6 +51,8 @@ pub struct Scene {
     overridden: Vec<String>,
     /// What `run.steps` was before [`Self::end_at`].
     own_steps: Option<Option<u64>>,
+    /// Whether this is a file of particles opened by itself, which has yet to take the keys saved in it.
+    inherits: bool,
     /// What is known of the LAMMPS script that this was translated from.
     script: Option<Arc<lammps::Origin>>,
     /// The scene that a lesson's button made this one of.
@@ -95,7 +97,7 @@ impl Scene {
             let folder = path.parent().unwrap_or(Path::new("")).to_owned();
             return Ok(Self { folder, script: Some(origin.into()), ..Self::of(&name, settings) });
         }
-        Ok(Self::of(&name, Settings::around_file(path, &opening)?))
+        Ok(Self { inherits: true, ..Self::of(&name, Settings::around_file(path, &opening)?) })
     }
 
     /// What the user should know of the translation, if this came from a LAMMPS script.
@@ -131,6 +133,7 @@ impl Scene {
             text: String::new(),
             overridden: Vec::new(),
             own_steps: None,
+            inherits: false,
             script: None,
             original: None,
             resumption: None,
