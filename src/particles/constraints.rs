@@ -11,7 +11,8 @@ use glam::DVec3;
 use super::molecules::Lists;
 use super::space::Space;
 use crate::error::{Error, Result};
-use crate::formats::system::{System, Topology};
+use crate::force_field::triatomics;
+use crate::formats::system::{Group, System, Topology};
 use crate::scene::particles::Bonded;
 
 pub(crate) const MOST_SWEEPS: u32 = 5000;
@@ -124,7 +125,13 @@ fn rigid_distances(topology: &Topology, bonded: &Bonded) -> Result<Vec<([u32; 2]
             rods.push((bond.members, kind.r0));
         }
     }
-    for angle in topology.angles.iter().filter(|angle| bonded.angles[angle.kind as usize].rigid) {
+    if topology.angles.is_empty() {
+        return Ok(rods);
+    }
+    let triatomics = triatomics(rods.iter().map(|(ends, _)| *ends));
+    let is_held =
+        |angle: &&Group<3>| bonded.angles[angle.kind as usize].is_held(triatomics.contains(&angle.members));
+    for angle in topology.angles.iter().filter(is_held) {
         let [first, vertex, last] = angle.members;
         let (Some(&a), Some(&b)) = (lengths.get(&key([first, vertex])), lengths.get(&key([vertex, last])))
         else {

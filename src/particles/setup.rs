@@ -167,10 +167,11 @@ impl Setup {
     }
 
     /// Refuses a periodic side below two cutoffs, where a particle would meet two images of another.
-    pub fn require_room(&self, scale: f64, common_cutoff: f64) -> Result<()> {
+    pub fn require_room(&self, scale: f64, common_cutoff: impl Into<Option<f64>>) -> Result<()> {
         if scale >= self.smallest_scale() {
             return Ok(());
         }
+        let common_cutoff = common_cutoff.into().unwrap_or(self.cutoff);
         let side = scale * self.space.shortest_periodic_side();
         // Rounded down, so that the value named does fit.
         let fitting = (common_cutoff * 0.5 * side / self.cutoff * 1e4 * (1.0 + 1e-13)).floor() / 1e4;

@@ -49,7 +49,7 @@ struct Books {
 impl ParticleModel {
     pub(super) fn write_checkpoint(&mut self, draft: &Draft) -> Result<()> {
         let Stored { notes, mut sections } = self.backend.stored()?;
-        let System { origin, size: frame, masses, particles, topology } = &*self.system;
+        let System { origin, size: frame, masses, particles, topology, .. } = &*self.system;
         let books = Books {
             backend: self.place.compute.backend().into(),
             precision: self.setup.precision,
@@ -166,6 +166,7 @@ fn read_system(reader: &Reader, books: &Books) -> Result<System> {
             angles: read_groups(reader, "angles", count)?,
             dihedrals: read_groups(reader, "dihedrals", count)?,
         },
+        ..System::default()
     })
 }
 
