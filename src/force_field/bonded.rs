@@ -67,6 +67,10 @@ pub(crate) struct AngleType {
     /// Holds the angle at `theta0` by a constraint instead. Both its bonds must be rigid.
     #[serde(default)]
     pub rigid: bool,
+    /// Holds it only where its two rigid bonds are a whole cluster, as LAMMPS's `fix shake` does.
+    /// The spring stays, and is at rest in those.
+    #[serde(default)]
+    pub rigid_in_triatomics: bool,
 }
 
 /// `k (1 + cos(n phi - phase))`, with `phase` in degrees and trans at 180.
@@ -81,11 +85,11 @@ pub(crate) struct DihedralType {
 
 impl AngleType {
     /// One that exerts no force.
-    pub const SLACK: Self = Self { k: 0.0, theta0: 120.0, rigid: false };
+    pub const SLACK: Self = Self { k: 0.0, theta0: 120.0, rigid: false, rigid_in_triatomics: false };
 
     /// Whether a constraint holds an angle of this type, given whether it is one of the [`triatomics`].
-    pub fn is_held(&self, _is_triatomic: bool) -> bool {
-        self.rigid
+    pub fn is_held(&self, is_triatomic: bool) -> bool {
+        self.rigid || (self.rigid_in_triatomics && is_triatomic)
     }
 }
 
@@ -144,7 +148,7 @@ impl Bonded {
             )?;
             let holdable = (1.0..=179.0).contains(&angle.theta0);
             require(
-                !angle.rigid || holdable,
+                !angle.is_held(true) || holdable,
                 &key("rigid"),
                 "distances cannot hold a straight angle; use a stiff spring",
             )?;

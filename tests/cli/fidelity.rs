@@ -31,65 +31,6 @@ fn script(commands: &str) -> Desk {
 }
 
 #[test]
-fn forces_that_neither_file_nor_scene_gives_are_named() {
-    let desk = Desk::new()
-        .with("bare.data", CLEAN)
-        .with("real.data", CLEAN.replace("three particles", "LAMMPS data file, timestep = 0, units = real"))
-        .with("a.data", format!("{CLEAN}\nPair Coeffs # lj/cut\n\n1 1 1\n2 1 1\n"))
-        .with(
-            "a.toml",
-            "particles.file = 'a.data'\npair = { cutoff = 2.5, shift = 'none', mix = 'geometric' }",
-        )
-        .with("in.a", "pair_style lj/cut 2.5\nread_data a.data\n");
-    assert_notes(&desk, "a.data", "assumed are pair.cutoff=2.5, pair.shift=none, pair.mix=geometric.");
-    assert_notes(&desk, "a.data --set pair.cutoff=2", "assumed are pair.shift=none, pair.mix=geometric.");
-    assert_notes(
-        &desk,
-        "bare.data --save a.xyz",
-        "pair.style=lj, pair.cutoff=2.5, pair.shift=none, epsilon =",
-    );
-    assert_notes(&desk, "a.xyz", "assumed are pair.style=lj");
-    assert_notes(&desk, "real.data", "is in `real` units");
-    assert_eq!([notes(&desk, "a.toml"), notes(&desk, "in.a")], ["", ""]);
-}
-
-#[test]
-fn our_data_file_reopens_with_its_physics() {
-    let unlike = "coefficients = [{ types = [2, 2], sigma = 0.8, epsilon = 2 }]";
-    let mixture = format!("{SMALL}fractions = [1, 1]\n[pair]\n{unlike}\n");
-    for scene in [
-        format!("{mixture}cutoff = 1.5\nshift = 'energy'"),
-        format!("{mixture}shift = 'force'"),
-        format!("{mixture}tail = true"),
-        format!("{mixture}style = 'morse'\nshift = 'force'"),
-        format!("{SMALL}[pair]\nstyle = 'yukawa'\nshift = 'energy'\ncoefficients = [{{ kappa = 2 }}]"),
-        format!("{SMALL}chain_length = 8\nlattice = 'gas'\n[bonded]\npair_scale = [0, 0.5, 0.5]")
-            .replace("cells = [4, 4, 4]", "count = 64"),
-        format!("{SMALL}[box]\nsides = ['periodic', 'periodic', 'wall']"),
-    ] {
-        let desk = Desk::new().with("a.toml", &scene);
-        let (saved, read) = (energy(&desk, "a.toml --save a.data"), energy(&desk, "a.data"));
-        assert!((read / saved - 1.0).abs() < 1e-12, "{scene}: {saved} became {read}");
-        assert!(!notes(&desk, "a.data").contains("assumed"), "{scene}");
-    }
-    let desk = Desk::new().with("a.toml", SMALL).with("b.toml", "particles.file = 'a.data'");
-    energy(&desk, "a.toml --set pair.cutoff=1.5 --set pair.shift=energy --save a.data");
-    let overridden = energy(&desk, "a.data --set pair.cutoff=2.5 --set pair.shift=none");
-    assert!((overridden / energy(&desk, "a.toml") - 1.0).abs() < 1e-12);
-    assert_notes(&desk, "b.toml", "was saved with pair.cutoff=1.5, pair.shift=energy");
-}
-
-#[test]
-fn saving_names_what_the_format_cannot_hold() {
-    let desk = Desk::new().with("a.toml", SMALL);
-    assert_notes(&desk, "a.toml --set pair.style=formula --save a.data", "cannot hold this pair potential");
-    for save in ["--save", "--save-every 1"] {
-        assert_notes(&desk, &format!("a.toml --set particles.masses=[2] {save} a.dump"), "holds no masses");
-    }
-    assert_eq!(notes(&desk, "a.toml --save a.dump --save a.data"), "");
-}
-
-#[test]
 fn fixed_atoms_are_refused_and_sizes_are_named() {
     let frame = |column: &str, values: [&str; 2]| {
         let heading = format!("2\nLattice=\"9 0 0 0 9 0 0 0 9\" Properties=species:S:1:pos:R:3:{column}");

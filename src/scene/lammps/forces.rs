@@ -273,13 +273,14 @@ impl Script<'_> {
     pub(super) fn pair(&mut self, words: &Words) -> Result<Pair> {
         let (own, count) = (&self.forces.pair, self.system.types[0].count as u32);
         let mut pair =
-            Pair { style: own.form(), cutoff: own.cutoff, skin: self.forces.skin, ..Pair::default() };
+            Pair { style: own.form(), cutoff: own.cutoff.into(), skin: self.forces.skin, ..Pair::default() };
         if own.exerts_none() {
             let entry = |kind| PairEntry { types: [kind; 2], epsilon: 0.0, ..PairEntry::default() };
-            return Ok(Pair { cutoff: 1.0, coefficients: (1..=count).map(entry).collect(), ..pair });
+            return Ok(Pair { cutoff: 1.0.into(), coefficients: (1..=count).map(entry).collect(), ..pair });
         }
         if pair.style == PairStyle::Table {
-            pair.cutoff = own.entries.values().filter_map(|(entry, _)| entry.cutoff).fold(0.0, f64::max);
+            pair.cutoff =
+                own.entries.values().filter_map(|(entry, _)| entry.cutoff).fold(0.0, f64::max).into();
         }
         for types in (1..=count).flat_map(|a| (a..=count).map(move |b| [a, b])) {
             let mixes = types[0] != types[1] && matches!(pair.style, PairStyle::Lj | PairStyle::Yukawa);
@@ -302,7 +303,7 @@ impl Script<'_> {
                 },
             };
             let entry = coefficients::without_zero_lengths(entry);
-            let cutoff = entry.cutoff.filter(|&cutoff| cutoff != pair.cutoff);
+            let cutoff = entry.cutoff.filter(|&cutoff| cutoff != pair.common_cutoff());
             pair.coefficients.push(PairEntry { cutoff, kappa: own.kappa.unwrap_or(entry.kappa), ..entry });
             self.lines.note(format!("pair.coefficients.{}", pair.coefficients.len()), line);
         }

@@ -63,8 +63,9 @@ impl Runs {
         // A change of the common cutoff alone would scale those of single pairs.
         if old.coefficients == new.coefficients && new.coefficients.iter().any(|entry| entry.cutoff.is_some())
         {
-            let common = std::mem::replace(&mut new.cutoff, old.cutoff);
-            for entry in new.coefficients.iter_mut().filter(|_| common != old.cutoff) {
+            let common = new.common_cutoff();
+            new.cutoff = old.cutoff;
+            for entry in new.coefficients.iter_mut().filter(|_| common != old.common_cutoff()) {
                 entry.cutoff.get_or_insert(common);
             }
         }
