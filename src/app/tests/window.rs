@@ -102,7 +102,10 @@ fn a_dragged_slider_ends_where_it_was_dropped() {
     }
     driver.0.drop_at(rail.left_center());
     driver.settle();
-    assert_eq!((driver.settings().pair.cutoff, driver.0.state().session.draft.pair.cutoff), (1.0, 1.0));
+    assert_eq!(
+        (driver.settings().pair.common_cutoff(), driver.0.state().session.draft.pair.common_cutoff()),
+        (1.0, 1.0)
+    );
 }
 
 #[test]
@@ -110,7 +113,10 @@ fn a_refused_value_is_explained_and_the_control_goes_back() {
     let mut driver = Driver::open(MELT);
     driver.set("Cutoff", 40.0);
     assert!(driver.shows("Not changed"));
-    assert_eq!((driver.settings().pair.cutoff, driver.0.state().session.draft.pair.cutoff), (2.5, 2.5));
+    assert_eq!(
+        (driver.settings().pair.common_cutoff(), driver.0.state().session.draft.pair.common_cutoff()),
+        (2.5, 2.5)
+    );
 }
 
 #[test]

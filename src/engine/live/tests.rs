@@ -86,7 +86,10 @@ fn refusals_and_failed_loads_are_told_and_change_nothing() {
     live.send(Request::Step);
     live.send(set("pair.cutoff", "50"));
     let status = live.ask(Request::Load(melt("[pair]\ncutoff = -1").into()));
-    assert_eq!((status.run, status.frame.sample.step(), status.frame.settings.pair.cutoff), (0, 1, 2.5));
+    assert_eq!(
+        (status.run, status.frame.sample.step(), status.frame.settings.pair.common_cutoff()),
+        (0, 1, 2.5)
+    );
     assert!(!status.loading);
     assert!(matches!(&live.take_messages()[..], [Message::Refusal(_), Message::Refusal(_)]));
 }

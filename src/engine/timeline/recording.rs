@@ -26,6 +26,7 @@ impl Timeline {
             device: self.present.compute().device(),
             precision: self.present.asked_precision(),
             folder: folder.map_err(|error| Error::in_file(path, error))?,
+            ..Default::default()
         });
         write_file(path, |file| file.write_all(settings.to_toml().as_bytes()))
     }
