@@ -92,6 +92,9 @@ pub(crate) struct Recorded {
     /// Where files are looked for that do not lie beside the recording.
     #[serde(default, skip_serializing_if = "is_empty_path", serialize_with = "lossy")]
     pub folder: PathBuf,
+    /// The window replays up to this step on opening, and pauses there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub step: Option<u64>,
 }
 
 fn is_empty_path(path: &Path) -> bool {

@@ -7,7 +7,7 @@ mod scanner;
 mod writer;
 
 pub(super) use scanner::Scanner;
-pub(crate) use writer::Writer;
+pub(crate) use writer::*;
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};

@@ -108,11 +108,12 @@ impl Particles {
 
     /// Refuses a live change of the keys that only the start reads.
     pub fn require_same_start(&self, before: &Self) -> Result<()> {
-        let live = Self { masses: self.masses.clone(), density: self.density, ..before.clone() };
+        let live =
+            Self { masses: self.masses.clone(), density: self.density, seed: self.seed, ..before.clone() };
         require(
             *self == live,
             "particles",
-            "describes the start; only `masses` and `density` can change while the scene runs",
+            "describes the start; only `masses`, `density` and `seed` can change while the scene runs",
         )
     }
 
