@@ -7,11 +7,17 @@ use serde::{Deserialize, Serialize};
 use super::{MOST_TYPES, Rung};
 use crate::error::{Result, require, require_not_negative, require_positive};
 
+/// The minimum of Lennard-Jones, in units of sigma.
+pub(crate) const LJ_MINIMUM: f64 = 1.122_462_048_309_373;
+/// In diameters.
+const USUAL_CUTOFF: f64 = 2.5;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Pair {
     pub style: PairStyle,
-    pub cutoff: f64,
+    /// Absent, each pair has its [`Self::usual_cutoff`], and a table reaches to its end.
+    pub cutoff: Option<f64>,
     pub shift: Shift,
     /// Adds the energy and pressure of a uniform fluid beyond the cutoff.
     pub tail: bool,
@@ -39,7 +45,7 @@ impl Default for Pair {
     fn default() -> Self {
         Self {
             style: PairStyle::Lj,
-            cutoff: 2.5,
+            cutoff: None,
             shift: Shift::None,
             tail: false,
             mix: Mixing::Geometric,
@@ -136,22 +142,40 @@ pub(crate) enum TableMemory {
 }
 
 impl Pair {
-    /// The cutoff of the pairs that have none of their own.
+    /// How large the particles of an entry are: where Lennard-Jones crosses zero.
+    pub fn diameter(&self, entry: &PairEntry) -> f64 {
+        match (entry.style.unwrap_or(self.style), entry.r0) {
+            (PairStyle::Morse, Some(r0)) => r0 / LJ_MINIMUM,
+            _ => entry.sigma,
+        }
+    }
+
+    /// The cutoff of an entry that has none of its own.
+    pub fn usual_cutoff(&self, entry: &PairEntry) -> f64 {
+        let is_screened = entry.style.unwrap_or(self.style) == PairStyle::Yukawa;
+        let length = self.diameter(entry).max(if is_screened { entry.kappa.recip() } else { 0.0 });
+        self.cutoff.unwrap_or(USUAL_CUTOFF * length)
+    }
+
+    /// The longest cutoff of the entries that have none of their own, or else that of the first.
     pub fn common_cutoff(&self) -> f64 {
-        self.cutoff
+        let open = self.coefficients.iter().filter(|entry| entry.cutoff.is_none());
+        let first = || self.usual_cutoff(self.coefficients.first().unwrap_or(&PairEntry::default()));
+        open.map(|entry| self.usual_cutoff(entry)).reduce(f64::max).unwrap_or_else(first)
     }
 
     /// Scales the per-pair cutoffs with a live change of the common one, unless they changed too.
     pub fn follow_cutoff(&mut self, old: &Self) {
         if self.cutoff != old.cutoff && self.coefficients == old.coefficients {
+            let (before, after) = (old.common_cutoff(), self.common_cutoff());
             for cutoff in self.coefficients.iter_mut().filter_map(|entry| entry.cutoff.as_mut()) {
-                *cutoff = *cutoff / old.cutoff * self.cutoff;
+                *cutoff = *cutoff / before * after;
             }
         }
     }
 
     pub fn validate(&self) -> Result<()> {
-        require_positive(self.cutoff, "pair.cutoff")?;
+        self.cutoff.map_or(Ok(()), |cutoff| require_positive(cutoff, "pair.cutoff"))?;
         require_positive(self.inner, "pair.inner")?;
         self.skin.map_or(Ok(()), |skin| require_not_negative(skin, "pair.skin"))?;
         self.tolerance.map_or(Ok(()), |tolerance| require_positive(tolerance, "pair.tolerance"))?;

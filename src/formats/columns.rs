@@ -3,6 +3,7 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
+use super::elements::symbol;
 use super::rows::Rows;
 use super::system::Particle;
 use super::text::{Line, shortened};
@@ -57,6 +58,8 @@ pub(super) struct Columns {
     /// A type's number, or else its name.
     pub kind: Option<usize>,
     pub name: Option<usize>,
+    /// Whether numbers among the names are known to be atomic numbers.
+    pub has_atomic_numbers: bool,
     pub position: [Option<usize>; 3],
     /// Whether each coordinate is a fraction of the box.
     pub scaled: [bool; 3],
@@ -67,6 +70,7 @@ pub(super) struct Columns {
     /// Flags that are false for a particle that is held.
     pub mobility: std::ops::Range<usize>,
     pub has_sizes: bool,
+    pub has_shapes: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -86,10 +90,20 @@ impl Columns {
         let table = rows.parse(blank, &|line, words| self.row(line, words, origin, size))?;
         let (names, mut masses) = (&mut frame.names, Vec::new());
         let mut particles = Vec::with_capacity(table.len());
+        // LAMMPS writes its types as species, and other programs write atomic numbers.
+        let is_no_type = |row: &Row| !(1..=MOST_TYPES).contains(&(row.particle.kind as usize));
+        let are_elements = self.has_atomic_numbers || (self.kind.is_none() && table.iter().any(is_no_type));
         for (index, Row { particle, name, mass }) in table.into_iter().enumerate() {
-            let kind = match particle.kind {
-                0 => names.iter().position(|known| known == name).unwrap_or(names.len()),
-                number => number as usize - 1,
+            let name = if are_elements {
+                symbol(name)
+            } else if is_number(name) {
+                ""
+            } else {
+                name
+            };
+            let kind = match particle.kind == 0 || (are_elements && self.kind.is_none()) {
+                true => names.iter().position(|known| known == name).unwrap_or(names.len()),
+                false => particle.kind as usize - 1,
             };
             if kind >= MOST_TYPES {
                 return Err(rows.line(index).error(format!("there can be at most {MOST_TYPES} types")));
@@ -110,7 +124,9 @@ impl Columns {
         frame.system.masses = masses.into_iter().map(|mass| mass.unwrap_or(1.0)).collect();
         frame.system.particles = particles;
         frame.has_velocities = self.velocity[0].is_some();
+        frame.has_masses = self.mass.is_some();
         frame.has_sizes = self.has_sizes;
+        frame.has_shapes = self.has_shapes;
         if !self.mobility.is_empty() {
             let is_fixed = |line: &Line| {
                 let mut flags = line.words().take(self.mobility.end).skip(self.mobility.start);
@@ -144,12 +160,11 @@ impl Columns {
         if mass <= 0.0 {
             return Err(line.error("a mass must be above 0"));
         }
-        let is_number = |word: &&str| word.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
         let (kind, name) = (self.kind.map(|at| words[at]), self.name.map(|at| words[at]));
         let (kind, name) = match kind.or(name).unwrap_or("1") {
-            number if is_number(&number) => match line.integer(number, "a type")? {
+            number if is_number(number) => match line.integer(number, "a type")? {
                 0 => return Err(line.error("types count from 1, but this one is 0")),
-                kind => (kind, name.filter(|name| !is_number(name)).unwrap_or_default()),
+                kind => (kind, name.unwrap_or_default()),
             },
             name if name.starts_with(|c: char| c.is_control() || c == '\u{fffd}') => {
                 return Err(line.error(format!("`{}` is no name of a type", shortened(name))));
@@ -159,6 +174,10 @@ impl Columns {
         let id = self.id.map_or(Ok(0), |at| line.integer(words[at], "an id"))?;
         Ok(Row { particle: Particle { id, kind, position, velocity }, name, mass })
     }
+}
+
+fn is_number(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c))
 }
 
 pub(super) fn unequal_masses(first: f64, other: f64) -> String {

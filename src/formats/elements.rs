@@ -32,3 +32,9 @@ pub(super) const ELEMENTS: [(&str, f64); 118] = [
 pub(super) fn weight(symbol: &str) -> Option<f64> {
     ELEMENTS.iter().find(|(other, _)| *other == symbol).map(|(_, weight)| *weight)
 }
+
+/// The symbol for an atomic number. Any other word stands for itself.
+pub(super) fn symbol(word: &str) -> &str {
+    let index = word.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+    index.and_then(|index| ELEMENTS.get(index)).map_or(word, |(symbol, _)| symbol)
+}

@@ -19,11 +19,17 @@ pub(super) fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io::Result<()> 
     for axis in 0..3 {
         writeln!(out, "{:e} {:e}", system.origin[axis], system.origin[axis] + system.size[axis])?;
     }
-    writeln!(out, "ITEM: ATOMS id type xu yu zu vx vy vz fx fy fz")?;
+    let positions = if snapshot.physics.wrapped { "x y z" } else { "xu yu zu" };
+    let has_masses = system.masses.iter().any(|&mass| mass != 1.0);
+    let mass = if has_masses { " mass" } else { "" };
+    writeln!(out, "ITEM: ATOMS id type {positions} vx vy vz fx fy fz{mass}")?;
     for (particle, force) in system.particles.iter().zip(forces) {
         write!(out, "{} {}", particle.id, particle.kind + 1)?;
         for value in [particle.position, particle.velocity, *force].iter().flat_map(DVec3::to_array) {
             write!(out, " {value:?}")?;
+        }
+        if has_masses {
+            write!(out, " {:?}", system.mass(particle))?;
         }
         writeln!(out)?;
     }
@@ -138,6 +144,10 @@ fn columns(line: &Line, names: &[&str]) -> Result<(Columns, bool)> {
         name: find("typelabel").or(find("element")),
         mass: find("mass"),
         has_sizes: find("radius").or(find("diameter")).is_some(),
+        has_shapes: names.iter().any(|name| {
+            let name = name.trim_start_matches("c_");
+            ["quat", "shape", "orient", "angmom", "omega", "mux"].iter().any(|start| name.starts_with(start))
+        }),
         charges: find("q").into_iter().collect(),
         ..Columns::default()
     };
@@ -167,7 +177,7 @@ pub(super) fn skip(scanner: &mut Scanner) -> Result<Option<u64>> {
         heading.read(&scanner.line())?;
     }
     let width = heading.columns.map_or(0, |columns| columns.width);
-    scanner.skip_rows(0, heading.count.unwrap_or_default(), width)?;
+    scanner.skip_rows(0, heading.count.unwrap_or_default(), width, true)?;
     Ok(heading.frame.step)
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::lammps_data::Preamble;
 use super::text::{TextFile, first_bytes, format_extension};
 use super::{gsd, lammps_dump, xyz};
 use crate::error::Result;
@@ -54,7 +55,7 @@ impl Opening {
             _ if is_gsd => Some(Format::Gsd),
             _ if lammps_dump::recognises(&text) => Some(Format::Dump),
             _ if xyz::recognises(&text) => Some(Format::Xyz),
-            _ if is_data => Some(Format::Data),
+            _ if is_data || Preamble::is_ours(&text) => Some(Format::Data),
             named => named,
         };
         let walls = match format {

@@ -1,5 +1,9 @@
 //! The particles of one step, with all that their file formats can hold. It may go to another thread.
 
+mod physics;
+
+pub(crate) use physics::Physics;
+
 use std::path::Path;
 
 use glam::{DVec3, IVec3};
@@ -28,6 +32,7 @@ pub(crate) struct Snapshot {
     /// With an entry for every two types, which states its style, cutoff and `r0`.
     pub pair: Pair,
     pub bonded: Bonded,
+    pub physics: Physics,
 }
 
 impl Snapshot {
@@ -45,25 +50,31 @@ impl Snapshot {
         })
     }
 
-    /// A notice of what the format of `path` should hold of this snapshot, and cannot.
+    /// A notice of what other programs will miss in the file of this name.
     pub fn omissions(&self, path: &Path) -> Option<String> {
-        let masses = &self.system.masses;
-        match Format::named(path)? {
-            Format::Dump if masses.iter().any(|&mass| mass != 1.0) => {
-                Some(format!("a dump holds no masses; a run from it needs particles.masses={masses:?}"))
-            }
-            Format::Data => {
-                let lost = Some(lammps_data::omissions(self)).filter(|lost| !lost.is_empty())?.join(" or ");
-                Some(format!("a data file cannot hold {lost}; a .ckpt holds the whole run"))
-            }
-            _ => None,
-        }
+        Format::named(path).filter(|format| *format == Format::Data)?;
+        let lost = Some(lammps_data::omissions(self)).filter(|lost| !lost.is_empty())?.join(" or ");
+        Some(format!(
+            "a data file's sections cannot hold {lost}; its comments do, which LAMMPS does not read"
+        ))
     }
 
-    /// Splits a position from `corner` into one inside the box, along the axes named, and its image.
-    pub(super) fn wrapped(&self, position: DVec3, corner: DVec3, periodic: [bool; 3]) -> (DVec3, IVec3) {
+    /// How far the box must reach beyond its low and its high walls to hold the particles that are
+    /// pressed into them. Other programs would lose those, or move them to the opposite side.
+    pub(super) fn overhang(&self) -> Option<[DVec3; 2]> {
+        let System { origin, size, particles, .. } = &self.system;
+        let beyond = particles.iter().fold([DVec3::ZERO; 2], |[below, above], particle| {
+            let place = particle.position - origin;
+            [below.max(-place), above.max(place - (1.0 - 1e-9) * size)]
+        });
+        Some(beyond.map(|depth| DVec3::select(self.walls.into(), depth, DVec3::ZERO)))
+            .filter(|beyond| *beyond != [DVec3::ZERO; 2])
+    }
+
+    /// Splits a position from `corner` into one inside the box, along periodic axes, and its image.
+    pub(super) fn wrapped(&self, position: DVec3, corner: DVec3) -> (DVec3, IVec3) {
         let size = self.system.size;
-        let image = DVec3::select(periodic.into(), ((position - corner) / size).floor(), DVec3::ZERO);
+        let image = DVec3::select(self.walls.into(), DVec3::ZERO, ((position - corner) / size).floor());
         (position - image * size, image.as_ivec3())
     }
 }

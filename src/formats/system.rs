@@ -11,6 +11,12 @@ pub(crate) struct System {
     pub masses: Vec<f64>,
     pub particles: Vec<Particle>,
     pub topology: Topology,
+    /// A data file's labels for the types of atoms, bonds, angles and dihedrals: one for each, or none.
+    pub labels: [Vec<String>; 4],
+    /// The id of each particle that a data file has put into a molecule, rising, with that molecule's id.
+    pub molecule_ids: Vec<[u64; 2]>,
+    /// The ids of the particles that a file marks as pinned, until a run takes them over.
+    pub pinned: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -88,6 +94,8 @@ impl System {
             .map(|particle| if stays(particle) { places.next() } else { None })
             .collect();
         self.particles.retain(stays);
+        let left = &self.particles;
+        self.molecule_ids.retain(|[id, _]| left.binary_search_by_key(id, |particle| particle.id).is_ok());
         prune(&mut self.topology.bonds, &moved);
         prune(&mut self.topology.angles, &moved);
         prune(&mut self.topology.dihedrals, &moved);

@@ -108,6 +108,17 @@ impl TextFile {
             .map(|(number, text)| Line::new(&self.path, number, text))
     }
 
+    /// What [`Line::unended`] makes of the last line.
+    pub fn unended(&self, is_generated: bool) -> Result<Option<String>> {
+        let last = self.text.rsplit('\n').next().unwrap_or_default();
+        if !may_be_cut(last) {
+            return Ok(None);
+        }
+        Line::new(&self.path, self.lines_before + self.text.lines().count(), last)
+            .unended(is_generated)
+            .map(Some)
+    }
+
     /// An error about what the file lacks, placed at its last line.
     pub fn error_at_end(&self, message: impl std::fmt::Display) -> Error {
         Error::at_line(&self.path, self.lines_before + self.text.lines().count().max(1), message)
@@ -167,9 +178,31 @@ impl<'a> Line<'a> {
         T::try_from(value).map_err(|_| self.error(format!("{what} is out of range: {value}")))
     }
 
+    /// A notice of what was read from a last line that [`may_be_cut`]. It is an error if the file is
+    /// from a program that ends all its lines, or if a number breaks off.
+    pub(super) fn unended(&self, is_generated: bool) -> Result<String> {
+        let mut words = self.words();
+        let last = words.next_back().unwrap_or_default();
+        let is_number = last.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
+        // Some write `1. 2. 3.`.
+        let breaks_off = is_number && last.ends_with('.') && !words.any(|word| word.ends_with('.'));
+        let last = shortened(last);
+        if is_generated || breaks_off {
+            let advice = "if the line is whole, end it with a newline";
+            return Err(self.error(format!("the file is cut within this line, at `{last}`; {advice}")));
+        }
+        let notice = format!("the last line has no end, so the file may be cut; it was read up to `{last}`");
+        Ok(self.error(notice).to_string())
+    }
+
     pub fn error(&self, message: impl std::fmt::Display) -> Error {
         Error::at_line(self.path, self.number, message)
     }
+}
+
+/// Whether nothing follows the last word of a line, not even a newline, so that it may have lost digits.
+pub(super) fn may_be_cut(line: &str) -> bool {
+    line.ends_with(|last: char| !last.is_whitespace()) && !line.contains('#')
 }
 
 /// The start of a word from a file, safe to print even if the file is binary.

@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::columns::{Columns, TILTED};
 use super::elements::{ELEMENTS, weight};
 use super::rows::Rows;
-use super::snapshot::Snapshot;
+use super::snapshot::{Physics, Snapshot};
 use super::text::{Line, TextFile, shortened};
 use super::trajectory::{FileFrame, Scanner, particle_count};
 use crate::error::Result;
@@ -23,7 +23,14 @@ pub(super) fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io::Result<()> 
     writeln!(out, "{}", system.particles.len())?;
     write!(out, "Lattice=\"{x:?} 0.0 0.0 0.0 {y:?} 0.0 0.0 0.0 {z:?}\" ")?;
     write!(out, "Origin=\"{:?} {:?} {:?}\" ", origin.x, origin.y, origin.z)?;
-    writeln!(out, "Properties={PROPERTIES} pbc=\"{periodic}\" step={step} time={time:?}")?;
+    write!(out, "Properties={PROPERTIES} pbc=\"{periodic}\" step={step} time={time:?} ")?;
+    let mut physics = snapshot.physics.clone();
+    physics.keys.retain(|key, _| key != "box.sides" && !key.starts_with("bonded"));
+    if !system.topology.is_empty() {
+        physics.lacks.push("the bonds of its molecules".into());
+    }
+    let escaped = physics.assignments().join(", ").replace('\\', "\\\\").replace('"', "\\\"");
+    writeln!(out, "mesoscope=\"{escaped}\"")?;
     // ASE refuses a species that is no element, and itself reads LAMMPS's type n as element n.
     let named = names.len() == system.masses.len() && names.iter().all(|name| weight(name).is_some());
     for (particle, force) in system.particles.iter().zip(forces) {
@@ -106,6 +113,16 @@ impl<'a> Keys<'a> {
         self.get("step").or(self.get("timestep"))?.parse().ok()
     }
 
+    fn is_ours(&self) -> bool {
+        self.get("Properties") == Some(PROPERTIES)
+    }
+
+    fn physics(&self) -> Result<Option<Physics>> {
+        let Some(escaped) = self.get("mesoscope") else { return Ok(None) };
+        let parts: Vec<String> = escaped.split("\\\\").map(|part| part.replace('\\', "")).collect();
+        Physics::parse(&parts.join("\\")).map(Some).map_err(|cause| self.line.error(cause))
+    }
+
     /// Without `pbc`, a frame with a box is periodic.
     fn walls(&self) -> Result<[bool; 3]> {
         let Some(words) = self.words("pbc") else { return Ok([self.get("Lattice").is_none(); 3]) };
@@ -154,12 +171,13 @@ impl<'a> Keys<'a> {
                 .line
                 .error("Properties needs a name, a kind and a count for each, as in pos:R:3"));
         };
-        let (mut columns, mut momenta) = (Columns::default(), None);
+        let (mut columns, mut momenta, mut numbers) = (Columns::default(), None, None);
         for [name, _, count] in triples {
             let (at, count) = (columns.width, self.line.integer::<u16>(count, "a count in Properties")?);
             let vector = [at, at + 1, at + 2].map(Some);
             match (name.to_lowercase().as_str(), count) {
                 ("species" | "element" | "symbols", 1) => columns.name = Some(at),
+                ("z" | "numbers", 1) => numbers = Some(at),
                 ("pos" | "positions", 3) => columns.position = vector,
                 ("id", 1) => columns.id = Some(at),
                 ("type", 1) => columns.kind = Some(at),
@@ -169,6 +187,9 @@ impl<'a> Keys<'a> {
                 ("charge" | "charges" | "initial_charges" | "q", 1) => columns.charges.push(at),
                 ("move_mask", _) => columns.mobility = at..at + usize::from(count),
                 ("radius" | "radii" | "diameter", 1) => columns.has_sizes = true,
+                ("aspherical_shape" | "shape" | "orientation" | "quaternions" | "dipoles", _) => {
+                    columns.has_shapes = true
+                }
                 _ => {}
             }
             columns.width += usize::from(count);
@@ -182,6 +203,10 @@ impl<'a> Keys<'a> {
         columns.layout = shortened(properties);
         let momenta = momenta.filter(|_| columns.velocity[0].is_none());
         columns.velocity = momenta.unwrap_or(columns.velocity);
+        // Momenta without masses are those of the elements.
+        columns.has_atomic_numbers =
+            (columns.name.is_none() && numbers.is_some()) || (momenta.is_some() && columns.mass.is_none());
+        columns.name = columns.name.or(numbers);
         Ok((columns, momenta.is_some()))
     }
 }
@@ -192,30 +217,28 @@ pub(super) fn skip(scanner: &mut Scanner) -> Result<Option<u64>> {
     let count = particle_count(&scanner.line())?;
     scanner.require_line("after its count")?;
     let is_empty = scanner.raw_line().text.is_empty();
-    if is_empty {
+    if is_empty && count > 0 {
         scanner.require_row("before its particles")?;
         if !scanner.raw_line().text.contains('=') {
-            return scanner.skip_rows(1, count, 4).map(|()| None);
+            return scanner.skip_rows(1, count, 4, false).map(|()| None);
         }
     }
     let keys = Keys::of(&scanner.raw_line());
-    let (step, width) = (keys.step(), keys.columns(0)?.0.width);
-    scanner.skip_rows(0, count, width).map(|()| step)
+    let (step, width, is_ours) = (keys.step(), keys.columns(0)?.0.width, keys.is_ours());
+    scanner.skip_rows(0, count, width, is_ours).map(|()| step)
 }
 
 /// `file` holds one frame that [`skip`] has passed over.
 pub(super) fn read(file: &TextFile, names: &[String]) -> Result<FileFrame> {
     let line = comment(file).ok_or_else(|| file.error_at_end("the frame ends after its count"))?;
     let (keys, rows) = (Keys::of(&line), Rows::after(file, line.number));
-    let first = rows.iter().next().ok_or_else(|| file.error_at_end("the frame has no particles"))?;
-    let (columns, are_momenta) = keys.columns(first.words().count())?;
+    let (columns, are_momenta) = keys.columns(rows.iter().next().map_or(0, |first| first.words().count()))?;
     let mut frame = FileFrame {
         step: keys.step(),
         time: keys.get("time").and_then(|time| time.parse().ok()).filter(|time: &f64| time.is_finite()),
         walls: keys.walls()?,
         names: names.to_vec(),
-        // Nothing in the file says otherwise.
-        unwrapped: true,
+        physics: keys.physics()?,
         ..FileFrame::default()
     };
     let size = keys.size(frame.walls)?;
@@ -226,6 +249,7 @@ pub(super) fn read(file: &TextFile, names: &[String]) -> Result<FileFrame> {
         Some(_) => return Err(line.error("Origin needs 3 numbers")),
     };
     columns.read(&rows, &mut frame)?;
+    frame.has_masses |= are_momenta;
     let system = &mut frame.system;
     if are_momenta {
         // ASE leaves out masses that are the elements' own.
@@ -236,15 +260,23 @@ pub(super) fn read(file: &TextFile, names: &[String]) -> Result<FileFrame> {
             particle.velocity /= system.masses[particle.kind as usize];
         }
     }
-    for axis in (0..3).filter(|&axis| frame.walls[axis]) {
+    if keys.is_ours() || system.particles.is_empty() {
+        frame.unwrapped = !frame.physics.as_ref().is_some_and(|physics| physics.wrapped);
+        return Ok(frame);
+    }
+    for axis in 0..3 {
         let places = system.particles.iter().map(|particle| particle.position[axis]);
         let (low, high) = places.fold((f64::MAX, f64::MIN), |(low, high), at| (low.min(at), high.max(at)));
         let start = system.origin[axis];
-        // An open side bounds nothing in this format, so the walls go where they hold everything.
-        if size[axis] == 0.0 || low < start - 1.0 || high > start + size[axis] + 1.0 {
+        if !frame.walls[axis] {
+            // The format does not say so, but wrapped particles could not be this far apart.
+            frame.unwrapped |= high - low > 1.25 * size[axis];
+        } else if size[axis] == 0.0 || low < start - 1.0 || high > start + size[axis] + 1.0 {
+            // An open side bounds nothing in this format, so the walls go where they hold everything.
             let margin = if low == high && axis == 2 { 0.5 } else { 2.0 };
             (system.origin[axis], system.size[axis]) = (low - margin, high - low + 2.0 * margin);
         }
     }
+    frame.unwrapped |= frame.walls == [true; 3];
     Ok(frame)
 }

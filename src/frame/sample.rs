@@ -54,6 +54,17 @@ impl Sample {
         self
     }
 
+    pub(crate) fn zeroed_but(mut self, kept: &[&str]) -> Self {
+        for (_, reading) in self.readings.iter_mut().filter(|(name, _)| !kept.contains(&name.as_str())) {
+            match reading {
+                Reading::Number(value) => *value = 0.0,
+                Reading::Vector(value) => *value = [0.0; 3],
+                Reading::Flag(_) => {}
+            }
+        }
+        self
+    }
+
     pub(crate) fn readings(&self) -> &[(String, Reading)] {
         &self.readings
     }

@@ -2,10 +2,23 @@
 
 use super::setup::Setup;
 use super::space::Space;
+use crate::error::Error;
 use crate::formats::system::System;
-use crate::scene::particles::{BondStyle, Bonded};
+use crate::scene::particles::{BondStyle, Bonded, Integrator};
 
-/// The likely cause, from the state in which the particle at `culprit` could not take a step.
+/// The error for the state in which the particle at `culprit` could not take a step.
+pub(super) fn blow_up(
+    step: u64,
+    system: &System,
+    space: &Space,
+    setup: &Setup,
+    bonded: &Bonded,
+    culprit: usize,
+) -> Error {
+    let (id, cause) = named_cause(system, space, setup, bonded, culprit);
+    Error::run(format!("the run blew up at step {step}: {cause}")).blaming(id)
+}
+
 pub(super) fn cause(
     system: &System,
     space: &Space,
@@ -13,6 +26,17 @@ pub(super) fn cause(
     bonded: &Bonded,
     culprit: usize,
 ) -> String {
+    named_cause(system, space, setup, bonded, culprit).1
+}
+
+/// The likely cause, after the id of the first particle that it names.
+fn named_cause(
+    system: &System,
+    space: &Space,
+    setup: &Setup,
+    bonded: &Bonded,
+    culprit: usize,
+) -> (u64, String) {
     let own = &system.particles[culprit];
     let distance = |a: usize, b: usize| {
         space.nearest_image(system.particles[a].position - system.particles[b].position).length()
@@ -26,10 +50,11 @@ pub(super) fn cause(
             && length > kind.r0 * if a == culprit || b == culprit { 0.99 } else { 1.0 }
         {
             let (a, b) = (system.particles[a].id, system.particles[b].id);
-            return format!(
+            let cause = format!(
                 "the FENE bond between particles {a} and {b} is {length:.3} long, and its limit is {}; {smaller_step}, or start with shorter bonds",
                 kind.r0
             );
+            return (a, cause);
         }
     }
     let interacts = |&other: &usize| {
@@ -48,23 +73,31 @@ pub(super) fn cause(
         let contact = 0.5
             * (setup.potential.diameters[own.kind as usize] + setup.potential.diameters[other.kind as usize]);
         if distance < 0.8 * contact {
-            return format!(
-                "particles {} and {} overlap, {distance:.3} apart; {smaller_step}, or relax an overlapping start with the integrator `fire`",
-                own.id, other.id
-            );
+            let apart = (own.position - other.position).length();
+            let cause = match () {
+                _ if distance > 1e-6 * contact && setup.integrator != Integrator::Fire => format!(
+                    "overlap, {distance:.3} apart; {smaller_step}, or relax an overlapping start with the integrator `fire`"
+                ),
+                _ if distance > 1e-6 * contact => format!(
+                    "overlap, {distance:.1e} apart, so that their force is too large to compute; move one, or take double precision"
+                ),
+                _ if apart < contact => {
+                    "lie on one spot, where no force can part them; move or remove one".into()
+                }
+                _ => "lie on one spot across a periodic side; remove one, or lengthen the box".into(),
+            };
+            return (own.id, format!("particles {} and {} {cause}", own.id, other.id));
         }
     }
     let beyond_wall = ((own.position - system.center()).abs() - 0.5 * space.size) * (1.0 - space.periodic());
     if beyond_wall.max_element() > 0.25 * setup.diameter {
-        return format!(
-            "particle {} went through a wall; raise box.wall_stiffness, or {smaller_step}",
-            own.id
-        );
+        let advice = format!("raise box.wall_stiffness, or {smaller_step}");
+        return (own.id, format!("particle {} went through a wall; {advice}", own.id));
     }
     let rigid = setup
         .constraints
         .as_ref()
         .is_some_and(|constraints| constraints.members.items.contains(&(culprit as u32)));
     let trouble = if rigid { "for its rigid bonds to hold" } else { "for this time step" };
-    format!("particle {} moves too fast {trouble}; {smaller_step}", own.id)
+    (own.id, format!("particle {} moves too fast {trouble}; {smaller_step}", own.id))
 }

@@ -5,13 +5,11 @@ use std::path::Path;
 use super::particles::{Particles, Side};
 use super::{Scene, Settings, nematic};
 use crate::error::{Error, Result};
-use crate::formats::lammps_data::Preamble;
 use crate::formats::recognition::{Format, Opening};
 use crate::formats::text::shortened;
 use crate::formats::trajectory::Trajectory;
 
-const PLAYING: &str = "A trajectory. It holds no forces, so energies follow from the settings below, which a \
-                       run from one of its frames takes too.";
+const PLAYING: &str = "A trajectory. Its energies follow from the settings below, which a run from one of its frames takes too.";
 
 impl Settings {
     /// Default settings around a file of particles or of a lattice.
@@ -34,16 +32,9 @@ impl Settings {
                 Err(Error::at_line(path, first.map_or(1, |line| line.number), cause))
             });
         }
-        let Preamble { dimension, walls, pair, pair_scale, .. } = Preamble::of(&opening.text);
-        settings.particles =
-            Some(Particles { file: Some(path.to_owned()), dimension, ..Particles::default() });
+        settings.particles = Some(Particles { file: Some(path.to_owned()), ..Particles::default() });
         settings.region.sides =
-            walls.unwrap_or(opening.walls).map(|wall| if wall { Side::Wall } else { Side::Periodic }).into();
-        if let Some(pair) = pair {
-            (settings.pair.cutoff, settings.pair.shift, settings.pair.tail) =
-                (pair.cutoff, pair.shift, pair.tail);
-        }
-        settings.bonded.pair_scale = pair_scale;
+            opening.walls.map(|wall| if wall { Side::Wall } else { Side::Periodic }).into();
         Ok(settings)
     }
 }

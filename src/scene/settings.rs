@@ -1,5 +1,8 @@
 //! All keys of a scene.
 
+mod idle;
+mod physics;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 

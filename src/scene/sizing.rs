@@ -10,9 +10,11 @@ use crate::error::{Error, Result};
 const SIZES: [&str; 5] = ["particles.cells", "particles.count", "particles.file", "box.size", "nematic.size"];
 
 impl Scene {
-    /// The scene as it runs there. It has no `[cuda]` left, so it is the same on any backend.
+    /// The scene as it runs there, with the keys that its file brings.
+    /// It has no `[cuda]` left, so it is the same on any backend.
     pub(crate) fn sized_for(&self, compute: &Compute) -> Result<Self> {
-        self.sized(matches!(compute, Compute::Cuda(_)))
+        let mut scene = self.sized(matches!(compute, Compute::Cuda(_)))?;
+        scene.inherit().map(|()| scene)
     }
 
     pub(crate) fn sized(&self, for_cuda: bool) -> Result<Self> {

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
-use super::nematic::Method;
-use super::{Change, Command, Scene, Settings};
+use super::{Change, Command, Scene, Settings, keys};
 use crate::error::{Error, Result, require};
 
 const MOST_POINTS: usize = 1000;
@@ -65,19 +64,6 @@ impl Plan {
             "sweep.steps",
             format_args!("must be enough for {FEWEST_SAMPLES} samples, one every {} steps", self.every),
         )?;
-        let settings = if self.restart { &scene.settings } else { running };
-        require(
-            self.key != "dynamics.temperature" || settings.dynamics.integrator.is_thermostat(),
-            "sweep.key",
-            "only a thermostat heeds dynamics.temperature; set dynamics.integrator to langevin, rescale or nose_hoover",
-        )?;
-        require(
-            self.key != "relax.noise"
-                || settings.nematic.is_none()
-                || settings.relax.method == Method::ModelA,
-            "sweep.key",
-            "a minimiser ignores relax.noise; set relax.method to model_a",
-        )?;
         let values = self.values()?;
         for &value in &values {
             let restarted = self.scene(scene, value).and_then(|scene| scene.settings.validate());
@@ -86,6 +72,12 @@ impl Plan {
                 let hint =
                     if restarted.is_ok() { "; `restart` starts the scene anew for each value" } else { "" };
                 return Err(Error::key("sweep.key", format!("at {value}: {error}{hint}")));
+            }
+            let idle = running.with(&self.assignment(value))?.idle_keys();
+            if let Some(idle) =
+                idle.iter().find(|idle| !idle.is_common && keys::is_within(&self.key, &idle.key))
+            {
+                return Err(Error::key("sweep.key", idle));
             }
         }
         Ok(values)

@@ -25,9 +25,10 @@ const TABLE_FILE: &str = "A LAMMPS pair table, relative to the scene. Press Ente
 const KEYWORD: &str = "The section of the table file";
 
 pub(super) fn cutoff(ui: &mut Ui, pair: &mut Pair) {
+    let usual = pair.common_cutoff();
     row("Cutoff", "Pairs farther apart than this, in σ, feel no force. Near 1.12 only repulsion is left")
         .unit(Quantity::Length)
-        .slider(ui, &mut pair.cutoff, linear(1.0, 5.0));
+        .slider_or(ui, &mut pair.cutoff, usual, linear(1.0, 5.0));
 }
 
 pub(super) fn show(ui: &mut Ui, session: &mut Session, picture: &ParticlePicture) {
@@ -110,6 +111,7 @@ fn coefficients(ui: &mut Ui, pair: &mut Pair, types: [u32; 2], mixture: bool) {
         }
         return;
     };
+    let usual_cutoff = pair.usual_cutoff(&pair.coefficients[index]);
     let entry = &mut pair.coefficients[index];
     if mixture || entry.style.is_some() {
         let own = STYLES.map(|(style, name, tip)| (Some(style), name, tip));
@@ -137,7 +139,7 @@ fn coefficients(ui: &mut Ui, pair: &mut Pair, types: [u32; 2], mixture: bool) {
                 &mut entry.alpha,
                 linear(1.0, 15.0),
             );
-            let usual = entry.sigma * 2f64.powf(1.0 / 6.0);
+            let usual = entry.sigma * crate::force_field::LJ_MINIMUM;
             row("Minimum r₀", "Where the well is deepest").unit(Quantity::Length).slider_or(
                 ui,
                 &mut entry.r0,
@@ -164,7 +166,7 @@ fn coefficients(ui: &mut Ui, pair: &mut Pair, types: [u32; 2], mixture: bool) {
     if mixture || entry.cutoff.is_some() {
         row("Own cutoff", "For this pair alone; it scales with the common cutoff")
             .unit(Quantity::Length)
-            .optional(ui, &mut entry.cutoff, "Common cutoff", pair.cutoff, linear(1.0, 5.0));
+            .optional(ui, &mut entry.cutoff, "Common cutoff", usual_cutoff, linear(1.0, 5.0));
     }
     if types[0] != types[1] && button(ui, "Use the mixing rule", "Drop this pair's own coefficients") {
         pair.coefficients.remove(index);

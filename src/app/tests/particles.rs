@@ -93,7 +93,6 @@ fn thermostats_barostat_and_fire() {
         ("Damping time", "dynamics.damping", 0.2),
         ("Target pressure", "dynamics.pressure", 9.0),
         ("Barostat time", "dynamics.pressure_damping", 1.0),
-        ("Compressibility", "dynamics.compressibility", 0.05),
     ]);
     driver.click("Full speed");
     driver.click("Play");
@@ -329,7 +328,7 @@ fn a_new_start_keeps_the_forces() {
     let particles = picture(&driver);
     assert_eq!((particles.beads.len(), particles.bonds.len(), particles.types), (120, 90, 2));
     assert_eq!(
-        (driver.settings().pair.cutoff, driver.settings().particles.as_ref().unwrap().seed),
+        (driver.settings().pair.common_cutoff(), driver.settings().particles.as_ref().unwrap().seed),
         (2.0, Some(7))
     );
     assert!(

@@ -40,6 +40,6 @@ fn a_trajectory_plays_goes_to_any_frame_and_starts_a_run_there() {
     driver.set("Cutoff", 2.0);
     driver.click("Run from this frame");
     driver.until(|status| status.frame.sample.step() > 10);
-    assert_eq!((driver.reading("kinetic_energy"), driver.settings().pair.cutoff), (4.5, 2.0));
+    assert_eq!((driver.reading("kinetic_energy"), driver.settings().pair.common_cutoff()), (4.5, 2.0));
     assert!(!driver.shows("Run from this frame"));
 }

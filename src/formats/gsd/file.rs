@@ -158,6 +158,10 @@ impl Index {
         self.frames
     }
 
+    pub(super) fn has_name(&self, name: &str) -> bool {
+        self.names.iter().any(|own| own == name)
+    }
+
     pub(super) fn find(&self, frame: usize, name: &str) -> Option<&Entry> {
         let first = self.entries.partition_point(|entry| entry.frame < frame as u64);
         let mut own = self.entries[first..].iter().take_while(|entry| entry.frame == frame as u64);

@@ -8,6 +8,9 @@ pub(super) use file::Index;
 pub(super) use read::read;
 pub(super) use write::{Appender, write};
 
+/// The chunk of a [`Physics`](super::snapshot::Physics), as text. HOOMD's tools pass over it.
+const PHYSICS: &str = "mesoscope/physics";
+
 pub(super) fn recognises(start: &[u8]) -> bool {
     start.starts_with(&file::MAGIC.to_ne_bytes())
 }

@@ -11,6 +11,7 @@ use super::file::{Index, text};
 use crate::error::{Error, Result};
 use crate::force_field::{MOST_BONDED_TYPES, MOST_PARTICLES, MOST_TYPES};
 use crate::formats::columns::{TILTED, require_near, unequal_masses};
+use crate::formats::snapshot::Physics;
 use crate::formats::system::{Group, Particle};
 use crate::formats::text::unreadable;
 use crate::formats::trajectory::FileFrame;
@@ -33,7 +34,9 @@ pub(in crate::formats) fn read(
         step: Some(chunks.whole("configuration/step")?.unwrap_or(0)),
         time: chunks.table("log/time", 1, 1).ok().flatten().map(|time| time[0]),
         names: chunks.names("particles/types", MOST_TYPES)?,
-        unwrapped: true,
+        physics: chunks.physics()?,
+        has_masses: true,
+        has_shapes: chunks.has_shapes()?,
         ..FileFrame::default()
     };
     chunks.read_box(&mut frame)?;
@@ -82,6 +85,32 @@ impl Chunks<'_> {
         Ok(self.table(name, 1, 1)?.map(|numbers| numbers[0] as u64))
     }
 
+    /// The bytes of a chunk whose size may differ from frame to frame.
+    fn text(&mut self, name: &str) -> Result<Option<String>> {
+        let entry = self.index.find(self.frame, name).or(self.index.find(0, name));
+        let bytes = entry.map(|entry| entry.bytes(self.file)).transpose();
+        let bytes = bytes.map_err(|error| unreadable(self.path, error))?;
+        Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into()))
+    }
+
+    fn physics(&mut self) -> Result<Option<Physics>> {
+        let text = self.text(super::PHYSICS)?;
+        text.map(|text| Physics::parse(&text).map_err(|cause| self.error(cause))).transpose()
+    }
+
+    fn has_shapes(&mut self) -> Result<bool> {
+        let shapes = self.text("particles/type_shapes")?.unwrap_or_default();
+        let count = self.whole("particles/N")?.unwrap_or(0);
+        let mut differs = |name: &str, usual: &[f64]| -> Result<bool> {
+            let table = self.table(name, count, usual.len() as u32)?;
+            Ok(table.is_some_and(|table| table.chunks(usual.len()).any(|row| row != usual)))
+        };
+        Ok(shapes.split('\0').any(|shape| shape.contains("\"type\"") && !shape.contains("\"Sphere\""))
+            || differs("particles/orientation", &[1.0, 0.0, 0.0, 0.0])?
+            || differs("particles/moment_inertia", &[0.0; 3])?
+            || differs("particles/angmom", &[0.0; 4])?)
+    }
+
     fn names(&mut self, name: &str, most: usize) -> Result<Vec<String>> {
         let entry = self.index.find(self.frame, name).or(self.index.find(0, name));
         let Some(entry) = entry.filter(|entry| entry.rows > 0 && entry.columns > 0) else {
@@ -113,11 +142,11 @@ impl Chunks<'_> {
 
     fn read_particles(&mut self, frame: &mut FileFrame) -> Result<()> {
         let count = self.whole("particles/N")?.unwrap_or(0);
-        if !(1..=MOST_PARTICLES as u64).contains(&count) {
-            return Err(self.error(format!("it has {count} particles, but needs 1 to {MOST_PARTICLES}")));
+        if count > MOST_PARTICLES as u64 {
+            return Err(self.error(format!("{count} particles are more than the limit of {MOST_PARTICLES}")));
         }
         let mut table = |name: &str, columns| self.table(&format!("particles/{name}"), count, columns);
-        let positions = table("position", 3)?.or((count == 1).then(|| vec![0.0; 3]));
+        let positions = table("position", 3)?.or((count <= 1).then(|| vec![0.0; 3 * count as usize]));
         let (velocities, images) = (table("velocity", 3)?, table("image", 3)?);
         let (kinds, own_masses) = (table("typeid", 1)?, table("mass", 1)?);
         let (charges, bodies) = (table("charge", 1)?, table("body", 1)?);
@@ -161,6 +190,7 @@ impl Chunks<'_> {
         }
         system.masses = masses.into_iter().map(|mass| mass.unwrap_or(1.0)).collect();
         frame.has_velocities = velocities.is_some();
+        frame.unwrapped = images.is_some() && !frame.physics.as_ref().is_some_and(|physics| physics.wrapped);
         Ok(())
     }
 

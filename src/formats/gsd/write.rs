@@ -5,16 +5,16 @@ use std::io::{self, Cursor, Write};
 use std::path::Path;
 
 use bytemuck::Pod;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::file::{Chunk, Growing, Index, Target, kind};
 use crate::error::{Error, Result};
 use crate::formats::output::write_failed;
-use crate::formats::snapshot::Snapshot;
+use crate::formats::snapshot::{Physics, Snapshot};
 use crate::formats::system::Group;
 
-const NAMES: [&str; 23] = [
+const NAMES: [&str; 24] = [
     "configuration/step",
     "configuration/dimensions",
     "configuration/box",
@@ -38,6 +38,7 @@ const NAMES: [&str; 23] = [
     "dihedrals/typeid",
     "dihedrals/group",
     "log/time",
+    super::PHYSICS,
 ];
 
 /// A file of one frame.
@@ -51,11 +52,13 @@ pub(in crate::formats) struct Appender {
     file: Growing,
     /// The name, width and hash of each chunk of the first frame, which later ones need not repeat.
     first: Vec<(u16, u32, u128)>,
+    /// How many of [`NAMES`] the file has. One of release 0.1 lacks the last.
+    names: usize,
 }
 
 impl Appender {
     pub fn begin(file: &mut dyn Target) -> io::Result<Self> {
-        Ok(Self { file: Growing::begin(file, &NAMES)?, first: Vec::new() })
+        Ok(Self { file: Growing::begin(file, &NAMES)?, first: Vec::new(), names: NAMES.len() })
     }
 
     /// Goes on after the frames that come before `step`.
@@ -65,14 +68,17 @@ impl Appender {
             own.is_some_and(|own| own.first().is_some_and(|&own| (own as u64) < step))
         };
         let frames = (0..index.frames()).take_while(&mut is_earlier).count() as u64;
-        let file = Growing::resume(file, index, &NAMES, frames).map_err(|error| write_failed(path, error))?;
+        let names = NAMES.len() - usize::from(!index.has_name(super::PHYSICS));
+        let file = Growing::resume(file, index, &NAMES[..names], frames)
+            .map_err(|error| write_failed(path, error))?;
         let foreign = || Error::in_file(path, "was written by another program, so no frames can be added");
-        Ok(Self { file: file.ok_or_else(foreign)?, first: Vec::new() })
+        Ok(Self { file: file.ok_or_else(foreign)?, first: Vec::new(), names })
     }
 
     pub fn append(&mut self, file: &mut dyn Target, snapshot: &Snapshot) -> io::Result<()> {
         let mark = |chunk: &Chunk| (chunk.name, chunk.columns, xxh3_128(&chunk.bytes));
         let mut chunks = chunks(snapshot);
+        chunks.retain(|chunk| usize::from(chunk.name) < self.names);
         if self.file.frames == 0 {
             self.first = chunks.iter().map(mark).collect();
         } else {
@@ -102,11 +108,13 @@ fn type_names(name: &str, types: usize, names: &[String]) -> Chunk {
 
 fn chunks(snapshot: &Snapshot) -> Vec<Chunk> {
     let (system, bonded, flat) = (&snapshot.system, &snapshot.bonded, snapshot.dimension == 2);
-    let (particles, size) = (&system.particles, system.size.as_vec3());
+    // The box is centred, so it grows alike on both sides.
+    let overhang = snapshot.overhang().map(|[below, above]| below.max(above));
+    let (particles, size) =
+        (&system.particles, (system.size + 2.0 * overhang.unwrap_or(DVec3::ZERO)).as_vec3());
     let (positions, images): (Vec<_>, Vec<_>) = (particles.iter())
         .map(|particle| {
-            let (at, image) =
-                snapshot.wrapped(particle.position - system.center(), -0.5 * system.size, [true; 3]);
+            let (at, image) = snapshot.wrapped(particle.position - system.center(), -0.5 * system.size);
             // Rounding must not put a particle on the upper side, which is outside for HOOMD.
             (at.as_vec3().clamp(-0.5 * size, (0.5 * size).map(f32::next_down)), image)
         })
@@ -135,6 +143,11 @@ fn chunks(snapshot: &Snapshot) -> Vec<Chunk> {
     groups(&mut chunks, "angles", bonded.angles.len(), &system.topology.angles);
     groups(&mut chunks, "dihedrals", bonded.dihedrals.len(), &system.topology.dihedrals);
     chunks.push(chunk("log/time", kind::F64, 1, &[snapshot.time]));
+    let mut physics = Physics { overhang: overhang.map(|depth| [depth; 2]), ..snapshot.physics.clone() };
+    // Here a particle's id is its place.
+    let pinned = (1..).zip(particles).filter(|(_, particle)| snapshot.physics.is_pinned(particle.id));
+    physics.pin(pinned.map(|(id, _)| id));
+    chunks.push(chunk(super::PHYSICS, kind::U8, 1, physics.assignments().join(", ").as_bytes()));
     chunks
 }
 

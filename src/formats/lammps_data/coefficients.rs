@@ -98,8 +98,8 @@ pub(super) fn pairs(
         (None, None) => return Ok((Vec::new(), false)),
     };
     // The other styles need what only their command says.
-    let (mut known, commands) = (vec!["lj/cut", "morse"], preamble.pair.as_ref());
-    known.extend(commands.map(|commands| commands.style).filter(|style| !known.contains(style)));
+    let mut known = vec!["lj/cut", "morse"];
+    known.extend(preamble.pair_style.filter(|style| !known.contains(style)));
     let named = style(&section.title, &known)?;
     let style = match named {
         Some("morse" | "morse/smooth/linear") => Some(PairStyle::Morse),
@@ -114,7 +114,7 @@ pub(super) fn pairs(
         // A strength that is still to be mixed must not be lost.
         let entry =
             if type_columns == 2 || entry.epsilon == 0.0 { without_zero_lengths(entry) } else { entry };
-        let kappa = commands.and_then(|commands| commands.kappa).unwrap_or(entry.kappa);
+        let kappa = preamble.kappa.unwrap_or(entry.kappa);
         Ok(PairEntry { types: [first + 1, second + 1], style, kappa, ..entry })
     };
     Ok((section.rows.iter().map(entry).collect::<Result<_>>()?, named.is_some()))

@@ -30,6 +30,9 @@ pub(crate) struct DataFile {
     pub pairs: Result<Vec<PairEntry>>,
     pub bonded: Result<Bonded>,
     pub preamble: Preamble,
+    pub has_velocities: bool,
+    /// A notice, if the last line may have lost digits.
+    pub unended: Option<String>,
     /// Whether the title of the pair coefficients says whose they are.
     pub names_pair_style: bool,
     /// The rows of `Masses` and of the `Coeffs` sections, whose meaning a script's styles decide.
@@ -93,18 +96,27 @@ pub(super) fn parse(file: &TextFile, atom_style: Option<&str>) -> Result<DataFil
         masses: masses(&sections, &header)?,
         ..System::default()
     };
-    system.particles = atoms(&sections, &header, atom_style)?;
-    read_velocities(&sections, &mut system.particles)?;
+    system.labels = [&header.atoms, &header.bonds, &header.angles, &header.dihedrals]
+        .map(|count| count.types.labels.clone());
+    read_atoms(&sections, &header, atom_style, &mut system)?;
+    let has_velocities = read_velocities(&sections, &mut system.particles)?;
     system.topology.bonds = groups(&sections, "Bonds", &header.bonds, &system.particles)?;
     system.topology.angles = groups(&sections, "Angles", &header.angles, &system.particles)?;
     system.topology.dihedrals = groups(&sections, "Dihedrals", &header.dihedrals, &system.particles)?;
-    let preamble = Preamble::of(file);
+    let preamble = Preamble::of(file)?;
+    let unended = file.unended(preamble.is_generated)?;
+    if Preamble::is_ours(file) && !has_velocities && system.topology.is_empty() {
+        let advice = "if they were removed on purpose, change the first line";
+        return Err(file.error_at_end(format!("the file is cut before its `Velocities`; {advice}")));
+    }
     let pairs = coefficients::pairs(&sections, &header, &preamble);
     Ok(DataFile {
         system,
         names_pair_style: pairs.as_ref().is_ok_and(|(_, is_named)| *is_named),
         pairs: pairs.map(|(entries, _)| entries),
         preamble,
+        has_velocities,
+        unended,
         bonded: coefficients::bonded(&sections, &header),
         constants: sections.constants(),
         types: [header.atoms.types, header.bonds.types, header.angles.types, header.dihedrals.types],
@@ -140,14 +152,15 @@ fn masses(sections: &Sections, header: &Header) -> Result<Vec<f64>> {
     Ok(if masses.is_empty() { vec![1.0; header.atoms.types.count] } else { masses })
 }
 
-fn atoms(sections: &Sections, header: &Header, style: Option<&str>) -> Result<Vec<Particle>> {
+fn read_atoms(sections: &Sections, header: &Header, style: Option<&str>, system: &mut System) -> Result<()> {
     let section = sections.required("Atoms", header.atoms.items)?;
     let first = section.rows.iter().next().expect("the header declares atoms");
     let layout = atom_layout(&section.title, &first, header, style)?;
     let column = |name| layout.split(' ').position(|other| other == name);
     let (width, kind_at, charge_at) =
         (layout.split(' ').count(), column("type").unwrap_or(1), column("charge"));
-    let mut atoms = section.rows.parse(Particle::NONE, &|line, words| {
+    let molecule_at = column("molecule");
+    let atoms = section.rows.parse((Particle::NONE, 0), &|line, words| {
         if words.len() != width && words.len() != width + 3 {
             return Err(line.wrong_columns(&format!("{layout} [ix iy iz]")));
         }
@@ -160,10 +173,14 @@ fn atoms(sections: &Sections, header: &Header, style: Option<&str>) -> Result<Ve
         }
         require_near((position - header.origin) / header.size).map_err(|cause| line.error(cause))?;
         let (id, kind) = (line.integer(words[0], "an id")?, header.atoms.types.find(line, words[kind_at])?);
-        Ok(Particle { id, kind, position, velocity: DVec3::ZERO })
+        let molecule = molecule_at.map_or(Ok(0), |at| line.integer(words[at], "a molecule's id"))?;
+        Ok((Particle { id, kind, position, velocity: DVec3::ZERO }, molecule))
     })?;
-    sort_by_id(&mut atoms, &section.rows, 0)?;
-    Ok(atoms)
+    let members = atoms.iter().filter(|(_, molecule)| *molecule > 0);
+    system.molecule_ids = members.map(|(atom, molecule)| [atom.id, *molecule]).collect();
+    system.molecule_ids.sort_unstable();
+    system.particles = atoms.into_iter().map(|(atom, _)| atom).collect();
+    sort_by_id(&mut system.particles, &section.rows, 0)
 }
 
 /// The columns of an atom before its image flags, from the style in `Atoms # style` or else their number.
@@ -203,8 +220,9 @@ fn index_of(line: &Line, word: &str, particles: &[Particle]) -> Result<usize> {
         .ok_or_else(|| line.error(format!("there is no atom with id {}", shortened(word))))
 }
 
-fn read_velocities(sections: &Sections, particles: &mut [Particle]) -> Result<()> {
-    let Some(section) = sections.optional("Velocities", particles.len())? else { return Ok(()) };
+/// Tells whether there are any.
+fn read_velocities(sections: &Sections, particles: &mut [Particle]) -> Result<bool> {
+    let Some(section) = sections.optional("Velocities", particles.len())? else { return Ok(false) };
     let velocities = section.rows.parse((0, DVec3::ZERO), &|line, words| match words.len() {
         4 => Ok((index_of(line, words[0], particles)?, vector(line, &words[1..], "a velocity")?)),
         _ => Err(line.wrong_columns("id vx vy vz")),
@@ -217,7 +235,7 @@ fn read_velocities(sections: &Sections, particles: &mut [Particle]) -> Result<()
         }
         particles[index].velocity = velocity;
     }
-    Ok(())
+    Ok(true)
 }
 
 fn groups<const N: usize>(

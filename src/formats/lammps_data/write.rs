@@ -4,11 +4,10 @@ use std::io::{self, Write};
 
 use glam::DVec3;
 
-use crate::force_field::{BondStyle, PairEntry, PairStyle, Shift};
-use crate::formats::snapshot::Snapshot;
+use super::preamble::{TITLE, checksum, write_physics};
+use crate::force_field::{AngleType, BondStyle, PairEntry, PairStyle, Shift};
+use crate::formats::snapshot::{Physics, Snapshot};
 use crate::formats::system::Group;
-
-pub(super) const TITLE: &str = "LAMMPS data file from Mesoscope";
 
 /// A `Coeffs` section, and the commands that it needs. What one style cannot hold has none.
 struct Coefficients {
@@ -28,7 +27,8 @@ pub(in crate::formats) fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io:
     ];
     let terms: Vec<_> = terms.into_iter().filter(|(_, items, ..)| *items > 0).collect();
     let atom_style = match terms.last() {
-        None => "atomic",
+        None if system.molecule_ids.is_empty() => "atomic",
+        None => "molecular",
         Some(("dihedral", ..)) => "molecular",
         Some((name, ..)) => name,
     };
@@ -45,14 +45,26 @@ pub(in crate::formats) fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io:
         let [near, next, far] = bonded.pair_scale();
         writeln!(out, "# special_bonds lj {near:?} {next:?} {far:?}")?;
     }
+    let physics = physics(snapshot, pairs.as_ref());
+    write_physics(out, &physics)?;
     writeln!(out, "\n{} atoms\n{} atom types", system.particles.len(), system.masses.len())?;
     for (name, items, types, _) in &terms {
         writeln!(out, "{items} {name}s\n{types} {name} types")?;
     }
     writeln!(out)?;
-    let (low, high) = bounds(snapshot);
+    let [below, above] = physics.overhang.unwrap_or_default();
+    let (low, high) = (system.origin - below, system.origin + system.size + above);
     for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
         writeln!(out, "{:?} {:?} {name}lo {name}hi", low[axis], high[axis])?;
+    }
+    let counts = [topology.bonds.len(), topology.angles.len(), topology.dihedrals.len()];
+    let types = [system.masses.len(), bonded.bonds.len(), bonded.angles.len(), bonded.dihedrals.len()];
+    for (at, name) in ["Atom", "Bond", "Angle", "Dihedral"].into_iter().enumerate() {
+        let labels = &system.labels[at];
+        if labels.len() == types[at] && (at == 0 || counts[at - 1] > 0) {
+            writeln!(out, "\n{name} Type Labels\n")?;
+            (1..).zip(labels).try_for_each(|(kind, label)| writeln!(out, "{kind} {label}"))?;
+        }
     }
     writeln!(out, "\nMasses\n")?;
     for (kind, mass) in (1..).zip(&system.masses) {
@@ -65,11 +77,13 @@ pub(in crate::formats) fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io:
     writeln!(out, "\nAtoms # {atom_style}\n")?;
     for (index, particle) in system.particles.iter().enumerate() {
         write!(out, "{}", particle.id)?;
-        if !terms.is_empty() {
+        if !system.molecule_ids.is_empty() {
+            let found = system.molecule_ids.binary_search_by_key(&particle.id, |[id, _]| *id);
+            write!(out, " {}", found.map_or(0, |at| system.molecule_ids[at][1]))?;
+        } else if !terms.is_empty() {
             write!(out, " {}", snapshot.molecules.get(index).map_or(0, |molecule| molecule + 1))?;
         }
-        let (at, image) =
-            snapshot.wrapped(particle.position, system.origin, snapshot.walls.map(|wall| !wall));
+        let (at, image) = snapshot.wrapped(particle.position, system.origin);
         let kind = particle.kind + 1;
         writeln!(out, " {kind} {:?} {:?} {:?} {} {} {}", at.x, at.y, at.z, image.x, image.y, image.z)?;
     }
@@ -83,11 +97,34 @@ pub(in crate::formats) fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io:
     groups(out, snapshot, "Dihedrals", &topology.dihedrals)
 }
 
-/// The forces that the file of this snapshot lacks.
+/// What the commands and the sections leave open.
+fn physics(snapshot: &Snapshot, pairs: Option<&Coefficients>) -> Physics {
+    let pair_lines = pairs.into_iter().flat_map(|pairs| pairs.commands.iter().chain(&pairs.rows));
+    let mut physics = Physics {
+        overhang: snapshot.overhang(),
+        pair_checksum: Some(checksum(pair_lines.map(String::as_str))),
+        ..snapshot.physics.clone()
+    };
+    physics.keys.retain(|key, _| match key {
+        "particles.dimension" | "box.sides" | "bonded.pair_scale" => false,
+        "particles.names" => snapshot.names != snapshot.system.labels[0],
+        "bonded.bonds" => is_rigid(snapshot) || bond_coefficients(snapshot).is_none(),
+        "bonded.angles" => is_rigid(snapshot),
+        "bonded.dihedrals" => dihedral_coefficients(snapshot).is_none(),
+        _ => true,
+    });
+    physics
+}
+
+fn is_rigid(Snapshot { bonded, .. }: &Snapshot) -> bool {
+    let is_spring =
+        |angle: &AngleType| *angle == AngleType { k: angle.k, theta0: angle.theta0, ..AngleType::SLACK };
+    bonded.bonds.iter().any(|bond| bond.rigid) || !bonded.angles.iter().all(is_spring)
+}
+
+/// The forces that the sections of this snapshot's file lack.
 pub(in crate::formats) fn omissions(snapshot: &Snapshot) -> Vec<&'static str> {
-    let (topology, bonded) = (&snapshot.system.topology, &snapshot.bonded);
-    let is_rigid =
-        bonded.bonds.iter().any(|bond| bond.rigid) || bonded.angles.iter().any(|angle| angle.rigid);
+    let topology = &snapshot.system.topology;
     let all = [
         (pair_coefficients(snapshot).is_none(), "this pair potential"),
         (!topology.bonds.is_empty() && bond_coefficients(snapshot).is_none(), "bonds of two styles"),
@@ -95,19 +132,9 @@ pub(in crate::formats) fn omissions(snapshot: &Snapshot) -> Vec<&'static str> {
             !topology.dihedrals.is_empty() && dihedral_coefficients(snapshot).is_none(),
             "these dihedrals' phases",
         ),
-        (!topology.bonds.is_empty() && is_rigid, "constraints"),
+        (!topology.bonds.is_empty() && is_rigid(snapshot), "constraints"),
     ];
     all.into_iter().filter_map(|(is_lost, what)| is_lost.then_some(what)).collect()
-}
-
-/// Our walls give, but LAMMPS would lose a particle that is pressed into one.
-fn bounds(snapshot: &Snapshot) -> (DVec3, DVec3) {
-    let system = &snapshot.system;
-    let (low, high) = (system.origin, system.origin + system.size);
-    let reach = system.particles.iter().fold((low, high), |(low, high), particle| {
-        (low.min(particle.position), high.max(particle.position + 1e-9 * system.size))
-    });
-    (DVec3::select(snapshot.walls.into(), reach.0, low), DVec3::select(snapshot.walls.into(), reach.1, high))
 }
 
 fn groups<const N: usize>(
@@ -159,7 +186,7 @@ fn pair_coefficients(snapshot: &Snapshot) -> Option<Coefficients> {
         })
     };
     let screening = if style == "yukawa" { format!(" {kappa:?}") } else { String::new() };
-    let mut commands = vec![format!("pair_style {style}{screening} {:?}", pair.cutoff)];
+    let mut commands = vec![format!("pair_style {style}{screening} {:?}", pair.common_cutoff())];
     commands.extend(shifted.then(|| "pair_modify shift yes".into()));
     commands.extend((pair.tail && !shifted).then(|| "pair_modify tail yes".into()));
     let rows = pair.coefficients.iter().map(row).collect::<Option<_>>()?;

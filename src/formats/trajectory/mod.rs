@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use super::recognition::Format;
+use super::snapshot::Physics;
 use super::system::System;
 use super::text::{self, Line, TextFile, first_bytes, is_gzipped, open_file, unreadable};
 use super::{gsd, lammps_dump, xyz};
@@ -34,12 +35,17 @@ pub(crate) struct FileFrame {
     pub names: Vec<String>,
     pub units: Option<String>,
     pub has_velocities: bool,
+    pub has_masses: bool,
     /// Whether it gives radii or diameters.
     pub has_sizes: bool,
+    /// Whether it gives shapes, orientations, spins or dipoles.
+    pub has_shapes: bool,
     /// The line of the first particle that is not to move.
     pub first_fixed: Option<usize>,
-    /// False if particles jump when they cross a periodic side.
+    /// False if particles may jump when they cross a periodic side.
     pub unwrapped: bool,
+    /// Only in an XYZ or GSD file of ours.
+    pub physics: Option<Physics>,
 }
 
 pub(crate) struct Trajectory {
@@ -50,6 +56,8 @@ pub(crate) struct Trajectory {
     frames: Frames,
     /// What is wrong after the last whole frame, as in the file of a run that was killed.
     pub damage: Option<Error>,
+    /// A notice, if the last frame may have lost digits.
+    pub unended: Option<String>,
 }
 
 enum Frames {
@@ -84,6 +92,7 @@ impl Trajectory {
     /// Of a text file, only the first `most` frames are looked for.
     fn scan(path: &Path, format: Format, most: usize) -> Result<Self> {
         let (mut file, mut damage) = plain_file(path, format)?;
+        let mut unended = None;
         let frames = if format == Format::Gsd {
             let (index, cut) = gsd::Index::read(path, &mut file)?;
             damage = damage.or(cut);
@@ -98,9 +107,10 @@ impl Trajectory {
                 }
             };
             damage = outcome.err().or(damage);
+            unended = scanner.unended;
             Frames::Text(spans)
         };
-        Ok(Self { path: path.to_owned(), format, file: Mutex::new(file), frames, damage })
+        Ok(Self { path: path.to_owned(), format, file: Mutex::new(file), frames, damage, unended })
     }
 
     /// The number of whole frames.
@@ -109,6 +119,12 @@ impl Trajectory {
             Frames::Text(spans) => spans.len(),
             Frames::Gsd(index) => index.frames(),
         }
+    }
+
+    /// The index of the frame with this number, from 1, or from -1 backwards.
+    pub fn index(&self, number: i64) -> Option<usize> {
+        let index = usize::try_from(if number < 0 { self.len() as i64 + number } else { number - 1 });
+        index.ok().filter(|&index| index < self.len())
     }
 
     /// The frame at `index`, from 0. Types that go by name are numbered as in `names`, and on from there.
@@ -121,11 +137,7 @@ impl Trajectory {
         let bytes = read_at(&mut file, span.bytes.start, span.bytes.end - span.bytes.start);
         let bytes = bytes.map_err(|error| unreadable(&self.path, error))?;
         let text = TextFile::decoded(&self.path, bytes, span.lines_before);
-        let frame = if self.format == Format::Dump { lammps_dump::read } else { xyz::read }(&text, names)?;
-        match frame.system.particles.is_empty() {
-            true => Err(text.error_at_end("the frame has no particles")),
-            false => Ok(frame),
-        }
+        (if self.format == Format::Dump { lammps_dump::read } else { xyz::read })(&text, names)
     }
 }
 

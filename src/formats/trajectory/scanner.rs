@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::Span;
 use crate::error::{Error, Result};
-use crate::formats::text::{Line, unreadable};
+use crate::formats::text::{Line, may_be_cut, unreadable};
 
 pub(in crate::formats) struct Scanner<'a> {
     path: &'a Path,
@@ -17,12 +17,14 @@ pub(in crate::formats) struct Scanner<'a> {
     offset: u64,
     /// Whether the next row asked for is the present line again.
     repeats: bool,
+    /// A notice, if the last frame may have lost digits.
+    pub(super) unended: Option<String>,
 }
 
 impl<'a> Scanner<'a> {
     pub(super) fn new(path: &'a Path, file: &'a File) -> Self {
         let reader = BufReader::with_capacity(1 << 16, file);
-        Self { path, reader, text: String::new(), number: 0, offset: 0, repeats: false }
+        Self { path, reader, text: String::new(), number: 0, offset: 0, repeats: false, unended: None }
     }
 
     /// Has `skip` pass over the next frame, if there is one.
@@ -57,7 +59,8 @@ impl<'a> Scanner<'a> {
     }
 
     /// Passes over the rest of `count` rows. The last must be `width` wide, or it has been cut.
-    pub fn skip_rows(&mut self, passed: usize, count: usize, width: usize) -> Result<()> {
+    /// In a frame that `is_generated` by a program, it must also have its end.
+    pub fn skip_rows(&mut self, passed: usize, count: usize, width: usize, is_generated: bool) -> Result<()> {
         for row in passed..count {
             if !self.next_row()? {
                 return Err(self.cut_short(&format!("after {row} of its {count} particles")));
@@ -70,10 +73,13 @@ impl<'a> Scanner<'a> {
                 return Err(self.line().error(message));
             }
         }
-        match !self.is_ended() && self.line().words().count() < width {
-            true => Err(self.cut_short("within its last row")),
-            false => Ok(()),
+        if !self.is_ended() && count > 0 && self.line().words().count() < width {
+            return Err(self.cut_short("within its last row"));
         }
+        if may_be_cut(&self.text) {
+            self.unended = Some(self.line().unended(is_generated)?);
+        }
+        Ok(())
     }
 
     fn is_ended(&self) -> bool {

@@ -1,8 +1,10 @@
 //! The particle model's dealings with files: snapshots for them, and frames from them.
 
+use glam::DVec3;
+
 use super::ParticleModel;
 use crate::error::Result;
-use crate::formats::snapshot::Snapshot;
+use crate::formats::snapshot::{Physics, Snapshot};
 use crate::formats::system::System;
 use crate::particles::molecules::Molecules;
 use crate::particles::playback::Playback;
@@ -13,7 +15,17 @@ use crate::scene::particles::Pair;
 
 impl ParticleModel {
     pub(super) fn take_snapshot(&mut self, step: u64) -> Result<Snapshot> {
-        let (system, forces) = self.present()?;
+        let (system, forces) = match self.playback.as_ref().and_then(|playback| playback.vacant.as_deref()) {
+            Some(vacant) => (System { masses: self.system.masses.clone(), ..vacant.clone() }, Vec::new()),
+            None => self.present()?,
+        };
+        let mut physics = Physics {
+            keys: self.settings.physics_keys(),
+            wrapped: self.playback.as_ref().is_some_and(|playback| !playback.unwrapped),
+            ..Physics::default()
+        };
+        physics.pin(self.place.hands.pinned.iter().copied());
+        physics.lacks.extend(self.place.hands.grip.map(|grip| format!("the spring on particle {}", grip.id)));
         let (space, Settings { pair, bonded, particles, .. }) = (&self.setup.space, &self.settings);
         let played = self.playback.as_ref().map(|playback| playback.moment(self.setup.method.dt));
         Ok(Snapshot {
@@ -31,6 +43,7 @@ impl ParticleModel {
             bonded: bonded.clone(),
             system,
             forces,
+            physics,
         })
     }
 
@@ -39,28 +52,42 @@ impl ParticleModel {
         let Some(playback) = &self.playback else { return Ok(()) };
         let index = wanted.min(playback.frames() as u64 - 1);
         if index != playback.index as u64 {
-            let (mut system, playback) = playback.at(index as usize)?;
-            let mut settings = self.settings.clone();
-            // The scene's masses hold for the types that it knows.
-            let new_types = system.masses.iter().skip(self.system.masses.len());
-            system.masses = self.system.masses.iter().chain(new_types).copied().collect();
-            settings.particles.iter_mut().for_each(|keys| keys.masses.clone_from(&system.masses));
-            let space = Space::new(&settings.region, self.setup.space.dimension, system.size);
-            self.notices.extend(Playback::fit_cutoff(&mut settings, &space));
-            let ids =
-                |system: &System| system.particles.iter().map(|particle| particle.id).collect::<Vec<_>>();
-            let same_particles = ids(&system) == ids(&self.system);
-            let molecules = Molecules::of(&system)?;
-            self.restart(settings, system, molecules)
-                .map_err(|error| error.within(format_args!("frame {}", index + 1)))?;
+            // Boxes differ from frame to frame, so origins travel as positions.
+            let (center, size) = (self.system.center(), self.system.size);
+            let mut origins: Option<Vec<DVec3>> = self
+                .origins
+                .as_ref()
+                .map(|places| places.iter().map(|place| center + place * size).collect());
+            let (system, playback) = match &mut origins {
+                Some(origins) => playback.follow(&self.system, index as usize, &self.setup.space, origins)?,
+                None => playback.at(index as usize)?,
+            };
+            if playback.vacant.is_none() {
+                self.take_frame(system).map_err(|error| error.within(format_args!("frame {}", index + 1)))?;
+                self.origins = origins.map(|origins| self.places_of(origins));
+                self.backend.set_origins(self.origins.as_deref())?;
+            }
             self.playback = Some(playback);
-            if same_particles {
-                self.backend.set_origins(self.origins.as_deref())
-            } else {
-                self.reset_origins()
-            }?;
         }
         *step = index;
         Ok(())
+    }
+
+    fn take_frame(&mut self, mut system: System) -> Result<()> {
+        let mut settings = self.settings.clone();
+        // The scene's masses hold for the types that it knows.
+        let new_types = system.masses.iter().skip(self.system.masses.len());
+        system.masses = self.system.masses.iter().chain(new_types).copied().collect();
+        settings.particles.iter_mut().for_each(|keys| keys.masses.clone_from(&system.masses));
+        let space = Space::new(&settings.region, self.setup.space.dimension, system.size);
+        self.notices.extend(Playback::fit_cutoff(&mut settings, system.masses.len(), &space));
+        let molecules = Molecules::of(&system)?;
+        self.restart(settings, system, molecules)
+    }
+
+    /// Positions in sides of the frame's box from its centre.
+    pub(super) fn places_of(&self, positions: Vec<DVec3>) -> Vec<DVec3> {
+        let (center, scale) = (self.system.center(), self.setup.space.axes() / self.system.size);
+        positions.into_iter().map(|position| (position - center) * scale).collect()
     }
 }

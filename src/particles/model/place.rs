@@ -11,13 +11,20 @@ use crate::formats::system::System;
 use crate::particles::backend::{self, Backend, State};
 use crate::particles::hands::Hands;
 use crate::particles::molecules::Molecules;
+use crate::particles::potential;
 use crate::particles::setup::{Ingredients, Setup};
+use crate::particles::space::Space;
 use crate::particles::steering::Globals;
 use crate::scene::Settings;
 use crate::scene::particles::Integrator;
 
 /// A minimisation to a smaller force than this needs double precision.
 const SINGLE_RESOLVES: f64 = 1e-3;
+/// The longest period, in diameters, whose 2³² parts are fine enough. Rounding to them heats a
+/// crystal as the square of their size, and visibly from a million diameters.
+const SINGLE_SPANS: f64 = 16_384.0;
+/// The diameters whose twelfth powers single precision holds with room to spare.
+const SINGLE_DIAMETERS: std::ops::RangeInclusive<f64> = 0.01..=100.0;
 /// An all-pairs kernel is refused from this many seconds per step.
 const FROZEN_STEP: f64 = 3.0;
 
@@ -37,6 +44,13 @@ impl Place {
         self.precision.unwrap_or(if fine { Precision::Double } else { Precision::Single })
     }
 
+    /// Whether a run that is left to choose must go on in double precision, now that its box is `space`.
+    pub fn outgrows(&self, setup: &Setup, space: &Space) -> bool {
+        self.precision.is_none()
+            && setup.precision == Precision::Single
+            && !single_resolves(space, &setup.potential.diameters)
+    }
+
     pub fn setup(
         &self,
         settings: &Settings,
@@ -44,11 +58,15 @@ impl Place {
         size: DVec3,
         molecules: Option<Arc<Molecules>>,
     ) -> Result<Arc<Setup>> {
-        let setup = Setup::new(Ingredients {
+        let dimension = settings.particles.as_ref().map_or(3, |keys| keys.dimension());
+        let diameters = potential::diameters(&settings.pair, system.masses.len());
+        let resolves = single_resolves(&Space::new(&settings.region, dimension, size), &diameters);
+        let needed = if resolves { self.precision_for(settings) } else { Precision::Double };
+        let mut setup = Setup::new(Ingredients {
             settings,
             folder: &self.folder,
             compute: &self.compute,
-            precision: self.precision_for(settings),
+            precision: self.precision.unwrap_or(needed),
             system,
             size,
             molecules,
@@ -56,6 +74,10 @@ impl Place {
         })?;
         if setup.all_pairs_seconds(&self.compute) > FROZEN_STEP {
             return Err(Error::key("pair.kernel", self.slow_warning(&setup)));
+        }
+        if !resolves && setup.precision == Precision::Single {
+            let notice = "single precision cannot resolve particles of this size in this box; take double";
+            setup.potential.notices.push(notice.into());
         }
         Ok(Arc::new(setup))
     }
@@ -76,4 +98,9 @@ impl Place {
             setup.count
         )
     }
+}
+
+fn single_resolves(space: &Space, diameters: &[f64]) -> bool {
+    let longest = (space.period() * space.axes()).max_element();
+    diameters.iter().all(|diameter| SINGLE_DIAMETERS.contains(diameter) && longest <= SINGLE_SPANS * diameter)
 }

@@ -15,17 +15,15 @@ const MOLECULE_COLOURS: u32 = 7;
 
 impl ParticleModel {
     pub(super) fn take_picture(&mut self, view: &View) -> Result<ParticlePicture> {
-        let (space, (beads, census)) = (self.space(), self.portrait(view)?);
+        let is_vacant = self.playback.as_ref().is_some_and(|playback| playback.vacant.is_some());
+        let (beads, census) = if is_vacant { (Beads::Host(Vec::new()), None) } else { self.portrait(view)? };
+        let (space, molecules) = (self.space(), self.setup.molecules.as_ref().filter(|_| !is_vacant));
         Ok(ParticlePicture {
             extent: (space.size * space.axes()).as_vec3().to_array(),
             beads,
             census,
             origin: ((self.system.center() - 0.5 * space.size) * space.axes()).into(),
-            bonds: self
-                .setup
-                .molecules
-                .as_ref()
-                .map_or_else(Arc::default, |molecules| molecules.bonds.clone()),
+            bonds: molecules.map_or_else(Arc::default, |molecules| molecules.bonds.clone()),
             types: self.system.masses.len(),
             diameters: self.setup.potential.diameters.iter().map(|&diameter| diameter as f32).collect(),
             held: self.held()?,
@@ -67,9 +65,10 @@ impl ParticleModel {
         if self.origins.is_some() || needed == self.backend.has_origins() {
             return Ok(());
         }
-        let first = self.playback.as_ref().map(|playback| &playback.first);
-        let began = first.filter(|first| first.particles.len() == self.setup.count).unwrap_or(&self.system);
-        let start = needed.then(|| State::of(began, self.setup.space.dimension, Globals::default()).places);
+        let start = needed.then(|| match &self.playback {
+            Some(playback) => self.places_of(playback.beginnings(&self.system, &self.setup.space)),
+            None => State::of(&self.system, self.setup.space.dimension, Globals::default()).places,
+        });
         self.backend.set_origins(start.as_deref())
     }
 }

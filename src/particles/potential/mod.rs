@@ -14,11 +14,9 @@ pub(crate) use law::Law;
 use crate::compute::Precision;
 use crate::error::{Error, Result, require};
 use crate::formats::lammps_table::{self, Row};
+use crate::formats::text::TextFile;
 use crate::frame::PotentialCurve;
-use crate::scene::particles::{Algorithm, Mixing, Pair, PairEntry, PairStyle, Shift};
-
-/// The minimum of Lennard-Jones, in units of sigma.
-const MINIMUM: f64 = 1.122_462_048_309_373;
+use crate::scene::particles::{Algorithm, LJ_MINIMUM, Mixing, Pair, PairEntry, PairStyle, Shift};
 
 #[derive(Clone)]
 pub(crate) struct Potential {
@@ -120,7 +118,7 @@ impl Potential {
 
     fn build(&mut self, source: &Source, folder: &Path, precision: Precision) -> Result<Law<f64>> {
         let (pair, entry) = (source.pair, &source.entry);
-        let mut cutoff = entry.cutoff.unwrap_or(pair.cutoff);
+        let mut cutoff = source.cutoff();
         let mut law = match source.style() {
             PairStyle::Wca => return Ok(Law::wca(entry.epsilon, entry.sigma)),
             PairStyle::Lj => Law::lennard_jones(entry.epsilon, entry.sigma),
@@ -196,12 +194,17 @@ impl Potential {
                 .as_ref()
                 .or(pair.file.as_ref())
                 .ok_or_else(|| Error::key(&key, "the style `table` needs a LAMMPS table file"))?;
+            let path = folder.join(file);
             rows = lammps_table::read(
-                &folder.join(file),
+                &path,
                 entry.keyword.as_ref().or(pair.keyword.as_ref()).map(String::as_str),
             )?;
+            let table = TextFile::read(&path)?;
+            let unended = table.unended(table.text().contains("Created by pair_write"))?;
+            self.notices.extend(unended.filter(|notice| !self.notices.contains(notice)));
             inner = rows[0].distance;
             let end = rows[rows.len() - 1].distance;
+            cutoff = entry.cutoff.or(pair.cutoff).unwrap_or(end);
             require(
                 cutoff > inner && cutoff <= end * (1.0 + 1e-12),
                 &cutoff_key,
@@ -248,10 +251,7 @@ impl Potential {
 
 /// How large each type is drawn and kept apart at the start: where Lennard-Jones crosses zero.
 pub(crate) fn diameters(pair: &Pair, types: usize) -> Vec<f64> {
-    let diameter = |source: Source| {
-        if source.style() == PairStyle::Morse { source.r0() / MINIMUM } else { source.entry.sigma }
-    };
-    (1..=types as u32).map(|kind| diameter(Source::of(pair, [kind; 2]))).collect()
+    (1..=types as u32).map(|kind| pair.diameter(&Source::of(pair, [kind; 2]).entry)).collect()
 }
 
 /// The entry of every two types, with its style, cutoff and `r0` stated.
@@ -260,8 +260,8 @@ pub(super) fn entries(pair: &Pair, types: usize) -> Vec<PairEntry> {
         let types = [a as u32 + 1, b as u32 + 1];
         let source = Source::of(pair, types);
         let cutoff = match source.style() {
-            PairStyle::Wca => MINIMUM * source.entry.sigma,
-            _ => source.entry.cutoff.unwrap_or(pair.cutoff),
+            PairStyle::Wca => LJ_MINIMUM * source.entry.sigma,
+            _ => source.cutoff(),
         };
         PairEntry {
             types,
@@ -278,7 +278,7 @@ pub(super) fn entries(pair: &Pair, types: usize) -> Vec<PairEntry> {
 pub(crate) fn mixed_entry(pair: &Pair, types: [u32; 2]) -> PairEntry {
     let source = Source::of(pair, types);
     let r0 = source.entry.r0.filter(|_| source.style() == PairStyle::Morse);
-    PairEntry { cutoff: source.entry.cutoff.filter(|&own| own != pair.cutoff), r0, ..source.entry }
+    PairEntry { cutoff: source.entry.cutoff.filter(|&own| Some(own) != pair.cutoff), r0, ..source.entry }
 }
 
 fn type_pairs(types: usize) -> impl Iterator<Item = (usize, usize)> {
@@ -311,7 +311,7 @@ impl<'a> Source<'a> {
             entry = PairEntry {
                 epsilon: (a.epsilon * b.epsilon).abs().sqrt().copysign(a.epsilon + b.epsilon),
                 sigma: length(a.sigma, b.sigma),
-                cutoff: Some(length(a.cutoff.unwrap_or(pair.cutoff), b.cutoff.unwrap_or(pair.cutoff))),
+                cutoff: a.cutoff.or(b.cutoff).map(|_| length(first.cutoff(), second.cutoff())),
                 alpha: 0.5 * (a.alpha + b.alpha),
                 r0: Some(length(first.r0(), second.r0())),
                 kappa: 0.5 * (a.kappa + b.kappa),
@@ -326,8 +326,12 @@ impl<'a> Source<'a> {
         self.entry.style.unwrap_or(self.pair.style)
     }
 
+    fn cutoff(&self) -> f64 {
+        self.entry.cutoff.unwrap_or(self.pair.usual_cutoff(&self.entry))
+    }
+
     fn r0(&self) -> f64 {
-        self.entry.r0.unwrap_or(MINIMUM * self.entry.sigma)
+        self.entry.r0.unwrap_or(LJ_MINIMUM * self.entry.sigma)
     }
 
     fn key(&self, name: &str, in_entry: bool) -> String {

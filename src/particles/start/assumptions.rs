@@ -2,71 +2,119 @@
 
 use std::fmt::Debug;
 
-use crate::formats::lammps_data::Preamble;
+use crate::formats::snapshot::Physics;
 use crate::formats::system::System;
 use crate::scene::Settings;
-use crate::scene::particles::{PairStyle, Side};
+use crate::scene::particles::{PairEntry, PairStyle, Particles};
 
 /// Whether the user has chosen the value of a dotted key, as opposed to leaving it to its default.
 pub(crate) type Stated<'a> = &'a dyn Fn(&str) -> bool;
 
-/// What a file has told of the forces.
+/// What a file has told of its run.
 #[derive(Default)]
 pub(super) struct Told {
-    pub preamble: Preamble,
+    /// Of a data file.
+    pub units: Option<String>,
+    pub walls: [bool; 3],
+    pub physics: Option<Physics>,
+    /// Whether the whole pair potential is the one that the file was saved with.
+    pub gives_pair: bool,
     pub names_pair_style: bool,
     /// Whether the scene has pair coefficients of its own, and so owes the file none.
     pub scene_has_pairs: bool,
+    pub lacks_velocities: bool,
+    pub lacks_masses: bool,
+    /// Whether its format has no room for them.
+    pub lacks_bonds: bool,
+}
+
+impl Told {
+    fn gives(&self, key: &str) -> bool {
+        self.physics.as_ref().is_some_and(|physics| physics.keys.contains_key(key))
+    }
+}
+
+pub(super) fn foreign_units(units: &Option<String>) -> Option<String> {
+    let units = units.as_ref().filter(|units| *units != "lj")?;
+    Some(format!("is in `{units}` units, but its numbers are taken as reduced ones"))
 }
 
 /// Remarks to follow the file's name. `settings` hold the file's coefficients by now.
-pub(super) fn remarks(told: &Told, system: &System, settings: &Settings, stated: Stated) -> Vec<String> {
-    let (pair, preamble) = (&settings.pair, &told.preamble);
-    let shown = |key: &str, value: &dyn Debug| format!("{key}={value:?}").to_lowercase().replace(' ', "");
-    let (mut assumed, mut unheeded) = (Vec::new(), Vec::new());
-    let mut assume = |is_open: bool, key: &str, value: &dyn Debug| {
-        assumed.extend((is_open && !stated(key)).then(|| shown(key, value)));
-    };
-    let mut compare = |key: &str, theirs: &dyn Debug, ours: &dyn Debug| {
-        unheeded
-            .extend(Some(shown(key, theirs)).filter(|theirs| *theirs != shown(key, ours) && !stated(key)));
-    };
-    let (entries, types) = (&pair.coefficients, system.masses.len());
-    if !told.scene_has_pairs {
-        let (is_cut, is_bare) = (pair.style != PairStyle::Wca, entries.is_empty());
-        let lacks_cutoff = is_bare || entries.iter().any(|entry| entry.cutoff.is_none());
-        let commands = preamble.pair.as_ref().filter(|_| !is_bare);
-        assume(is_bare || !told.names_pair_style, "pair.style", &pair.style);
-        assume(is_cut && lacks_cutoff && commands.is_none(), "pair.cutoff", &pair.cutoff);
-        assume(is_cut && commands.is_none(), "pair.shift", &pair.shift);
-        assume(!is_bare && entries.len() < types * (types + 1) / 2, "pair.mix", &pair.mix);
-        if let Some(commands) = commands {
-            if lacks_cutoff {
-                compare("pair.cutoff", &commands.cutoff, &pair.cutoff);
-            }
-            compare("pair.shift", &commands.shift, &pair.shift);
-            compare("pair.tail", &commands.tail, &pair.tail);
-        }
+pub(super) fn remarks(
+    told: &Told,
+    system: &System,
+    keys: &Particles,
+    settings: &Settings,
+    stated: Stated,
+) -> Vec<String> {
+    let mut remarks = Vec::from_iter(foreign_units(&told.units));
+    // A script or a scene around the file is the place for what the file cannot hold.
+    let is_alone = !stated("particles.file");
+    if told.lacks_velocities && keys.temperature.is_none() && !stated("particles.temperature") {
+        remarks.push(
+            "has no velocities, so the particles start at rest; `particles.temperature` draws some".into(),
+        );
     }
-    if !system.topology.bonds.is_empty() {
-        let scale = settings.bonded.pair_scale();
-        assume(preamble.pair_scale.is_none(), "bonded.pair_scale", &scale);
-        preamble.pair_scale.iter().for_each(|theirs| compare("bonded.pair_scale", theirs, &scale));
-    }
-    if let Some(walls) = preamble.walls.filter(|walls| walls.contains(&true)) {
-        let theirs = walls.map(|wall| if wall { Side::Wall } else { Side::Periodic });
-        compare("box.sides", &theirs, &settings.region.sides);
-    }
-    if entries.is_empty() && !stated("pair.style") {
-        assumed.push("epsilon = sigma = 1 for every type".into());
-    }
-    let mut remarks = Vec::new();
+    let assumed = assumed(told, system, settings, stated).join(", ");
     if !assumed.is_empty() {
-        let assumed = assumed.join(", ");
         remarks.push(format!("does not give all of the forces; assumed are {assumed}. --set changes them"));
     }
-    if !unheeded.is_empty() {
-        remarks.push(format!("was saved with {}, which the scene does not set", unheeded.join(", ")));
+    match &told.physics {
+        Some(physics) => {
+            let is_heeded = |key: &str| stated(key) || (told.scene_has_pairs && key.starts_with("pair."));
+            let unheeded = settings.differences_from(&physics.keys, is_heeded).join(", ");
+            if !unheeded.is_empty() {
+                remarks.push(format!("was saved with {unheeded}, which the scene does not set"));
+            }
+            if !physics.lacks.is_empty() && (is_alone || told.lacks_bonds) {
+                remarks.push(format!("was saved without {}", physics.lacks.join(" and ")));
+            }
+        }
+        None if is_alone && told.lacks_bonds => {
+            let masses =
+                if told.lacks_masses && keys.masses.is_empty() { ", and all masses are 1" } else { "" };
+            remarks.push(format!("holds no bonds, pins, gravity, time step or thermostat{masses}"));
+        }
+        None => {}
+    }
+    if !system.pinned.is_empty() {
+        remarks.push(format!("pins {} particle(s); `particles.ignore_pins` frees them", system.pinned.len()));
+    }
+    if told.lacks_bonds && !settings.bonded.bonds.is_empty() {
+        remarks.push("holds no bonds, so [bonded] has no effect".into());
     }
     remarks
+}
+
+/// The keys of the forces that were left to their defaults.
+fn assumed(told: &Told, system: &System, settings: &Settings, stated: Stated) -> Vec<String> {
+    let (pair, mut assumed) = (&settings.pair, Vec::new());
+    let mut assume = |is_open: bool, key: &str, value: &dyn Debug| {
+        let shown = || format!("{key}={value:?}").to_lowercase().replace(' ', "");
+        assumed.extend((is_open && !stated(key)).then(shown));
+    };
+    let (entries, types) = (&pair.coefficients, system.masses.len());
+    let lacks_pair = !told.scene_has_pairs && !told.gives_pair;
+    if lacks_pair {
+        let (is_cut, is_bare) = (pair.style != PairStyle::Wca, entries.is_empty());
+        let lacks_commands = is_cut && (is_bare || !told.gives("pair.cutoff"));
+        let mut open = entries.iter().filter(|entry| entry.cutoff.is_none()).peekable();
+        let lacks_cutoff = lacks_commands && (is_bare || open.peek().is_some());
+        assume(is_bare || !told.names_pair_style, "pair.style", &pair.style);
+        match open.all(|entry| pair.usual_cutoff(entry) == pair.common_cutoff()) {
+            true => assume(lacks_cutoff, "pair.cutoff", &pair.common_cutoff()),
+            false => {
+                let factor = pair.usual_cutoff(&PairEntry::default());
+                assume(lacks_cutoff, "pair.cutoff", &format_args!("{factor}*sigma"))
+            }
+        }
+        assume(lacks_commands, "pair.shift", &pair.shift);
+        assume(!is_bare && entries.len() < types * (types + 1) / 2, "pair.mix", &pair.mix);
+    }
+    let lacks_scale = !system.topology.bonds.is_empty() && told.physics.is_none();
+    assume(lacks_scale, "bonded.pair_scale", &settings.bonded.pair_scale());
+    if lacks_pair && entries.is_empty() && !stated("pair.style") {
+        assumed.push("epsilon = sigma = 1 for every type".into());
+    }
+    assumed
 }

@@ -3,6 +3,7 @@
 mod assumptions;
 mod file;
 mod fill;
+mod forces;
 mod gas;
 mod lattice;
 mod velocities;
@@ -15,6 +16,7 @@ use std::path::Path;
 use glam::DVec3;
 
 use super::constraints::Constraints;
+use super::hands::{Hands, Holds};
 use super::playback::Playback;
 use super::potential;
 use super::space::Space;
@@ -45,17 +47,21 @@ pub(super) fn build(
     let mut keys = settings.particles.clone().expect("a particle scene");
     let resized = settings.region.size.is_some() || settings.region.density.is_some();
     require(!(keys.play && resized), "box", "a trajectory that is played keeps its own size")?;
-    let (mut system, playback) = match &keys.file {
+    let (mut system, playback, had_walls) = match &keys.file {
         Some(file) => file::read(&folder.join(file), &mut keys, settings, stated, notices)?,
-        None if keys.fill.is_empty() => (generated(&keys, settings, fits)?, None),
-        None => (fill::build(&keys, settings, fits)?, None),
+        None if keys.fill.is_empty() => (generated(&keys, settings, fits)?, None, [false; 3]),
+        None => (fill::build(&keys, settings, fits)?, None, [false; 3]),
     };
     let dimension = keys.dimension();
     if dimension == 2 {
-        let first = system.particles[0].position.z;
-        let flat = system.particles.iter().all(|particle| particle.position.z == first);
+        let flat = file::is_flat(&system);
         require(flat, "particles.dimension", "is 2, but the file's particles do not lie in one plane of z")?;
-        system.origin.z = first - 0.5 * system.size.z;
+        let level = system.particles[0].position.z;
+        system.origin.z = level - 0.5 * system.size.z;
+        for particle in &mut system.particles {
+            particle.position.z = level;
+            particle.velocity.z = 0.0;
+        }
     }
     if !keys.masses.is_empty() {
         set_masses(&mut system, &keys.masses)?;
@@ -64,7 +70,10 @@ pub(super) fn build(
         system.stretch_to(size_at_density(&system, system.size, dimension, density));
     }
     let space = Space::new(&settings.region, dimension, system.size);
-    confine(&mut system, &space, space.walls)?;
+    // Not every file says that it had walls, so a particle just outside counts as pressed into one.
+    let give =
+        DVec3::select(had_walls.into(), 0.5 * system.size, (0.25 * system.size).min(DVec3::splat(0.5)));
+    bring_within(&mut system, &space, give)?;
 
     let temperature = keys.temperature.or(keys.file.is_none().then_some(1.0));
     let temperature = if settings.dynamics.integrator == Integrator::Fire { Some(0.0) } else { temperature };
@@ -81,13 +90,13 @@ pub(super) fn build(
         set_temperature(&mut system, dimension, 0, temperature);
     }
     constraints.iter().try_for_each(|constraints| constraints.impose(&mut system, &space))?;
+    let hands = Hands { pinned: system.pinned.clone(), ..Hands::default() };
+    let pinned: Vec<usize> = Holds::pins(&hands, &system, constraints.as_ref()).pinned_indices().collect();
+    pinned.iter().for_each(|&index| system.particles[index].velocity = DVec3::ZERO);
+    let rods = constraints.map_or(0, |constraints| constraints.rods.items.len());
+    let held = rods + dimension * pinned.len().saturating_sub(1);
     if let Some(temperature) = temperature.filter(|_| !is_early) {
-        set_temperature(
-            &mut system,
-            dimension,
-            constraints.map_or(0, |constraints| constraints.rods.items.len()),
-            temperature,
-        );
+        set_temperature(&mut system, dimension, held, temperature);
     }
 
     for kind in 1..=system.masses.len() as u32 {
@@ -95,7 +104,8 @@ pub(super) fn build(
             settings.pair.coefficients.push(PairEntry { types: [kind; 2], ..PairEntry::default() });
         }
     }
-    settings.dynamics.temperature.get_or_insert(keys.temperature.filter(|&start| start > 0.0).unwrap_or(1.0));
+    let start = keys.temperature.or(temperature).unwrap_or_else(|| temperature_of(&system, dimension, held));
+    settings.dynamics.temperature.get_or_insert(if start.is_normal() && start > 1e-20 { start } else { 1.0 });
     (keys.dimension, keys.masses) = (Some(dimension), system.masses.clone());
     settings.particles = Some(keys);
     Ok((system, playback))
@@ -124,11 +134,15 @@ pub(super) fn set_masses(system: &mut System, masses: &[f64]) -> Result<()> {
     Ok(())
 }
 
-/// Brings periodic images back between the walls. Along the axes that `had_walls`, a particle just
+/// Brings periodic images back between the walls. Along the axes that `had_walls`, a particle
 /// outside is pressed into one, and stays there.
 pub(super) fn confine(system: &mut System, space: &Space, had_walls: [bool; 3]) -> Result<()> {
+    bring_within(system, space, DVec3::select(had_walls.into(), 0.5 * system.size, DVec3::ZERO))
+}
+
+/// Takes a particle that is more than `give` beyond a wall for a periodic image.
+fn bring_within(system: &mut System, space: &Space, give: DVec3) -> Result<()> {
     let (center, walled) = (system.center(), space.axes() - space.periodic());
-    let give = (0.25 * system.size).min(DVec3::splat(0.5)) * DVec3::from_array(had_walls.map(f64::from));
     for particle in &mut system.particles {
         let place = particle.position - center;
         let outside = DVec3::from(place.abs().cmpgt(0.5 * system.size + give));
@@ -150,7 +164,9 @@ fn generated(keys: &Particles, settings: &mut Settings, fits: Fits) -> Result<Sy
     let types = named_types(settings).max(keys.fractions.len()).max(keys.masses.len());
     let chain_length = keys.chain_length.unwrap_or(1) as usize;
     if chain_length > 1 && settings.bonded.bonds.is_empty() {
-        settings.bonded.bonds.push(BondType::KREMER_GREST);
+        let (usual, sigma) = (BondType::KREMER_GREST, potential::diameters(&settings.pair, 1)[0]);
+        let bond = BondType { k: usual.k / (sigma * sigma), r0: usual.r0 * sigma, sigma, ..usual };
+        settings.bonded.bonds.push(bond);
     }
 
     let (size, kinds, positions);
@@ -210,7 +226,7 @@ fn generated(keys: &Particles, settings: &mut Settings, fits: Fits) -> Result<Sy
         angles: along_chains(particles.len(), chain_length, !settings.bonded.angles.is_empty()),
         dihedrals: along_chains(particles.len(), chain_length, !settings.bonded.dihedrals.is_empty()),
     };
-    Ok(System { origin, size, masses: vec![1.0; types], particles, topology })
+    Ok(System { origin, size, masses: vec![1.0; types], particles, topology, ..System::default() })
 }
 
 /// The types that the coefficients name. Particles of them can be added while the scene runs.
@@ -277,15 +293,28 @@ fn draw_velocities(system: &mut System, space: &Space, seed: u64) {
     }
 }
 
-/// Scales the velocities to exactly `temperature`, counting freedoms as LAMMPS does.
+/// Counted as LAMMPS does.
+fn freedoms(system: &System, dimension: usize, constraints: usize) -> f64 {
+    (dimension * (system.particles.len() - 1).max(1)).saturating_sub(constraints) as f64
+}
+
+/// Of the motion about the centre of mass.
+fn temperature_of(system: &System, dimension: usize, constraints: usize) -> f64 {
+    let each = || system.particles.iter().map(|particle| (system.mass(particle), particle.velocity));
+    let drift = each().map(|(mass, velocity)| mass * velocity).sum::<DVec3>()
+        / each().map(|(mass, _)| mass).sum::<f64>();
+    let twice_kinetic: f64 = each().map(|(mass, velocity)| mass * velocity.distance_squared(drift)).sum();
+    twice_kinetic / freedoms(system, dimension, constraints)
+}
+
+/// Scales the velocities to exactly `temperature`.
 pub(super) fn set_temperature(system: &mut System, dimension: usize, constraints: usize, temperature: f64) {
-    let freedoms = (dimension * (system.particles.len() - 1).max(1)).saturating_sub(constraints);
+    let freedoms = freedoms(system, dimension, constraints);
     let twice_kinetic: f64 = system
         .particles
         .iter()
         .map(|particle| system.mass(particle) * particle.velocity.length_squared())
         .sum();
-    let factor =
-        if twice_kinetic > 1e-20 { (temperature * freedoms as f64 / twice_kinetic).sqrt() } else { 0.0 };
+    let factor = if twice_kinetic > 1e-20 { (temperature * freedoms / twice_kinetic).sqrt() } else { 0.0 };
     system.particles.iter_mut().for_each(|particle| particle.velocity *= factor);
 }

@@ -17,6 +17,8 @@ pub(crate) struct Particles {
     pub frame: Option<i64>,
     /// Shows the trajectory's frames, one for each step, instead of simulating.
     pub play: bool,
+    /// Lets go of the particles that the file marks as pinned.
+    pub ignore_pins: bool,
     pub dimension: Option<usize>,
     pub lattice: Option<Lattice>,
     /// Unit cells along each axis; two numbers make the system flat.

@@ -1,0 +1,105 @@
+//! The constants of the forces that a file supplies where its scene has none.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::formats::system::System;
+use crate::particles::space::Space;
+use crate::scene::particles::{AngleType, BondStyle, BondType, Bonded, DihedralType, Pair, PairStyle};
+
+/// Of the bonds of a file that cannot say what they are.
+pub(super) const GUESSED_STIFFNESS: f64 = 300.0;
+
+/// Whether a scene leaves the pair potential to a file of this style.
+pub(super) fn is_open(own: &Pair, is_same_style: bool) -> bool {
+    own.coefficients.is_empty() && (own.style == PairStyle::Lj || is_same_style)
+}
+
+/// Takes the coefficients that a file of ours was `saved` with, and the keys that give them their meaning.
+pub(super) fn take_pair(own: &mut Pair, saved: &Pair) {
+    fn take<T: Clone + PartialEq>(own: &mut T, usual: T, saved: &T) {
+        if *own == usual {
+            own.clone_from(saved);
+        }
+    }
+    let usual = Pair::default();
+    take(&mut own.style, usual.style, &saved.style);
+    take(&mut own.mix, usual.mix, &saved.mix);
+    take(&mut own.formula, usual.formula, &saved.formula);
+    take(&mut own.inner, usual.inner, &saved.inner);
+    take(&mut own.file, usual.file, &saved.file);
+    take(&mut own.keyword, usual.keyword, &saved.keyword);
+    own.coefficients.clone_from(&saved.coefficients);
+}
+
+/// A file of ours names its tables without their folders. They lie beside it, or in the working directory.
+pub(super) fn find_tables(own: &mut Pair, saved: &Pair, path: &Path) -> Result<()> {
+    let names: Vec<&PathBuf> =
+        saved.coefficients.iter().flat_map(|entry| &entry.file).chain(&saved.file).collect();
+    let tables = own.coefficients.iter_mut().flat_map(|entry| &mut entry.file).chain(&mut own.file);
+    for table in tables.filter(|table| names.contains(&&**table)) {
+        let name = Path::new(table.file_name().unwrap_or_default());
+        let found = [path.with_file_name(name), name.to_owned()].into_iter().find(|place| place.is_file());
+        let lack = format!("was saved with the table {}, which is not beside it", name.display());
+        *table = found
+            .and_then(|found| std::path::absolute(found).ok())
+            .ok_or_else(|| Error::in_file(path, lack))?;
+    }
+    Ok(())
+}
+
+/// A data file's sections, which may have been edited, with what only its comments can say.
+pub(super) fn joined(mut sections: Bonded, saved: &Bonded) -> Bonded {
+    fn join<T: Clone>(own: &mut Vec<T>, saved: &[T], mend: fn(&T, &T) -> T) {
+        if own.is_empty() {
+            *own = saved.to_vec();
+        }
+        own.iter_mut().zip(saved).for_each(|(own, saved)| *own = mend(own, saved));
+    }
+    join(&mut sections.bonds, &saved.bonds, |own, saved| BondType { rigid: saved.rigid, ..*own });
+    join(&mut sections.angles, &saved.angles, |own, saved| AngleType {
+        k: own.k,
+        theta0: own.theta0,
+        ..*saved
+    });
+    join(&mut sections.dihedrals, &saved.dihedrals, |own, _| own.clone());
+    sections
+}
+
+/// Whether the system has bonds, angles and dihedrals that the scene has no constants for.
+pub(super) fn lacks(own: &Bonded, System { topology, .. }: &System) -> [bool; 3] {
+    [
+        own.bonds.is_empty() && !topology.bonds.is_empty(),
+        own.angles.is_empty() && !topology.angles.is_empty(),
+        own.dihedrals.is_empty() && !topology.dihedrals.is_empty(),
+    ]
+}
+
+pub(super) fn complete(own: &mut Bonded, system: &System, Bonded { bonds, angles, dihedrals, .. }: Bonded) {
+    let lacks = lacks(own, system);
+    own.bonds.extend(bonds.into_iter().filter(|_| lacks[0]));
+    own.angles.extend(angles.into_iter().filter(|_| lacks[1]));
+    own.dihedrals.extend(dihedrals.into_iter().filter(|_| lacks[2]));
+}
+
+pub(super) fn guessed(System { topology, particles, .. }: &System, space: &Space) -> Bonded {
+    let types = |kinds: &mut dyn Iterator<Item = u32>| kinds.max().map_or(0, |kind| kind as usize + 1);
+    let mut lengths = vec![(0.0, 0.0); types(&mut topology.bonds.iter().map(|bond| bond.kind))];
+    for bond in &topology.bonds {
+        let [a, b] = bond.members.map(|index| particles[index as usize].position);
+        let (sum, count) = &mut lengths[bond.kind as usize];
+        (*sum, *count) = (*sum + space.nearest_image(a - b).length(), *count + 1.0);
+    }
+    let spring = |(sum, count): (f64, f64)| {
+        let r0 = sum / count.max(1.0);
+        BondType { style: BondStyle::Harmonic, k: GUESSED_STIFFNESS, r0, ..BondType::KREMER_GREST }
+    };
+    let angles = types(&mut topology.angles.iter().map(|angle| angle.kind));
+    let dihedrals = types(&mut topology.dihedrals.iter().map(|dihedral| dihedral.kind));
+    Bonded {
+        bonds: lengths.into_iter().map(spring).collect(),
+        angles: vec![AngleType::SLACK; angles],
+        dihedrals: vec![DihedralType::SLACK; dihedrals],
+        pair_scale: None,
+    }
+}
