@@ -62,7 +62,7 @@ struct Control {
         }
         if (downhill < 2) return;
         pace = fmin(1.21 * pace, 1.0);
-        mixing = fmax(mixing * MIXING_DECAY, LEAST_MIXING);
+        mixing = fmax(mixing * MIXING_DECAY, downhill * LEAST_MIXING > 3 ? 3.0 / downhill : LEAST_MIXING);
         momentum = 1 - mixing;
         const double limit = 1.96 * (1 + momentum) * plain_reach;
         const double turned = sums.force2 > 0 ? mixing * sqrt(sums.move2 / sums.force2) : 0;

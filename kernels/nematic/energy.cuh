@@ -194,3 +194,16 @@ DEVICE Q noise(u64 seed, u64 step, u64 site) {
     const real d = n[3] * root_half, e = m[0] * real(0.40824829046386302);  // 1/√6
     return {{e + d, n[0] * root_half, n[1] * root_half, e - d, n[2] * root_half}};
 }
+
+// `value` after the thermal noise of one step, whose size is `kick`.
+DEVICE Q jostled(Q value, real kick, u64 seed, u64 step, u64 site) {
+    const Q push = (noise(seed, step, site) + noise(seed, step + 1, site)) * (real(0.5) * kick);
+    if (!SPINS) return value + push;
+    const Vector turn = PLANE_SPINS ? Vector{{0, 0, push.c[2]}} : push.vector(), spin = value.vector();
+    const real angle = sqrt(dot(turn, turn));
+    if (angle == 0) return value;
+    const Vector axis = turn * (1 / angle), aside = cross(axis, spin);
+    real sine, cosine;
+    sincospi(angle * real(0.31830988618379067), &sine, &cosine);  // 1/π
+    return of_vector(spin + aside * sine + cross(axis, aside) * (1 - cosine));
+}

@@ -73,6 +73,13 @@ struct Grid {
     }
 };
 
-// Shares the numbers below `count` out over the threads of a launch.
-#define FOR_EACH(index, count) \
-    for (u32 index = thread_index(), index##_end = (count); index < index##_end; index += gridDim.x * blockDim.x)
+// The numbers that one of several launches takes: `Span` of src/nematic/kernels.rs.
+struct Span {
+    u32 first, end;
+};
+
+// These share numbers out over the threads of a launch: those of a span, or all below `count`.
+#define FOR_SPAN(index, span) \
+    for (u32 index = (span).first + thread_index(), index##_end = (span).end; index < index##_end; \
+         index += gridDim.x * blockDim.x)
+#define FOR_EACH(index, count) FOR_SPAN(index, (Span{0, u32(count)}))

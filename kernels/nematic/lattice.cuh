@@ -5,19 +5,26 @@
 
 constexpr bool GENERAL = KIND == 1, PLANE_SPINS = KIND == 2, SPINS = KIND >= 2;
 
+// What the arrays hold. A program that defines WIDENS reads single precision, and works in double.
+#ifdef WIDENS
+typedef float stored;
+#else
+typedef real stored;
+#endif
+
 // An array of tensors holds groups of 32 sites, each one component after the other. A warp then
 // reads whole cache lines, and the five components of a site share one address computation.
 constexpr u32 GROUP = 32;
 
 DEVICE u64 first_component(u32 index) { return index + u64(index / GROUP) * (4 * GROUP); }
 
-DEVICE Q load(const real* array, u32 index) {
-    const real* site = array + first_component(index);
+DEVICE Q load(const stored* array, u32 index) {
+    const stored* site = array + first_component(index);
     return {{site[0], site[GROUP], site[2 * GROUP], SPINS ? 0 : site[3 * GROUP], SPINS ? 0 : site[4 * GROUP]}};
 }
 
-DEVICE void store(real* array, u32 index, Q q) {
-    real* site = array + first_component(index);
+DEVICE void store(stored* array, u32 index, Q q) {
+    stored* site = array + first_component(index);
 #pragma unroll
     for (int c = 0; c < (SPINS ? 3 : 5); ++c) site[c * GROUP] = q.c[c];
 }
@@ -42,13 +49,13 @@ struct Surface {
 
 struct Lattice {
     // Inside an object, both hold its anchoring data.
-    real* q;
-    real* previous;
+    stored* q;
+    stored* previous;
     u8* links;
     Cell* cells;
     const Surface* surfaces;
-    // What the electric and the magnetic field add at each site, or null.
-    const Vector* maps[2];
+    // What the electric and the magnetic field add at each site, three numbers each, or null.
+    const stored* maps[2];
     // These four are `Block` of src/nematic/block.rs: the local sites, those of them that are this
     // rank's own, and where they lie in the whole lattice.
     Grid grid;

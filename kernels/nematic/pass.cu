@@ -102,10 +102,7 @@ DEVICE void visit(const Arguments& a, const Lattice& lattice, Pace pace, const C
         store(a.vector, index, next);
         next = next + (next - before) * pace.momentum;
     }
-    if (!PLAIN && k.kick > 0) {
-        const Q kick = noise(a.seed, pace.step, lattice.number(site)) * (k.kick * sqrt(mobility));
-        next = next + (SPINS ? tangent(kick, q) : kick);
-    }
+    if (!PLAIN && k.kick > 0) next = jostled(next, k.kick * sqrt(mobility), a.seed, pace.step, lattice.number(site));
     store(lattice.previous, index, confined(next, sums[CLAMPED]));
 }
 

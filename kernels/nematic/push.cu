@@ -12,11 +12,12 @@ struct Arguments {
     u32 count, index;
     // The local sites among which the mask of `objects[index]` lies.
     Region region;
+    Span span;
 };
 
 KERNEL find_shares(const Arguments a) {
     const Region region = a.region;
-    FOR_EACH(local, region.sites()) {
+    FOR_SPAN(local, a.span) {
         const Site site = region.corner + region.local(local);
         a.shares[local] = share_of_displacement(a.lattice.whole, a.objects, a.count, a.index, site + a.lattice.origin);
     }
@@ -90,7 +91,7 @@ KERNEL __launch_bounds__(THREADS) push(const Arguments a) {
     const Lattice& lattice = a.lattice;
     const Region region = a.region;
     double sums[3] = {};
-    FOR_EACH(local, region.sites()) {
+    FOR_SPAN(local, a.span) {
         const Site site = region.corner + region.local(local);
         real shares[CENTRE + 1];
         bool counts = (lattice.maps[0] || lattice.maps[1]) && a.shares[local] > 0;

@@ -15,6 +15,7 @@ struct Arguments {
     int carrier;
     Site shift;
     float carry_distance;
+    Span span;
 };
 
 DEVICE Q liquid_value(const Arguments& a, Site site) {
@@ -43,7 +44,7 @@ DEVICE bool is_inside(const Arguments& a, Site site) {
 
 KERNEL paint(const Arguments a) {
     const Grid grid = a.lattice.grid;
-    FOR_EACH(local, a.covering.sites()) {
+    FOR_SPAN(local, a.span) {
         const Site site = a.covering.corner + a.covering.local(local);
         if (!is_inside(a, site)) continue;
         Q value = {};
@@ -78,7 +79,7 @@ DEVICE u8 find_links(const Lattice& lattice, Site site) {
 
 KERNEL settle(const Arguments a) {
     const Lattice& lattice = a.lattice;
-    FOR_EACH(local, a.covering.sites()) {
+    FOR_SPAN(local, a.span) {
         const Site site = a.covering.corner + a.covering.local(local);
         if (!is_inside(a, site)) continue;
         const u32 index = lattice.grid.index(site);

@@ -8,8 +8,9 @@ struct Searching {
     u64* found;
     u64 room;
     double bound;
+    Span span;
 };
-static_assert(sizeof(Searching) == 32);
+static_assert(sizeof(Searching) == 40);
 
 DEVICE void mark(const Searching& a, u32 index, u32 what) {
     const u64 place = atomicAdd(a.found, u64(1));
@@ -18,16 +19,16 @@ DEVICE void mark(const Searching& a, u32 index, u32 what) {
 
 KERNEL find_windings(const Searching a) {
     const Lattice& lattice = *a.lattice;
-    FOR_EACH(number, lattice.own.sites()) {
+    FOR_SPAN(number, a.span) {
         const Stencil stencil = stencil_at(lattice, lattice.own_site(number));
-        inspect(stencil, [&](u32 what) { mark(a, stencil.index(HERE), what); });
+        inspect(stencil, real(a.bound), [&](u32 what) { mark(a, stencil.index(HERE), what); });
     }
 }
 
 KERNEL find_cores(const Searching a) {
     const Lattice& lattice = *a.lattice;
     const real bound = a.bound;
-    FOR_EACH(number, lattice.own.sites()) {
+    FOR_SPAN(number, a.span) {
         const Stencil stencil = stencil_at(lattice, lattice.own_site(number));
         const bool low = SPINS ? order(lattice.grid, stencil) < bound : eigenvalues_are_below(stencil.at(HERE), bound);
         if (low && stencil.links(HERE) != SOLID) mark(a, stencil.index(HERE), CORE);
@@ -41,9 +42,9 @@ struct Probing {
     const Lattice* lattice;
     const u64* sites;
     float* values;
-    u32 count, width;
+    Span span;
+    u32 width;
     Probe probe;
-    u32 unused;
 };
 static_assert(sizeof(Probing) == 40);
 
@@ -66,7 +67,7 @@ DEVICE real measure(const Lattice& lattice, Site site, const Stencil& stencil, P
 
 KERNEL probe(const Probing a) {
     const Lattice& lattice = *a.lattice;
-    FOR_EACH(number, a.count) {
+    FOR_SPAN(number, a.span) {
         const Site site = lattice.grid.whole().local(a.sites[number]);
         const Stencil stencil = stencil_at(lattice, site);
         float* values = a.values + u64(number) * a.width;
@@ -90,9 +91,10 @@ struct Transmitting {
     const Lattice* lattice;
     Light* pixels;
     Rays rays;
+    Span span;
 };
-static_assert(sizeof(Transmitting) == 376);
+static_assert(sizeof(Transmitting) == 384);
 
 KERNEL transmit(const Transmitting a) {
-    FOR_EACH(pixel, a.rays.counts[0] * a.rays.counts[1]) a.pixels[pixel] = trace(*a.lattice, a.rays, pixel);
+    FOR_SPAN(pixel, a.span) a.pixels[pixel] = trace(*a.lattice, a.rays, pixel);
 }

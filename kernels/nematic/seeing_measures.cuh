@@ -2,10 +2,6 @@
 #pragma once
 #include "nematic/sites.cuh"
 
-DEVICE Vector cross(Vector u, Vector v) {
-    return {{u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]}};
-}
-
 DEVICE Q as_tensor(Q q) { return SPINS ? outer(q.vector(), q.vector()) * real(1.5) : q; }
 
 // Not inlined, so that every cell round a site gets the same bits for it.

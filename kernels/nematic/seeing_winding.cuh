@@ -38,12 +38,19 @@ DEVICE real half_angle_of_face(const Vector (&spins)[8], int normal, int low) {
            half_angle(spins[low], spins[low | a | b], spins[low | b]);
 }
 
-// Calls `mark` with what the stencil's site owns.
-template <class Marker> DEVICE void inspect(const Stencil& stencil, Marker mark) {
+// Calls `mark` with what the stencil's site owns, if tr Q² reaches `least_norm2` at some corner of its cell.
+template <class Marker> DEVICE void inspect(const Stencil& stencil, real least_norm2, Marker mark) {
     u32 solid = 0;
 #pragma unroll
     for (int corner = 0; corner < 8; ++corner) solid |= (stencil.links(corner_offset(corner)) == SOLID) << corner;
     if (solid & 1 || is_calm(stencil, solid)) return;
+
+    bool ordered = false;
+#pragma unroll
+    for (int corner = 0; corner < 8; ++corner) {
+        ordered |= !(solid >> corner & 1) && norm2(stencil.at(corner_offset(corner))) >= least_norm2;
+    }
+    if (!ordered) return;
 
     Vector n[8];
 #pragma unroll

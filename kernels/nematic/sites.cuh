@@ -17,7 +17,7 @@ DEVICE Triple triple(int at, int side, u32 stride) {
 struct Stencil {
     static constexpr bool NEAR_OBJECTS = true;
 
-    const real* q;
+    const stored* q;
     const u8* site_links;
     Triple x, y, z;
 
@@ -48,11 +48,16 @@ DEVICE Anchoring anchored_faces(const Lattice& lattice, const Stencil& stencil, 
 
 DEVICE FieldTerms field_at(const Lattice& lattice, int which, u32 index) {
     Vector mapped = {};
-    if (lattice.maps[which]) mapped = lattice.maps[which][index];
+    if (lattice.maps[which]) {
+        const stored* site = lattice.maps[which] + 3 * u64(index);
+        mapped = {{site[0], site[1], site[2]}};
+    }
     return field_terms(lattice.k.fields[which], mapped);
 }
 
 DEVICE real field_energy(const Lattice& lattice, int which, u32 index, Q q) {
+    const Vector uniform = lattice.k.fields[which].uniform;
+    if (!lattice.maps[which] && dot(uniform, uniform) == 0) return 0;
     const FieldTerms field = field_at(lattice, which, index);
     return field.offset - real(0.5) * dot(field.force, q);
 }

@@ -14,6 +14,10 @@ DEVICE Vector operator-(Vector u, Vector v) { return {{u[0] - v[0], u[1] - v[1],
 DEVICE Vector operator*(Vector v, real factor) { return {{v[0] * factor, v[1] * factor, v[2] * factor}}; }
 DEVICE real dot(Vector u, Vector v) { return u[0] * v[0] + u[1] * v[1] + u[2] * v[2]; }
 
+DEVICE Vector cross(Vector u, Vector v) {
+    return {{u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]}};
+}
+
 // Qxx, Qxy, Qxz, Qyy, Qyz. A spin fills the first three and leaves the others zero.
 struct Q {
     real c[5];

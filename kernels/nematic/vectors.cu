@@ -1,4 +1,4 @@
-// Arithmetic on whole arrays of tensors, for L-BFGS, a quench and a change of precision.
+// Arithmetic on whole arrays of tensors, for L-BFGS, seeding and a change of precision.
 #include "nematic/energy.cuh"
 #include "nematic/sums.cuh"
 
@@ -69,15 +69,19 @@ KERNEL __launch_bounds__(THREADS) displace(const Displacement a) {
 // The lattice, and `Seeding` of src/nematic/seeding.rs.
 struct Nucleation {
     Lattice lattice;
-    double center[3], radius, below, amplitude;
-    u64 grain, seed, step;
+    double center[3], radius, below, amplitude, offset[5], least_size;
+    Site grain;
+    u32 unused;
+    u64 seed, step;
+    Span span;
 };
 
 KERNEL nucleate(const Nucleation a) {
-    FOR_EACH(number, a.lattice.own.sites()) {
+    FOR_SPAN(number, a.span) {
         const Site local = a.lattice.own_site(number), site = local + a.lattice.origin;
         const u32 index = a.lattice.grid.whole().index(local);
-        if (a.lattice.links[index] == SOLID || norm2(load(a.lattice.q, index)) >= a.below * a.below) continue;
+        const Q q = load(a.lattice.q, index);
+        if (a.lattice.links[index] == SOLID || norm2(q) >= a.below * a.below) continue;
         double distance_squared = 0;
 #pragma unroll
         for (int axis = 0; axis < 3; ++axis) {
@@ -86,9 +90,13 @@ KERNEL nucleate(const Nucleation a) {
             distance_squared += nearest * nearest;
         }
         if (sqrt(distance_squared) > a.radius) continue;
-        const int grain = a.grain;
-        const Site corner = local - Site{site.x % grain, site.y % grain, site.z % grain};
+        const Site corner = local - Site{site.x % a.grain.x, site.y % a.grain.y, site.z % a.grain.z};
         Q value = noise(a.seed, a.step, a.lattice.number(corner)) * real(a.amplitude);
+        if (a.least_size > 0) {
+#pragma unroll
+            for (int c = 0; c < 5; ++c) value.c[c] += real(a.offset[c]);
+            value = q + value * larger(sqrt(norm2(q)), real(a.least_size));
+        }
         if (PLANE_SPINS) value.c[2] = 0;
         real clamps = 0;
         value = confined(value, clamps);

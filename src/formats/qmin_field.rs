@@ -8,10 +8,11 @@ use crate::error::{Error, Result};
 
 const LAYOUT: &str = "x y z Hx Hy Hz";
 
-/// The field on the sites of a `part` of the lattice, x changing fastest. Unlisted sites have none.
-pub(crate) fn read(path: &Path, lattice: [u32; 3], part: Part) -> Result<Vec<[f64; 3]>> {
+/// The field on the sites of a `part` of the lattice, x changing fastest. Unlisted sites have none,
+/// so nothing tells a file that is cut. It comes with a remark on what was read, if that may be so.
+pub(crate) fn read(path: &Path, lattice: [u32; 3], part: Part) -> Result<(Vec<[f64; 3]>, Option<String>)> {
     let (mut field, mut given) = (vec![[0.0; 3]; part.sites()], vec![false; part.sites()]);
-    each_line(path, &mut |line, site, components| {
+    let (count, remark) = each_line(path, &mut |line, site, components| {
         if (0..3).any(|axis| site[axis] >= lattice[axis]) {
             return Err(line.error(format!("site {site:?} lies outside the lattice of {lattice:?}")));
         }
@@ -24,7 +25,10 @@ pub(crate) fn read(path: &Path, lattice: [u32; 3], part: Part) -> Result<Vec<[f6
         }
         Ok(())
     })?;
-    Ok(field)
+    let (name, all) = (path.display(), Part::whole(lattice).sites());
+    let partial = (count < all)
+        .then(|| format!("{name} gives a field on {count} of the {all} sites; the others have none"));
+    Ok((field, partial.or(remark)))
 }
 
 /// The smallest lattice that has every site listed.
@@ -40,20 +44,22 @@ pub(crate) fn extent(path: &Path) -> Result<[u32; 3]> {
 /// Gets a line, its site and the words of its components.
 type Take<'a> = &'a mut dyn FnMut(&Line, [u32; 3], &[&str]) -> Result<()>;
 
-fn each_line(path: &Path, take: Take) -> Result<()> {
-    let (mut count, mut end) = (0, (path.to_owned(), 1));
+/// Returns the number of lines, and a remark on how a file ends.
+fn each_line(path: &Path, take: Take) -> Result<(usize, Option<String>)> {
+    let (mut count, mut remark, mut end) = (0, None, (path.to_owned(), 1));
     for file in blocks(path)? {
-        let last_line = stream(&file, &mut |lines| {
+        let last = stream(&file, &mut |lines| {
             count += lines.len();
             lines.iter().try_for_each(|line| {
                 let words: [&str; 6] = line.columns(LAYOUT)?;
                 take(line, coordinates::<u16>(line, &words)?.map(u32::from), &words[3..])
             })
         })?;
-        end = (file, last_line);
+        remark = remark.or(last.remark);
+        end = (file, last.line);
     }
     match count {
         0 => Err(Error::at_line(&end.0, end.1, format!("expected lines of `{LAYOUT}`, but found none"))),
-        _ => Ok(()),
+        _ => Ok((count, remark)),
     }
 }

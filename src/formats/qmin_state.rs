@@ -2,12 +2,14 @@
 //!
 //! Spins are saved alike, as `x y z sx sy sz type`.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::qmin_text::{Part, blocks, coordinates, places, stream};
+use super::qmin_boundary::Boundary;
+use super::qmin_text::{End, Part, blocks, coordinates, places, stream};
 use super::text::Line;
 use crate::error::{Error, Result};
 
@@ -44,6 +46,8 @@ pub(crate) struct State {
     pub size: [u32; 3],
     /// The files hold every so many sites along each axis, and the lattice is that much coarser.
     pub stride: u32,
+    /// Whether any site is marked as an object's.
+    pub has_objects: bool,
     content: Content,
     /// Each with the lowest and highest layer that it has along each axis.
     files: Vec<(PathBuf, [[u16; 3]; 2])>,
@@ -56,10 +60,13 @@ impl State {
     pub fn survey(path: &Path, content: Content) -> Result<Self> {
         let mut used = [(); 3].map(|()| vec![false; 1 << 16]);
         let (mut files, mut count, mut last_lines) = (Vec::new(), 0, Vec::new());
+        let mut has_objects = false;
         for file in blocks(path)? {
             let (mut bounds, before) = ([[u16::MAX; 3], [0; 3]], count);
-            let last_line = stream(&file, &mut |lines| {
-                for place in in_order(lines, |line| place_of(line, content))? {
+            let End { line: last_line, .. } = stream(&file, &mut |lines| {
+                let marked = |line: &Line| Ok((place_of(line, content)?, is_solid(line, content)));
+                for (place, is_solid) in in_order(lines, marked)? {
+                    has_objects |= is_solid;
                     for (axis, at) in place.into_iter().enumerate() {
                         used[axis][usize::from(at)] = true;
                         (bounds[0][axis], bounds[1][axis]) =
@@ -84,7 +91,7 @@ impl State {
             (0..=given[given.len() - 1]).map(layer).collect::<Vec<_>>()
         });
         let size = layers.each_ref().map(|layers| layers[layers.len() - 1] + 1);
-        let state = Self { size, stride, content, files, layers };
+        let state = Self { size, stride, has_objects, content, files, layers };
         if count == Part::whole(size).sites() {
             return Ok(state);
         }
@@ -108,6 +115,26 @@ impl State {
             true => Err(Error::in_file(&self.files[0].0, "one site is given twice, and another is missing")),
             false => Ok(sites),
         }
+    }
+
+    /// The objects whose sites are marked, in the order of their numbers. A state of tensors holds what
+    /// each site prefers, but neither the `strength` nor the `order` of its surface.
+    pub fn boundaries(&self, strength: f64, order: f64) -> Result<Vec<Boundary>> {
+        let (whole, [nx, ny, _]) = (Part::whole(self.size), self.size.map(|side| side as usize));
+        let mut objects: BTreeMap<i32, Boundary> = BTreeMap::new();
+        self.each_site(whole, &mut vec![false; whole.sites()], &mut |index, Site { values, kind }| {
+            if kind > 0 {
+                let new = || Boundary { planar: false, strength, order, sites: Vec::new() };
+                let object = objects.entry(kind).or_insert_with(new);
+                // No physical Q has three components that make a unit vector.
+                let length = values[0].hypot(values[1]).hypot(values[2]);
+                object.planar |= values[3..] == [0.0; 2] && (length - 1.0).abs() < 0.02;
+                object
+                    .sites
+                    .push(([index % nx, index / nx % ny, index / nx / ny].map(|at| at as i32), values));
+            }
+        })?;
+        Ok(objects.into_values().collect())
     }
 
     /// Goes through those sites of `part` that `given` has room for, and refuses one that comes twice.
@@ -183,6 +210,12 @@ fn place_of(line: &Line, content: Content) -> Result<[u16; 3]> {
         return Err(line.wrong_columns(content.layout()));
     }
     coordinates(line, &first)
+}
+
+/// A type that is no number is left for [`site_of`] to refuse.
+fn is_solid(line: &Line, content: Content) -> bool {
+    let kind = line.words().nth_back(content.columns() - content.values() - 4);
+    kind.is_some_and(|kind| kind.parse().is_ok_and(|kind: f64| kind > 0.0))
 }
 
 /// Of a line that has its columns.

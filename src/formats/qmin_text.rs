@@ -3,7 +3,7 @@
 use std::io::Read as _;
 use std::path::{Path, PathBuf};
 
-use super::text::{Line, TextFile, open, unreadable};
+use super::text::{Line, TextFile, open, shortened, unreadable};
 use crate::error::{Error, Result};
 
 /// The bytes of text that are held at once.
@@ -47,9 +47,23 @@ pub(super) fn site_lines(file: &TextFile) -> impl Iterator<Item = Line<'_>> + Cl
     file.lines().skip_while(is_title)
 }
 
-/// Hands the same lines to `take` in batches, without holding the whole file. Returns the number of
-/// the file's last line.
-pub(super) fn stream(path: &Path, take: &mut dyn FnMut(&[Line]) -> Result<()>) -> Result<usize> {
+/// What to say of a `text` whose last line has no end. People write such files, so it is no proof of a cut.
+pub(crate) fn open_end(path: &Path, text: &str) -> Option<String> {
+    let last = text.rsplit('\n').next().filter(|line| !line.contains('#'))?;
+    let word = last.rsplit([' ', '\t']).next().filter(|word| !word.is_empty())?;
+    let (path, word) = (path.display(), shortened(word));
+    Some(format!("{path} has no line end after its last number, so it may be cut; that was read as {word}"))
+}
+
+/// How a file ends.
+pub(super) struct End {
+    pub line: usize,
+    /// See [`open_end`].
+    pub remark: Option<String>,
+}
+
+/// Hands the lines of [`site_lines`] to `take` in batches, without holding the whole file.
+pub(super) fn stream(path: &Path, take: &mut dyn FnMut(&[Line]) -> Result<()>) -> Result<End> {
     let (mut source, mut decoder) = (open(path)?, encoding_rs::UTF_8.new_decoder());
     let (mut text, mut lines_before, mut in_title) = (String::new(), 0, true);
     loop {
@@ -75,7 +89,7 @@ pub(super) fn stream(path: &Path, take: &mut dyn FnMut(&[Line]) -> Result<()>) -
         take(&lines)?;
         lines_before += piece.text().lines().count();
         if is_last {
-            return Ok(lines_before.max(1));
+            return Ok(End { line: lines_before.max(1), remark: open_end(path, piece.text()) });
         }
     }
 }

@@ -33,6 +33,12 @@ pub(crate) struct Totals {
     pub max_force: f64,
 }
 
+impl Totals {
+    pub fn total_energy(&self) -> f64 {
+        self.energy.iter().sum()
+    }
+}
+
 /// Names one of the extra arrays of a tensor per site that some minimisers need.
 pub(crate) type Vector = usize;
 
@@ -66,7 +72,7 @@ pub(crate) trait Backend: Send {
     /// Makes the previous Q equal to Q.
     fn come_to_rest(&mut self) -> Result<()>;
 
-    /// Gives liquid sites the random Q that `seeding` has for them, at rest.
+    /// Gives liquid sites the Q that `seeding` has for them, at rest.
     fn nucleate(&mut self, seeding: &Seeding) -> Result<()>;
 
     /// The type column of a saved state, for rows that are counted with y changing fastest.

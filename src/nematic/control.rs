@@ -5,8 +5,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::goal::epsilon;
 use super::physics::Physics;
 use crate::compute::Precision;
+use crate::error::Result;
 use crate::scene::nematic::Method;
 
 /// Why the passes stopped. The numbers are those of the kernels.
@@ -19,7 +21,7 @@ pub(crate) mod halt {
     pub const DIVERGED: u32 = 4;
 }
 
-/// FIRE's mixing after a restart, its decay per iteration, and where that ends.
+/// FIRE's mixing after a restart, its decay per iteration, and where that decay ends.
 const FIRST_MIXING: f64 = 0.15;
 const MIXING_DECAY: f64 = 0.99;
 const LEAST_MIXING: f64 = 0.002;
@@ -71,7 +73,7 @@ pub(crate) struct Control {
     /// FIRE's squared time step as a share of the stable one, and its mixing.
     pace: f64,
     mixing: f64,
-    lowest_force: f64,
+    pub lowest_force: f64,
     /// The number of the next step.
     pub step: u64,
     /// How often a site has been put back into the physical range.
@@ -97,8 +99,7 @@ impl Control {
         self.reach =
             if self.momentum > 0.0 { self.reach * plain_reach / self.plain_reach } else { plain_reach };
         self.plain_reach = plain_reach;
-        let epsilon = if precision == Precision::Single { f64::from(f32::EPSILON) } else { f64::EPSILON };
-        self.resolution = 16.0 * epsilon;
+        self.resolution = 16.0 * epsilon(precision);
         self.wake();
     }
 
@@ -120,6 +121,22 @@ impl Control {
             self.halt = halt::CONVERGED;
         }
         self.halt == halt::NONE
+    }
+
+    /// Takes steps until `until` or a halt. `pass` returns its sums, and keeps its result if this [`Self::accepts`] them.
+    pub fn take_steps(
+        &mut self,
+        method: Method,
+        until: u64,
+        mut pass: impl FnMut(&mut Self) -> Result<Sums>,
+    ) -> Result<()> {
+        while self.step < until && self.halt == halt::NONE {
+            let sums = pass(self)?;
+            if self.halt == halt::NONE {
+                self.conclude(method, &sums);
+            }
+        }
+        Ok(())
     }
 
     /// Counts an accepted step, and plans the next.
@@ -168,7 +185,8 @@ impl Control {
             return;
         }
         self.pace = (1.21 * self.pace).min(1.0);
-        self.mixing = (self.mixing * MIXING_DECAY).max(LEAST_MIXING);
+        // On a long way down it falls further, as Nesterov's friction does, or a thick cell would creep.
+        self.mixing = (self.mixing * MIXING_DECAY).max(LEAST_MIXING.min(3.0 / f64::from(self.downhill)));
         self.momentum = 1.0 - self.mixing;
         let limit = 1.96 * (1.0 + self.momentum) * self.plain_reach;
         let turned = if sums.force2 > 0.0 { self.mixing * (sums.move2 / sums.force2).sqrt() } else { 0.0 };

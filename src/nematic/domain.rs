@@ -8,7 +8,7 @@ use glam::IVec3;
 
 use super::backend::{Array, Backend, MOST_TERMS, Totals, Vector};
 use super::block::Block;
-use super::control::{Control, Sums, halt};
+use super::control::{Control, Sums};
 use super::cpu::Cpu;
 use super::cuda::Cuda;
 use super::grid::Region;
@@ -154,14 +154,13 @@ impl Domain {
             return self.backend.iterate(control, until);
         }
         let halo = Halo::new(&self.layout, self.stencil());
-        while control.step < until && control.halt == halt::NONE {
+        control.take_steps(self.physics().method, until, |control| {
             let sums = joined(self.changing().attempt(control, &halo)?);
             if control.accepts(&sums) {
                 self.backend.accept();
-                control.conclude(self.physics().method, &sums);
             }
-        }
-        Ok(())
+            Ok(sums)
+        })
     }
 
     pub fn totals(&mut self) -> Result<Totals> {

@@ -5,10 +5,11 @@
 //! product of derivatives along two axes becomes one of central differences, and a square stays on
 //! its link. The force is `F = -2 [∂E/∂Q]`, with `[·]` the symmetric traceless part.
 
-use glam::IVec3;
+use glam::{DQuat, DVec3, IVec3};
 
 use super::constants::{Constants, FieldConstants, Surface};
 use super::grid::{FACES, links, unit};
+use super::material::Kind;
 use super::tensor::{Q, dot3, larger, scaled};
 use crate::real::Real;
 
@@ -260,4 +261,20 @@ pub(crate) fn noise(spins: bool, seed: u64, step: u64, site: u64) -> Q<f64> {
     }
     let e = crate::random::normal(seed, NOISE_STREAM + 1, step, site)[0] / 6f64.sqrt();
     Q([e + d, a, b, e - d, c])
+}
+
+/// `value` after the thermal noise of one step, whose size is `kick`.
+///
+/// Each step takes the mean of its own random numbers and the next step's (Leimkuhler and Matthews
+/// 2013), which gives harmonic modes exactly kT at any stable step. A spin is turned by the noise, since
+/// a push that is then normalised away would cool it.
+pub(crate) fn jostled(kind: Kind, value: Q<f64>, kick: f64, seed: u64, step: u64, site: u64) -> Q<f64> {
+    let [now, next] = [step, step + 1].map(|step| noise(kind.is_spins(), seed, step, site));
+    let push = (now + next) * (0.5 * kick);
+    let turn = match kind {
+        Kind::OneConstant | Kind::General => return value + push,
+        Kind::PlaneSpins => DVec3::Z * push.0[2],
+        Kind::Spins => push.vector().into(),
+    };
+    Q::of_vector((DQuat::from_scaled_axis(turn) * DVec3::from(value.vector())).into())
 }

@@ -161,10 +161,39 @@ impl Region {
         (0..size.z).flat_map(move |z| (0..size.y).flat_map(move |y| row(y, z)))
     }
 
+    /// Slabs of at most `most` sites that make it up, but none of less than a row.
+    pub fn slabs(self, most: usize) -> Vec<Self> {
+        let rows = (most / self.size.x as usize).clamp(1, self.size.y as usize * self.size.z as usize) as i32;
+        let step = IVec3::new(self.size.x, rows.min(self.size.y), (rows / self.size.y).max(1));
+        let places = Self { corner: IVec3::ZERO, size: (self.size + step - 1) / step }.each_site();
+        places
+            .map(|at| Self { corner: self.corner + at * step, size: step.min(self.size - at * step) })
+            .collect()
+    }
+
     /// The inverse of [`Self::index`].
     #[inline]
     pub fn local(self, index: usize) -> IVec3 {
         let (nx, ny) = (self.size.x as usize, self.size.y as usize);
         IVec3::new((index % nx) as i32, (index / nx % ny) as i32, (index / nx / ny) as i32)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(64))]
+
+        #[test]
+        fn slabs_hold_each_site_once(size in [1..7, 1..7, 1..7], most in 1usize..250) {
+            let region = Region { corner: IVec3::new(2, 0, -1), size: size.into() };
+            let slabs = region.slabs(most);
+            prop_assert!(slabs.iter().all(|slab| slab.sites() <= most.max(size[0] as usize)));
+            prop_assert!(slabs.into_iter().flat_map(Region::each_site).eq(region.each_site()));
+        }
     }
 }

@@ -17,6 +17,20 @@ pub(super) fn program(file: &'static str, precision: Precision, kind: Kind) -> P
     Program::new(file, precision).define("KIND", kind as u8).define("THREADS", THREADS)
 }
 
+/// The items that one of several launches takes.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(super) struct Span {
+    first: u32,
+    end: u32,
+}
+
+impl Span {
+    pub fn items(self) -> usize {
+        (self.end - self.first) as usize
+    }
+}
+
 /// Clones share what is loaded, so that a change of precision and back loads nothing twice.
 #[derive(Clone)]
 pub(super) struct Kernels {
@@ -27,6 +41,27 @@ pub(super) struct Kernels {
 impl Kernels {
     pub fn new(gpu: &Gpu) -> Self {
         Self { gpu: gpu.clone(), modules: Arc::default() }
+    }
+
+    /// Shares `items` that take so many `operations` each out over launches that no watchdog minds.
+    ///
+    /// A kernel that only streams arrays needs none of this: any card reads all its memory in a tenth
+    /// of a second.
+    pub fn in_spans(
+        &self,
+        items: usize,
+        operations: f64,
+        precision: Precision,
+        mut launch: impl FnMut(Span) -> Result<()>,
+    ) -> Result<()> {
+        let most = self.gpu.pace().items_per_launch(operations, precision).min(items.max(1));
+        (0..items).step_by(most).try_for_each(|first| {
+            if first > 0 {
+                // A driver may hand the card all queued launches as one piece of work.
+                self.gpu.synchronize()?;
+            }
+            launch(Span { first: first as u32, end: items.min(first + most) as u32 })
+        })
     }
 
     pub fn get(&self, program: Program, name: &str) -> Result<Kernel> {

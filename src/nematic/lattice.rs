@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 
+use super::goal::Goal;
 use super::grid::Grid;
 use super::initial::{self, Initial};
 use super::layout::Layout;
@@ -43,6 +44,15 @@ pub(super) struct Lattice {
     /// The time that model A has covered.
     time: Clock,
     told_of_clamping: bool,
+    /// Of the last stall, if that was far from the goal.
+    shortfall: Option<String>,
+}
+
+fn require_liquid(objects: &Objects, layout: Layout) -> Result<()> {
+    let has_liquid = ranks::any(layout.own().share().each_site().any(|site| !objects.cover(site)));
+    let [nx, ny, nz] = layout.lattice.size.to_array();
+    let cause = format_args!("the objects cover all {nx} × {ny} × {nz} sites, which leaves no liquid");
+    require(has_liquid, "object", cause)
 }
 
 fn lattice_keys(settings: &Settings) -> &Nematic {
@@ -67,6 +77,8 @@ impl Lattice {
         lattice.solver.domain.fill(&|site| initial.value(site))?;
         lattice.paint_objects()?;
         lattice.solver.notices = material.warnings(!settings.object.is_empty());
+        let fields = lattice.solver.physics().fields.clone().map(|field| field.remark);
+        lattice.solver.notices.extend(lattice.objects.remarks().chain(fields.into_iter().flatten()));
         if stride > 1 {
             lattice.solver.notices.push(format!(
                 "the saved state holds one site in {stride} along each axis, so this lattice is that much coarser"
@@ -74,7 +86,7 @@ impl Lattice {
         }
         if ranks::any(initial.lost_objects(&lattice.objects)) {
             lattice.solver.notices.push(
-                "a saved state restores no objects, so their sites start as liquid; give them again with [[object]]".into(),
+                "the saved state marks sites of objects that this scene lacks, so they start as liquid; give the objects with [[object]]".into(),
             );
         }
         Ok(lattice)
@@ -94,8 +106,7 @@ impl Lattice {
         let grid = layout.lattice;
         solver::require_room(compute, layout, precision, relax.method)?;
         let objects = Objects::new(&settings.object, Setting { grid, material: &material, folder }, past)?;
-        let has_liquid = ranks::any(layout.own().share().each_site().any(|site| !objects.cover(site)));
-        require(has_liquid, "object", "the objects cover every site, which leaves no liquid")?;
+        require_liquid(&objects, layout)?;
         let scan = relax.scan.as_ref().map(|keys| Scanning::new(keys, grid)).transpose()?;
         let fields = Imposed::both(keys, layout.own(), folder, None)?;
         let physics = Physics::new(grid, material, fields, objects.surfaces(), &relax, keys.seed)?;
@@ -111,6 +122,7 @@ impl Lattice {
             readings: None,
             time: Clock::default(),
             told_of_clamping: false,
+            shortfall: None,
         })
     }
 
@@ -127,7 +139,12 @@ impl Lattice {
 
     /// Whether something keeps the lattice from coming to rest.
     fn is_driven(&self) -> bool {
-        self.relax.max_force == 0.0 || self.relax.is_noisy() || self.objects.are_under_way()
+        !self.relax.can_rest() || self.objects.are_under_way()
+    }
+
+    fn goal(&self) -> Goal {
+        let max_force = if self.is_driven() { Some(0.0) } else { self.relax.max_force };
+        Goal::new(max_force, self.solver.physics(), self.grid, self.objects.have_axis())
     }
 
     fn readings(&mut self) -> Result<&Readings> {
@@ -141,7 +158,8 @@ impl Lattice {
     fn look<T>(&mut self, with: impl FnOnce(&mut Seeing, &Subject) -> Result<T>) -> Result<T> {
         self.readings()?;
         let (layout, material) = (self.solver.domain.layout, *self.material());
-        with(&mut self.seeing, &Subject { layout, material: &material, source: self.solver.domain.source()? })
+        let (noise, source) = (self.solver.physics().noise, self.solver.domain.source()?);
+        with(&mut self.seeing, &Subject { layout, material: &material, noise, source })
     }
 }
 
@@ -173,6 +191,18 @@ impl Model for Lattice {
         self.take_steps(step, until)
     }
 
+    fn shortfall(&self) -> Option<String> {
+        self.shortfall.clone().filter(|_| self.progress() == Progress::Stalled)
+    }
+
+    fn keeps_time(&self) -> bool {
+        self.relax.method == Method::ModelA
+    }
+
+    fn rest(&mut self, steps: u64) {
+        self.count_time(steps);
+    }
+
     fn describe(&self, settings: &mut Settings) {
         settings.object = self.objects.described();
         if let Some(keys) = &mut settings.nematic {
@@ -201,8 +231,8 @@ impl Model for Lattice {
         let readings = self.readings.as_ref().expect("taken above");
         let max_force = readings.totals.max_force;
         let scanning = self.scan.as_ref().is_some_and(|scan| !scan.notes.finished);
-        let converged =
-            self.progress() == Progress::Converged || (max_force <= self.relax.max_force && !scanning);
+        let meets_target = self.relax.max_force.is_some_and(|target| max_force <= target);
+        let converged = self.progress() == Progress::Converged || (meets_target && !scanning);
         let sample = Sample::at(step)
             .with("energy", readings.energy())
             .with("max_force", max_force)
@@ -254,6 +284,7 @@ impl Model for Lattice {
             seeing: self.seeing.clone(),
             readings: None,
             time: self.time.clone(),
+            shortfall: self.shortfall.clone(),
             ..*self
         }))
     }

@@ -1,8 +1,7 @@
 //! From scene keys to the constants of the energy, and from those to a stable step.
 
-use std::f64::consts::TAU;
-
 use super::grid::Grid;
+use super::helix::Helix;
 use crate::error::{Result, require};
 use crate::scene::nematic::{Elastic, Nematic, Phase};
 
@@ -85,9 +84,14 @@ impl Material {
             return Ok(Self { kind, phase: [0.0; 3], elastic, energy_unit, first_order: 1.0 });
         }
         let elastic = landau_constants(&keys.elastic, first_order);
-        let kind = if elastic[1..] == [0.0; 4] { Kind::OneConstant } else { Kind::General };
-        let material = Self { kind, phase, elastic, energy_unit, first_order };
+        let mut material = Self { kind: Kind::General, phase, elastic, energy_unit, first_order };
         material.require_stable(keys.elastic.k1.is_some())?;
+        if let Some(pitch) = keys.elastic.pitch {
+            material.elastic[3] = material.helix().l4(pitch);
+        }
+        if material.elastic[1..] == [0.0; 4] {
+            material.kind = Kind::OneConstant;
+        }
         Ok(material)
     }
 
@@ -136,8 +140,19 @@ impl Material {
 
     /// Sites per turn of the helix that the bulk prefers, positive if right-handed.
     pub fn pitch(&self) -> Option<f64> {
-        let [l1, _, _, l4, l6] = self.elastic;
-        (l4 != 0.0).then(|| -4.0 * TAU * (l1 - l6 * self.first_order / 2.0) / l4)
+        let l4 = self.elastic[3];
+        (l4 != 0.0).then(|| self.helix().pitch(l4))
+    }
+
+    fn helix(&self) -> Helix {
+        let [l1, .., l6] = self.elastic;
+        Helix { phase: self.phase, order: self.nematic_order().min(1.0), l1, l6 }
+    }
+
+    /// The L1 that would make every distortion as cheap as the cheapest of splay, twist and bend.
+    pub fn softest_modulus(&self) -> f64 {
+        let ([l1, l2, l3, _, l6], order) = (self.elastic, self.nematic_order());
+        l1 + (l6 * order).min(-l6 * order / 2.0) + (l2 + l3).min(0.0) / 2.0
     }
 
     /// Refuses constants under which the shortest waves in the bulk would lower the energy.
@@ -236,6 +251,7 @@ fn bulk_order([a, b, c]: [f64; 3]) -> f64 {
     if 27.0 * a * c > b * b { 0.0 } else { (-b + (b * b - 24.0 * a * c).sqrt()) / (6.0 * c) }
 }
 
+/// Without the L4 of a pitch.
 fn landau_constants(keys: &Elastic, order: f64) -> [f64; 5] {
     let [l1, l2, l3, l6] = match keys.k1 {
         Some(k1) => {
@@ -245,6 +261,5 @@ fn landau_constants(keys: &Elastic, order: f64) -> [f64; 5] {
         }
         None => [keys.l1.or(Some(Elastic::USUAL_L1)), keys.l2, keys.l3, keys.l6].map(|l| l.unwrap_or(0.0)),
     };
-    let l4 = keys.pitch.map(|pitch| -4.0 * TAU / pitch * (l1 - l6 * order / 2.0));
-    [l1, l2, l3, l4.or(keys.l4).unwrap_or(0.0), l6]
+    [l1, l2, l3, keys.l4.unwrap_or(0.0), l6]
 }

@@ -25,6 +25,10 @@ pub(crate) struct Imposed {
     pub isotropic: f64,
     /// Added to `uniform`, for each site of the block.
     pub map: Option<Arc<[[f64; 3]]>>,
+    /// No site of the lattice has a stronger field.
+    pub strongest: f64,
+    /// What the user should know of the file, if it has just been read.
+    pub remark: Option<String>,
 }
 
 impl Imposed {
@@ -38,35 +42,43 @@ impl Imposed {
         fn fields(keys: &Nematic) -> [&nematic::Field; 2] {
             [&keys.electric, &keys.magnetic]
         }
-        let read = |path| read_map(&folder.join(path), block);
         let build = |which: usize| -> Result<Self> {
             let field = fields(keys)[which];
-            let map = match before {
-                Some((old, imposed)) if fields(old)[which].file == field.file => imposed[which].map.clone(),
-                _ => field.file.as_ref().map(read).transpose()?.map(Arc::from),
+            let (map, remark) = match (before, &field.file) {
+                (_, None) => (None, None),
+                (Some((old, imposed)), _) if fields(old)[which].file == field.file => {
+                    (imposed[which].map.clone(), None)
+                }
+                (_, Some(path)) => {
+                    let (map, remark) = read_map(&folder.join(path), block)?;
+                    (Some(Arc::from(map)), remark)
+                }
             };
-            Ok(Self { uniform: field.field, anisotropy: field.anisotropy, isotropic: field.isotropic, map })
+            let nematic::Field { field: uniform, anisotropy, isotropic, .. } = *field;
+            let strongest = DVec3::from(uniform).length() + map.as_deref().map_or(0.0, strongest);
+            Ok(Self { uniform, anisotropy, isotropic, map, strongest, remark })
         };
         Ok([build(0)?, build(1)?])
     }
-
-    fn strongest(&self) -> f64 {
-        let length = |field: [f64; 3]| DVec3::from(field).length();
-        let own = self.map.iter().flat_map(|map| map.iter()).map(|&h| length(h)).fold(0.0, f64::max);
-        length(self.uniform) + ranks::each(own).into_iter().fold(0.0, f64::max)
-    }
 }
 
-fn read_map(path: &Path, Block { grid, origin, lattice, .. }: Block) -> Result<Vec<[f64; 3]>> {
+fn strongest(map: &[[f64; 3]]) -> f64 {
+    let own = map.iter().map(|&field| DVec3::from(field).length()).fold(0.0, f64::max);
+    ranks::each(own).into_iter().fold(0.0, f64::max)
+}
+
+fn read_map(
+    path: &Path,
+    Block { grid, origin, lattice, .. }: Block,
+) -> Result<(Vec<[f64; 3]>, Option<String>)> {
     // A thin block and its halo can hold a site twice.
     let distinct = Grid { size: grid.size.min(lattice.size) };
     let part = Region { corner: origin, size: distinct.size };
-    let map = qmin_field::read(path, lattice.size.as_uvec3().into(), part.into())?;
-    Ok(if distinct == grid {
-        map
-    } else {
-        grid.whole().each_site().map(|site| map[distinct.index(site)]).collect()
-    })
+    let (map, remark) = qmin_field::read(path, lattice.size.as_uvec3().into(), part.into())?;
+    if distinct == grid {
+        return Ok((map, remark));
+    }
+    Ok((grid.whole().each_site().map(|site| map[distinct.index(site)]).collect(), remark))
 }
 
 #[derive(Clone)]
@@ -94,7 +106,7 @@ impl Physics {
         let mut stiffness = material.stiffness(grid);
         if material.kind.is_spins() {
             // On a sphere even a linear energy is curved.
-            stiffness.bulk += fields[1].strongest();
+            stiffness.bulk += fields[1].strongest;
         }
         // ∂Q/∂t = F/2, and an Euler step is stable while it is shorter than two relaxation times.
         let limit = 4.0 / stiffness.bulk;
@@ -104,7 +116,7 @@ impl Physics {
             format_args!("would diverge: with these constants it must be below {limit:.4}; or leave it out"),
         )?;
         let noise = if relax.is_noisy() { relax.noise } else { 0.0 };
-        // A long step overstates the fluctuations of short waves.
+        // With noise only small fluctuations are exact at any step.
         let dt = relax.dt.unwrap_or(limit * if noise > 0.0 { 0.1 } else { 0.8 });
         Ok(Self { material, fields, surfaces, method: relax.method, seed, stiffness, dt, noise })
     }

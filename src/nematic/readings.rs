@@ -45,7 +45,7 @@ impl Readings {
     }
 
     pub fn energy(&self) -> f64 {
-        self.totals.energy.iter().sum()
+        self.totals.total_energy()
     }
 
     /// Adds the energy by term, the order of the mean, and each object.

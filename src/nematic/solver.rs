@@ -1,10 +1,13 @@
 //! Going downhill: the sites, the minimiser's state, and the choice of precision.
 
+mod stability;
+
 use bytemuck::Zeroable as _;
 use glam::DVec3;
 
 use super::control::{Control, halt};
 use super::domain::Domain;
+use super::goal::Goal;
 use super::grid::Grid;
 use super::layout::Layout;
 use super::lbfgs::{self, Lbfgs};
@@ -17,6 +20,7 @@ use crate::error::Result;
 use crate::model::Progress;
 use crate::ranks;
 use crate::scene::nematic::Method;
+use stability::{Test, Trial};
 
 /// Single precision serves down to this many times the force of one rounding error.
 const SINGLE_MARGIN: f64 = 3.0;
@@ -32,6 +36,10 @@ pub(super) struct Solver {
     stays_single: bool,
     /// `Relaxing`, `Stalled` or `Converged`.
     pub progress: Progress,
+    /// While the state is at rest, but not yet known to be stable.
+    test: Option<Test>,
+    /// It follows from the state and `test`, so it is neither forked nor stored.
+    trial: Option<Box<Trial>>,
     pub notices: Vec<String>,
 }
 
@@ -42,6 +50,8 @@ pub(super) struct Course {
     lbfgs: Lbfgs,
     stays_single: bool,
     progress: Progress,
+    #[serde(default)]
+    test: Option<Test>,
 }
 
 impl Course {
@@ -104,6 +114,8 @@ impl Solver {
             automatic,
             stays_single: false,
             progress: Progress::Relaxing,
+            test: None,
+            trial: None,
             notices: Vec::new(),
         })
     }
@@ -113,6 +125,7 @@ impl Solver {
             compute: self.compute.clone(),
             domain: self.domain.fork()?,
             lbfgs: self.lbfgs.clone(),
+            trial: None,
             notices: Vec::new(),
             ..*self
         })
@@ -123,8 +136,8 @@ impl Solver {
     }
 
     pub fn course(&self) -> Course {
-        let Self { control, stays_single, progress, .. } = *self;
-        Course { control, lbfgs: self.lbfgs.clone(), stays_single, progress }
+        let Self { control, stays_single, progress, test, .. } = *self;
+        Course { control, lbfgs: self.lbfgs.clone(), stays_single, progress, test }
     }
 
     /// Goes on from where a solver in `precision` had come.
@@ -134,6 +147,7 @@ impl Solver {
             lbfgs: self.lbfgs,
             stays_single: self.stays_single,
             progress: self.progress,
+            test: self.test,
         } = course;
         if precision != self.domain.precision() {
             self.retune();
@@ -224,6 +238,8 @@ impl Solver {
     pub fn resume(&mut self) {
         self.control.wake();
         self.progress = Progress::Relaxing;
+        self.test = None;
+        self.trial = None;
     }
 
     /// False if there is no room for both copies.
@@ -247,8 +263,24 @@ impl Solver {
     }
 
     /// Takes steps until `until`, or until it has converged or just stalled: then it returns true.
-    /// With a `target` of 0 it never does.
-    pub fn run(&mut self, step: &mut u64, until: u64, target: f64) -> Result<bool> {
+    pub fn run(&mut self, step: &mut u64, until: u64, goal: &Goal) -> Result<bool> {
+        while *step < until {
+            let end = match (self.test, &goal.stability) {
+                (Some(test), Some(stability)) => self.go_on_testing(test, stability, step, until)?,
+                _ => self.descend(step, until, goal.force)?.and_then(|end| self.begin_test(end, goal)),
+            };
+            if let Some(end) = end {
+                self.control.wake();
+                self.progress = end;
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Takes steps until `until`, or until the force is down to `target` or has just stalled above it.
+    /// With a `target` of 0 neither happens.
+    fn descend(&mut self, step: &mut u64, until: u64, target: f64) -> Result<Option<Progress>> {
         while *step < until {
             let can_widen =
                 self.automatic && !self.stays_single && self.domain.precision() == Precision::Single;
@@ -275,8 +307,7 @@ impl Solver {
                 }
                 halt::CONVERGED => {
                     self.control.restart();
-                    self.progress = Progress::Converged;
-                    return Ok(true);
+                    return Ok(Some(Progress::Converged));
                 }
                 _ if can_widen => {
                     self.stays_single = !self.change_precision(Precision::Double)?;
@@ -284,15 +315,11 @@ impl Solver {
                         self.notices.push("there is no memory to finish in double precision".into());
                     }
                 }
-                _ => {
-                    self.control.wake();
-                    if std::mem::replace(&mut self.progress, Progress::Stalled) != Progress::Stalled {
-                        return Ok(true);
-                    }
-                }
+                _ if self.progress == Progress::Stalled => self.control.wake(),
+                _ => return Ok(Some(Progress::Stalled)),
             }
         }
-        Ok(false)
+        Ok(None)
     }
 }
 
@@ -308,6 +335,6 @@ mod tests {
         let mut simulation = Simulation::new(&Scene::parse(scene).unwrap(), &options).unwrap();
         simulation.advance_towards(20_000).unwrap();
         assert_eq!(simulation.progress(), Progress::Stalled);
-        assert!(simulation.take_notices().concat().contains("held at the edge of its physical range"));
+        assert!(simulation.take_notices().concat().contains("beyond its physical range"));
     }
 }

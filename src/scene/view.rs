@@ -183,8 +183,8 @@ pub(crate) enum DefectStyle {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Microscope {
-    /// The line of sight. A single layer is seen face on, whatever this says.
-    pub axis: Axis,
+    /// The line of sight. Absent, a single layer is seen face on, and anything else along z.
+    pub axis: Option<Axis>,
     /// From the horizontal. The analyser and the wave plate turn with it.
     pub polariser: f64,
     /// From the polariser.
@@ -202,7 +202,7 @@ pub(crate) struct Microscope {
 impl Default for Microscope {
     fn default() -> Self {
         Self {
-            axis: Axis::Z,
+            axis: None,
             polariser: 0.0,
             analyser: 90.0,
             wave_plate: 0.0,
@@ -215,7 +215,8 @@ impl Default for Microscope {
 
 impl Microscope {
     pub fn line_of_sight(&self, size: [u32; 3]) -> Axis {
-        Axis::of_single_layer(size).unwrap_or(self.axis)
+        let is_layer = size.iter().filter(|&&side| side == 1).count() == 1;
+        self.axis.or(Axis::of_single_layer(size).filter(|_| is_layer)).unwrap_or(Axis::Z)
     }
 
     fn validate(&self) -> Result<()> {

@@ -106,3 +106,38 @@ fn a_state_from_a_spreadsheet_or_cut_between_layers_is_refused_with_the_cause() 
         Desk::new().with("a.txt", text).run(&format!("a.txt{flags}")).assert_fails(2, message);
     }
 }
+
+#[test]
+fn a_state_by_itself_has_its_objects_again_and_says_what_it_lacks() {
+    let objects =
+        "[[object]]\nshape = 'sphere'\nradius = 4\n[[object]]\nshape = 'wall'\nanchoring = 'planar'";
+    let desk = Desk::new().with("s.toml", format!("[nematic]\nsize = [14, 15, 16]\n{objects}"));
+    let first = desk.summary("s.toml --steps 60 --precision double --save out_x0y0z0.txt");
+    let outcome = desk.run(&format!("out {STILL} --json"));
+    for name in ["energy", "anchoring_energy", "liquid_sites", "defects", "line_length"] {
+        assert!((number(&outcome.json(), name) / number(&first, name) - 1.0).abs() < 1e-12, "{name}");
+    }
+    for said in
+        ["holds 14 × 15 × 16 sites", "nematic.elastic", "2 object(s), but lacks their anchoring strength"]
+    {
+        assert!(outcome.errors.contains(said), "{}", outcome.errors);
+    }
+}
+
+#[test]
+fn a_file_that_may_be_cut_says_what_was_read() {
+    let desk = Desk::new()
+        .with("b.txt", "1\n0 5 0.5 1\n1 1 1 0.5 0 0 -0.25 0.1")
+        .with("h.txt", "0 0 0 0 0 1\n1 0 0 0 0 1\n0 1 0 0 0 1\n")
+        .with("q.txt", "0 0 0 0.1 0 0 0.1 0 0 0.5\n0 0 1 0.1 0 0 0.1 0 0 0.5\n")
+        .with("s.toml", "nematic.start.file = 'q.txt'");
+    for (name, said) in [
+        ("b.txt", "may be cut; that was read as 0.1"),
+        ("b.txt", "is given 3 × 3 × 3 sites"),
+        ("h.txt", "a field on 3 of the 4 sites"),
+        ("s.toml", "q.txt holds 1 × 1 × 2 sites"),
+    ] {
+        let errors = desk.run(&format!("{name} --steps 0")).errors;
+        assert!(errors.contains(said), "{errors}");
+    }
+}

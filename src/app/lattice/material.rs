@@ -105,14 +105,14 @@ fn pitch(ui: &mut Ui, elastic: &mut Elastic, picture: &LatticePicture) {
         "Make it a cholesteric, whose director winds into a helix",
         &mut chiral,
     ) {
-        let longest = f64::from(picture.size.into_iter().fold(8, u32::max));
+        let longest = f64::from(picture.size.into_iter().fold(12, u32::max));
         (elastic.pitch, elastic.l4) = (chiral.then(|| pitch_of(&picture.constants).unwrap_or(longest)), None);
     }
     let Some(pitch) = &mut elastic.pitch else { return };
     let (mut length, mut hand) = (pitch.abs(), pitch.signum());
     let tip =
         format!("Sites per whole turn of the director; L4 is now {}", short(picture.constants.landau[3]));
-    let resized = row("Pitch", &tip).unit(Quantity::Length).slider(ui, &mut length, logarithmic(8.0, 400.0));
+    let resized = row("Pitch", &tip).unit(Quantity::Length).slider(ui, &mut length, logarithmic(12.0, 400.0));
     if resized
         | row("Hand", "The sense of the helix").switch(ui, &mut hand, &[(-1.0, "Left"), (1.0, "Right")])
     {
@@ -122,7 +122,7 @@ fn pitch(ui: &mut Ui, elastic: &mut Elastic, picture: &LatticePicture) {
 
 /// As the keys would take it.
 fn pitch_of(constants: &Constants) -> Option<f64> {
-    constants.pitch.filter(|pitch| pitch.abs() >= 4.0)
+    constants.pitch.filter(|pitch| pitch.abs() > Elastic::TIGHTEST_PITCH)
 }
 
 /// The same material in the other kind of constants.

@@ -5,7 +5,7 @@ use eframe::egui::Ui;
 use crate::app::session::Session;
 use crate::app::theme;
 use crate::app::units::{Quantity, Units};
-use crate::app::widgets::{button, counted, linear, logarithmic, row};
+use crate::app::widgets::{button, check, counted, linear, logarithmic, row};
 use crate::scene::nematic::{Method, Object, Scan};
 
 const METHODS: [(Method, &str, &str); 4] = [
@@ -22,15 +22,20 @@ const METHODS: [(Method, &str, &str); 4] = [
 pub(super) fn show(ui: &mut Ui, session: &mut Session) {
     let (relax, sample) = (&mut session.draft.relax, &session.status.frame.sample);
     row("Method", "How the field goes downhill").menu(ui, &mut relax.method, &METHODS);
-    let mut target = Some(relax.max_force).filter(|&force| force > 0.0);
-    row("Force target", "The run rests when no force component is larger").optional(
-        ui,
-        &mut target,
-        "Never rest",
-        1e-6,
-        logarithmic(1e-10, 1e-2),
-    );
-    relax.max_force = target.unwrap_or(0.0);
+    let mut endless = relax.max_force == Some(0.0);
+    if check(ui, "Never rest", "Go on stepping, however small the force", &mut endless) {
+        relax.max_force = endless.then_some(0.0);
+    }
+    if !endless {
+        let tip = "With a target, the run rests when no force component is larger, even on a saddle";
+        row("Force target", tip).optional(
+            ui,
+            &mut relax.max_force,
+            "Rest in a stable minimum",
+            1e-6,
+            logarithmic(1e-10, 1e-2),
+        );
+    }
     if relax.method == Method::ModelA {
         row("Noise", "The thermal energy kT; above 0 the lattice never rests").unit(Quantity::Energy).slider(
             ui,
@@ -85,13 +90,10 @@ impl ScanControls {
             }
         });
         let draft = &session.draft;
-        if draft.relax.max_force == 0.0
-            || draft.relax.is_noisy()
-            || draft.object.iter().any(Object::is_driven)
-        {
+        if !draft.relax.can_rest() || draft.object.iter().any(Object::is_driven) {
             ui.colored_label(
                 theme::of(ui).warning,
-                "A scan waits for rest: it needs a force target, no noise and no moving object.",
+                "A scan waits for rest: it cannot go on with \"Never rest\", noise or a moving object.",
             );
         }
     }

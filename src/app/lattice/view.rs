@@ -17,16 +17,16 @@ pub(super) struct ViewControls(Option<Microscope>);
 
 impl ViewControls {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View, picture: &LatticePicture) {
+        let deep = Axis::of_single_layer(picture.size).is_none();
         let mut through_microscope = view.microscope.is_some();
         let tip = "The field and its defects, or the sample between polarisers, as an experiment shows it";
         if row("Show", tip).switch(ui, &mut through_microscope, &[(false, "Field"), (true, "Microscope")]) {
-            let first = || Microscope { axis: view.slice_axis, ..Microscope::default() };
+            let first = || Microscope { axis: deep.then_some(view.slice_axis), ..Microscope::default() };
             let shown = through_microscope.then(|| self.0.take().unwrap_or_else(first));
             self.0 = std::mem::replace(&mut view.microscope, shown);
         }
-        let deep = Axis::of_single_layer(picture.size).is_none();
         match &mut view.microscope {
-            Some(microscope) => optics(ui, microscope, deep),
+            Some(microscope) => optics(ui, microscope, picture.size),
             None => slice(ui, view, picture, deep),
         }
     }
@@ -55,9 +55,10 @@ fn slice(ui: &mut Ui, view: &mut View, picture: &LatticePicture, deep: bool) {
     check(ui, label, "Show on the slice which way the field points", &mut view.glyphs);
 }
 
-fn optics(ui: &mut Ui, microscope: &mut Microscope, deep: bool) {
-    if deep {
-        row("Look along", "The axis that the light follows").switch(ui, &mut microscope.axis, &AXES);
+fn optics(ui: &mut Ui, microscope: &mut Microscope, size: [u32; 3]) {
+    let mut axis = microscope.line_of_sight(size);
+    if row("Look along", "The axis that the light follows").switch(ui, &mut axis, &AXES) {
+        microscope.axis = Some(axis);
     }
     let tip = "Turns polariser, plate and analyser together, in degrees. Dark brushes turn with them round a \
                positive defect, and against them round a negative one";

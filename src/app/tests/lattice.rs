@@ -235,7 +235,7 @@ fn each_method_runs() {
     assert!((driver.reading("time") - time - 0.002).abs() < 1e-12);
     assert!(driver.reading("clamped") > 0.0 && !driver.shows("clamped 0 times"));
     driver.click("Never rest");
-    assert_eq!(driver.settings().relax.max_force, 0.0);
+    assert_eq!(driver.settings().relax.max_force, Some(0.0));
 }
 
 #[test]

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use super::backend::{Array, Backend, MOST_TERMS, Totals, Vector};
 use super::block::Block;
-use super::control::{Control, Sums, halt};
+use super::control::{Control, Sums};
 use super::grid::{Cell, Region, links};
 use super::halo::Halo;
 use super::objects::{Carry, Placed};
@@ -42,6 +42,7 @@ impl<T: Real> Cpu<T> {
             block,
             physics: physics.clone(),
             constants: physics.constants(),
+            exact: physics.constants(),
             q: Field::zeros(grid),
             links: vec![0; grid.sites()],
             cells: bytemuck::zeroed_vec::<Cell>(grid.sites()),
@@ -50,9 +51,16 @@ impl<T: Real> Cpu<T> {
     }
 
     fn cast<U: Real>(&self) -> Cpu<U> {
-        let Sites { block, physics, q, links, cells, .. } = &self.sites;
-        let (links, cells, constants) = (links.clone(), cells.clone(), physics.constants());
-        let sites = Sites { block: *block, physics: physics.clone(), constants, q: q.cast(), links, cells };
+        let Sites { block, physics, exact, q, links, cells, .. } = &self.sites;
+        let sites = Sites {
+            block: *block,
+            physics: physics.clone(),
+            constants: physics.constants(),
+            exact: *exact,
+            q: q.cast(),
+            links: links.clone(),
+            cells: cells.clone(),
+        };
         Cpu { sites, previous: self.previous.cast(), vectors: Vec::new() }
     }
 
@@ -82,7 +90,9 @@ impl<T: Real> Backend for Cpu<T> {
     }
 
     fn set_physics(&mut self, physics: &Physics) -> Result<()> {
-        (self.sites.physics, self.sites.constants) = (physics.clone(), physics.constants());
+        self.sites.physics = physics.clone();
+        self.sites.constants = physics.constants();
+        self.sites.exact = physics.constants();
         Ok(())
     }
 
@@ -152,15 +162,14 @@ impl<T: Real> Backend for Cpu<T> {
     fn iterate(&mut self, control: &mut Control, until: u64) -> Result<()> {
         // Inside the pool, a pass starts without waking a thread.
         rayon::scope(|_| {
-            while control.step < until && control.halt == halt::NONE {
+            control.take_steps(self.sites.physics.method, until, |control| {
                 let sums = pass::step(&self.sites, &mut self.previous, self.vectors.first_mut(), control);
                 if control.accepts(&sums) {
                     self.accept();
-                    control.conclude(self.sites.physics.method, &sums);
                 }
-            }
-        });
-        Ok(())
+                Ok(sums)
+            })
+        })
     }
 
     fn exchange(&mut self, halo: &Halo) -> Result<()> {

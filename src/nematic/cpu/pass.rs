@@ -202,7 +202,7 @@ fn forces<T: Real>(level: Level, sites: &Sites<T>, stretch: Stretch, out: &mut S
     let liquid = || (0..stretch.count).filter(|&lane| links[lane] != links::SOLID);
     for which in (0..2).filter(|&which| sites.physics.fields[which].map.is_some()) {
         for lane in liquid() {
-            let force = get(&out.force, lane) + sites.field_terms(which, first + lane).0;
+            let force = get(&out.force, lane) + sites.field_terms(k, which, first + lane).0;
             put(&mut out.force, lane, force);
         }
     }
@@ -317,18 +317,10 @@ pub(super) fn step<T: Real>(
                             next = next + (next - before) * momentum;
                         }
                         if kick > T::zero() {
-                            let noise = energy::noise(
-                                kind.is_spins(),
-                                sites.physics.seed,
-                                control.step,
-                                sites.block.number(row_start(grid, row).with_x(x as i32)),
-                            );
-                            let mut noise = noise.cast() * (kick * scratch.mobility[lane].sqrt());
-                            if kind.is_spins() {
-                                noise =
-                                    energy::tangent(noise, sites.q.row(row).get(x), kind == Kind::PlaneSpins);
-                            }
-                            next = next + noise;
+                            let site = sites.block.number(row_start(grid, row).with_x(x as i32));
+                            let (kick, seed) =
+                                ((kick * scratch.mobility[lane].sqrt()).wide(), sites.physics.seed);
+                            next = energy::jostled(kind, next.cast(), kick, seed, control.step, site).cast();
                         }
                         let (next, was_clamped) = next.confined(kind.is_spins());
                         put(&mut scratch.next, lane, next);

@@ -85,7 +85,7 @@ fn push_of_site<T: Real>(sites: &Sites<T>, site: IVec3, shares: [T; 7]) -> [T; 3
     let bulk =
         |values: [Q<T>; 7]| energy::phase_energy(k, values[CENTRE]) - k.bulk_energy + distortion(values);
     let field =
-        |at: IVec3| (0..2).map(|which| sites.field_energy(which, grid.index(at), own[CENTRE])).sum::<T>();
+        |at: IVec3| (0..2).map(|which| sites.field_energy(k, which, grid.index(at), own[CENTRE])).sum::<T>();
     let unshifted = field(site) - bulk(own);
     [0, 1, 2].map(|axis| {
         let [behind, ahead]: [[Q<T>; 7]; 2] = [-1, 1].map(|sign| {

@@ -23,6 +23,8 @@ pub(super) struct Sites<T> {
     pub block: Block,
     pub physics: Physics,
     pub constants: Constants<T>,
+    /// For energies. Constants in single precision would give every site the same error.
+    pub exact: Constants<f64>,
     pub q: Field<T>,
     pub links: Vec<u8>,
     pub cells: Vec<Cell>,
@@ -50,12 +52,12 @@ impl<'a, T> Around<'a, T> {
     }
 }
 
-impl<T: Real> Stencil<T> for Around<'_, T> {
+impl<T: Real, U: Real> Stencil<U> for Around<'_, T> {
     const NEAR_OBJECTS: bool = true;
 
     #[inline(always)]
-    fn at(&self, offset: IVec3) -> Q<T> {
-        self.sites.q.at(self.site(offset))
+    fn at(&self, offset: IVec3) -> Q<U> {
+        self.sites.q.at(self.site(offset)).cast()
     }
 
     #[inline(always)]
@@ -85,49 +87,49 @@ impl<T: Real> Sites<T> {
             Kind::General => energy::bulk_force::<T, true>(&self.constants, &around),
             _ => energy::bulk_force::<T, false>(&self.constants, &around),
         };
-        self.faces(site).fold((bulk, T::zero()), |(force, stiffness), face| {
+        self.faces::<T>(site).fold((bulk, T::zero()), |(force, stiffness), face| {
             (force + face.force, stiffness + face.stiffness)
         })
     }
 
-    fn faces(&self, site: IVec3) -> impl Iterator<Item = Face<T>> {
+    fn faces<U: Real>(&self, site: IVec3) -> impl Iterator<Item = Face<U>> {
         energy::closed_faces(self.links[self.block.grid.index(site)]).map(move |offset| {
             let solid = self.block.grid.wrap(site + offset);
             let Cell { surface, area } = self.cells[self.block.grid.index(solid)];
             let (surface, area) =
                 (&self.physics.surfaces[usize::from(surface) - 1], f64::from(area) / f64::from(u16::MAX));
-            energy::anchoring(self.kind().is_spins(), surface, T::of(area), self.q.at(solid), self.q.at(site))
+            let [data, q] = [solid, site].map(|site| self.q.at(site).cast());
+            energy::anchoring(self.kind().is_spins(), surface, U::of(area), data, q)
         })
     }
 
     /// See [`energy::field_terms`].
-    pub fn field_terms(&self, which: usize, index: usize) -> (Q<T>, T) {
+    pub fn field_terms<U: Real>(&self, k: &Constants<U>, which: usize, index: usize) -> (Q<U>, U) {
         let mapped =
-            self.physics.fields[which].map.as_ref().map_or([T::zero(); 3], |map| map[index].map(T::of));
-        energy::field_terms(self.kind().is_spins(), &self.constants.fields[which], mapped)
+            self.physics.fields[which].map.as_ref().map_or([U::zero(); 3], |map| map[index].map(U::of));
+        energy::field_terms(self.kind().is_spins(), &k.fields[which], mapped)
     }
 
-    pub fn field_energy(&self, which: usize, index: usize, q: Q<T>) -> T {
-        let field = &self.physics.fields[which];
-        if field.map.is_none() && field.uniform == [0.0; 3] {
-            return T::zero();
+    pub fn field_energy<U: Real>(&self, k: &Constants<U>, which: usize, index: usize, q: Q<U>) -> U {
+        if self.physics.fields[which].strongest == 0.0 {
+            return U::zero();
         }
-        let (force, offset) = self.field_terms(which, index);
-        offset - T::of(0.5) * force.dot(q)
+        let (force, offset) = self.field_terms(k, which, index);
+        offset - U::of(0.5) * force.dot(q)
     }
 
     /// Of a liquid site, by term.
-    fn energies(&self, site: IVec3) -> [T; 5] {
-        let (q, index, k) = (self.q.at(site), self.block.grid.index(site), &self.constants);
+    fn energies(&self, site: IVec3) -> [f64; 5] {
+        let (q, index, k) = (self.q.at(site).cast(), self.block.grid.index(site), &self.exact);
         let distortion = energy::distortion_energy(k, self.kind() == Kind::General, &Around::new(self, site));
         let anchoring =
-            if self.links[index] == 0 { T::zero() } else { self.faces(site).map(|face| face.energy).sum() };
+            if self.links[index] == 0 { 0.0 } else { self.faces::<f64>(site).map(|face| face.energy).sum() };
         [
             energy::phase_energy(k, q),
             distortion,
             anchoring,
-            self.field_energy(0, index, q),
-            self.field_energy(1, index, q),
+            self.field_energy(k, 0, index, q),
+            self.field_energy(k, 1, index, q),
         ]
     }
 
@@ -139,8 +141,8 @@ impl<T: Real> Sites<T> {
             let mut sums = [0.0; 11];
             for x in self.own_in(row).filter(|x| self.links[row * nx + x] != links::SOLID) {
                 let site = row_start(self.block.grid, row).with_x(x as i32);
-                let values = self.energies(site).into_iter().chain([T::one()]).chain(self.q.at(site).0);
-                sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value.wide());
+                let values = self.energies(site).into_iter().chain([1.0]).chain(self.q.at(site).cast().0);
+                sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
             }
             sums
         };
@@ -167,6 +169,6 @@ impl<T: Real> HostSites for Sites<T> {
     }
 
     fn energy(&self, site: IVec3) -> f64 {
-        self.energies(self.block.grid.wrap(site)).into_iter().map(T::wide).sum()
+        self.energies(self.block.grid.wrap(site)).into_iter().sum()
     }
 }

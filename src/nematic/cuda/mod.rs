@@ -18,7 +18,7 @@ use super::constants::{Constants, Surface};
 use super::control::{Control, Sums};
 use super::grid::{Cell, Region};
 use super::halo::Halo;
-use super::kernels::{self, Kernels, THREADS};
+use super::kernels::{self, Kernels, Span, THREADS};
 use super::material::Kind;
 use super::objects::{Carry, Placed};
 use super::physics::Physics;
@@ -26,7 +26,7 @@ use super::seeding::Seeding;
 use super::source::{DeviceSites, Source};
 use super::tensor::Q;
 use crate::compute::Precision;
-use crate::cuda::{Buffer, DevicePointer, Gpu, Launch, Staging};
+use crate::cuda::{Buffer, DevicePointer, Gpu, Launch, Program, Staging};
 use crate::error::{Result, require};
 use crate::real::Real;
 use field::Field;
@@ -36,6 +36,10 @@ use tally::{Tally, TallyPointers};
 
 /// The kernels count sites in 32 bits, and need some room above the last.
 const MOST_SITES: usize = 4_000_000_000;
+
+/// Operations for a site, as [`crate::cuda::Gpu::pace`] counts them: of its energy, and of seeding it.
+const ENERGY_COST: f64 = 1200.0;
+const SEEDING_COST: f64 = 1600.0;
 
 /// `Lattice` of `kernels/nematic/lattice.cuh`. It has no padding in either precision.
 #[derive(Clone, Copy)]
@@ -77,8 +81,8 @@ pub(super) struct Cuda<T> {
     control: Buffer<Control>,
     tally: Tally,
     stepping: Option<Pass>,
-    surveying: Option<Pass>,
-    /// For a block with a halo.
+    surveying: Option<Parts>,
+    /// For a block with a halo, or one that is too large for one launch.
     parts: Option<Parts>,
     staging: Option<Staging>,
     /// What [`DeviceSites`] points to.
@@ -88,6 +92,13 @@ pub(super) struct Cuda<T> {
 /// Enough blocks of [`THREADS`] to fill the device.
 fn most_blocks(gpu: &Gpu) -> u32 {
     8 * gpu.multiprocessors()
+}
+
+/// It works in double precision, whatever the sites are `stored` in. Constants in single precision would
+/// give every site's energy the same error.
+fn totals_program(stored: Precision, kind: Kind) -> Program {
+    let program = kernels::program("nematic/totals.cu", Precision::Double, kind);
+    if stored == Precision::Single { program.define("WIDENS", 1) } else { program }
 }
 
 impl<T: Real> Cuda<T> {
@@ -149,7 +160,8 @@ impl<T: Real> Cuda<T> {
         self.lattice_with(self.current)
     }
 
-    fn lattice_with(&self, current: usize) -> Lattice<T> {
+    /// With constants in the precision `U`; the arrays stay what they are.
+    fn lattice_with<U: Real>(&self, current: usize) -> Lattice<U> {
         Lattice {
             q: self.fields[current].values.pointer(),
             previous: self.fields[1 - current].values.pointer(),
@@ -174,7 +186,20 @@ impl<T: Real> Cuda<T> {
         items: usize,
         arguments: &impl Copy,
     ) -> Result<()> {
-        let kernel = self.kernels.get(kernels::program(file, T::PRECISION, self.kind()), name)?;
+        // SAFETY: the caller vouches for the arguments.
+        unsafe { self.launch_from(kernels::program(file, T::PRECISION, self.kind()), name, items, arguments) }
+    }
+
+    /// # Safety
+    /// As for [`Kernel::launch`].
+    unsafe fn launch_from(
+        &self,
+        program: Program,
+        name: &str,
+        items: usize,
+        arguments: &impl Copy,
+    ) -> Result<()> {
+        let kernel = self.kernels.get(program, name)?;
         let blocks = items.div_ceil(THREADS as usize).min(most_blocks(&self.kernels.gpu) as usize);
         // SAFETY: the caller vouches for the arguments.
         unsafe { kernel.launch(Launch::blocks(blocks as u32, THREADS), arguments) }
@@ -241,11 +266,14 @@ impl<T: Real> Backend for Cuda<T> {
     fn nucleate(&mut self, seeding: &Seeding) -> Result<()> {
         #[derive(Clone, Copy)]
         #[repr(C)]
-        struct Arguments<T>(Lattice<T>, Seeding);
+        struct Arguments<T>(Lattice<T>, Seeding, Span);
 
-        let arguments = Arguments(self.lattice(), *seeding);
-        // SAFETY: the arguments are the kernel's, and its arrays hold the whole lattice.
-        unsafe { self.launch(vectors::FILE, "nucleate", self.block.grid.sites(), &arguments) }
+        // It finds distances in double precision.
+        self.kernels.in_spans(self.block.own.sites(), SEEDING_COST, Precision::Double, |span| {
+            let arguments = Arguments(self.lattice(), *seeding, span);
+            // SAFETY: the arguments are the kernel's, and its arrays hold the whole lattice.
+            unsafe { self.launch(vectors::FILE, "nucleate", span.items(), &arguments) }
+        })
     }
 
     fn kinds(&self, rows: Range<usize>) -> Result<Vec<i32>> {
@@ -287,7 +315,7 @@ impl<T: Real> Backend for Cuda<T> {
     }
 
     fn attempt(&mut self, control: &Control, halo: &Halo) -> Result<Sums> {
-        self.step_in_parts(control, halo)
+        self.step_in_parts(control, Some(halo))
     }
 
     fn accept(&mut self) {
@@ -297,12 +325,17 @@ impl<T: Real> Backend for Cuda<T> {
     fn totals(&mut self) -> Result<Totals> {
         #[derive(Clone, Copy)]
         #[repr(C)]
-        struct Arguments<T>(Lattice<T>, TallyPointers);
+        struct Arguments(Lattice<f64>, TallyPointers, Span);
 
-        let arguments = Arguments(self.lattice(), self.tally.pointers());
-        // SAFETY: the arguments are the kernel's, and its arrays hold the whole lattice.
-        unsafe { self.launch("nematic/totals.cu", "totals", self.block.own.sites(), &arguments) }?;
-        Ok(Totals { max_force: self.survey(None)?.max_force, ..self.tally.result()? })
+        let mut sums = [0.0; 12];
+        self.kernels.in_spans(self.block.own.sites(), ENERGY_COST, Precision::Double, |span| {
+            let arguments = Arguments(self.lattice_with(self.current), self.tally.pointers(), span);
+            let program = totals_program(T::PRECISION, self.kind());
+            // SAFETY: the arguments are the kernel's, and its arrays hold the whole lattice in `T`.
+            unsafe { self.launch_from(program, "totals", span.items(), &arguments) }?;
+            self.tally.add_to(&mut sums)
+        })?;
+        Ok(Totals { max_force: self.survey(None)?.max_force, ..bytemuck::cast(sums) })
     }
 
     fn push(&mut self, objects: &[Placed], index: usize) -> Result<[f64; 3]> {

@@ -7,11 +7,19 @@ use glam::IVec3;
 
 use super::tally::TallyPointers;
 use super::{Cuda, Lattice};
+use crate::compute::Precision;
 use crate::cuda::{Buffer, DevicePointer, Gpu};
 use crate::error::Result;
 use crate::nematic::grid::Region;
+use crate::nematic::kernels::Span;
 use crate::nematic::objects::{CARRY_DISTANCE, Carry, Entry, Mask, Placed, Stamp};
 use crate::real::Real;
+
+/// Operations for a site, as [`Gpu::pace`] counts them: of repainting it, of looking it up in one
+/// object's mask, which takes only integers, and of the stress on it.
+const PAINT_COST: f64 = 1600.0;
+const LOOKUP_COST: f64 = 150.0;
+const STRESS_COST: f64 = 12_000.0;
 
 /// `Placed` of `kernels/nematic/masks.cuh`.
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
@@ -80,6 +88,7 @@ struct RepaintArguments<T> {
     carrier: i32,
     shift: IVec3,
     carry_distance: f32,
+    span: Span,
 }
 
 #[derive(Clone, Copy)]
@@ -92,13 +101,14 @@ struct PushArguments<T> {
     count: u32,
     index: u32,
     region: Region,
+    span: Span,
 }
 
 impl<T: Real> Cuda<T> {
     pub(super) fn paint(&mut self, objects: &[Placed], region: Region, carry: Option<Carry>) -> Result<()> {
         let Some(covering) = self.block.covering(region) else { return Ok(()) };
         let placed = self.masks.place(&self.kernels.gpu, objects)?;
-        let arguments = RepaintArguments {
+        let arguments = |span| RepaintArguments {
             lattice: self.lattice(),
             objects: placed.pointer(),
             count: objects.len() as u32,
@@ -107,11 +117,15 @@ impl<T: Real> Cuda<T> {
             carrier: carry.map_or(-1, |carry| carry.object as i32),
             shift: carry.map_or(IVec3::ZERO, |carry| carry.shift),
             carry_distance: CARRY_DISTANCE,
+            span,
         };
-        // SAFETY: the arguments are those of both kernels, which wrap every site into the lattice.
-        // A buffer is freed in the order of the stream.
-        ["paint", "settle"].iter().try_for_each(|name| unsafe {
-            self.launch("nematic/repaint.cu", name, covering.sites(), &arguments)
+        let cost = PAINT_COST + LOOKUP_COST * objects.len() as f64;
+        ["paint", "settle"].iter().try_for_each(|name| {
+            // SAFETY: the arguments are those of both kernels, which wrap every site into the lattice.
+            // A buffer is freed in the order of the stream.
+            self.kernels.in_spans(covering.sites(), cost, Precision::Single, |span| unsafe {
+                self.launch("nematic/repaint.cu", name, span.items(), &arguments(span))
+            })
         })
     }
 
@@ -121,7 +135,7 @@ impl<T: Real> Cuda<T> {
         if self.shares.len() < sites {
             self.shares = self.kernels.gpu.zeros(sites)?;
         }
-        let arguments = PushArguments {
+        let arguments = |span| PushArguments {
             lattice: self.lattice(),
             tally: self.tally.pointers(),
             objects: placed.pointer(),
@@ -129,11 +143,19 @@ impl<T: Real> Cuda<T> {
             count: objects.len() as u32,
             index: index as u32,
             region,
+            span,
         };
-        for name in ["find_shares", "push"] {
-            // SAFETY: the arguments are those of both kernels, and `shares` covers the object's region.
-            unsafe { self.launch("nematic/push.cu", name, sites, &arguments) }?;
-        }
-        self.tally.result()
+        // SAFETY: the arguments are those of both kernels, and `shares` covers the object's region.
+        let launch = |name, span: Span| unsafe {
+            self.launch("nematic/push.cu", name, span.items(), &arguments(span))
+        };
+        let lookups = LOOKUP_COST * objects.len() as f64;
+        self.kernels.in_spans(sites, lookups, Precision::Single, |span| launch("find_shares", span))?;
+        let mut force = [0.0; 3];
+        self.kernels.in_spans(sites, STRESS_COST, T::PRECISION, |span| {
+            launch("push", span)?;
+            self.tally.add_to(&mut force)
+        })?;
+        Ok(force)
     }
 }

@@ -1,10 +1,13 @@
 //! Launching the fused pass of `kernels/nematic/pass.cu`.
 
+use std::ops::Range;
+
 use super::tally::{Tally, TallyPointers};
 use super::{Cuda, Lattice};
 use crate::compute::Precision;
 use crate::cuda::{Buffer, DevicePointer, Graph, Kernel, Launch, Program};
 use crate::error::Result;
+use crate::nematic::backend::Backend as _;
 use crate::nematic::block::ALIGNMENT;
 use crate::nematic::control::{Control, Sums, halt};
 use crate::nematic::grid::Region;
@@ -15,7 +18,12 @@ use crate::nematic::physics::Physics;
 use crate::real::Real;
 use crate::scene::nematic::Method;
 
-/// Passes in one graph, and between two looks at whether they have halted.
+/// Operations for a site, as [`crate::cuda::Gpu::pace`] counts them: of a pass, and what five constants
+/// and noise add to that.
+const PASS_COST: f64 = 800.0;
+const GENERAL_COST: f64 = 800.0;
+const NOISE_COST: f64 = 2400.0;
+/// Passes in one graph, and at most between two looks at whether they have halted.
 const GRAPH_PASSES: u64 = 16;
 const BATCH: u64 = 8 * GRAPH_PASSES;
 /// The most layers that a block marches through.
@@ -109,11 +117,20 @@ struct Arguments<T> {
     method: u32,
 }
 
-/// The step of a block with a halo: the interior if there is one, and then the slabs round it.
+/// A pass in several launches, whose sums the host joins.
 pub(super) struct Parts {
     passes: Vec<Pass>,
+    /// How many of the first do not read the halo.
     interiors: usize,
+    /// Whether they would hold the card too long if they were queued together.
+    are_long: bool,
     sums: Buffer<Sums>,
+}
+
+impl Parts {
+    fn joined(&self) -> Result<Sums> {
+        Ok(self.sums.read()?.into_iter().fold(Sums::default(), Sums::joined))
+    }
 }
 
 /// One variant of the pass, fitted to a region.
@@ -159,41 +176,72 @@ impl<T: Real> Cuda<T> {
         (self.physics.method == Method::Nesterov).then_some(0)
     }
 
-    fn parts(&self) -> Result<Parts> {
-        let (interior, shell) = self.block.interior_and_shell();
-        let passes =
-            interior.into_iter().chain(shell).map(|region| self.pass(Work::of(&self.physics), region));
-        let passes = passes.collect::<Result<Vec<_>>>()?;
-        Ok(Parts {
-            sums: self.kernels.gpu.zeros(passes.len())?,
-            passes,
-            interiors: interior.is_some().into(),
+    /// The most sites that the card is given to pass over at once.
+    fn sites_at_once(&self) -> usize {
+        let general = if self.kind() == Kind::General { GENERAL_COST } else { 0.0 };
+        let noise = if self.physics.noise > 0.0 { NOISE_COST } else { 0.0 };
+        self.kernels.gpu.pace().items_per_launch(PASS_COST + general + noise, T::PRECISION)
+    }
+
+    fn parts(&self, work: Work, interior: Option<Region>, shell: Vec<Region>) -> Result<Parts> {
+        let most = self.sites_at_once();
+        let mut regions = interior.map_or(Vec::new(), |region| region.slabs(most));
+        let interiors = regions.len();
+        regions.extend(shell.into_iter().flat_map(|region| region.slabs(most)));
+        let passes = regions.into_iter().map(|region| self.pass(work, region)).collect::<Result<Vec<_>>>()?;
+        let sums = self.kernels.gpu.zeros(passes.len())?;
+        Ok(Parts { passes, interiors, are_long: self.block.own.sites() > most, sums })
+    }
+
+    fn launch_parts(
+        &self,
+        parts: &Parts,
+        numbers: Range<usize>,
+        pace: Pace,
+        vector: Option<usize>,
+    ) -> Result<()> {
+        numbers.into_iter().try_for_each(|number| {
+            let pass = &parts.passes[number];
+            let tally = pass.tally.pointers_with(parts.sums.pointer() + (number * size_of::<Sums>()) as u64);
+            let arguments =
+                Arguments { tally, control: 0, pace, ..self.pass_arguments(pass, self.current, vector) };
+            // SAFETY: as in `step`, and `parts.sums` has room for the result of each pass.
+            unsafe { pass.kernel.launch(pass.shape, &arguments) }?;
+            if parts.are_long { self.kernels.gpu.synchronize() } else { Ok(()) }
         })
     }
 
     /// See [`crate::nematic::backend::Backend::attempt`]. The interior is stepped during the exchange.
-    pub(super) fn step_in_parts(&mut self, control: &Control, halo: &Halo) -> Result<Sums> {
-        let parts = self.parts.take().map_or_else(|| self.parts(), Ok)?;
-        let pace = Pace { momentum: control.momentum, reach: control.reach, step: control.step };
-        let launch = |cuda: &Self, number: usize| {
-            let pass = &parts.passes[number];
-            let tally = pass.tally.pointers_with(parts.sums.pointer() + (number * size_of::<Sums>()) as u64);
-            let arguments = Arguments {
-                tally,
-                control: 0,
-                pace,
-                ..cuda.pass_arguments(pass, cuda.current, cuda.plain_step())
-            };
-            // SAFETY: as in `step`, and `parts.sums` has room for the result of each pass.
-            unsafe { pass.kernel.launch(pass.shape, &arguments) }
+    pub(super) fn step_in_parts(&mut self, control: &Control, halo: Option<&Halo>) -> Result<Sums> {
+        let parts = match self.parts.take() {
+            Some(parts) => parts,
+            None => {
+                let (interior, shell) = self.block.interior_and_shell();
+                self.parts(Work::of(&self.physics), interior, shell)?
+            }
         };
-        self.trade(halo, |cuda| (0..parts.interiors).try_for_each(|number| launch(cuda, number)))?;
-        (parts.interiors..parts.passes.len()).try_for_each(|number| launch(self, number))?;
-        Ok(self.parts.insert(parts).sums.read()?.into_iter().fold(Sums::default(), Sums::joined))
+        let pace = Pace { momentum: control.momentum, reach: control.reach, step: control.step };
+        let launch = |cuda: &Self, numbers| cuda.launch_parts(&parts, numbers, pace, cuda.plain_step());
+        match halo {
+            Some(halo) => self.trade(halo, |cuda| launch(cuda, 0..parts.interiors))?,
+            None => launch(self, 0..parts.interiors)?,
+        }
+        launch(self, parts.interiors..parts.passes.len())?;
+        self.parts.insert(parts).joined()
     }
 
     /// See [`crate::nematic::backend::Backend::iterate`].
     pub(super) fn step(&mut self, control: &mut Control, until: u64) -> Result<()> {
+        let batch = BATCH.min((self.sites_at_once() / self.block.own.sites()) as u64);
+        if batch == 0 {
+            return control.take_steps(self.physics.method, until, |control| {
+                let sums = self.step_in_parts(control, None)?;
+                if control.accepts(&sums) {
+                    self.accept();
+                }
+                Ok(sums)
+            });
+        }
         let mut pass =
             self.stepping.take().map_or_else(|| self.pass(Work::of(&self.physics), self.block.own), Ok)?;
         let arguments = self.pass_arguments(&pass, 0, self.plain_step());
@@ -204,7 +252,7 @@ impl<T: Real> Cuda<T> {
         control.current = self.current as u32;
         self.control.write(0, &[*control])?;
         while control.step < until && control.halt == halt::NONE {
-            let count = BATCH.min(until - control.step);
+            let count = batch.min(until - control.step);
             for _ in 0..count / GRAPH_PASSES {
                 // SAFETY: as above.
                 let build =
@@ -223,10 +271,10 @@ impl<T: Real> Cuda<T> {
 
     /// The sums of a pass that moves nothing, and stores the force if there is a `target`.
     pub(super) fn survey(&mut self, target: Option<usize>) -> Result<Sums> {
-        let pass = self.surveying.take().map_or_else(|| self.pass(Work::Survey, self.block.own), Ok)?;
-        // SAFETY: as in `step`.
-        unsafe { pass.kernel.launch(pass.shape, &self.pass_arguments(&pass, self.current, target)) }?;
-        self.surveying.insert(pass).tally.result()
+        let build = |cuda: &Self| cuda.parts(Work::Survey, None, vec![cuda.block.own]);
+        let parts = self.surveying.take().map_or_else(|| build(self), Ok)?;
+        self.launch_parts(&parts, 0..parts.passes.len(), Pace::default(), target)?;
+        self.surveying.insert(parts).joined()
     }
 }
 
@@ -235,6 +283,43 @@ mod tests {
     use rayon::prelude::*;
 
     use super::*;
+    use crate::compute::Compute;
+    use crate::cuda::Gpu;
+    use crate::{Scene, Simulation};
+
+    #[test]
+    #[ignore = "needs a GPU"]
+    fn cuda_short_launches_give_the_same_lattice() {
+        let gpu = Gpu::open(0).unwrap();
+        // From less than a row in each launch to a few whole passes.
+        for (relax, seconds) in [
+            ("method = 'fire'", 1e-8),
+            ("method = 'nesterov'", 2e-7),
+            ("method = 'lbfgs'", 2e-7),
+            ("method = 'model_a'\nnoise = 0.01", 2e-7),
+            ("method = 'fire'", 2e-6),
+        ] {
+            let scene = Scene::parse(&format!(
+                "[nematic]\nsize = [37, 13, 18]\nstart = 'random'\nelastic.L2 = 1\n[view.microscope]
+                 [[object]]\nshape = 'sphere'\nradius = 3.3\nvelocity = [0.3, 0, 0]\n[relax]\n{relax}
+                 [[event]]\nstep = 9\naction.melt = {{ center = [9, 6, 9], radius = 7 }}"
+            ));
+            let [mut whole, mut split] = [gpu.clone(), gpu.clone().with_launch_seconds(seconds)].map(|gpu| {
+                let precision = Some(Precision::Double);
+                let mut run =
+                    Simulation::on(scene.as_ref().unwrap(), &Compute::Cuda(gpu), precision).unwrap();
+                run.advance(20).unwrap();
+                run
+            });
+            let [expected, found] = [&mut whole, &mut split].map(|run| run.sample().unwrap());
+            for name in ["energy", "max_force", "liquid_sites", "line_length", "transmission"] {
+                let [expected, found] = [&expected, &found].map(|sample| sample.number(name).unwrap());
+                assert!((found - expected).abs() <= 1e-8 * expected.abs(), "{name} with {relax}: {found}");
+            }
+            let [expected, found] = [expected, found].map(|sample| sample.vector("object_1_force").unwrap());
+            assert!(glam::DVec3::from(found).abs_diff_eq(expected.into(), 1e-8), "{relax}: {found:?}");
+        }
+    }
 
     #[test]
     #[ignore = "needs NVRTC"]
@@ -247,9 +332,9 @@ mod tests {
                     "nematic/push.cu",
                     "nematic/repaint.cu",
                     "nematic/seeing.cu",
-                    "nematic/totals.cu",
                     "nematic/vectors.cu",
                 ];
+                programs.push(crate::nematic::cuda::totals_program(precision, kind));
                 programs.extend(files.map(|file| kernels::program(file, precision, kind)));
                 programs
                     .extend([Work::Plain, Work::Any, Work::Survey].map(|work| work.program(precision, kind)));

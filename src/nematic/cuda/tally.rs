@@ -33,6 +33,12 @@ impl Tally {
         [self.partial.pointer(), self.arrivals.pointer(), result]
     }
 
+    /// Waits for the last launch, and adds its first sums.
+    pub fn add_to(&self, sums: &mut [f64]) -> Result<()> {
+        self.result.read_range(0..sums.len())?.into_iter().zip(sums).for_each(|(part, sum)| *sum += part);
+        Ok(())
+    }
+
     /// Waits for the last launch. `V` consists of doubles.
     pub fn result<V: Pod>(&self) -> Result<V> {
         let values = self.result.read_range(0..size_of::<V>() / size_of::<f64>())?;

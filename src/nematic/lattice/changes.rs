@@ -1,6 +1,6 @@
 //! Taking on new keys while the lattice runs.
 
-use super::{Lattice, lattice_keys};
+use super::{Lattice, lattice_keys, require_liquid};
 use crate::error::{Result, require};
 use crate::nematic::objects::{Hop, Setting};
 use crate::nematic::physics::{Imposed, Physics};
@@ -28,6 +28,9 @@ impl Lattice {
         let material = self.material().changed(old_keys, keys)?;
         let edit =
             self.objects.edited(&new.object, Setting { grid, material: &material, folder: &self.folder })?;
+        if edit.reshaped {
+            require_liquid(&edit.objects, self.solver.domain.layout)?;
+        }
         let fields = Imposed::both(
             keys,
             self.solver.domain.block(),
@@ -48,6 +51,10 @@ impl Lattice {
         if known.is_empty() {
             self.solver.notices.extend(material.warnings(!new.object.is_empty()));
         }
+        let remarks = edit.objects.remarks().filter(|new| self.objects.remarks().all(|old| old != *new));
+        self.solver
+            .notices
+            .extend(remarks.chain(physics.fields.into_iter().filter_map(|field| field.remark)));
         let mut hops = Vec::new();
         if edit.reshaped {
             hops.push(Hop { objects: edit.objects.placed(), region: grid.whole(), carry: None });

@@ -7,7 +7,6 @@ use crate::error::Result;
 use crate::model::{Model, Progress};
 use crate::nematic::readings::force_on;
 use crate::nematic::scan::Scanning;
-use crate::scene::nematic::Method;
 
 /// Steps between two looks at the force on the free objects.
 const FORCE_INTERVAL: u64 = 25;
@@ -41,11 +40,14 @@ impl Lattice {
                 self.run_with_motion(step, until)?;
                 continue;
             }
-            let target = if self.is_driven() { 0.0 } else { self.relax.max_force };
-            if self.run(step, until, target)? && !self.continue_scan()? {
-                if self.solver.progress == Progress::Stalled {
-                    self.tell_of_stalling()?;
-                }
+            if !self.run(step, until)? {
+                continue;
+            }
+            let stall =
+                (self.solver.progress == Progress::Stalled).then(|| self.explain_stall()).transpose()?;
+            // An energy that is far from relaxed has no place in a scan.
+            if self.shortfall().is_some() || !self.continue_scan()? {
+                self.solver.notices.extend(stall);
                 break;
             }
         }
@@ -53,14 +55,18 @@ impl Lattice {
     }
 
     /// See [`crate::nematic::solver::Solver::run`].
-    fn run(&mut self, step: &mut u64, until: u64, target: f64) -> Result<bool> {
+    fn run(&mut self, step: &mut u64, until: u64) -> Result<bool> {
         let first = *step;
         self.readings = None;
-        let outcome = self.solver.run(step, until, target);
-        if self.relax.method == Method::ModelA {
-            self.time.count(*step - first, self.solver.physics().dt);
-        }
+        let outcome = self.solver.run(step, until, &self.goal());
+        self.count_time(*step - first);
         outcome
+    }
+
+    pub(super) fn count_time(&mut self, steps: u64) {
+        if self.keeps_time() {
+            self.time.count(steps, self.solver.physics().dt);
+        }
     }
 
     /// Takes steps while the objects move, up to and including their next whole-site move.
@@ -80,7 +86,7 @@ impl Lattice {
             moved.tick(&mut hops);
             stop += 1;
         }
-        self.run(step, stop, 0.0)?;
+        self.run(step, stop)?;
         self.objects = moved;
         self.solver.apply(hops)
     }
@@ -109,17 +115,26 @@ impl Lattice {
         self.solver.apply(hops).map(|()| true)
     }
 
-    fn tell_of_stalling(&mut self) -> Result<()> {
-        let (force, target) = (self.readings()?.totals.max_force, self.relax.max_force);
-        let precision = self.precision();
-        let cause = if self.solver.clamped() > 0 && force > 1e-3 {
-            "Q is held at the edge of its physical range".to_owned()
+    /// Also keeps the explanation as the shortfall, unless the state is as good as its precision allows.
+    fn explain_stall(&mut self) -> Result<String> {
+        let (force, goal, precision) = (self.readings()?.totals.max_force, self.goal(), self.precision());
+        let (is_far, cause) = if goal.is_rounding(force, precision) {
+            match goal.is_beyond(self.solver.physics(), precision) {
+                true => (true, format!("{precision} precision cannot relax a lattice as long as this")),
+                false => (false, format!("{precision} precision resolves no less")),
+            }
+        } else if self.solver.clamped() > 0 {
+            let cause = "a field, a surface or the constants pull Q beyond its physical range, so the \
+                         energy has no minimum within it; weaken them";
+            (true, cause.into())
         } else {
-            format!("{precision} precision resolves no less")
+            (true, "its steps are too short to move Q".into())
         };
-        self.solver.notices.push(format!(
-            "the relaxation stalled at a force of {force:.1e}, above the target of {target:e}: {cause}"
-        ));
-        Ok(())
+        let target = goal.force;
+        let message = format!(
+            "the relaxation stalled at a force of {force:.1e}, above the target of {target:.1e}: {cause}"
+        );
+        self.shortfall = is_far.then(|| message.clone());
+        Ok(message)
     }
 }

@@ -38,6 +38,8 @@ struct Past {
     scan: Option<Notes>,
     time: Clock,
     told_of_clamping: bool,
+    #[serde(default)]
+    shortfall: Option<String>,
 }
 
 fn number(precision: Precision) -> Number {
@@ -103,6 +105,7 @@ impl Lattice {
             scan: self.scan.as_ref().map(|scan| scan.notes.clone()),
             time: self.time.clone(),
             told_of_clamping: self.told_of_clamping,
+            shortfall: self.shortfall.clone(),
         }
     }
 
@@ -179,7 +182,8 @@ impl Lattice {
         if let (Some(scan), Some(notes)) = (&mut lattice.scan, past.scan) {
             scan.notes = notes;
         }
-        Ok(Self { time: past.time, told_of_clamping: past.told_of_clamping, ..lattice })
+        let Past { time, told_of_clamping, shortfall, .. } = past;
+        Ok(Self { time, told_of_clamping, shortfall, ..lattice })
     }
 
     fn read_sites(

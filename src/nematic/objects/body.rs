@@ -10,7 +10,10 @@ use super::mask::{Mask, Placed};
 use super::motion::Motion;
 use super::shape::Solid;
 use crate::error::{Error, Result, require};
-use crate::formats::qmin_boundary;
+use crate::formats::qmin_boundary::{self, Boundary};
+use crate::formats::qmin_state::{Content, State};
+use crate::formats::qmin_text::{self, Kind};
+use crate::formats::recognition::Opening;
 use crate::formats::text::TextFile;
 use crate::frame::{self, Outline, Pose};
 use crate::nematic::constants::Surface;
@@ -26,6 +29,8 @@ pub(super) struct Body {
     pub mask: Arc<Mask>,
     /// As a file gave them, before `keys.strength`.
     pub surfaces: Vec<Surface>,
+    /// What the user should know of its file.
+    pub remark: Option<String>,
     /// The centre for which the mask was made.
     pub origin: DVec3,
     pub center: DVec3,
@@ -42,11 +47,41 @@ pub(crate) struct Setting<'a> {
     pub folder: &'a Path,
 }
 
+/// From a boundary file or from the marked sites of a saved state, with a remark on what was read.
+fn read_boundaries(
+    path: &Path,
+    keys: &Object,
+    material: &Material,
+) -> Result<(Vec<Boundary>, Option<String>)> {
+    let first = qmin_text::completed(path).unwrap_or(path.to_owned());
+    if qmin_text::recognise(&Opening::read(&first)?.text) != Some(Kind::Tensors) {
+        let file = TextFile::read(path)?;
+        return Ok((qmin_boundary::read(&file)?, qmin_text::open_end(path, file.text())));
+    }
+    let state = State::survey(path, Content::Tensors)?;
+    if state.stride > 1 {
+        return Err(Error::in_file(path, "holds too few of its objects' sites to give their surfaces"));
+    }
+    let boundaries = state.boundaries(Object::USUAL_STRENGTH, material.first_order)?;
+    if boundaries.len() >= u16::MAX.into() {
+        return Err(Error::in_file(path, "marks more objects than a lattice can hold"));
+    }
+    let remark = format!(
+        "{} marks the sites of {} object(s), but lacks their anchoring strength, which is taken as {}; \
+         set the object's `strength`, or give a boundary file as its `file`",
+        path.display(),
+        boundaries.len(),
+        Object::USUAL_STRENGTH
+    );
+    Ok((boundaries, keys.strength.is_none().then_some(remark)))
+}
+
 impl Body {
     /// `key` is that of the object, such as `object.2`.
     pub fn new(keys: &Object, key: &str, Setting { grid, material, folder }: Setting) -> Result<Self> {
         let mut keys = keys.clone();
         let (solid, mask, surfaces, origin, usual_center);
+        let mut remark = None;
         if let Some(shape) = keys.shape {
             let smooth = Solid::new(shape, &keys, grid);
             let order = keys.order.unwrap_or(material.first_order);
@@ -66,7 +101,8 @@ impl Body {
                 &format!("{key}.file"),
                 "holds Q-tensors, which spins cannot use",
             )?;
-            let boundaries = qmin_boundary::read(&TextFile::read(&path)?)?;
+            let boundaries;
+            (boundaries, remark) = read_boundaries(&path, &keys, material)?;
             let sites: Vec<DVec3> = boundaries
                 .iter()
                 .flat_map(|part| &part.sites)
@@ -89,7 +125,7 @@ impl Body {
         }
         let center = DVec3::from(*keys.center.get_or_insert(usual_center.into()));
         let (shift, motion) = ((center - origin).round().as_i64vec3(), Motion::starting_at(center));
-        Ok(Self { keys, solid, mask: Arc::new(mask), surfaces, origin, center, shift, motion })
+        Ok(Self { keys, solid, mask: Arc::new(mask), surfaces, remark, origin, center, shift, motion })
     }
 
     /// Refuses an orbit whose circle is too wide for its period.

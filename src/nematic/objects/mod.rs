@@ -18,7 +18,7 @@ use super::constants::Surface;
 use super::grid::{Grid, Region, unit};
 use crate::error::{Result, require};
 use crate::frame::{self, Pose};
-use crate::scene::nematic::{Object, Shape};
+use crate::scene::nematic::{Anchoring, Object, Shape};
 use body::Body;
 use motion::Motion;
 
@@ -158,6 +158,19 @@ impl Objects {
 
     pub fn cover(&self, site: IVec3) -> bool {
         self.bodies.iter().any(|body| body.placed(self.grid, 1).covers(self.grid, site))
+    }
+
+    /// Whether any prefers some direction to another, as all but spheres do.
+    pub fn have_axis(&self) -> bool {
+        let is_round = |keys: &Object| {
+            matches!(keys.shape, Some(Shape::Sphere | Shape::Cavity)) && keys.anchoring != Anchoring::Oriented
+        };
+        !self.bodies.iter().all(|body| is_round(&body.keys))
+    }
+
+    /// What the user should know of the files that they were read from.
+    pub fn remarks(&self) -> impl Iterator<Item = String> {
+        self.bodies.iter().filter_map(|body| body.remark.clone())
     }
 
     pub fn centers(&self) -> impl Iterator<Item = DVec3> {

@@ -42,7 +42,7 @@ impl Stencil<f64> for Around<'_> {
 }
 
 impl HostEyes<'_> {
-    fn windings(&self, rows: std::ops::Range<i32>, z: i32, marks: &mut Vec<Mark>) {
+    fn windings(&self, rows: std::ops::Range<i32>, z: i32, bound: f64, marks: &mut Vec<Mark>) {
         let (left, nx) = (self.own.corner.x, self.own.size.x);
         let pair = |y: i32| [z, z + 1].map(|z| self.sites.liquid_row(IVec3::new(left, y, z), nx + 1));
         let mut near = pair(rows.start);
@@ -51,7 +51,7 @@ impl HostEyes<'_> {
             let edges = [&near[0], &far[0], &near[1], &far[1]];
             for x in 0..nx as usize {
                 let corners = std::array::from_fn(|corner| &edges[corner >> 1][x + (corner & 1)]);
-                winding::inspect(self.kind, corners, |what| marks.push(Mark::new(first + x, what)));
+                winding::inspect(self.kind, corners, bound, |what| marks.push(Mark::new(first + x, what)));
             }
             near = far;
         }
@@ -91,7 +91,7 @@ impl Eyes for HostEyes<'_> {
             let (y, z, mut marks) = (band % bands * ROWS_AT_ONCE, corner.z + band / bands, Vec::new());
             let rows = corner.y + y..corner.y + size.y.min(y + ROWS_AT_ONCE);
             match search {
-                Search::Windings => self.windings(rows, z, &mut marks),
+                Search::Windings(bound) => self.windings(rows, z, bound, &mut marks),
                 Search::Cores(bound) => self.cores(rows, z, bound, &mut marks),
             }
             if count.fetch_add(marks.len(), Ordering::Relaxed) > MOST_MARKS { Vec::new() } else { marks }

@@ -13,14 +13,29 @@ use crate::nematic::tensor::Q;
 
 /// Lines that point every way cross 3/2 faces of the lattice per unit of length.
 const LENGTH_PER_FACE: f64 = 2.0 / 3.0;
+/// The S below which a liquid that can be isotropic counts as that.
+const FAINTEST_ORDER: f64 = 0.005;
+/// Thermal noise gives an isotropic liquid a tr Q² of about 1.5 kT/L1. In a million sites it hardly
+/// ever reaches this many kT/L1.
+const THERMAL_ORDER: f64 = 12.0;
+
+/// The tr Q² that tells order from what is left, or stirred up, in an isotropic liquid.
+fn least_norm2(Sight { material, noise, .. }: &Sight) -> f64 {
+    if material.kind.is_spins() || material.phase[0] < 0.0 {
+        return 0.0;
+    }
+    let thermal =
+        if material.bulk_order() == 0.0 { THERMAL_ORDER * noise / material.softest_modulus() } else { 0.0 };
+    thermal.max(1.5 * FAINTEST_ORDER.powi(2))
+}
 
 pub(super) fn find(sight: &Sight) -> Result<Defects> {
-    // An isotropic liquid has no director to wind, and three components escape from a layer.
-    if sight.material.bulk_order() == 0.0 || (sight.kind() == Kind::Spins && sight.is_single_layer()) {
+    // Three components escape from a layer.
+    if sight.kind() == Kind::Spins && sight.is_single_layer() {
         return Ok(Defects::default());
     }
     let (grid, kind) = (sight.grid, sight.kind());
-    let marks = match sight.eyes.search(Search::Windings)? {
+    let marks = match sight.eyes.search(Search::Windings(least_norm2(sight)))? {
         Found::Marks(marks) => marks,
         Found::Crowd(count) => return Ok(Defects { crowd: Some(count), ..Defects::default() }),
     };

@@ -25,8 +25,8 @@ pub(super) trait Eyes {
 
 #[derive(Clone, Copy)]
 pub(super) enum Search {
-    /// Faces that a line pierces, or cells that hold a hedgehog.
-    Windings,
+    /// Faces that a line pierces, or cells that hold a hedgehog, where tr Q² reaches this.
+    Windings(f64),
     /// Liquid sites whose order is below this.
     Cores(f64),
 }
@@ -91,6 +91,8 @@ impl Probe {
 pub(super) struct Sight<'a> {
     pub grid: Grid,
     pub material: &'a Material,
+    /// The thermal energy kT.
+    pub noise: f64,
     pub eyes: Box<dyn Eyes + 'a>,
 }
 

@@ -43,6 +43,8 @@ const MOST_PIXELS: u32 = 1024;
 pub(crate) struct Subject<'a> {
     pub layout: Layout,
     pub material: &'a Material,
+    /// The thermal energy kT.
+    pub noise: f64,
     pub source: Source<'a>,
 }
 
@@ -51,7 +53,7 @@ impl Subject<'_> {
         let (Self { layout, material, .. }, kind) = (self, self.material.kind);
         let (layout, own) = (*layout, self.own_eyes());
         let eyes = if layout.split.any() { Box::new(split::SplitEyes { layout, kind, own }) } else { own };
-        Sight { grid: layout.lattice, material, eyes }
+        Sight { grid: layout.lattice, material, noise: self.noise, eyes }
     }
 
     /// On this rank's block.

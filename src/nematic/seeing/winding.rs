@@ -1,7 +1,8 @@
 //! The topology of one lattice cell. `kernels/nematic/seeing_winding.cuh` is the same for CUDA.
 //!
 //! Each link is either flipped or not, and a line pierces the faces with an odd number of flipped
-//! links. So every cell is left as often as it is entered, and lines end only on objects.
+//! links. So every cell is left as often as it is entered, and lines end only on objects or
+//! where the order fades away.
 
 use std::f64::consts::TAU;
 
@@ -15,10 +16,10 @@ use crate::nematic::tensor::Q;
 /// Bit n of a corner's number says whether it is at the high end of axis n. None is in an object.
 pub(super) type Corners<'a> = [&'a Option<Q<f64>>; 8];
 
-/// Calls `mark` with what the cell's lowest corner owns.
-pub(super) fn inspect(kind: Kind, corners: Corners, mut mark: impl FnMut(usize)) {
+/// Calls `mark` with what the cell's lowest corner owns, if tr Q² reaches `least_norm2` at some corner.
+pub(super) fn inspect(kind: Kind, corners: Corners, least_norm2: f64, mut mark: impl FnMut(usize)) {
     let Some(first) = *corners[0] else { return };
-    if is_calm(kind, first, corners) {
+    if is_calm(kind, first, corners) || corners.into_iter().flatten().all(|q| q.norm2() < least_norm2) {
         return;
     }
     let directors = corners.map(|q| q.map(|q| director(kind, q)));

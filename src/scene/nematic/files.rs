@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::{Nematic, Object, Spins, Start};
 use crate::error::{Error, Result};
+use crate::formats::qmin_state::{Content, State};
 use crate::formats::qmin_text::{self, Kind};
 use crate::formats::text::TextFile;
 use crate::formats::{qmin_boundary, qmin_field};
-use crate::scene::{Scene, Settings};
+use crate::scene::{Scene, Settings, keys};
 
 /// open-Qmin's own side, for an axis along which a boundary file tells nothing.
 const USUAL_SIDE: u32 = 50;
@@ -23,6 +24,11 @@ pub(in crate::scene) fn around_file(
     let (mut settings, mut keys, file) = (base.clone(), Nematic::default(), Some(path.to_owned()));
     let size = match kind {
         Kind::Tensors | Kind::Spins => {
+            // A damaged state is left for the lattice to refuse.
+            let has_objects = |state: State| state.has_objects && state.stride == 1;
+            if kind == Kind::Tensors && State::survey(path, Content::Tensors).is_ok_and(has_objects) {
+                settings.object.push(Object { file: file.clone(), ..Object::default() });
+            }
             (keys.start.file, keys.spins) = (file, (kind == Kind::Spins).then(Spins::default));
             return Some(Ok(Settings { nematic: Some(keys), ..settings }));
         }
@@ -58,6 +64,43 @@ fn size_around_objects(path: &Path) -> Result<[u32; 3]> {
 }
 
 impl Scene {
+    /// What was read from lattice files that state no size, and what those that were opened without a
+    /// scene lack. `started` has the size that the lattice took.
+    pub(crate) fn lattice_notice(&self, started: &Settings) -> Option<String> {
+        let keys = self.settings.nematic.as_ref().filter(|_| self.resumption.is_none())?;
+        let [nx, ny, nz] = started.nematic.as_ref()?.size?;
+        let is_set = |key: &str| self.overridden.iter().any(|set| keys::overlap(key, set));
+        let name = Path::new(&self.name);
+        let files = [&keys.start.file, &keys.magnetic.file].into_iter();
+        let mut files = files.chain(self.settings.object.iter().map(|object| &object.file)).flatten();
+        let is_bare = self.text.is_empty() && files.any(|file| file == name);
+        let mut parts = Vec::new();
+        match &keys.start.file {
+            Some(state) if keys.size.is_none() => {
+                parts.push(format!("{} holds {nx} × {ny} × {nz} sites", state.display()));
+            }
+            None if is_bare && !is_set("nematic.size") => parts.push(format!(
+                "{} states no lattice, so it is given {nx} × {ny} × {nz} sites (`nematic.size`)",
+                name.display()
+            )),
+            _ => {}
+        }
+        let material: &[&str] =
+            if keys.spins.is_some() { &["spins"] } else { &["phase", "elastic", "electric"] };
+        let start = keys.start.file.is_none().then_some("start");
+        let field = keys.magnetic.file.is_none().then_some("magnetic");
+        let lacking = start.into_iter().chain(material.iter().copied()).chain(field);
+        let lacking: Vec<String> =
+            lacking.map(|key| format!("nematic.{key}")).filter(|key| !is_set(key)).collect();
+        if is_bare && !lacking.is_empty() {
+            parts.push(format!(
+                "such a file lacks the material and the other settings of its run, so these are the usual ones: {}",
+                lacking.join(", ")
+            ));
+        }
+        (!parts.is_empty()).then(|| parts.join("; "))
+    }
+
     /// Like [`Self::load`], but a state, boundary files and a field file make one scene together.
     pub(crate) fn load_together(paths: &[PathBuf]) -> Result<Self> {
         if let [path] = paths {
@@ -92,6 +135,10 @@ impl Scene {
                 return Err(refusal());
             }
             keys.magnetic.file = keys.magnetic.file.take().or(other.magnetic.file);
+            if !object.is_empty() {
+                // Boundary files know more of the objects than a state's marks do.
+                scene.settings.object.retain(|object| object.file != keys.start.file);
+            }
             scene.settings.object.extend(object);
         }
         Ok(scene)

@@ -64,6 +64,8 @@ pub(crate) struct Elastic {
 
 impl Elastic {
     pub const USUAL_L1: f64 = 4.64;
+    /// What the pitch tends to as L4 grows without bound.
+    pub const TIGHTEST_PITCH: f64 = 8.0;
 
     fn validate(&self) -> Result<()> {
         let frank = [("K1", self.k1), ("K2", self.k2), ("K3", self.k3)];
@@ -81,9 +83,10 @@ impl Elastic {
         let key = "nematic.elastic.pitch";
         require(self.pitch.is_none() || self.l4.is_none(), key, "stands in place of L4; give only one")?;
         require(
-            self.pitch.is_none_or(|pitch| pitch.abs() >= 4.0),
+            self.pitch.is_none_or(|pitch| pitch.abs() > Self::TIGHTEST_PITCH),
             key,
-            "must be at least 4 sites, with either sign; leave it out for no twist",
+            "must be above 8 sites, with either sign, since no L4 twists a lattice more tightly; leave it out \
+             for no twist",
         )
     }
 }

@@ -19,7 +19,8 @@ const FARTHEST: f64 = 1e9;
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Object {
     pub shape: Option<Shape>,
-    /// In place of `shape`: an open-Qmin boundary file, which brings its own anchoring.
+    /// In place of `shape`: an open-Qmin boundary file, which brings its own anchoring, or a saved
+    /// state that marks the sites of objects.
     pub file: Option<PathBuf>,
     /// The middle of the box by default; the origin for a wall; the mean site for a file.
     ///

@@ -12,8 +12,9 @@ const MOST_STOPS: usize = 1000;
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Relax {
     pub method: Method,
-    /// Converged when no force component on any site is larger. 0 goes on for ever.
-    pub max_force: f64,
+    /// Converged when no force component on any site is larger; 0 goes on for ever. If it is absent,
+    /// converged means at rest in a stable minimum.
+    pub max_force: Option<f64>,
     /// The time step of `model_a`; a stable one if absent.
     pub dt: Option<f64>,
     /// The thermal energy kT of `model_a`. The minimisers ignore it.
@@ -24,7 +25,7 @@ pub(crate) struct Relax {
 
 impl Default for Relax {
     fn default() -> Self {
-        Self { method: Method::Fire, max_force: 1e-6, dt: None, noise: 0.0, scan: None }
+        Self { method: Method::Fire, max_force: None, dt: None, noise: 0.0, scan: None }
     }
 }
 
@@ -59,13 +60,17 @@ impl Default for Scan {
 }
 
 impl Relax {
-    /// Whether thermal noise keeps the lattice from ever coming to rest.
     pub fn is_noisy(&self) -> bool {
         self.method == Method::ModelA && self.noise > 0.0
     }
 
+    /// Whether these keys let the lattice come to rest.
+    pub fn can_rest(&self) -> bool {
+        self.max_force != Some(0.0) && !self.is_noisy()
+    }
+
     pub(super) fn validate(&self, objects: &[Object]) -> Result<()> {
-        require_not_negative(self.max_force, "relax.max_force")?;
+        require_not_negative(self.max_force.unwrap_or(0.0), "relax.max_force")?;
         self.dt.map_or(Ok(()), |dt| require_positive(dt, "relax.dt"))?;
         require((0.0..=1e3).contains(&self.noise), "relax.noise", "must lie between 0 and 1000")?;
         let Some(scan) = &self.scan else { return Ok(()) };

@@ -1,9 +1,11 @@
 //! The lattice, against reference data, closed forms and finite differences.
 
 mod checkpoints;
+mod convergence;
 mod gradient;
 mod melting;
 mod motion;
+mod noise;
 mod pitfalls;
 mod quadrupoles;
 mod reference;

@@ -16,6 +16,7 @@ on_every_target!(
     bad_files_are_named_with_their_line,
     unstable_constants_name_the_inequality,
     hopeless_scenes_are_refused,
+    a_change_that_leaves_no_liquid_is_refused,
     divergence_is_an_error_and_can_be_undone,
     pitch_and_fields_have_their_stated_sense,
 );
@@ -151,10 +152,23 @@ fn hopeless_scenes_are_refused(target: Target) {
         (format!("{sphere}\nradius = 100"), "leaves no liquid"),
         (format!("{sphere}\n[relax.scan]\nstride = [0, -30000, 0]"), "longer than the box"),
         (format!("{sphere}\n[relax]\nmethod = 'model_a'\ndt = 1"), "would diverge"),
+        ("elastic.pitch = 8".to_owned(), "must be above 8 sites"),
         ("size = [32768, 32768, 32768]".to_owned(), "would need about"),
     ] {
         let error = target.try_start(&format!("[nematic]\n{keys}")).err().expect(expected);
         assert!(error.to_string().contains(expected), "{error}");
+    }
+}
+
+fn a_change_that_leaves_no_liquid_is_refused(target: Target) {
+    let scene = "[nematic]\nsize = [8, 8, 8]\n[[object]]\nshape = 'sphere'\nradius = 2";
+    let (mut refused, mut untouched) = (target.start(scene), target.start(scene));
+    for (key, value) in [("object.1.radius", "500"), ("object.2", "{ shape = 'wall', thickness = 8 }")] {
+        let error = refused.apply(&Command::set(key, value).unwrap()).unwrap_err();
+        assert!(error.is_bad_input() && error.to_string().contains("leaves no liquid"), "{error}");
+        refused.advance(5).unwrap();
+        untouched.advance(5).unwrap();
+        assert!(State::of(&mut refused) == State::of(&mut untouched));
     }
 }
 
@@ -180,8 +194,8 @@ fn pitch_and_fields_have_their_stated_sense(target: Target) {
     let [right, left, huge, none] = ["pitch = 32", "pitch = -32", "pitch = 1e30", "L4 = 0"].map(|twist| {
         reading(&mut target.start(&format!("[nematic]\n{start}elastic.{twist}")), "distortion_energy")
     });
-    // With a turn of q per site, links give sin² q, and the chiral term q sin 2q.
-    let chiral = 2.0 * (TAU / 32.0) / (TAU / 32.0).tan();
+    // With a turn of q per site, links give sin² q, and the chiral term tan 2q sin 2q / 2.
+    let chiral = (2.0 * TAU / 32.0).tan() / (TAU / 32.0).tan();
     assert_near(right / none, 1.0 - chiral, 1e-6, "the right hand");
     assert_near(left / none, 1.0 + chiral, 1e-6, "the left hand");
     assert_near(huge / none, 1.0, 1e-6, "a huge pitch");

@@ -18,6 +18,8 @@ on_every_target!(
     lines_end_on_a_wall,
     the_saturn_ring_is_one_negative_wedge_and_follows_the_colloid,
     the_lines_of_a_quench_are_closed_and_shrink,
+    defects_are_found_in_any_order_above_the_transition,
+    a_column_is_seen_along_the_axis_that_is_named,
     a_fog_of_defects_is_counted_but_not_listed,
     spins_have_vortices_and_hedgehogs,
     the_charges_in_a_periodic_box_cancel,
@@ -286,7 +288,47 @@ fn the_lines_of_a_quench_are_closed_and_shrink(target: Target) {
         longer = length;
     }
     set(simulation, "nematic.phase.a", "0.8");
-    assert_eq!(reading(simulation, "line_length"), 0.0, "above the transition");
+    simulation.advance(600).unwrap();
+    assert_eq!(reading(simulation, "line_length"), 0.0, "once it has melted");
+    set(simulation, "relax.noise", "0.01");
+    simulation.advance(100).unwrap();
+    assert_eq!(reading(simulation, "line_length"), 0.0, "in a hot isotropic liquid");
+}
+
+fn defects_are_found_in_any_order_above_the_transition(target: Target) {
+    let folder = tempfile::tempdir().unwrap();
+    let blue_phase = super::start_from(folder.path(), IVec3::splat(24), |site| {
+        let [x, y, z] = ((site.as_dvec3() + 0.3) * TAU / 24.0).to_array();
+        super::matrix(&[z.cos() - y.cos(), z.sin(), y.sin(), x.cos() - z.cos(), x.sin()]) * 0.15
+    });
+    let simulation = &mut target.start(&format!("[nematic]\n{blue_phase}phase.a = 0.57\nelastic.pitch = 42"));
+    simulation.advance(300).unwrap();
+    // In blue phase II, the lines of a cell are as long as two of its diagonals.
+    assert_near(reading(simulation, "line_length"), 2.0 * 3f64.sqrt() * 24.0, 2.5, "blue phase II");
+
+    let hot = "[nematic]\nsize = [20, 20, 1]\nstart = { director = [1, 0, 0], random = 0.1 }\nphase.a = 0.8";
+    let lines = super::sites(IVec3::new(20, 20, 1)).map(|site| {
+        let [x, y, _] = ((site.as_dvec3() - 4.4) * TAU / 20.0).to_array();
+        let angle = y.sin().atan2(x.sin()) / 2.0;
+        format!("{} {} 0 {} {} 0\n", site.x, site.y, 0.5 * angle.cos(), 0.5 * angle.sin())
+    });
+    let field =
+        format!("magnetic.file = {}", super::written(folder.path(), "h.txt", &lines.collect::<String>()));
+    for keys in [&field, "[[object]]\nshape = 'capillary'\nradius = 7"] {
+        let simulation = &mut target.start(&format!("{hot}\n{keys}"));
+        super::relax(target, simulation);
+        assert_eq!(reading(simulation, "positive_defects"), 2.0, "{keys}");
+    }
+}
+
+fn a_column_is_seen_along_the_axis_that_is_named(target: Target) {
+    let start = "start.helix = { axis = [1, 0, 0], pitch = 800 }";
+    let keys = "[view.microscope]\naxis = 'x'\nthickness = 5.156\nwavelength = 550";
+    let simulation = &mut target.start(&format!("[nematic]\nsize = [200, 1, 1]\n{start}\n{keys}"));
+    // Gooch and Tarry's quarter turn.
+    let u2 = 1.0 + (2.0 * 5156.0 * 0.18 / 550.0f64).powi(2);
+    let expected = 1.0 - (TAU / 4.0 * u2.sqrt()).sin().powi(2) / u2;
+    assert_near(reading(simulation, "transmission"), expected, 0.005, "a twisted cell");
 }
 
 fn a_fog_of_defects_is_counted_but_not_listed(target: Target) {

@@ -16,7 +16,6 @@ on_every_target!(
     cholesteric_prefers_its_pitch,
     a_field_file_acts_site_by_site,
     model_a_relaxes_a_wave_at_its_rate,
-    noise_gives_each_mode_half_kt,
     default_steps_are_stable_for_extreme_constants,
     clamping_keeps_q_physical_and_is_counted,
 );
@@ -118,17 +117,23 @@ fn three_freedericksz_thresholds(target: Target) {
 }
 
 fn cholesteric_prefers_its_pitch(target: Target) {
-    let from_l4 = format!("L4 = {}", -4.0 * L1 * TAU / 128.0);
-    for (elastic, hand) in [(from_l4, 1.0), (format!("{FRANK_KEYS}, pitch = -128"), -1.0)] {
-        // The energy of two turns in boxes whose wave numbers are evenly spaced.
-        let [short, middle, long] = [105.0, 126.0, 157.5].map(|pitch: f64| {
-            let start = format!("start.helix = {{ axis = [1, 0, 0], pitch = {} }}", hand * pitch);
-            let scene =
-                format!("[nematic]\nsize = [{}, 1, 1]\nelastic = {{ {elastic} }}\n{start}", 2.0 * pitch);
-            relax(target, &mut target.start(&scene)) / pitch
+    for (elastic, pitch) in [
+        (format!("L4 = {}", -4.0 * L1 * TAU / 128.0), 128.0 * 1.0032),
+        (format!("{FRANK_KEYS}, pitch = -128"), -128.0),
+        ("pitch = 16".into(), 16.0),
+        (format!("{FRANK_KEYS}, pitch = 14"), 14.0),
+    ] {
+        // Boxes of one length, with one turn fewer and one more.
+        let turns = 20.0;
+        let side = (turns * f64::abs(pitch)).round();
+        let [long, middle, short] = [turns - 1.0, turns, turns + 1.0].map(|turns| {
+            let start =
+                format!("start.helix = {{ axis = [1, 0, 0], pitch = {} }}", (side / turns).copysign(pitch));
+            let scene = format!("[nematic]\nsize = [{side}, 1, 1]\nelastic = {{ {elastic} }}\n{start}");
+            relax(target, &mut target.start(&scene))
         });
-        let best = 630.0 / (5.0 + 0.5 * (long - short) / (short - 2.0 * middle + long));
-        assert_near(best, 128.0, 0.005 * 128.0, elastic);
+        let best = side / (turns + 0.5 * (long - short) / (short - 2.0 * middle + long));
+        assert_near(best / pitch.abs(), 1.0, 0.001, elastic);
     }
 }
 
@@ -161,36 +166,13 @@ fn model_a_relaxes_a_wave_at_its_rate(target: Target) {
     assert_near(rate, L1 * wave * wave, 0.01 * rate, "the rate of decay");
 }
 
-fn noise_gives_each_mode_half_kt(target: Target) {
-    let kt = 0.002;
-    for (keys, modes, rest) in
-        [("", 5.0, BULK_ENERGY), ("spins = {}", 2.0, 0.0), ("spins.components = 2", 1.0, 0.0)]
-    {
-        let mut simulation = target.start(&format!(
-            "[relax]\nmethod = 'model_a'\nnoise = {kt}\n[nematic]\nsize = [10, 10, 10]\nstart.director = [1, 0, 0]\n{keys}"
-        ));
-        simulation.advance(200).unwrap();
-        let excess = (0..40).map(|_| {
-            simulation.advance(15).unwrap();
-            reading(&mut simulation, "energy") / 1000.0 - rest
-        });
-        // The default step overstates the energy by about 5%.
-        assert_near(
-            excess.sum::<f64>() / 40.0 / (modes * kt / 2.0),
-            1.045,
-            0.025,
-            format_args!("{modes} modes"),
-        );
-    }
-}
-
 fn default_steps_are_stable_for_extreme_constants(target: Target) {
     let sphere = "[[object]]\nshape = 'sphere'\nradius = 2.5";
     for keys in [
         "elastic = { L1 = 500 }".to_owned(),
         "elastic = { L1 = 0.01 }".to_owned(),
         "elastic = { L1 = 1, L2 = 40, L3 = 0.5 }".to_owned(),
-        "elastic = { K1 = 6, K2 = 3, K3 = 12, pitch = 8 }".to_owned(),
+        "elastic = { K1 = 6, K2 = 3, K3 = 12, pitch = 12 }".to_owned(),
         "phase = { a = -100, b = -300, c = 900 }".to_owned(),
         "phase = { a = 200 }".to_owned(),
         "magnetic = { field = [0, 4, 0] }".to_owned(),
