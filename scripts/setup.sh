@@ -73,31 +73,24 @@ build_tests() {
 # The executables in cargo's JSON messages.
 executables() { sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'; }
 
-# The major CUDA version whose NVRTC suits this machine's driver and GPU; nothing without a driver.
-cuda_major() {
-    local major capability
-    major=$(nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: *\([0-9]*\).*/\1/p') || true
-    [[ -n $major ]] || return 0
-    capability=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader | tr -d . | sort -n | head -n 1)
-    # NVRTC 13 has dropped the GPUs before Turing.
-    if ((major > 12)) && [[ $capability =~ ^[0-9]+$ ]] && ((capability < 75)); then major=12; fi
-    echo "$major"
+# Fetches the wheels named into a folder where the program looks. Each has its own, or pip would
+# replace one with the other.
+fetch_nvrtc() {
+    local wheel folder
+    for wheel in "$@"; do
+        folder=${XDG_DATA_HOME:-$HOME/.local/share}/mesoscope/nvrtc/${wheel%%=*}
+        python3 -m pip --version >/dev/null 2>&1 || need_packages python3-pip || return
+        say "Fetching NVRTC, the CUDA compiler library, into $folder"
+        python3 -m pip install --quiet --disable-pip-version-check --no-deps --only-binary :all: --upgrade \
+            --target "$folder" "$wheel" >&2 || return
+    done
 }
 
-# Fetches NVIDIA's wheel for CUDA $2 into a folder where the program $1 looks, unless it finds one.
+# Fetches an NVRTC for each GPU for which the program $1 finds none that fits.
 need_nvrtc() {
-    [[ $("$1" info --json) == *'"nvrtc":null'* ]] || return 0
-    local wheel='nvidia-cuda-nvrtc==13.0.*' folder=${XDG_DATA_HOME:-$HOME/.local/share}/mesoscope/nvrtc
-    if (($2 < 12)); then
-        say "The NVIDIA driver is for CUDA $2, but 12 or later is needed."
-        return 1
-    elif (($2 == 12)); then
-        wheel='nvidia-cuda-nvrtc-cu12==12.*'
-    fi
-    python3 -m pip --version >/dev/null 2>&1 || need_packages python3-pip || return
-    say "Fetching NVRTC, the CUDA compiler library, into $folder"
-    python3 -m pip install --quiet --disable-pip-version-check --no-deps --only-binary :all: --upgrade \
-        --target "$folder" "$wheel" >&2
+    local wheels
+    IFS=, read -ra wheels < <("$1" info --json | sed -n 's/.*"nvrtc_to_fetch":\[\([^]]*\)\].*/\1/p' | tr -d '"')
+    ((${#wheels[@]} == 0)) || fetch_nvrtc "${wheels[@]}"
 }
 
 # The programs that the peer_ tests hand our files to, and take theirs from.

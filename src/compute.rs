@@ -77,7 +77,10 @@ impl Compute {
                 format!("Running on the CPU ({}): {why}", self.device())
             }
             Self::Cpu { .. } => format!("Running on the CPU ({})", self.device()),
-            Self::Cuda(gpu) => format!("Running on CUDA device {} ({})", gpu.ordinal(), gpu.name()),
+            Self::Cuda(gpu) => {
+                let remark = gpu.remark().map_or(String::new(), |remark| format!("; {remark}"));
+                format!("Running on CUDA device {} ({}){remark}", gpu.ordinal(), gpu.name())
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::print;
 use crate::compute::cpu_name;
-use crate::cuda::{Gpu, device_count, nvrtc_version};
+use crate::cuda::{Card, Gpu, Nvrtc, card, device_count, installed_nvrtcs};
 use crate::error::Result;
 use crate::scene::particles::Rung;
 use crate::scene::{Scene, builtin_names};
@@ -16,29 +16,61 @@ pub(super) struct Arguments {
     json: bool,
 }
 
+/// The card that the kernels are compiled for in tests without a GPU.
+const H100: u32 = 90;
+
 pub(super) fn info(arguments: &Arguments) -> Result<()> {
-    let mut missing = Vec::new();
+    let (mut gpus, mut missing, mut wheels) = (Vec::new(), Vec::new(), Vec::new());
     let count = device_count().map_err(|error| missing.push(error.to_string())).unwrap_or(0);
-    let nvrtc = nvrtc_version()
-        .map(|(major, minor)| format!("{major}.{minor}"))
-        .map_err(|error| missing.push(error.to_string()))
-        .ok();
-    let gpus: Vec<Gpu> = (0..count)
-        .filter_map(|ordinal| Gpu::open(ordinal).map_err(|error| missing.push(error.to_string())).ok())
-        .collect();
+    for ordinal in 0..count {
+        match Gpu::open(ordinal) {
+            Ok(gpu) => {
+                missing.extend(gpu.remark().map(String::from));
+                gpus.push(gpu);
+            }
+            Err(error) => {
+                missing.push(format!("CUDA device {ordinal}: {error}"));
+                // The error names the wheel if it is the compiler that fails.
+                wheels.extend(
+                    card(ordinal)
+                        .ok()
+                        .and_then(Card::wheel)
+                        .filter(|wheel| error.to_string().contains(wheel)),
+                );
+            }
+        }
+    }
     missing.dedup();
+    wheels.dedup();
+    // Where a device waits for a compiler, those that are here do not count.
+    let nvrtc = match gpus.first() {
+        Some(gpu) => Some(gpu.nvrtc()),
+        None if !wheels.is_empty() => None,
+        None => Card::imagined(H100)
+            .choose(installed_nvrtcs(), |_| Ok(()))
+            .map_err(|error| missing.push(error.to_string()))
+            .ok()
+            .map(|choice| choice.nvrtc),
+    };
     let backends = if gpus.is_empty() { &["cpu"][..] } else { &["cuda", "cpu"] };
 
     if arguments.json {
-        let devices = gpus.iter().map(
-            |gpu| json!({ "device": gpu.ordinal(), "name": gpu.name(), "architecture": gpu.architecture() }),
-        );
+        let devices = gpus.iter().map(|gpu| {
+            json!({
+                "device": gpu.ordinal(),
+                "name": gpu.name(),
+                "architecture": gpu.architecture(),
+                "nvrtc": gpu.nvrtc().version.to_string(),
+                "nvrtc_path": gpu.nvrtc().path.to_string_lossy(),
+            })
+        });
         print(json!({
             "version": env!("CARGO_PKG_VERSION"),
             "backends": backends,
             "cpu": cpu_name(),
             "devices": devices.collect::<Vec<_>>(),
-            "nvrtc": nvrtc,
+            "nvrtc": nvrtc.map(|nvrtc| nvrtc.version.to_string()),
+            "nvrtc_to_fetch": wheels,
             "window": cfg!(feature = "gui"),
             "missing": missing,
             "kernels": Rung::ALL.map(Rung::name),
@@ -49,6 +81,8 @@ pub(super) fn info(arguments: &Arguments) -> Result<()> {
 
     print(format_args!("Mesoscope {}\n\nBackends: {}", env!("CARGO_PKG_VERSION"), backends.join(", ")));
     print(format_args!("  CPU      {}", cpu_name()));
+    let print_nvrtc =
+        |nvrtc: &Nvrtc| print(format_args!("  NVRTC    {}, {}", nvrtc.version, nvrtc.path.display()));
     for gpu in &gpus {
         let free = indicatif::HumanBytes(gpu.free_memory()? as u64);
         print(format_args!(
@@ -57,10 +91,9 @@ pub(super) fn info(arguments: &Arguments) -> Result<()> {
             gpu.name(),
             gpu.architecture()
         ));
+        print_nvrtc(gpu.nvrtc());
     }
-    if let Some(version) = nvrtc {
-        print(format_args!("  NVRTC    {version}"));
-    }
+    nvrtc.filter(|_| gpus.is_empty()).into_iter().for_each(print_nvrtc);
     for what in missing {
         print(format_args!("  missing  {what}"));
     }

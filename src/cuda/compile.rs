@@ -1,14 +1,12 @@
 //! Kernel source to machine code, with a cache on disk.
 
-use std::ffi::{CStr, CString};
+use std::fs;
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
-use std::{fs, ptr};
 
-use cudarc::nvrtc::{result, sys};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::nvrtc_version;
+use super::nvrtc::{Nvrtc, Outcome};
 use crate::error::{Error, Result};
 use crate::real::Precision;
 
@@ -39,66 +37,46 @@ impl Program {
         self
     }
 
-    /// The machine code for `architecture`, from the cache if it is there.
-    pub(super) fn cubin(&self, architecture: u32) -> Result<Vec<u8>> {
-        let identity = format!("{:?} {architecture} {self:?} {SOURCES:?}", nvrtc_version()?);
-        let name = format!("mesoscope/kernels/{:032x}", xxh3_128(identity.as_bytes()));
-        let path: Option<PathBuf> = dirs::cache_dir().map(|cache| cache.join(name));
-        if let Some(cubin) = path.as_deref().and_then(read_cached) {
-            return Ok(cubin);
-        }
-        let cubin = self.compile(architecture)?;
-        if let Some(path) = path {
-            // A cache that cannot be written only costs time.
-            let _ = write_cached(&path, &cubin);
-        }
-        Ok(cubin)
+    pub(super) fn cubin(&self, nvrtc: &Nvrtc, architecture: u32) -> Result<Vec<u8>> {
+        cached_cubin(nvrtc, source(self.file), &options(architecture, &self.constants))
+            .map_err(|log| Error::run(format!("NVRTC {} did not compile {self:?}: {log}", nvrtc.version)))
     }
 
     /// Compiles without the cache. Needs no GPU.
+    #[cfg(test)]
     pub fn compile(&self, architecture: u32) -> Result<Vec<u8>> {
-        nvrtc_version()?;
-        let c = |text: &str| CString::new(text).expect("kernel source has no NUL");
-        let (names, texts): (Vec<_>, Vec<_>) = SOURCES.iter().map(|(name, text)| (c(name), c(text))).unzip();
-        let pointers = |strings: &[CString]| strings.iter().map(|s| s.as_ptr()).collect::<Vec<_>>();
-        // Without -default-device, NVRTC takes some generic lambdas for host code.
-        let mut options = ["--std=c++17", "-default-device", "-lineinfo"].map(String::from).to_vec();
-        options.push(format!("--gpu-architecture=sm_{architecture}"));
-        options.extend(self.constants.iter().map(|(name, value)| format!("-D{name}={value}")));
-        let failed = |error| Error::run(format!("NVRTC failed on {}: {error:?}", self.file));
-
-        let mut program = ptr::null_mut();
-        // SAFETY: all strings outlive the calls, the output has the size that NVRTC asked for,
-        // and the program is not used after it is destroyed.
-        unsafe {
-            sys::nvrtcCreateProgram(
-                &mut program,
-                c(source(self.file)).as_ptr(),
-                c"program.cu".as_ptr(),
-                SOURCES.len() as i32,
-                pointers(&texts).as_ptr(),
-                pointers(&names).as_ptr(),
-            )
-            .result()
-            .map_err(failed)?;
-            let outcome = if result::compile_program(program, &options).is_ok() {
-                let mut size = 0;
-                sys::nvrtcGetCUBINSize(program, &mut size);
-                let mut cubin = vec![0u8; size];
-                sys::nvrtcGetCUBIN(program, cubin.as_mut_ptr().cast())
-                    .result()
-                    .map(|()| cubin)
-                    .map_err(failed)
-            } else {
-                result::get_program_log(program).map_err(failed).and_then(|log| {
-                    let log = CStr::from_ptr(log.as_ptr()).to_string_lossy();
-                    Err(Error::run(format!("{self:?} did not compile:\n{log}")))
-                })
-            };
-            result::destroy_program(program).map_err(failed)?;
-            outcome
-        }
+        let nvrtc = super::Card::imagined(architecture).choose(super::nvrtc::installed(), |_| Ok(()))?.nvrtc;
+        let cubin = nvrtc.cubin(source(self.file), SOURCES, &options(architecture, &self.constants));
+        cubin.map_err(|log| Error::run(format!("{self:?}: {log}")))
     }
+}
+
+/// A kernel that does nothing, to see that a compiler works and that the driver takes its code.
+pub(super) fn trial_cubin(nvrtc: &Nvrtc, architecture: u32) -> Outcome<Vec<u8>> {
+    cached_cubin(nvrtc, "extern \"C\" __global__ void trial() {}", &options(architecture, &[]))
+}
+
+fn options(architecture: u32, constants: &[(&str, i64)]) -> Vec<String> {
+    // Without -default-device, NVRTC takes some generic lambdas for host code.
+    let mut options = ["--std=c++17", "-default-device", "-lineinfo"].map(String::from).to_vec();
+    options.push(format!("--gpu-architecture=sm_{architecture}"));
+    options.extend(constants.iter().map(|(name, value)| format!("-D{name}={value}")));
+    options
+}
+
+fn cached_cubin(nvrtc: &Nvrtc, text: &str, options: &[String]) -> Outcome<Vec<u8>> {
+    let identity = format!("{} {options:?} {text} {SOURCES:?}", nvrtc.identity());
+    let name = format!("mesoscope/kernels/{:032x}", xxh3_128(identity.as_bytes()));
+    let path: Option<PathBuf> = dirs::cache_dir().map(|cache| cache.join(name));
+    if let Some(cubin) = path.as_deref().and_then(read_cached) {
+        return Ok(cubin);
+    }
+    let cubin = nvrtc.cubin(text, SOURCES, options)?;
+    if let Some(path) = path {
+        // A cache that cannot be written only costs time.
+        let _ = write_cached(&path, &cubin);
+    }
+    Ok(cubin)
 }
 
 /// A cached file is a checksum and the code, because the driver trusts what it is given.

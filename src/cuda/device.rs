@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
-use cudarc::driver::{CudaContext, CudaStream};
+use cudarc::driver::sys::CUdevice_attribute as Attribute;
+use cudarc::driver::{CudaContext, CudaStream, result};
+use cudarc::nvrtc::Ptx;
 
 use super::handover::Outbox;
-use super::{Pace, nvrtc};
+use super::nvrtc::{self, Card, Choice, Nvrtc};
+use super::{Pace, compile, device_count, driver};
 use crate::error::{Error, Result};
 
 /// A device and the stream that all work given to this value and its clones runs on, in order.
@@ -21,57 +23,51 @@ struct Inner {
     multiprocessors: u32,
     shared_limit: u32,
     pace: Pace,
+    compiler: Choice<'static>,
     outbox: Outbox,
 }
 
-/// The number of CUDA devices, or what to install to get one.
-pub(crate) fn device_count() -> Result<usize> {
-    // SAFETY: only tries to open the driver library, whose initialisers are sound to run.
-    if !unsafe { sys::is_culib_present() } {
-        return Err(Error::run(
-            "no NVIDIA driver was found; CUDA needs an NVIDIA GPU and its driver (525 or later)",
-        ));
+/// What device `ordinal` asks of a compiler.
+pub(crate) fn card(ordinal: usize) -> Result<Card> {
+    let count = device_count()?;
+    if ordinal >= count {
+        return Err(Error::input(format!(
+            "there is no CUDA device {ordinal}; the devices are numbered 0 to {}",
+            count - 1
+        )));
     }
-    match CudaContext::device_count() {
-        Ok(count) if count > 0 => Ok(count as usize),
-        Ok(_) => Err(Error::run("the NVIDIA driver found no GPU")),
-        Err(error) => Err(Error::run(format!(
-            "the NVIDIA driver found no usable GPU ({:?}); see what nvidia-smi says",
-            error.0
-        ))),
-    }
-}
-
-/// The major version of the newest CUDA that the driver runs.
-pub(super) fn driver_major() -> Option<u32> {
-    let mut version = 0;
-    // SAFETY: the library is present, and the call only writes `version`.
-    let known = unsafe { sys::is_culib_present() && sys::cuDriverGetVersion(&mut version).result().is_ok() };
-    known.then_some(version as u32 / 1000)
+    let device = result::device::get(ordinal as i32)?;
+    // SAFETY: the device is the driver's own.
+    let attribute = |which| unsafe { result::device::get_attribute(device, which) };
+    let major = attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
+    let minor = attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+    Ok(Card { architecture: (10 * major + minor) as u32, driver: driver::cuda_major()? })
 }
 
 impl Gpu {
-    /// Opens device `ordinal` and checks that kernels can be compiled for it.
+    /// Opens device `ordinal`, with a compiler whose code it has been seen to load.
     pub fn open(ordinal: usize) -> Result<Self> {
-        let count = device_count()?;
-        if ordinal >= count {
-            return Err(Error::input(format!(
-                "there is no CUDA device {ordinal}; the devices are numbered 0 to {}",
-                count - 1
-            )));
-        }
+        let card @ Card { architecture, .. } = card(ordinal)?;
         let context = CudaContext::new(ordinal)?;
         // SAFETY: buffers are used on one stream only, which orders their uses by itself.
         unsafe { context.disable_event_tracking() };
-        let (major, minor) = context.compute_capability()?;
-        let architecture = (10 * major + minor) as u32;
-        nvrtc::require_support(architecture)?;
+        let compiler = card.choose(nvrtc::installed(), |nvrtc| {
+            let cubin = compile::trial_cubin(nvrtc, architecture)
+                .map_err(|log| format!("does not work ({})", log.lines().next().unwrap_or_default()))?;
+            // The driver may put off loading a module until one of its kernels is asked for.
+            let loaded =
+                context.load_module(Ptx::from_binary(cubin)).and_then(|module| module.load_function("trial"));
+            loaded
+                .map(drop)
+                .map_err(|error| format!("makes code that the driver cannot load ({:?})", error.0))
+        })?;
         let attribute = |which| context.attribute(which).map(|value| value as u32);
         Ok(Self(Arc::new(Inner {
             stream: context.new_stream()?,
             name: context.name()?,
             architecture,
             pace: Pace::of(&context, architecture)?,
+            compiler,
             outbox: Outbox::default(),
             multiprocessors: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
             shared_limit: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
@@ -98,6 +94,15 @@ impl Gpu {
     /// The most shared memory that a block can have, in bytes.
     pub fn shared_limit(&self) -> u32 {
         self.0.shared_limit
+    }
+
+    pub fn nvrtc(&self) -> &'static Nvrtc {
+        self.0.compiler.nvrtc
+    }
+
+    /// Why `MESOSCOPE_NVRTC` was not followed, if it was not.
+    pub fn remark(&self) -> Option<&str> {
+        self.0.compiler.remark.as_deref()
     }
 
     pub fn pace(&self) -> Pace {

@@ -69,7 +69,7 @@ impl Launch {
 
 impl Gpu {
     pub fn load(&self, program: &Program) -> Result<Module> {
-        let cubin = Ptx::from_binary(program.cubin(self.architecture())?);
+        let cubin = Ptx::from_binary(program.cubin(self.nvrtc(), self.architecture())?);
         Ok(Module { gpu: self.clone(), module: self.context().load_module(cubin)?, file: program.file })
     }
 

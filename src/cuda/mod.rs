@@ -3,6 +3,7 @@
 mod buffer;
 mod compile;
 mod device;
+mod driver;
 mod graph;
 mod handover;
 mod kernel;
@@ -12,13 +13,14 @@ mod staging;
 
 pub(crate) use buffer::{Buffer, DevicePointer};
 pub(crate) use compile::{Program, source};
-pub(crate) use device::{Gpu, device_count};
+pub(crate) use device::{Gpu, card};
+pub(crate) use driver::device_count;
 pub(crate) use graph::Graph;
 pub(crate) use handover::Parcel;
 #[cfg(all(feature = "gui", target_os = "linux"))]
 pub(crate) use handover::{Exported, Exporter};
 pub(crate) use kernel::{Kernel, Launch, Module, Texture};
-pub(crate) use nvrtc::nvrtc_version;
+pub(crate) use nvrtc::{Card, Nvrtc, installed as installed_nvrtcs};
 pub(crate) use pace::Pace;
 pub(crate) use staging::Staging;
 #[cfg(test)]

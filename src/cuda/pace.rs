@@ -40,7 +40,7 @@ impl Pace {
     fn new(architecture: u32, multiprocessors: f64, kilohertz: f64, slowdown: f64, watched: bool) -> Self {
         let lanes = if architecture <= 80 { 64.0 } else { 128.0 };
         Self {
-            single_per_second: multiprocessors * lanes * 1e3 * kilohertz,
+            single_per_second: multiprocessors * lanes * 1e3 * kilohertz.max(1e5),
             double_slowdown: slowdown.max(1.0),
             launch_seconds: if watched { WATCHED_LAUNCH_SECONDS } else { UNWATCHED_LAUNCH_SECONDS },
         }
