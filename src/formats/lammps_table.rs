@@ -18,10 +18,13 @@ pub(crate) fn read(path: &Path, keyword: Option<&str>) -> Result<Vec<Row>> {
     // A section starts with its name, then its parameters.
     let starts_with =
         |line: &Line, word: &str| line.words().next().is_some_and(|first| first.eq_ignore_ascii_case(word));
-    let starts: Vec<usize> = (1..lines.len())
-        .filter(|&at| starts_with(&lines[at], "N") && lines[at].words().count() > 1)
-        .map(|at| at - 1)
-        .collect();
+    let is_parameters = |line: &Line| {
+        ["N", "R", "RSQ", "FPRIME", "BITMAP"].iter().any(|word| starts_with(line, word))
+            && line.words().count() > 1
+            && line.words().any(|word| word.eq_ignore_ascii_case("N"))
+    };
+    let starts: Vec<usize> =
+        (1..lines.len()).filter(|&at| is_parameters(&lines[at])).map(|at| at - 1).collect();
     let names = || starts.iter().filter_map(|&at| lines[at].words().next());
     let exact = |keyword| starts.iter().find(|&&at| lines[at].words().next() == Some(keyword));
     let start = match (keyword, &starts[..]) {
@@ -59,7 +62,8 @@ pub(crate) fn cut_at_drop(rows: &mut Vec<Row>) -> Option<f64> {
     jumps.then(|| rows.truncate(last + 1)).map(|()| drop)
 }
 
-fn section(parameters: &Line, lines: &[Line]) -> Result<Vec<Row>> {
+/// As in LAMMPS, what follows the Nth row and the fourth column is not read.
+fn section(parameters: &Line, mut lines: &[Line]) -> Result<Vec<Row>> {
     let (mut count, mut range) = (0usize, None);
     let mut words = parameters.words();
     while let Some(word) = words.next() {
@@ -86,15 +90,24 @@ fn section(parameters: &Line, lines: &[Line]) -> Result<Vec<Row>> {
             }
         }
     }
-    if count < 2 || lines.len() != count {
+    // LAMMPS passes over the line after the parameters, so some tables name their columns there.
+    if let [heading, rest @ ..] = lines
+        && heading.number == parameters.number + 1
+        && heading.words().next().is_some_and(|word| word.parse::<f64>().is_err())
+    {
+        lines = rest;
+    }
+    if count < 2 || lines.len() < count {
         return Err(parameters.error(format!(
             "a table needs at least 2 rows and as many as N says; N is {count}, and {} follow",
             lines.len()
         )));
     }
     let mut rows: Vec<Row> = Vec::with_capacity(count);
-    for (index, line) in lines.iter().enumerate() {
-        let [_, distance, energy, force] = line.columns("index r energy force")?;
+    for (index, line) in lines[..count].iter().enumerate() {
+        let [_, distance, energy, force, ..] = line.words().collect::<Vec<_>>()[..] else {
+            return Err(line.wrong_columns("index r energy force"));
+        };
         let distance = match range {
             None => line.real(distance, "r")?,
             Some((power, inner, outer)) => {

@@ -102,7 +102,7 @@ fn a_table_that_drops_to_zero_at_the_cutoff_keeps_its_energies() {
             script("pair_write 1 1 9 r 1 2 lj.tab A\npair_style table linear 2000\npair_coeff * * lj.tab A");
         let desk = desk.with("lj.tab", table);
         assert!((energy(&desk, "in.test") / expected - 1.0).abs() < 1e-6, "{count}");
-        assert_notes(&desk, "in.test", "`pair_write` is skipped");
+        desk.with("lj.tab", "").run("in.test").assert_fails(2, "`pair_write` is skipped");
     }
 }
 

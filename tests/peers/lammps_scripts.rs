@@ -231,3 +231,21 @@ fn peer_npt_reaches_the_density_that_it_reaches_in_lammps() {
     // Each mean is of 15 τ, and uncertain by about 0.005. The start is 0.15 away.
     assert!((ours - theirs).abs() < 0.02 && theirs < 0.75, "{ours} here, and {theirs} in LAMMPS");
 }
+
+#[test]
+#[ignore = "needs LAMMPS"]
+fn peer_the_reference_scripts_state_what_lammps_ends_with() {
+    let read = |name: &str| std::fs::read_to_string(Path::new("tests/reference/scripts").join(name)).unwrap();
+    let desk =
+        ["groups.data", "loose.table"].iter().fold(Desk::new(), |desk, name| desk.with(name, read(name)));
+    for path in glob::glob("tests/reference/scripts/in.*").unwrap().flatten() {
+        let script = std::fs::read_to_string(&path).unwrap();
+        let stated = script.lines().skip(1).map_while(|line| line.strip_prefix("# ")?.split_once(' '));
+        for ((name, stated), found) in stated.zip(totals(&desk.lammps(&format!("{script}{REPORT}")))) {
+            assert!(
+                (stated.parse::<f64>().unwrap() / found - 1.0).abs() < 1e-8,
+                "{path:?}: {name} is {found}"
+            );
+        }
+    }
+}

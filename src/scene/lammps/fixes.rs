@@ -1,8 +1,8 @@
 //! The commands `fix` and `unfix`, and the dynamics that the fixes of a run add up to.
 
 use super::Script;
+use super::shake::Shake;
 use super::source::Words;
-use super::system::one_type;
 use crate::error::{Error, Result};
 use crate::formats::lammps_data::without_suffix;
 use crate::formats::text::shortened;
@@ -14,10 +14,15 @@ const STYLES: [&str; 8] = ["nve", "nvt", "npt", "langevin", "shake", "rattle", "
 pub(super) struct Fixes {
     /// Each with its name and line.
     active: Vec<(String, usize, Fix)>,
-    /// That of the first Langevin thermostat.
-    pub seed: Option<u64>,
+    of_last_run: Vec<(String, usize, Fix)>,
+    /// Whether one that is no output has been defined since the last run.
+    has_new: bool,
+    /// That of the first Langevin thermostat, and that of the latest once there has been another.
+    pub first_seed: Option<u64>,
+    pub later_seed: Option<u64>,
 }
 
+#[derive(Clone)]
 enum Fix {
     Nve,
     NoseHoover {
@@ -27,9 +32,9 @@ enum Fix {
     Langevin {
         temperature: Target,
         without_drift: bool,
+        seed: u64,
     },
-    /// The types of bonds and of angles, from 0.
-    Constraints([Vec<usize>; 2]),
+    Shake(Shake),
     Momentum {
         every: u64,
     },
@@ -60,6 +65,30 @@ impl Target {
 }
 
 impl Fixes {
+    pub fn begin_run(&mut self) {
+        self.of_last_run = self.active.clone();
+        self.has_new = false;
+    }
+
+    /// An `unfix` after the last run only tidies up, so those fixes go on unless the script has defined
+    /// new ones. Returns how far their targets have come.
+    pub fn end_script(&mut self) -> f64 {
+        if self.has_new {
+            return 0.0;
+        }
+        self.active = self.of_last_run.clone();
+        1.0
+    }
+
+    /// The number of freedoms that constraints take.
+    pub fn rods(&self) -> usize {
+        self.active.iter().map(|(.., fix)| if let Fix::Shake(shake) = fix { shake.rods } else { 0 }).sum()
+    }
+
+    pub fn has_rattled(&self) -> bool {
+        self.of_last_run.iter().any(|(.., fix)| matches!(fix, Fix::Shake(Shake { is_rattle: true, .. })))
+    }
+
     /// `nvt` and `npt` measure with computes that are named after them.
     pub fn require_unsteered(&self, words: &Words, compute: &str) -> Result<()> {
         let owner = compute.strip_suffix("_temp").or(compute.strip_suffix("_press"));
@@ -90,7 +119,8 @@ impl Script<'_> {
             let (group, style) = (words.word("the group")?, without_suffix(words.word("the style")?));
             let style = words.among(style, "the style", &STYLES)?;
             words.among(group, "the group", &["all"])?;
-            self.read_fix(words, style)?
+            self.fixes.has_new = true;
+            self.read_fix(words, name, style)?
         };
         self.fixes.active.retain(|(other, ..)| other != name);
         self.fixes.active.push((name.to_owned(), words.line.number, fix));
@@ -104,22 +134,30 @@ impl Script<'_> {
         Ok(())
     }
 
-    fn read_fix(&mut self, words: &mut Words, style: &str) -> Result<Fix> {
+    fn read_fix(&mut self, words: &mut Words, name: &str, style: &str) -> Result<Fix> {
         Ok(match style {
             "nve" => Fix::Nve,
             "nvt" | "npt" => self.nose_hoover(words, style == "npt")?,
             "langevin" => {
                 let (temperature, mut without_drift) = (Target::read(words, "a temperature")?, false);
-                self.fixes.seed.get_or_insert(words.seed()?);
+                let seed = words.seed()?;
                 while let Some(keyword) = words.optional() {
                     match words.among(keyword, "the keyword", &["zero", "tally"])? {
                         "zero" => without_drift = words.flag("zero")?,
                         _ => drop(words.flag("tally")?),
                     }
                 }
-                Fix::Langevin { temperature, without_drift }
+                Fix::Langevin { temperature, without_drift, seed }
             }
-            "shake" | "rattle" => self.constraints(words)?,
+            "shake" | "rattle" => {
+                let is_first = self
+                    .fixes
+                    .active
+                    .iter()
+                    .all(|(other, _, fix)| other == name || !matches!(fix, Fix::Shake(_)));
+                words.require(is_first, "there can be only one `shake` or `rattle`")?;
+                Fix::Shake(Shake::read(words, &self.system, &self.masses(words)?, style == "rattle")?)
+            }
             "momentum" => {
                 let every = words.whole("the interval")?;
                 words.choice("the momentum", &["linear"])?;
@@ -164,67 +202,17 @@ impl Script<'_> {
         })
     }
 
-    fn constraints(&mut self, words: &mut Words) -> Result<Fix> {
-        /// How near a mass must be for LAMMPS's keyword `m`.
-        const MASS_MARGIN: f64 = 0.1;
-        // Ours are always held to rounding, and silently.
-        for what in ["the tolerance", "the number of iterations", "the interval"] {
-            words.real(what)?;
-        }
-        let (masses, system) = (self.masses(words)?, &self.system);
-        let (mut bonds, mut angles, mut atoms) = (Vec::new(), Vec::new(), Vec::new());
-        let is_keyword = |word: &&str| ["b", "a", "t", "m", "mol", "kbond"].contains(word);
-        while let Some(keyword) = words.optional() {
-            let keyword = words.among(keyword, "the keyword", &["b", "a", "t", "m"])?;
-            while words.remaining().first().is_some_and(|word| !is_keyword(word)) {
-                match keyword {
-                    "b" => bonds.push(one_type(words, &system.types[1])? as usize),
-                    "a" => angles.push(one_type(words, &system.types[2])? as usize),
-                    "t" => atoms.push(one_type(words, &system.types[0])? as usize),
-                    _ => {
-                        let mass = words.positive("a mass")?;
-                        atoms.extend(
-                            (0..masses.len()).filter(|&kind| (masses[kind] - mass).abs() <= MASS_MARGIN),
-                        );
-                    }
-                }
-            }
-        }
-        let is_held = |ends: &[u32; 2]| ends.iter().any(|&kind| atoms.contains(&(kind as usize)));
-        let by_atom: Vec<u32> =
-            system.joints.iter().filter(|(_, ends)| is_held(ends)).map(|(kind, _)| *kind).collect();
-        let is_split = |(kind, ends): &&(u32, [u32; 2])| {
-            by_atom.contains(kind) && !is_held(ends) && !bonds.contains(&(*kind as usize))
-        };
-        if let Some((kind, _)) = system.joints.iter().find(is_split) {
-            return Err(words
-                .error(format!("holds only some bonds of type {}, but a type is rigid or not", kind + 1)));
-        }
-        bonds.extend(by_atom.into_iter().map(|kind| kind as usize));
-        Ok(Fix::Constraints([bonds, angles]))
-    }
-
     /// Marks the types that the fixes hold.
     pub(super) fn constrain(&mut self, bonded: &mut Bonded) -> Result<()> {
         for (_, line, fix) in &self.fixes.active {
-            let Fix::Constraints([bonds, angles]) = fix else { continue };
-            let [has_lengths, has_angles] = self.has_rest_shape();
-            if !has_lengths || !(has_angles || angles.is_empty()) {
-                return Err(Error::at_line(
-                    self.path,
-                    *line,
-                    "fix: constraints need `bond_style`, and for angles `angle_style`",
-                ));
+            if let Fix::Shake(shake) = fix {
+                shake
+                    .hold(bonded, self.has_rest_shape())
+                    .map_err(|cause| Error::at_line(self.path, *line, cause))?;
+                for key in shake.keys() {
+                    self.lines.note(key, *line);
+                }
             }
-            for &kind in bonds {
-                bonded.bonds[kind].rigid = true;
-                self.lines.note(format!("bonded.bonds.{}.rigid", kind + 1), *line);
-            }
-            for &kind in angles {
-                bonded.angles[kind].rigid = true;
-                self.lines.note(format!("bonded.angles.{}.rigid", kind + 1), *line);
-            }
-            self.lines.note("bonded", *line);
         }
         Ok(())
     }
@@ -242,7 +230,10 @@ impl Script<'_> {
                         pressure.map_or(dynamics.pressure_damping, |pressure| pressure.damping);
                     (Integrator::NoseHoover, temperature)
                 }
-                Fix::Langevin { temperature, without_drift } => {
+                Fix::Langevin { temperature, without_drift, seed } => {
+                    if *self.fixes.first_seed.get_or_insert(seed) != seed || self.fixes.later_seed.is_some() {
+                        self.fixes.later_seed = Some(seed);
+                    }
                     intervals.extend(without_drift.then_some(1));
                     (Integrator::Langevin, temperature)
                 }
@@ -250,7 +241,7 @@ impl Script<'_> {
                     intervals.push(every);
                     continue;
                 }
-                Fix::Nve | Fix::Constraints(_) | Fix::Idle => continue,
+                Fix::Nve | Fix::Shake(_) | Fix::Idle => continue,
             };
             thermostats += 1;
             (dynamics.integrator, dynamics.damping) = (integrator, temperature.damping);
@@ -261,11 +252,12 @@ impl Script<'_> {
         words.require(integrators < 2, "two fixes move the atoms; `unfix` one of them")?;
         words.require(thermostats < 2, "two thermostats act at once; `unfix` one of them")?;
         dynamics.remove_drift_every = intervals.into_iter().min().unwrap_or(0);
+        // LAMMPS's temperature and pressure hold the motion of the centre of mass.
+        dynamics.drift_is_heat = self.system.drifts() && dynamics.remove_drift_every == 0;
         if moves && self.system.drifts() {
             if dynamics.remove_drift_every > 0 {
                 self.notice("the atoms have a net momentum, which is removed sooner here than in LAMMPS: `fix momentum` and `zero yes` act from step 0");
             } else if dynamics.integrator == Integrator::NoseHoover {
-                dynamics.drift_is_heat = true;
                 self.notice("the atoms have a net momentum, and the thermostat counts it as heat, as in LAMMPS; `velocity all zero linear` removes it");
             }
         }

@@ -24,12 +24,17 @@ pub(super) struct Forces {
     pub angles: Terms<AngleType>,
     pub dihedrals: Terms<DihedralType>,
     pair_scale: [f64; 3],
-    skin: Option<f64>,
+    pub skin: Option<f64>,
+    /// What `suffix` appends to the names of styles, and whether it is switched off.
+    suffix: Option<String>,
+    is_suffix_off: bool,
 }
 
 /// What a new pair style resets.
 #[derive(Default)]
 struct PairForces {
+    /// With its suffix, since to LAMMPS `lj/cut/opt` is another style than `lj/cut`.
+    name: String,
     style: Option<&'static str>,
     cutoff: f64,
     kappa: Option<f64>,
@@ -109,6 +114,19 @@ impl Forces {
         )
     }
 
+    pub fn suffix(&mut self, words: &mut Words) -> Result<()> {
+        match words.word("the suffix")? {
+            "on" | "yes" | "true" => self.is_suffix_off = false,
+            "off" | "no" | "false" => self.is_suffix_off = true,
+            first => {
+                let suffix = if first == "hybrid" { words.word("the suffix")? } else { first };
+                (self.suffix, self.is_suffix_off) = (Some(suffix.into()), false);
+                words.skip();
+            }
+        }
+        Ok(())
+    }
+
     pub fn neighbor(&mut self, words: &mut Words) -> Result<()> {
         self.skin = Some(words.not_negative("the skin")?);
         words.choice("the style", &["bin", "nsq", "multi", "multi/old"]).map(drop)
@@ -161,11 +179,14 @@ impl PairForces {
 
 impl Script<'_> {
     pub(super) fn pair_style(&mut self, words: &mut Words) -> Result<()> {
-        let style = without_suffix(words.word("the style")?);
-        let (style, pair) = (words.among(style, "the style", &PAIR_STYLES)?, &mut self.forces.pair);
+        let (written, forces) = (words.word("the style")?, &mut self.forces);
+        let (style, pair) =
+            (words.among(without_suffix(written), "the style", &PAIR_STYLES)?, &mut forces.pair);
+        let suffix = forces.suffix.as_ref().filter(|_| !forces.is_suffix_off && written == style);
+        let name = suffix.map_or(written.into(), |suffix| format!("{style}/{suffix}"));
         // The same style again keeps the coefficients, but not their cutoffs.
-        if pair.style != Some(style) || style == "table" {
-            *pair = PairForces { style: Some(style), ..PairForces::default() };
+        if (pair.name != written && pair.name != name) || style == "table" {
+            *pair = PairForces { name, style: Some(style), ..PairForces::default() };
         }
         pair.entries.values_mut().for_each(|(entry, _)| entry.cutoff = None);
         match style {
@@ -196,9 +217,15 @@ impl Script<'_> {
             _ if pair.exerts_none() => words.numbers().map(|_| PairEntry::default())?,
             PairStyle::Table => {
                 let (file, keyword) = (words.word("the file")?, words.word("the table's keyword")?);
+                // `pair_write` appends, so LAMMPS too would read a table that is there already.
+                let is_unwritten = self.unwritten.iter().any(|other| other == file);
+                let hint = if is_unwritten { "; `pair_write` is skipped, and does not make it" } else { "" };
                 let file = self.find(file);
                 let rows = lammps_table::read(&self.folder().join(&file), Some(keyword));
-                let end = rows.map_err(|error| words.error(error))?.last().map(|row| row.distance);
+                let end = rows
+                    .map_err(|error| words.error(format!("{error}{hint}")))?
+                    .last()
+                    .map(|row| row.distance);
                 let cutoff =
                     if words.remaining().is_empty() { end } else { Some(words.positive("the cutoff")?) };
                 PairEntry { file: Some(file), keyword: Some(keyword.into()), cutoff, ..PairEntry::default() }
@@ -273,14 +300,14 @@ impl Script<'_> {
     pub(super) fn pair(&mut self, words: &Words) -> Result<Pair> {
         let (own, count) = (&self.forces.pair, self.system.types[0].count as u32);
         let mut pair =
-            Pair { style: own.form(), cutoff: own.cutoff.into(), skin: self.forces.skin, ..Pair::default() };
+            Pair { style: own.form(), cutoff: Some(own.cutoff), skin: self.forces.skin, ..Pair::default() };
         if own.exerts_none() {
             let entry = |kind| PairEntry { types: [kind; 2], epsilon: 0.0, ..PairEntry::default() };
-            return Ok(Pair { cutoff: 1.0.into(), coefficients: (1..=count).map(entry).collect(), ..pair });
+            return Ok(Pair { cutoff: Some(1.0), coefficients: (1..=count).map(entry).collect(), ..pair });
         }
         if pair.style == PairStyle::Table {
             pair.cutoff =
-                own.entries.values().filter_map(|(entry, _)| entry.cutoff).fold(0.0, f64::max).into();
+                Some(own.entries.values().filter_map(|(entry, _)| entry.cutoff).fold(0.0, f64::max));
         }
         for types in (1..=count).flat_map(|a| (a..=count).map(move |b| [a, b])) {
             let mixes = types[0] != types[1] && matches!(pair.style, PairStyle::Lj | PairStyle::Yukawa);

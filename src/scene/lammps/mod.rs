@@ -7,6 +7,7 @@ mod fixes;
 mod forces;
 mod formula;
 mod runs;
+mod shake;
 mod source;
 mod space;
 mod system;
@@ -23,8 +24,8 @@ use variables::Variables;
 
 type Handler = fn(&mut Script, &mut Words) -> Result<()>;
 
-const TRANSLATED: [(&str, Handler); 31] = [
-    ("units", |_, words| words.choice("the unit system", &["lj"]).map(drop)),
+const TRANSLATED: [(&str, Handler); 32] = [
+    ("units", |script, words| script.units(words)),
     ("dimension", |script, words| script.dimension(words)),
     ("boundary", |_, words| (0..3).try_for_each(|_| words.choice("the boundary", &["p", "pp"]).map(drop))),
     ("atom_style", |script, words| script.atom_style(words)),
@@ -36,6 +37,7 @@ const TRANSLATED: [(&str, Handler); 31] = [
     ("mass", |script, words| script.mass(words)),
     ("velocity", |script, words| script.velocity(words)),
     ("pair_style", |script, words| script.pair_style(words)),
+    ("suffix", |script, words| script.forces.suffix(words)),
     ("pair_coeff", |script, words| script.pair_coeff(words, 2)),
     ("pair_modify", |script, words| script.pair_modify(words)),
     ("bond_style", |script, words| script.forces.bonds.style(words, &["harmonic", "fene", "zero", "none"])),
@@ -84,8 +86,8 @@ const OUTPUTS: [&str; 20] = [
 ];
 
 /// These say how LAMMPS is to do the work, and not what it is.
-const TUNING: [&str; 8] =
-    ["atom_modify", "balance", "comm_modify", "comm_style", "newton", "package", "processors", "suffix"];
+const TUNING: [&str; 7] =
+    ["atom_modify", "balance", "comm_modify", "comm_style", "newton", "package", "processors"];
 
 const CONTROL: [&str; 7] = ["if", "jump", "label", "next", "include", "clear", "shell"];
 
@@ -207,6 +209,7 @@ impl Script<'_> {
             (_, Some(cause)) => return Err(words.line.error(cause)),
             ("reset_timestep", _) => self.runs.clock = Some(words.whole("the step")?),
             (name, _) => {
+                self.runs.has_news |= name != "unfix";
                 TRANSLATED.iter().find(|(other, _)| *other == name).ok_or_else(|| unknown(words))?.1(
                     self, words,
                 )?
@@ -248,9 +251,6 @@ impl Script<'_> {
 
     /// A file of the script, as a path from its folder. LAMMPS looks in the working directory only.
     fn find(&mut self, name: &str) -> PathBuf {
-        if self.unwritten.iter().any(|other| other == name) {
-            self.notice(&format!("`pair_write` is skipped, so {name} is read as it was before this run"));
-        }
         let [here, beside] = [name.into(), self.folder().join(name)]
             .map(|path: PathBuf| path.canonicalize().ok().filter(|path| path.is_file()));
         if here.is_none() || here == beside {

@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::scene::particles::{Dynamics, Integrator, Particles};
 use crate::scene::{Action, Command, Event, Settings};
 
+pub(super) const DEFAULT_DT: f64 = 0.005;
 /// A target that moves during a run does so in this many stairs.
 const STAIRS: u64 = 50;
 const MOST_EVENTS: usize = 1000;
@@ -18,6 +19,8 @@ pub(super) struct Runs {
     pub clock: Option<u64>,
     /// Whether a barostat has changed the box.
     pub has_resized: bool,
+    /// Whether a command since the last run may have changed the state.
+    pub has_news: bool,
     /// With their lines, those that wait for the next run.
     pub actions: Vec<(Action, usize)>,
     /// Most of LAMMPS's minimisers leave velocities alone.
@@ -32,9 +35,10 @@ pub(super) struct Runs {
 impl Default for Runs {
     fn default() -> Self {
         Self {
-            dt: 0.005,
+            dt: DEFAULT_DT,
             clock: Some(0),
             has_resized: false,
+            has_news: false,
             actions: Vec::new(),
             minimiser_keeps_velocities: true,
             step: 0,
@@ -55,6 +59,13 @@ impl Runs {
         let style = words.choice("the style", &["cg", "sd", "hftn", "fire", "quickmin"])?;
         self.minimiser_keeps_velocities = !["fire", "quickmin"].contains(&style);
         Ok(())
+    }
+
+    /// Makes events of the actions that wait.
+    fn act(&mut self) {
+        let events =
+            self.actions.drain(..).map(|(action, line)| (Event::of(self.step, &action.into()), line));
+        self.events.extend(events);
     }
 
     /// Makes an event of what differs from the settings so far.
@@ -119,6 +130,7 @@ impl Script<'_> {
         if (1..=steps).contains(&self.runs.latest.dynamics.remove_drift_every) {
             self.system.set_drift(false);
         }
+        self.system.is_at_rest &= steps == 0;
         self.runs.clock = self.runs.clock.map(|clock| clock.saturating_add(steps));
         Ok(())
     }
@@ -133,12 +145,9 @@ impl Script<'_> {
             return self.begin_stage(words, still);
         }
         self.notice("`minimize` is FIRE here: it stops at the force tolerance, or after the most iterations, whatever the energy does");
-        let is_at_rest = self.runs.is_at_start()
-            && self.runs.actions.is_empty()
-            && self.system.keys.temperature == Some(0.0);
-        let keep_velocities = self.runs.minimiser_keeps_velocities && !is_at_rest;
+        let keep_velocities = self.runs.minimiser_keeps_velocities && !self.system.is_at_rest;
         let fire = Dynamics { integrator: Integrator::Fire, max_force, keep_velocities, ..still };
-        if is_at_rest {
+        if self.system.is_at_rest && self.runs.is_at_start() && self.runs.actions.is_empty() {
             self.begin_stage(words, fire)?;
         } else {
             // Velocities are set, and then put aside.
@@ -147,6 +156,7 @@ impl Script<'_> {
         }
         if !keep_velocities {
             self.system.set_drift(false);
+            self.system.is_at_rest = true;
         }
         self.runs.clock = None;
         self.pass(words, iterations)
@@ -162,7 +172,8 @@ impl Script<'_> {
     /// Has the scene go on from the present step as the script stands.
     fn begin_stage(&mut self, words: &Words, dynamics: Dynamics) -> Result<()> {
         let (masses, dimension) = (self.masses(words)?, Some(self.system.dimension));
-        let particles = Some(Particles { masses, dimension, ..self.system.keys.clone() });
+        let particles =
+            Some(Particles { masses, dimension, seed: self.fixes.later_seed, ..self.system.keys.clone() });
         let (pair, mut bonded) = (self.pair(words)?, self.bonded(words)?);
         self.constrain(&mut bonded)?;
         let settings = Settings { particles, pair, bonded, dynamics, ..Settings::default() };
@@ -176,20 +187,44 @@ impl Script<'_> {
         } else {
             runs.change_to(settings, words.line.number);
         }
-        let actions =
-            runs.actions.drain(..).map(|(action, line)| (Event::of(runs.step, &action.into()), line));
-        runs.events.extend(actions);
+        runs.act();
+        runs.has_news = false;
+        self.fixes.begin_run();
         Ok(())
+    }
+
+    /// Has the commands after the last run act, and ends a minimisation that has put velocities aside.
+    fn close(&mut self, words: &Words) {
+        if !(self.runs.has_news || self.runs.latest.dynamics.keep_velocities) {
+            return;
+        }
+        let share = self.fixes.end_script();
+        if let Err(cause) =
+            self.dynamics(words, share, false).and_then(|dynamics| self.begin_stage(words, dynamics))
+        {
+            // LAMMPS checks this state only if it runs it.
+            self.notice(&format!(
+                "after the last run only `velocity` acts, since the rest could not run: {cause}"
+            ));
+            let mut settings = self.runs.latest.clone();
+            if settings.dynamics.integrator == Integrator::Fire {
+                settings.dynamics = Dynamics { dt: self.runs.dt, ..Dynamics::default() };
+            }
+            self.runs.change_to(settings, words.line.number);
+            self.runs.act();
+        }
     }
 
     /// The scene, and the lines of its keys. A script without a run is taken to end in `run 0`.
     pub(super) fn finish(&mut self, last_line: usize) -> Result<(Settings, Lines)> {
+        let words = &mut Words::new(self.path, last_line, "'at the end of the script' 0");
         if self.runs.start.is_none() {
-            self.run(&mut Words::new(self.path, last_line, "'at the end of the script' 0"))?;
+            self.run(words)?;
         }
+        self.close(words);
         let (mut settings, mut lines) = self.runs.start.take().expect("a run has begun");
         settings.run.steps = Some(self.runs.step);
-        settings.particles.iter_mut().for_each(|keys| keys.seed = self.fixes.seed);
+        settings.particles.iter_mut().for_each(|keys| keys.seed = keys.seed.or(self.fixes.first_seed));
         for (number, (event, line)) in (1..).zip(self.runs.events.drain(..)) {
             Arc::make_mut(&mut settings.event).push(event);
             lines.note(format!("event.{number}"), line);

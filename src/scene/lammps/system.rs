@@ -1,14 +1,15 @@
 //! The commands that make the box and the atoms, and give those their masses and velocities.
 
-use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use glam::DVec3;
 
 use super::Script;
+use super::runs::DEFAULT_DT;
 use super::source::Words;
 use crate::error::Result;
 use crate::formats::lammps_data::{self, Constants, Types, without_suffix};
+use crate::formats::system::Topology;
 use crate::scene::Action;
 use crate::scene::particles::{
     Distribution, Draw, DrawOrder, Fill, MOST_PARTICLES, MOST_TYPES, Particles, Zone,
@@ -22,8 +23,10 @@ pub(super) struct System {
     pub types: [Types; 4],
     pub masses: Vec<Option<f64>>,
     pub count: usize,
-    /// Each bond type with the types of two atoms that it joins.
-    pub joints: BTreeSet<(u32, [u32; 2])>,
+    pub topology: Topology,
+    /// The type of each atom of a data file.
+    pub kinds: Vec<u32>,
+    pub is_at_rest: bool,
     /// Without the masses.
     pub keys: Particles,
     /// The most atoms that the commands so far could have made.
@@ -70,7 +73,9 @@ impl Default for System {
             types: Default::default(),
             masses: Vec::new(),
             count: 0,
-            joints: BTreeSet::new(),
+            topology: Topology::default(),
+            kinds: Vec::new(),
+            is_at_rest: true,
             keys: Particles::default(),
             most: 0.0,
             is_pushed: false,
@@ -98,6 +103,13 @@ pub(super) fn type_range(words: &mut Words, types: &Types) -> Result<RangeInclus
 impl Script<'_> {
     fn require_no_box(&self, words: &Words) -> Result<()> {
         words.require(self.system.corners.is_none(), "there is a box already")
+    }
+
+    pub(super) fn units(&mut self, words: &mut Words) -> Result<()> {
+        words.choice("the unit system", &["lj"])?;
+        self.runs.dt = DEFAULT_DT;
+        self.forces.skin = None;
+        self.require_no_box(words)
     }
 
     pub(super) fn dimension(&mut self, words: &mut Words) -> Result<()> {
@@ -209,8 +221,8 @@ impl Script<'_> {
         let data =
             lammps_data::read(&path, Some(self.system.atom_style)).map_err(|error| words.error(error))?;
         let (system, particles) = (&mut self.system, &data.system.particles);
-        let joined = |members: [u32; 2]| members.map(|index| particles[index as usize].kind);
-        system.joints.extend(data.system.topology.bonds.iter().map(|bond| (bond.kind, joined(bond.members))));
+        system.kinds = particles.iter().map(|particle| particle.kind).collect();
+        system.is_at_rest = particles.iter().all(|particle| particle.velocity == DVec3::ZERO);
         system.corners = Some([data.system.origin, data.system.origin + data.system.size]);
         (system.count, system.masses) = (particles.len(), vec![None; data.types[0].count]);
         system.read_motion = vec![Motion::default(); data.types[0].count];
@@ -221,6 +233,7 @@ impl Script<'_> {
             motion.speed_squared += particle.velocity.length_squared();
         }
         (system.keys.file, system.types) = (Some(name), data.types);
+        system.topology = data.system.topology;
         for Constants { section, line, text } in data.constants {
             let text = format!("'{section}' {text}");
             let row = &mut Words::new(&path, line, &text);
@@ -271,7 +284,14 @@ impl Script<'_> {
         let (style, units) =
             (words.choice("the style", &["create", "scale", "set", "zero"])?, self.space.units(words));
         let (mut temperature, mut velocity, mut adds) = (0.0, DVec3::ZERO, false);
-        let mut draw: Draw = toml::from_str("seed = 1").expect("the other keys have defaults");
+        let mut draw = Draw {
+            seed: 1,
+            distribution: Distribution::Uniform,
+            by: DrawOrder::Id,
+            keep_drift: false,
+            remove_rotation: false,
+            before_constraints: !self.system.topology.bonds.is_empty(),
+        };
         match style {
             "create" => (temperature, draw.seed) = (words.not_negative("the temperature")?, words.seed()?),
             "scale" => temperature = words.not_negative("the temperature")?,
@@ -303,14 +323,31 @@ impl Script<'_> {
             _ => false,
         };
         self.system.set_drift(drifts);
+        self.system.is_at_rest = match style {
+            "create" | "scale" => temperature == 0.0,
+            "set" => velocity == DVec3::ZERO && (!adds || self.system.is_at_rest),
+            _ => self.system.is_at_rest,
+        };
+        // LAMMPS counts the constraints that there are by now, but leaves the motion along them in the
+        // velocities until the next run, where its energy is lost.
+        let freedoms = self.system.dimension * (self.system.count - 1).max(1);
+        let unconstrained =
+            temperature * (freedoms.saturating_sub(self.fixes.rods()) as f64 / freedoms as f64);
+        if style == "scale"
+            && let Some(drawn) =
+                self.drawn_temperature().filter(|drawn| draw.before_constraints && **drawn > 0.0)
+        {
+            *drawn = unconstrained;
+            return Ok(());
+        }
         let (is_at_start, actions) = (self.runs.is_at_start(), &mut self.runs.actions);
         let mut act = |action| actions.push((action, words.line.number));
         match style {
             "create" if is_at_start => {
-                (self.system.keys.temperature, self.system.keys.draw) = (Some(temperature), Some(draw));
+                (self.system.keys.temperature, self.system.keys.draw) = (Some(unconstrained), Some(draw));
                 self.runs.actions.clear();
             }
-            "create" => act(Action::DrawVelocities { temperature, draw }),
+            "create" => act(Action::DrawVelocities { temperature: unconstrained, draw }),
             "scale" => act(Action::ScaleVelocities { temperature }),
             "set" => {
                 if !adds {
@@ -321,6 +358,18 @@ impl Script<'_> {
             _ => act(Action::RemoveDrift),
         }
         Ok(())
+    }
+
+    /// That of the last `velocity create`, if nothing has touched its velocities.
+    fn drawn_temperature(&mut self) -> Option<&mut f64> {
+        // RATTLE, unlike SHAKE, corrects velocities even in a run of no steps.
+        let is_untouched =
+            self.runs.is_at_start() && !self.fixes.has_rattled() && self.system.keys.draw.is_some();
+        match self.runs.actions.last_mut() {
+            Some((Action::DrawVelocities { temperature, .. }, _)) => Some(temperature),
+            Some(_) => None,
+            None => self.system.keys.temperature.as_mut().filter(|_| is_untouched),
+        }
     }
 }
 

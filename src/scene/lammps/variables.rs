@@ -17,7 +17,7 @@ pub(super) type Outcome<T> = std::result::Result<T, String>;
 const MOST_WORK: usize = 10_000_000;
 
 enum Variable {
-    /// Keeps the first value that it is given, as from the command line.
+    /// Never replaces a variable, and is never replaced. The command line gives these.
     Index(String),
     Text(String),
     Equal(String),
@@ -47,8 +47,11 @@ impl Variables {
             return Ok(());
         }
         let value = words.word("the value")?.to_owned();
-        let is_fixed = matches!(self.all.get(name), Some(Variable::Index(_)));
-        if is_fixed && style != "index" {
+        if style == "index" && self.all.contains_key(name) {
+            words.skip();
+            return Ok(());
+        }
+        if matches!(self.all.get(name), Some(Variable::Index(_))) {
             return Err(
                 words.error(format!("`{}` is an index variable or was given with --var", shortened(name)))
             );
@@ -63,9 +66,7 @@ impl Variables {
                 shortened(name)
             )),
         };
-        if !is_fixed {
-            self.all.insert(name.to_owned(), variable);
-        }
+        self.all.insert(name.to_owned(), variable);
         words.skip();
         Ok(())
     }
