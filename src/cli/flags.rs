@@ -39,6 +39,11 @@ impl ComputeFlags {
         Ok(compute)
     }
 
+    /// What a command that goes on from a checkpoint needs to get the same device.
+    pub fn device_flags(&self) -> String {
+        if self.device == 0 { String::new() } else { format!(" --device {}", self.device) }
+    }
+
     fn options(&self) -> Options {
         Options { backend: self.backend, device: self.device, precision: self.precision }
     }

@@ -63,7 +63,11 @@ pub fn run_command_line() -> ExitCode {
         crate::render::silence_mesa();
     }
     ranks::host(|| match Arguments::try_parse() {
-        Ok(arguments) => perform(arguments),
+        Ok(arguments) => perform(arguments).and_then(|()| terminal::require_printed()),
+        Err(help) if ranks::count() == 1 && !help.use_stderr() => {
+            terminal::printed(help.print());
+            terminal::require_printed()
+        }
         Err(usage) if ranks::count() == 1 => usage.exit(),
         Err(usage) => Err(Error::input(usage.to_string().trim_start_matches("error: ").trim_end())),
     })

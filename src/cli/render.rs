@@ -9,7 +9,6 @@ use crate::error::{Error, Result};
 use crate::export::{
     FASTEST_FILM, Film, LARGEST_SIDE, SMALLEST_SIDE, Sheet, USUAL_RATE, save_png, usual_steps_per_frame,
 };
-use crate::formats::output::require_writable;
 use crate::render::style::Theme;
 use crate::render::{Camera, Studio};
 
@@ -43,7 +42,7 @@ pub(super) fn render(arguments: &Arguments) -> Result<()> {
     let is_png =
         |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
     let (pictures, others): (Vec<_>, Vec<_>) = run.save.iter().cloned().partition(is_png);
-    let (films, states): (Vec<_>, Vec<_>) = others.into_iter().partition(|path| Film::takes(path));
+    let films: Vec<_> = others.into_iter().filter(|path| Film::takes(path)).collect();
     if pictures.is_empty() && films.is_empty() {
         return Err(Error::input(
             "name a picture with --save FILE.png, or a film with --save FILE.gif or FILE.mp4",
@@ -54,10 +53,10 @@ pub(super) fn render(arguments: &Arguments) -> Result<()> {
     }
     let size = arguments.size.unwrap_or(if films.is_empty() { [1600, 1200] } else { [800, 600] });
     let sheet = Sheet { size, theme: arguments.theme, bare: arguments.bare };
-    pictures.iter().try_for_each(|path| require_writable(path))?;
+    let names = [&pictures[..], &films].concat();
     let create = |path: &PathBuf| Film::create(path, size, arguments.fps, sheet.background());
     let mut films = films.iter().map(create).collect::<Result<Vec<_>>>()?;
-    let mut job = Job::start(run, &states)?;
+    let mut job = Job::start(run, names)?;
     let studio = Studio::open()?;
     studio.share_with(&job.compute);
     super::remark(format_args!("Drawing on {}", studio.adapter_name));
@@ -75,21 +74,17 @@ pub(super) fn render(arguments: &Arguments) -> Result<()> {
         Ok(())
     };
     // A failed run is drawn too: its last good state shows what went wrong.
-    let outcome = job.take_steps(run, is_filmed.then_some((every, &mut film)));
-    let ended = film(job.simulation());
-    let filmed = films.into_iter().filter(|film| film.frames > 0).try_for_each(Film::finish);
+    let outcome = job.take_steps(is_filmed.then_some((every, &mut film)));
+    let outcome = outcome.and(film(job.simulation()));
+    let Some(ending) = job.ending(&outcome) else { return job.finish(run, outcome) };
+    let filmed = (films.into_iter().filter(|film| film.frames > 0))
+        .try_for_each(|film| job.outputs.save(&film.path().to_owned(), ending, |path| film.finish_as(path)));
     let drawn = pictures.iter().try_for_each(|path| {
         let frame = job.simulation().frame()?;
-        save_png(
-            &mut easel,
-            &frame,
-            &sheet.framed(Camera::new(&frame.settings.view)),
-            size,
-            path,
-            &|_| Ok(()),
-        )
+        let camera = sheet.framed(Camera::new(&frame.settings.view));
+        job.outputs.save(path, ending, |path| save_png(&mut easel, &frame, &camera, size, path, &|_| Ok(())))
     });
-    job.finish(run, outcome.and(ended).and(filmed).and(drawn))
+    job.finish(run, outcome).and(filmed).and(drawn)
 }
 
 fn parse_size(text: &str) -> std::result::Result<[u32; 2], String> {

@@ -6,12 +6,17 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::flags::{ComputeFlags, SceneFlags, whole_number};
+use super::interrupt;
 use super::terminal::{note, progress_bar, show_share};
 use crate::engine::Simulation;
+use crate::engine::outputs::SweepFile;
 use crate::engine::sweep::{Need, Report, Sweep};
 use crate::error::{Error, Result, suggest};
 use crate::formats::text::format_extension;
 use crate::scene::sweep::Plan;
+
+/// A sweep looks whether it is to stop after at most so many steps.
+const STRETCH: u64 = 100;
 
 /// Each flag from `key` to `reading` overrides its namesake in the scene's `[sweep]`.
 #[derive(clap::Args)]
@@ -52,6 +57,9 @@ pub(super) struct Arguments {
     /// Write all readings and curves (.csv) or a plot (.svg), anew after each point; repeatable
     #[arg(long, value_name = "FILE")]
     save: Vec<PathBuf>,
+    /// Replace an earlier sweep's files without keeping numbered backups
+    #[arg(long)]
+    overwrite: bool,
     /// Print one object with all readings on standard output
     #[arg(long)]
     json: bool,
@@ -88,9 +96,13 @@ impl Arguments {
 pub(super) fn sweep(arguments: &Arguments) -> Result<()> {
     let scene = Arc::new(arguments.changes.load(&arguments.scene)?);
     let plan = arguments.plan(scene.settings.sweep.clone().unwrap_or_default());
-    arguments.save.iter().try_for_each(|path| Report::require_savable(path))?;
     let compute = arguments.compute.select_for(&scene)?;
     let mut simulation = Simulation::on(&scene, &compute, arguments.compute.precision)?;
+    let mut policy = simulation.policy().clone();
+    policy.backups.overwrites = arguments.overwrite;
+    interrupt::catch()?;
+    let claim = |path: &PathBuf| SweepFile::claim(path, Some(&policy));
+    let mut targets = arguments.save.iter().map(claim).collect::<Result<Vec<_>>>()?;
     let mut sweep = Sweep::new(&plan, scene.clone(), &mut simulation)?;
     sweep.with_curves = arguments.save.iter().any(|path| format_extension(path) == "csv");
     let reading = plan.reading_for(&scene.settings);
@@ -100,24 +112,28 @@ pub(super) fn sweep(arguments: &Arguments) -> Result<()> {
     loop {
         let need = sweep.need(&mut simulation)?;
         if told < sweep.report().points.len() {
-            arguments.save.iter().try_for_each(|path| sweep.report().save(path, reading))?;
+            targets.iter_mut().try_for_each(|target| target.write(sweep.report(), reading))?;
             bar.suspend(|| tell(sweep.report(), reading, told, arguments.json));
             told = sweep.report().points.len();
+        }
+        if interrupt::has_come() && !matches!(need, Need::Nothing) {
+            return Err(Error::interruption(format!("interrupted after {told} point(s)")));
         }
         match need {
             Need::Command(command) => simulation.apply(&command).map_err(|error| error.within(&command))?,
             Need::Restart(scene) => {
                 simulation = Simulation::on(&scene, &compute, arguments.compute.precision)?
             }
-            Need::Step(until) => simulation.advance_towards(until)?,
+            Need::Step(until) => simulation.advance_towards(until.min(simulation.step() + STRETCH))?,
             Need::Nothing => break,
         }
-        for notice in simulation.take_notices() {
+        for notice in [simulation.take_notices(), policy.backups.take_notes()].concat() {
             bar.suspend(|| note(notice));
         }
         show_share(&bar, sweep.done(simulation.step()));
     }
     drop(bar);
+    policy.backups.take_notes().into_iter().for_each(note);
     if arguments.json {
         let points = sweep.report().points.iter().map(|point| {
             let readings: Value =

@@ -1,10 +1,15 @@
 //! Lines and progress bars. Under MPI the first rank speaks for all.
 
-use std::io::Write as _;
+use std::io::{self, Write as _};
+use std::sync::OnceLock;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::error::{Error, Result};
+use crate::formats::output::write_failed;
 use crate::ranks;
+
+static FAILURE: OnceLock<Error> = OnceLock::new();
 
 /// Prints a line to standard error, which may have been closed by a Ctrl-C that the outputs must survive.
 pub(super) fn remark(line: impl std::fmt::Display) {
@@ -16,8 +21,22 @@ pub(super) fn remark(line: impl std::fmt::Display) {
 /// Prints a line to standard output. A reader that has gone, such as `head`, is no error.
 pub(super) fn print(line: impl std::fmt::Display) {
     if ranks::is_first() {
-        let _ = writeln!(std::io::stdout(), "{line}");
+        printed(writeln!(std::io::stdout(), "{line}"));
     }
+}
+
+/// Takes note of how a write to standard output went.
+pub(super) fn printed(outcome: io::Result<()>) {
+    if let Err(error) = outcome.and_then(|()| io::stdout().flush())
+        && error.kind() != io::ErrorKind::BrokenPipe
+    {
+        let _ = FAILURE.set(write_failed("standard output".as_ref(), error));
+    }
+}
+
+/// Fails if some of standard output has been lost.
+pub(super) fn require_printed() -> Result<()> {
+    FAILURE.get().cloned().map_or(Ok(()), Err)
 }
 
 pub(super) fn note(text: impl std::fmt::Display) {

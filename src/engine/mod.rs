@@ -3,6 +3,7 @@
 pub(crate) mod doctor;
 #[cfg(feature = "gui")]
 pub(crate) mod live;
+pub(crate) mod outputs;
 mod simulation;
 pub(crate) mod sweep;
 #[cfg(test)]

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::outputs::Policy;
 use crate::compute::{Compute, Options, Precision};
 use crate::error::{Error, Result};
 use crate::formats::snapshot::Snapshot;
@@ -33,6 +34,7 @@ pub struct Simulation {
     /// The scene's own, until they have been taken.
     notices: Vec<String>,
     attachments: checkpoint::Attachments,
+    policy: Policy,
 }
 
 impl Simulation {
@@ -78,8 +80,10 @@ impl Simulation {
         for (number, event) in settings.events_in_order() {
             pending.extend(event.commands().map(|command| (event.step, number, command)));
         }
+        let shared = Arc::new(scene.clone());
         let mut simulation = Self {
-            scene: Arc::new(scene.clone()),
+            policy: Policy::of(&shared, model.precision()),
+            scene: shared,
             compute: compute.clone(),
             asked_precision: precision,
             settings,
@@ -207,12 +211,16 @@ impl Simulation {
             pending: self.pending.clone(),
             notices: Vec::new(),
             attachments: self.attachments.clone(),
+            policy: self.policy.clone(),
         })
     }
 
     /// The same scene at its start.
     pub(crate) fn restarted(&self) -> Result<Self> {
-        Self::on(&self.scene, &self.compute, self.asked_precision)
+        Ok(Self {
+            policy: self.policy.clone(),
+            ..Self::on(&self.scene, &self.compute, self.asked_precision)?
+        })
     }
 
     pub(crate) fn drop_events(&mut self) {
@@ -221,6 +229,10 @@ impl Simulation {
 
     pub(crate) fn scene(&self) -> &Arc<Scene> {
         &self.scene
+    }
+
+    pub(crate) fn policy(&self) -> &Policy {
+        &self.policy
     }
 
     pub(crate) fn compute(&self) -> &Compute {
@@ -302,7 +314,8 @@ impl Simulation {
 
     /// The warnings since the last call, which the program prints as notes.
     pub fn take_notices(&mut self) -> Vec<String> {
-        [std::mem::take(&mut self.notices), self.model.take_notices()].concat()
+        [std::mem::take(&mut self.notices), self.model.take_notices(), self.policy.backups.take_notes()]
+            .concat()
     }
 
     /// Seconds per step of `kernel`, on a copy of the present state.

@@ -81,7 +81,13 @@ impl Film {
         Ok(())
     }
 
-    pub fn finish(self) -> Result<()> {
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// `path` is in the folder of the name that it was created for.
+    pub fn finish_as(mut self, path: &Path) -> Result<()> {
+        self.file.redirect(path);
         let finished = match self.encoder {
             Encoder::Gif(encoder) => {
                 encoder.into_inner().map_err(io::Error::other).and_then(|mut file| file.flush())

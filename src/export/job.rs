@@ -7,9 +7,11 @@ use std::sync::mpsc::Receiver;
 use std::thread::JoinHandle;
 
 use super::{Film, Sheet, save_png};
+use crate::engine::outputs::claim;
 use crate::engine::timeline::Timeline;
 use crate::error::{Error, Result};
-use crate::formats::output::require_writable;
+use crate::formats::backup::Backups;
+use crate::formats::kind::Kind;
 use crate::frame::Log;
 use crate::frame::{Curve, Frame, Sample};
 use crate::model::Progress;
@@ -90,7 +92,8 @@ impl Drop for Job {
 }
 
 fn carry_out(Order { path, sheet, camera, subject }: Order, signals: &Signals) -> Result<String> {
-    require_writable(&path)?;
+    let kind = if matches!(subject, Subject::Plots(..)) { Some(Kind::LOG) } else { Kind::named(&path) };
+    let _lock = claim(&path, &path, kind)?;
     let camera = sheet.framed(camera);
     let wrote = format!("Wrote {}", std::path::absolute(&path).as_ref().unwrap_or(&path).display());
     match subject {
@@ -112,19 +115,21 @@ fn carry_out(Order { path, sheet, camera, subject }: Order, signals: &Signals) -
             let mut run = branch.recv().map_err(|_| Error::run("the simulation has ended"))??;
             let cut_short = shoot(&mut film, &mut run, (sheet, &camera), length, signals)?;
             let frames = film.frames;
-            film.finish()?;
+            film.finish_as(&path)?;
             Ok(format!(
                 "{wrote}, {frames} frames{}",
                 cut_short.map_or(String::new(), |why| format!(": {why}"))
             ))
         }
         Subject::Plots(samples, curves) => {
-            let mut log = Log::open(&path, 0)?;
+            let backups = Backups::default();
+            let mut log = Log::new(&path, None, &backups);
             for (number, sample) in (1..).zip(&samples) {
-                log.record(sample, if number == samples.len() { &curves } else { &[] })?;
+                log.record(sample, if number == samples.len() { &curves } else { &[] }, true)?;
             }
             let beside = curves.iter().map(|curve| format!(", and .{}.csv beside it", curve.name));
-            Ok(wrote + &beside.collect::<String>())
+            let kept = backups.take_notes().into_iter().map(|note| format!("; {note}"));
+            Ok(wrote + &beside.chain(kept).collect::<String>())
         }
     }
 }

@@ -1,13 +1,17 @@
 //! One file per file format. Parsing stays out of the physics.
 
 pub(crate) mod attachment;
+pub(crate) mod backup;
 pub(crate) mod checkpoint;
 mod columns;
+pub(crate) mod continuation;
 mod elements;
 mod gsd;
+pub(crate) mod kind;
 pub(crate) mod lammps_data;
 mod lammps_dump;
 pub(crate) mod lammps_table;
+pub(crate) mod lock;
 pub(crate) mod npy;
 pub(crate) mod output;
 pub(crate) mod qmin_boundary;

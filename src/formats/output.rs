@@ -39,8 +39,8 @@ pub(crate) fn require_writable(path: &Path) -> Result<()> {
 
 /// Deletes the scratch files that were being written for `path` when a program was killed.
 pub(crate) fn remove_leftovers(path: &Path) {
-    let target = resolved(path);
-    let prefix = scratch_prefix(&target);
+    let target = identity(path);
+    let prefix = framed_name(&target, ".", ".");
     for entry in fs::read_dir(folder_of(&target)).into_iter().flatten().flatten() {
         let name = entry.file_name();
         let letters = name.to_str().and_then(|name| name.strip_prefix(&prefix)?.strip_suffix(SUFFIX));
@@ -75,7 +75,7 @@ impl Replacement {
     pub fn of(path: &Path) -> Result<Self> {
         let refused =
             |cause: &dyn std::fmt::Display| Error::in_file(path, format!("cannot be written: {cause}"));
-        let target = resolved(path);
+        let target = identity(path);
         let old = fs::metadata(&target).ok();
         match &old {
             _ if path.is_dir() || path.to_string_lossy().ends_with('/') => {
@@ -89,7 +89,7 @@ impl Replacement {
         }
         // Created like any other file, so that the umask and not tempfile decides who may read it.
         let scratch = tempfile::Builder::new()
-            .prefix(&scratch_prefix(&target))
+            .prefix(&framed_name(&target, ".", "."))
             .rand_bytes(RANDOM_LETTERS)
             .suffix(SUFFIX)
             .make_in(folder_of(&target), |scratch| File::create_new(scratch))
@@ -108,6 +108,12 @@ impl Replacement {
         self.scratch.path()
     }
 
+    /// Has it take another name in the same folder.
+    pub fn redirect(&mut self, path: &Path) {
+        self.target = identity(path);
+        self.path = path.to_owned();
+    }
+
     /// The content reaches the disk before the name does, so a power cut leaves one file or the other.
     pub fn commit(self) -> Result<()> {
         let Self { path, target, scratch } = self;
@@ -118,17 +124,33 @@ impl Replacement {
     }
 }
 
-fn resolved(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+/// The same for every spelling of a path, also before the file exists, and behind a symbolic link.
+pub(crate) fn identity(path: &Path) -> PathBuf {
+    let in_folder = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(in_folder).unwrap_or(path.to_owned())
+}
+
+/// The table of a curve beside that of the readings: `run.rdf.csv` for `run.csv`, and `T0.5.rdf.csv`
+/// for `T0.5`.
+pub(crate) fn curve_path(table: &Path, curve: &str) -> PathBuf {
+    let is_csv = table.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
+    if is_csv { table.with_extension("") } else { table.to_owned() }
+        .with_added_extension(format!("{curve}.csv"))
 }
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-fn scratch_prefix(target: &Path) -> String {
-    let name = target.file_name().unwrap_or_default().to_string_lossy();
-    format!(".{}.", &name[..name.floor_char_boundary(200)])
+/// The file's name between two others, and short enough for that.
+fn framed_name(file: &Path, before: &str, after: &str) -> String {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    format!("{before}{}{after}", &name[..name.floor_char_boundary(200)])
+}
+
+/// A file that belongs to `file`, and that patterns such as `*.dump` and `run*` do not match.
+pub(super) fn hidden_beside(file: &Path, before: &str, after: &str) -> PathBuf {
+    file.with_file_name(framed_name(file, before, after))
 }
 
 #[cfg(test)]

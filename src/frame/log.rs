@@ -1,117 +1,97 @@
 //! The time series as CSV, with one more file beside it for each curve.
 
+mod table;
+
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::{Curve, Sample};
 use crate::error::Result;
-use crate::formats::output::{write_failed, write_file};
+use crate::formats::backup::Backups;
+use crate::formats::continuation::{Mark, Past};
+use crate::formats::output::{curve_path, write_file};
+use table::{Kept, Table};
 
-/// `run.csv` gets a row per sample; `run.rdf.csv` gets a row per point of the curve `rdf`.
+/// `run.csv` gets a row per sample; `run.rdf.csv` gets a row per point of the curve `rdf`. Each is
+/// touched only when it gets its first.
 pub(crate) struct Log {
-    series: Table,
-    curves: BTreeMap<&'static str, Table>,
+    path: PathBuf,
+    past: Option<Past>,
+    backups: Backups,
+    tables: BTreeMap<PathBuf, Table>,
     /// As their files hold them. Each is written anew when it has changed.
     results: BTreeMap<&'static str, Curve>,
-    first_step: u64,
 }
 
 impl Log {
-    /// Keeps the rows from before `first_step`, which a run that resumes there has written.
-    pub fn open(path: &Path, first_step: u64) -> Result<Self> {
-        let series = Table::open(path, first_step)?;
-        Ok(Self { series, curves: BTreeMap::new(), results: BTreeMap::new(), first_step })
+    pub fn new(path: &Path, past: Option<Past>, backups: &Backups) -> Self {
+        let backups = backups.clone();
+        Self { path: path.to_owned(), past, backups, tables: BTreeMap::new(), results: BTreeMap::new() }
     }
 
-    pub fn record(&mut self, sample: &Sample, curves: &[Curve]) -> Result<()> {
-        let step = ("step".to_owned(), sample.step() as f64);
-        self.series.append(std::iter::once(step.clone()).chain(sample.columns()).collect())?;
-        self.series.flush()?;
+    /// Fails if a resumed run cannot go on in its files. `present` is given where a row of that step
+    /// must agree with it.
+    pub fn check(&self, curves: &[Curve], present: Option<&Sample>) -> Result<()> {
+        let Some(past) = &self.past else { return Ok(()) };
+        Kept::find(&self.path, past, present)?;
+        let mut growing = curves.iter().filter(|curve| !curve.is_result);
+        growing.try_for_each(|curve| Kept::find(&curve_path(&self.path, curve.name), past, None).map(drop))
+    }
+
+    /// A sample that is not `regular` is taken only because the run ends here.
+    pub fn record(&mut self, sample: &Sample, curves: &[Curve], regular: bool) -> Result<()> {
+        let step = sample.step();
+        self.table(self.path.clone())?.append(step, std::iter::once(sample.columns().collect()), regular)?;
         for curve in curves {
-            let path = self.series.path.with_extension(format!("{}.csv", curve.name));
-            let row =
-                |point: usize| curve.columns().map(move |(name, values)| (name.to_owned(), values[point]));
+            let path = curve_path(&self.path, curve.name);
             if curve.is_result {
-                if self.results.insert(curve.name, curve.clone()).as_ref() != Some(curve) {
-                    let rows =
-                        (0..curve.x.len()).map(|point| row(point).map(|(_, value)| number(value)).collect());
-                    let names = curve.columns().map(|(name, _)| name.to_owned()).collect();
-                    Table::rewritten(&path, names, &rows.collect::<Vec<_>>())?;
-                }
-                continue;
+                self.write_result(&path, curve)?;
+            } else {
+                let row =
+                    |point: usize| curve.columns().map(|(name, y)| (name.to_owned(), y[point])).collect();
+                self.table(path)?.append(step, (0..curve.x.len()).map(row), regular)?;
             }
-            let table = match self.curves.entry(curve.name) {
-                Entry::Occupied(entry) => entry.into_mut(),
-                Entry::Vacant(entry) => entry.insert(Table::open(&path, self.first_step)?),
-            };
-            for point in 0..curve.x.len() {
-                table.append(std::iter::once(step.clone()).chain(row(point)).collect())?;
-            }
-            table.flush()?;
         }
         Ok(())
     }
-}
 
-/// A CSV file whose columns can grow, as when an event adds an object.
-struct Table {
-    path: PathBuf,
-    names: Vec<String>,
-    writer: csv::Writer<File>,
-}
-
-impl Table {
-    fn open(path: &Path, first_step: u64) -> Result<Self> {
-        let (names, rows) = if first_step > 0 { rows_before(path, first_step) } else { Default::default() };
-        Self::rewritten(path, names, &rows)
+    /// For a checkpoint, once the disk has the rows.
+    pub fn marks(&mut self) -> Result<Vec<(PathBuf, Mark)>> {
+        let filled = self.tables.iter_mut().filter(|(_, table)| table.mark.length > 0);
+        filled.map(|(path, table)| table.file().sync().map(|()| (path.clone(), table.mark))).collect()
     }
 
-    /// Replaces the file with these rows, filled up with blanks, and goes on at its end.
-    fn rewritten(path: &Path, names: Vec<String>, rows: &[csv::StringRecord]) -> Result<Self> {
-        write_file(path, |out| {
-            let mut writer = csv::Writer::from_writer(out);
-            if !names.is_empty() {
-                writer.write_record(&names)?;
-            }
-            for row in rows {
-                writer.write_record(row.iter().chain(std::iter::repeat("")).take(names.len()))?;
-            }
-            writer.flush()
-        })?;
-        let file = File::options().append(true).open(path).map_err(|error| write_failed(path, error))?;
-        Ok(Self { path: path.to_owned(), names, writer: csv::Writer::from_writer(file) })
+    /// Ends each file at the last row of this run.
+    pub fn cut(&mut self) -> Result<()> {
+        self.tables.values_mut().try_for_each(|table| table.file().cut())
     }
 
-    fn append(&mut self, row: Vec<(String, f64)>) -> Result<()> {
-        let new: Vec<String> =
-            row.iter().map(|(name, _)| name).filter(|name| !self.names.contains(name)).cloned().collect();
-        if !new.is_empty() {
-            self.flush()?;
-            let rows = rows_before(&self.path, u64::MAX).1;
-            *self = Self::rewritten(&self.path, [&self.names[..], &new].concat(), &rows)?;
+    fn table(&mut self, path: PathBuf) -> Result<&mut Table> {
+        Ok(match self.tables.entry(path) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                // Only a curve that an event switches on can meet a foreign file here, too late to refuse.
+                let kept = self.past.as_ref().and_then(|past| Kept::find(entry.key(), past, None).ok()?);
+                let table = Table::begin(entry.key(), kept, &self.backups)?;
+                entry.insert(table)
+            }
+        })
+    }
+
+    fn write_result(&mut self, path: &Path, curve: &Curve) -> Result<()> {
+        let last = self.results.insert(curve.name, curve.clone());
+        if last.as_ref() == Some(curve) {
+            return Ok(());
         }
-        let cell = |name: &String| {
-            row.iter().find(|(other, _)| other == name).map_or(String::new(), |(_, value)| number(*value))
-        };
-        self.writer.write_record(self.names.iter().map(cell)).map_err(|error| write_failed(&self.path, error))
+        let mut text = curve.columns().map(|(name, _)| name).collect::<Vec<_>>().join(",") + "\n";
+        for point in 0..curve.x.len() {
+            text += &(curve.columns().map(|(_, y)| number(y[point])).collect::<Vec<_>>().join(",") + "\n");
+        }
+        let write = || write_file(path, |out| out.write_all(text.as_bytes()));
+        let only_adds = std::fs::read(path).is_ok_and(|old| text.as_bytes().starts_with(&old));
+        if only_adds { write() } else { self.backups.replace(path, write) }
     }
-
-    fn flush(&mut self) -> Result<()> {
-        self.writer.flush().map_err(|error| write_failed(&self.path, error))
-    }
-}
-
-/// The names of a log's columns, and its whole rows up to `step`. Nothing if the file is no log.
-fn rows_before(path: &Path, step: u64) -> (Vec<String>, Vec<csv::StringRecord>) {
-    let Ok(reader) = csv::ReaderBuilder::new().has_headers(false).from_path(path) else {
-        return Default::default();
-    };
-    let mut rows = reader.into_records().map_while(|row| row.ok());
-    let Some(names) = rows.next().filter(|names| &names[0] == "step") else { return Default::default() };
-    let rows = rows.take_while(|row| row[0].parse().is_ok_and(|own: u64| own < step));
-    (names.iter().map(String::from).collect(), rows.collect())
 }
 
 /// The shortest digits that read back exactly; whole numbers have no point.
@@ -127,9 +107,9 @@ mod tests {
     fn a_column_that_appears_later_leaves_earlier_rows_blank() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("run.csv");
-        let mut log = Log::open(&path, 0).unwrap();
-        log.record(&Sample::at(0).with("energy", 1.5), &[]).unwrap();
-        log.record(&Sample::at(10).with("energy", 1e-20).with("push", [1.0, 2.0, 3.0]), &[]).unwrap();
+        let mut log = Log::new(&path, None, &Backups::default());
+        log.record(&Sample::at(0).with("energy", 1.5), &[], true).unwrap();
+        log.record(&Sample::at(10).with("energy", 1e-20).with("push", [1.0, 2.0, 3.0]), &[], true).unwrap();
         let expected = "step,energy,push_x,push_y,push_z\n0,1.5,,,\n10,1e-20,1,2,3\n";
         assert_eq!(std::fs::read_to_string(path).unwrap(), expected);
     }

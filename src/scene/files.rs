@@ -10,9 +10,6 @@ use super::{Scene, Settings, keys};
 use crate::error::{Error, Result};
 use crate::formats::output::write_file;
 use crate::formats::qmin_text::blocks;
-use crate::formats::recognition::{Format, Opening};
-use crate::formats::text::format_extension;
-use crate::formats::trajectory::Trajectory;
 
 impl Scene {
     /// A recording of the first release names the folder that it was made in. A file that lies beside
@@ -76,27 +73,9 @@ impl Scene {
         found
     }
 
-    /// A saved file may take the place of an input only if that is one of its kind: a single state,
-    /// or boundaries.
-    pub(crate) fn require_replaceable(&self, path: &Path) -> Result<()> {
-        let is_trajectory = || {
-            let format = Opening::read(path).ok().and_then(|opening| opening.format);
-            format
-                .is_some_and(|format| format != Format::Data && Trajectory::has_several_frames(path, format))
-        };
-        let is_script = || self.script.is_some() && is_same_file(Path::new(&self.name), path);
-        let cause = match () {
-            _ if !path.exists() => return Ok(()),
-            _ if self.starts_from(path) && is_trajectory() => {
-                "is what the run starts from, and has several frames"
-            }
-            _ if is_script() => "is the script itself",
-            _ if format_extension(path) != "boundary" && self.draws_on(path) && !self.starts_from(path) => {
-                "is a file that the scene reads"
-            }
-            _ => return Ok(()),
-        };
-        Err(Error::in_file(path, format!("{cause}; save under another name")))
+    /// Whether `path` is the file that this was opened from.
+    pub(crate) fn is_in(&self, path: &Path) -> bool {
+        is_same_file(Path::new(&self.name), path)
     }
 
     /// Whether `path` is the trajectory that this plays.

@@ -24,7 +24,7 @@ pub(crate) use builtin::builtin_names;
 pub use command::Command;
 pub(crate) use command::{Action, Change};
 pub(crate) use resumption::{Resumption, Standing};
-pub(crate) use run::Save;
+pub(crate) use run::{OutputFlags, Remembered, Save};
 pub(crate) use settings::{Event, Recorded, Settings};
 
 use std::path::{Path, PathBuf};

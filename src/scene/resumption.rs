@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 use toml::Value;
 
-use super::{Scene, Settings};
+use super::{Remembered, Scene, Settings, keys};
 use crate::compute::Precision;
 use crate::error::{Error, Result};
 use crate::formats::checkpoint::Reader;
@@ -23,6 +23,9 @@ pub(crate) struct Standing {
     pub precision_fixed: bool,
     /// The keys at that step, with the events still to come. The files that they name are sections.
     pub scene: Value,
+    /// A checkpoint of the first release has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outputs: Option<Remembered>,
 }
 
 /// A checkpoint that a scene starts from.
@@ -65,6 +68,17 @@ impl Scene {
     /// The step that a simulation of this scene starts at: 0, or that of its checkpoint.
     pub(crate) fn first_step(&self) -> u64 {
         self.resumption.as_ref().map_or(0, |resumption| resumption.standing.step)
+    }
+
+    pub(crate) fn remembered(&self) -> Option<&Remembered> {
+        self.resumption.as_ref()?.standing.outputs.as_ref()
+    }
+
+    /// Whether keys have been set that take the run another way than it would have gone.
+    pub(crate) fn is_steered(&self) -> bool {
+        let only_looks =
+            |key: &String| ["run", "view", "breakpoints"].iter().any(|own| keys::is_within(key, own));
+        !self.overridden.iter().all(only_looks)
     }
 
     /// In the window. A checkpoint waits, so that what was saved can be seen.

@@ -1,10 +1,13 @@
-//! `[run]`: what `mesoscope run` does unless its flags say otherwise.
+//! `[run]`: what `mesoscope run` does unless its flags say otherwise, and what a checkpoint keeps of those.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, require};
+use crate::formats::continuation::Mark;
+use crate::formats::output::shell_word;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -32,6 +35,38 @@ pub(crate) struct Save {
     pub ratio: Option<f64>,
     /// Keeps only every so many sites of a lattice along each axis.
     pub stride: Option<u32>,
+}
+
+/// The outputs that a command line names.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct OutputFlags {
+    pub log: Option<PathBuf>,
+    pub saves: Vec<Save>,
+}
+
+/// What a checkpoint keeps of its run's outputs.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Remembered {
+    pub flags: OutputFlags,
+    /// The step at which a run without `run.steps` was to end, until it has.
+    pub end: Option<u64>,
+    /// By name, the trajectories and logs.
+    pub growing: BTreeMap<String, Mark>,
+    /// By name, the single files that hold a state on the way, which the run is to replace.
+    pub interim: BTreeMap<String, Mark>,
+}
+
+impl std::fmt::Display for OutputFlags {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let log = self.log.iter().map(|log| format!("--log {}", shell_word(log)));
+        let saves = self.saves.iter().map(|Save { file, every, stride, .. }| match (every, stride) {
+            (Some(every), _) => format!("--save-every {every} {}", shell_word(file)),
+            (_, Some(stride)) => format!("--save-coarse {stride} {}", shell_word(file)),
+            _ => format!("--save {}", shell_word(file)),
+        });
+        f.write_str(&log.chain(saves).collect::<Vec<_>>().join(" "))
+    }
 }
 
 impl Run {

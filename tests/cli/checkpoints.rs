@@ -30,7 +30,7 @@ fn keys_set_on_a_checkpoint_act_like_an_event() {
     desk.summary("small.toml --steps 20 --save a.ckpt");
     desk.summary("a.ckpt --set pair.cutoff=2 --set box.density=0.7 --steps 20 --save resumed.dump");
     assert!(desk.read("resumed.dump") == desk.read("straight.dump"));
-    desk.run("a.ckpt --set particles.seed=2").assert_fails(2, "describes the start");
+    desk.run("a.ckpt --set particles.cells=[5,5,5]").assert_fails(2, "describes the start");
     desk.run("a.ckpt --save a.toml").assert_fails(2, "cannot hold a run that resumes from a.ckpt");
     assert_eq!(desk.summary("a.ckpt --precision double")["precision"], "double");
     assert_eq!(desk.summary("a.ckpt --steps 30 --diagnose")["steps"], 50);
@@ -54,8 +54,8 @@ fn checkpoints_of_every_release_still_resume() {
 
 /// A checkpoint taken apart as docs/checkpoints.md describes it.
 #[derive(Clone)]
-struct Parts {
-    header: Value,
+pub struct Parts {
+    pub header: Value,
     sections: Vec<Vec<u8>>,
 }
 
@@ -65,7 +65,7 @@ fn record_bytes(section: &Value) -> usize {
 }
 
 impl Parts {
-    fn read(path: &Path) -> Self {
+    pub fn read(path: &Path) -> Self {
         let bytes = std::fs::read(path).unwrap();
         let (header, mut rest) =
             bytes[32..].split_at(u64::from_le_bytes(bytes[16..24].try_into().unwrap()) as usize);
@@ -78,7 +78,7 @@ impl Parts {
         Self { sections: header["sections"].as_array().unwrap().iter().map(take).collect(), header }
     }
 
-    fn bytes(&self) -> Vec<u8> {
+    pub fn bytes(&self) -> Vec<u8> {
         let header = self.header.to_string().into_bytes();
         let sum = |(section, bytes): (&Value, &Vec<u8>)| {
             let runs = bytes.chunks(record_bytes(section) * section["run"].as_u64().unwrap() as usize);

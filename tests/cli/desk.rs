@@ -1,10 +1,19 @@
 //! Running the real program in a folder of its own.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
 use tempfile::TempDir;
+
+/// A scene that saves a trajectory, checkpoints and a data file.
+pub const JOB: &str = "# my notes\n[particles]\ncells = [4, 4, 4]\n[run]\nsteps = 100\nsave = [
+    { file = 'traj.dump', every = 10 },
+    { file = 'run.ckpt', every = 50 },
+    { file = 'at_{step}.ckpt', every = 20 },
+    { file = 'final.data' },
+]";
 
 /// An empty folder that the program runs in.
 pub struct Desk(pub TempDir);
@@ -33,6 +42,18 @@ impl Desk {
 
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    pub fn bytes(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    /// By name, hidden ones too. A folder counts as an empty file.
+    pub fn files(&self) -> BTreeMap<String, Vec<u8>> {
+        let file = |entry: std::fs::DirEntry| {
+            (entry.file_name().into_string().unwrap(), std::fs::read(entry.path()).unwrap_or_default())
+        };
+        self.path("").read_dir().unwrap().flatten().map(file).collect()
     }
 
     /// The program with these arguments, which are separated by single spaces.

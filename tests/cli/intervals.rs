@@ -8,10 +8,7 @@ use crate::{Desk, Outcome, SMALL};
 const OUTPUTS: &str = "--save-every 10 t.dump --save-every 20 t.gsd --save-every 25 a.ckpt --log run.csv";
 
 fn names(desk: &Desk) -> Vec<String> {
-    let mut names: Vec<_> =
-        desk.path("").read_dir().unwrap().map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
-    names.sort();
-    names
+    desk.files().into_keys().collect()
 }
 
 fn steps_of(dump: &str) -> Vec<u64> {
@@ -19,10 +16,6 @@ fn steps_of(dump: &str) -> Vec<u64> {
         .skip(1)
         .map(|frame| frame.lines().next().unwrap().parse().unwrap())
         .collect()
-}
-
-fn bytes(desk: &Desk, name: &str) -> Vec<u8> {
-    std::fs::read(desk.path(name)).unwrap()
 }
 
 /// A run that is ended, if it has not ended, when a test fails.
@@ -78,8 +71,11 @@ fn trajectories_numbered_files_and_checkpoints_by_flag_and_by_key() {
     let desk = Desk::new().with("scenes/small.toml", format!("{SMALL}{keys}")).with("t.dump", "old");
     desk.summary("scenes/small.toml --steps 25 --save-every 10 t.dump --save-every 2e1 s{step}.dump --save-every 20 a.ckpt");
     let logs = ["log_0.xyz", "log_1.xyz", "log_10.xyz", "log_25.xyz"];
-    let expected =
-        [&["a.ckpt", "end.dump"], &logs[..], &["s0.dump", "s20.dump", "s25.dump", "scenes", "t.dump"]];
+    let expected = [
+        &["#t.dump.1#", "a.ckpt", "end.dump"],
+        &logs[..],
+        &["s0.dump", "s20.dump", "s25.dump", "scenes", "t.dump"],
+    ];
     assert_eq!(names(&desk), expected.concat());
     assert_eq!(steps_of(&desk.read("t.dump")), [0, 10, 20]);
     assert!(
@@ -87,12 +83,12 @@ fn trajectories_numbered_files_and_checkpoints_by_flag_and_by_key() {
             && desk.read("s25.dump") == desk.read("end.dump")
     );
 
-    let plain = Desk::new().with("small.toml", SMALL).with("a.ckpt", bytes(&desk, "a.ckpt"));
+    let plain = Desk::new().with("small.toml", SMALL).with("a.ckpt", desk.bytes("a.ckpt"));
     plain.summary("small.toml --steps 20 --save s20.dump");
     assert!(plain.read("s20.dump") == desk.read("s20.dump"));
-    // The scene's outputs go on by themselves.
-    plain.summary("a.ckpt --steps 2");
-    assert_eq!(steps_of(&plain.read("t.dump")), [25, 26, 27]);
+    // The outputs go on by themselves, the flags still before the scene's.
+    plain.summary("a.ckpt --steps 15");
+    assert!(steps_of(&plain.read("t.dump")) == [30, 40] && steps_of(&plain.read("end.dump")) == [40]);
 }
 
 #[test]
@@ -104,9 +100,9 @@ fn a_lattice_is_saved_at_an_interval() {
     desk.summary("cell.toml --steps 8 --save a.npy --save a.vti");
     desk.summary("cell.toml --steps 9 --save a.txt");
     for (one, other) in [("q8.npy", "a.npy"), ("q8.vti", "a.vti"), ("last.txt", "a.txt")] {
-        assert!(bytes(&desk, one) == bytes(&desk, other), "{one}");
+        assert!(desk.bytes(one) == desk.bytes(other), "{one}");
     }
-    assert!(bytes(&desk, "q4.npy") != bytes(&desk, "q8.npy") && desk.path("q9.npy").exists());
+    assert!(desk.bytes("q4.npy") != desk.bytes("q8.npy") && desk.path("q9.npy").exists());
 }
 
 #[test]
@@ -118,13 +114,13 @@ fn a_run_in_parts_leaves_the_files_of_one_run() {
     // As if it had been killed well after its last checkpoint, in the middle of a frame and a row.
     parts.summary("a.ckpt --steps 27 --save-every 10 t.dump --save-every 20 t.gsd --log run.csv");
     for name in ["t.dump", "run.csv"] {
-        let old = bytes(&parts, name);
+        let old = parts.bytes(name);
         std::fs::write(parts.path(name), &old[..old.len() - 30]).unwrap();
     }
     parts.summary(&format!("a.ckpt --steps 7 {OUTPUTS}"));
     parts.summary(&format!("a.ckpt --steps 50 {OUTPUTS}"));
     for name in ["t.dump", "run.csv", "run.rdf.csv", "a.ckpt"] {
-        assert!(bytes(&parts, name) == bytes(&whole, name), "{name}");
+        assert!(parts.bytes(name) == whole.bytes(name), "{name}");
     }
     for frame in 1..=5 {
         let read = |desk: &Desk| desk.summary(&format!("t.gsd --set particles.frame={frame} --steps 0"));
@@ -157,7 +153,8 @@ fn bad_outputs_are_refused_before_the_run_and_touch_nothing() {
 fn a_signal_finishes_the_outputs_and_the_run_goes_on_from_them() {
     for signal in ["INT", "TERM"] {
         let desk = Desk::new().with("small.toml", SMALL);
-        let flags = "--save end.dump --save-every 1e9 a.ckpt --save-every 10 t.dump --log run.csv --json";
+        let flags =
+            "--save end.dump --save-every 1e9 it's$a.ckpt --save-every 10 t.dump --log run.csv --json";
         let mut run =
             Running::start(after(&desk, "trap '' HUP", &format!("small.toml --steps 1e12 {flags}")));
         let has_rows =
@@ -170,15 +167,39 @@ fn a_signal_finishes_the_outputs_and_the_run_goes_on_from_them() {
         run.signal(signal);
         let outcome = run.outcome();
         let step = steps_of(&desk.read("end.dump"))[0];
-        let last_words = format!("interrupted at step {step}; `mesoscope run a.ckpt` goes on\n");
-        assert!(outcome.status == Some(130) && outcome.errors.ends_with(&last_words), "{outcome:?}");
+        let last_words = format!("interrupted at step {step}; `mesoscope run ");
+        let way_on =
+            outcome.errors.split_once(&last_words).and_then(|(_, rest)| rest.strip_suffix("` goes on\n"));
+        assert!(outcome.status == Some(130) && way_on.is_some(), "{outcome:?}");
         assert!(outcome.output.contains(&format!("\"steps\":{step},")));
         assert!(desk.read("run.csv").lines().last().unwrap().starts_with(&format!("{step},")));
         assert!(steps_of(&desk.read("t.dump")).into_iter().eq((0..=step).step_by(10)));
-        desk.summary("a.ckpt --steps 10 --save resumed.dump");
-        desk.summary(&format!("small.toml --steps {} --save straight.dump", step + 10));
-        assert!(desk.read("resumed.dump") == desk.read("straight.dump"));
+        Outcome::of(&mut after(&desk, &format!("set -- \"$@\" {}", way_on.unwrap()), "--steps 10 --json"))
+            .json();
+        let straight = Desk::new().with("small.toml", SMALL);
+        straight.run(&format!("small.toml --steps {} {flags}", step + 10)).json();
+        assert!(desk.files() == straight.files(), "{:?}", names(&desk));
     }
+}
+
+#[test]
+fn two_runs_cannot_write_one_file() {
+    let desk = Desk::new().with("small.toml", SMALL);
+    let flags =
+        ["--save-every 10 t.dump", "--log run.csv", "--save end.data", "--save-every 1e9 s{step}.xyz"];
+    let mut run = Running::start(
+        desk.command(&format!("run --backend cpu small.toml --steps 1e12 {}", flags.join(" "))),
+    );
+    run.until(|| desk.path("s0.xyz").exists());
+    std::os::unix::fs::symlink("t.dump", desk.path("link.dump")).unwrap();
+    for flag in flags.into_iter().chain(["--save link.dump"]) {
+        desk.run(&format!("small.toml --steps 1 --overwrite {flag}"))
+            .assert_fails(1, "another run is writing it");
+    }
+    // A run that was killed is in nobody's way.
+    drop(run);
+    desk.summary(&format!("small.toml --steps 0 --overwrite {}", flags.join(" ")));
+    assert_eq!(names(&desk), ["end.data", "link.dump", "run.csv", "s0.xyz", "small.toml", "t.dump"]);
 }
 
 #[test]
@@ -192,7 +213,7 @@ fn a_kill_in_the_middle_of_a_write_leaves_the_previous_file_whole() {
             Running::start(desk.command("run --backend cpu small.toml --steps 1e12 --save-every 1 a.ckpt"));
         run.until(|| desk.path("a.ckpt").exists() && is_writing());
         drop(run);
-        assert!(desk.summary("a.ckpt --steps 1")["resumed_at"].as_u64() > Some(0));
+        assert!(desk.summary("a.ckpt --steps 0")["resumed_at"].as_u64() > Some(0));
         if is_writing() {
             break;
         }
@@ -209,10 +230,10 @@ fn a_full_disk_leaves_the_previous_files_whole() {
         Outcome::of(&mut after(&desk, &format!("trap '' XFSZ; ulimit -f {blocks}"), arguments))
     };
     desk.summary("small.toml --steps 5 --save a.ckpt --save a.dump");
-    let old = ["a.ckpt", "a.dump"].map(|name| bytes(&desk, name));
+    let old = ["a.ckpt", "a.dump"].map(|name| desk.bytes(name));
     limited(8, "a.ckpt --steps 5 --save a.dump").assert_fails(1, "a.dump: writing failed: File too large");
     limited(8, "a.ckpt --steps 1e12 --save-every 5 a.ckpt").assert_fails(1, "a.ckpt: writing failed");
-    assert!(["a.ckpt", "a.dump"].map(|name| bytes(&desk, name)) == old);
+    assert!(["a.ckpt", "a.dump"].map(|name| desk.bytes(name)) == old);
     assert_eq!(names(&desk), ["a.ckpt", "a.dump", "small.toml"]);
 
     limited(400, "small.toml --steps 1e12 --save-every 5 t.dump --save b.ckpt")

@@ -13,7 +13,7 @@ use crate::formats::attachment::Attachment;
 use crate::formats::checkpoint::Draft;
 use crate::formats::output::write_failed;
 use crate::formats::qmin_text::blocks;
-use crate::scene::{Command, Resumption, Scene, Settings, Standing};
+use crate::scene::{Command, Remembered, Resumption, Scene, Settings, Standing};
 use crate::{nematic, particles};
 
 /// The files that the keys have named, as they were then. One name can stand for several blocks.
@@ -42,18 +42,39 @@ impl Simulation {
         Ok(simulation)
     }
 
-    pub(super) fn save_checkpoint(&mut self, stride: u32, path: &Path) -> Result<()> {
-        self.store(stride, path, None)
+    pub(super) fn save_checkpoint(
+        &mut self,
+        stride: u32,
+        path: &Path,
+        outputs: Option<Remembered>,
+    ) -> Result<()> {
+        self.store(stride, path, outputs, None)
     }
 
     /// The bytes that a checkpoint's file would have.
     pub(crate) fn checkpoint(&mut self) -> Result<Vec<u8>> {
         let bytes = Rc::default();
-        self.store(1, "a checkpoint".as_ref(), Some(Rc::clone(&bytes)))?;
+        self.store(1, "a checkpoint".as_ref(), self.outputs_so_far(), Some(Rc::clone(&bytes)))?;
         Ok(bytes.take())
     }
 
-    fn store(&mut self, stride: u32, path: &Path, memory: Option<Rc<RefCell<Vec<u8>>>>) -> Result<()> {
+    /// For a checkpoint that no command line has asked for: the files that it could go on in.
+    pub(super) fn outputs_so_far(&self) -> Option<Remembered> {
+        let past = self
+            .scene
+            .resumption
+            .as_ref()
+            .map_or(Some(Remembered::default()), |from| from.standing.outputs.clone());
+        Some(Remembered { growing: past?.growing, ..Remembered::default() })
+    }
+
+    fn store(
+        &mut self,
+        stride: u32,
+        path: &Path,
+        outputs: Option<Remembered>,
+        memory: Option<Rc<RefCell<Vec<u8>>>>,
+    ) -> Result<()> {
         // A lesson's buttons are made for the start of its scene.
         let mut settings = Settings { recorded: None, lesson: None, ..self.settings().clone() };
         Arc::make_mut(&mut settings.event).retain(|event| event.step > self.step && !self.pending.is_empty());
@@ -82,6 +103,7 @@ impl Simulation {
             precision: self.model.precision(),
             precision_fixed: self.asked_precision.is_some(),
             scene,
+            outputs,
         };
         let run = serde_json::to_value(standing).map_err(|error| write_failed(path, error))?;
         self.model.store(&Draft { path, run, stride, files, memory })

@@ -3,43 +3,55 @@
 use std::path::Path;
 
 use super::Simulation;
+use crate::engine::outputs::Care;
 use crate::error::{Error, Result};
 use crate::formats::checkpoint::EXTENSION as CHECKPOINT;
-use crate::formats::output::require_writable;
+use crate::formats::output::write_file;
 use crate::formats::snapshot::require_writable_name;
 use crate::formats::text::{format_extension, is_gzipped};
 use crate::ranks;
+use crate::scene::Remembered;
 
 const SCENE: &str = "toml";
 
 impl Simulation {
     /// Writes the present state; the extension picks the format. [`crate::Scene::load`] resumes from a `.ckpt`.
+    ///
+    /// A single state of that name is replaced. An input, a trajectory or another run's checkpoint is
+    /// first moved to a numbered backup, with a notice, and a file of another kind is an error.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        self.save_coarse(1, path.as_ref())
+        let (path, policy) = (path.as_ref(), self.policy.clone());
+        self.require_format(path)?;
+        let _lock = policy.claim_single(path)?;
+        policy.replace(path, Care::Usual, |path| self.write(1, path, self.outputs_so_far())).map(drop)
     }
 
     /// Writes the `text` of a scene, and spares earlier files as [`Self::save`] does.
     pub(crate) fn save_text(&mut self, path: &Path, text: &str) -> Result<()> {
-        crate::formats::output::write_file(path, |file| file.write_all(text.as_bytes()))
+        let _lock = self.policy.claim_single(path)?;
+        let write = |path: &Path| write_file(path, |file| file.write_all(text.as_bytes()));
+        self.policy.replace(path, Care::Usual, write).map(drop)
     }
 
-    /// Writes every `stride`-th site of a lattice along each axis; for 1, all of any model.
-    pub(crate) fn save_coarse(&mut self, stride: u32, path: &Path) -> Result<()> {
-        let saved = self.require_savable(path).and_then(|()| match format_extension(path).as_str() {
-            CHECKPOINT => self.save_checkpoint(stride, path),
+    /// Writes every `stride`-th site of a lattice along each axis; for 1, all of any model. It replaces
+    /// whatever is there. `outputs` are for a checkpoint.
+    pub(in crate::engine) fn write(
+        &mut self,
+        stride: u32,
+        path: &Path,
+        outputs: Option<Remembered>,
+    ) -> Result<()> {
+        match format_extension(path).as_str() {
+            CHECKPOINT => self.save_checkpoint(stride, path, outputs),
             SCENE if ranks::is_first() => self.scene.save(path),
             SCENE => Ok(()),
             _ => self.model.save(self.step, stride, path),
-        });
-        saved.inspect_err(ranks::confirm)
+        }
     }
 
-    pub(crate) fn require_savable(&self, path: &Path) -> Result<()> {
+    /// Refuses a name that is of no format for this run.
+    pub(in crate::engine) fn require_format(&self, path: &Path) -> Result<()> {
         require_writable_name(path)?;
-        if self.scene.plays(path) {
-            return Err(Error::in_file(path, "is the trajectory that is played; save under another name"));
-        }
-        self.scene.require_replaceable(path)?;
         if format_extension(path) == SCENE {
             self.scene.require_fresh("a scene")?;
         }
@@ -54,8 +66,9 @@ impl Simulation {
             return Err(Error::in_file(path, "a checkpoint is not gzipped; leave out the .gz"));
         }
         if !formats.contains(&format_extension(path).as_str()) {
-            return Err(Error::in_file(path, format!("this scene can be saved as .{}", formats.join(", ."))));
+            let cause = format!("this scene can be saved as .{}", formats.join(", ."));
+            return Err(Error::in_file(path, cause));
         }
-        require_writable(path)
+        Ok(())
     }
 }

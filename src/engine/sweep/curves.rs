@@ -1,12 +1,10 @@
 //! Averages of curves such as g(r), point by point.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::path::Path;
 
 use super::Report;
 use super::blocks::{Estimate, Series};
-use crate::error::Result;
-use crate::formats::output::write_file;
 use crate::frame::Curve;
 
 /// A [`Curve`] with a series of samples, and then an estimate, in the place of each number.
@@ -52,18 +50,11 @@ fn interpolated(x: &[f64], y: &[f64], at: f64) -> f64 {
 }
 
 impl Report {
-    /// Writes `x.rdf.csv` and so on beside the table `x.csv`.
-    pub(super) fn save_curves(&self, table: &Path) -> Result<()> {
-        let mut names: Vec<_> =
-            self.points.iter().flat_map(|point| &point.curves).map(|curve| curve.name).collect();
-        names.sort();
-        names.dedup();
-        names.into_iter().try_for_each(|name| {
-            write_file(&table.with_extension(format!("{name}.csv")), |out| self.curve_table(out, name))
-        })
+    pub fn curve_names(&self) -> BTreeSet<&'static str> {
+        self.points.iter().flat_map(|point| &point.curves).map(|curve| curve.name).collect()
     }
 
-    fn curve_table(&self, out: &mut dyn Write, name: &str) -> io::Result<()> {
+    pub fn curve_table(&self, out: &mut dyn Write, name: &str) -> io::Result<()> {
         let mut writer = csv::Writer::from_writer(out);
         let all = self.points.iter().flat_map(|point| point.curves.iter().map(|curve| (point.value, curve)));
         for (index, (value, curve)) in all.filter(|(_, curve)| curve.name == name).enumerate() {

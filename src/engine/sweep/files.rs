@@ -4,30 +4,16 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::Report;
-use crate::error::{Error, Result};
-use crate::formats::output::{require_writable, write_file};
-use crate::formats::text::format_extension;
+use crate::error::Result;
 
 pub(crate) const FORMATS: [&str; 2] = ["csv", "svg"];
 
 impl Report {
-    pub fn require_savable(path: &Path) -> Result<()> {
-        if !FORMATS.contains(&format_extension(path).as_str()) {
-            return Err(Error::in_file(path, "a sweep can be saved as a table (.csv) or a plot (.svg)"));
-        }
-        require_writable(path)
-    }
-
     pub fn save(&self, path: &Path, reading: &str) -> Result<()> {
-        Self::require_savable(path)?;
-        if format_extension(path) == "svg" {
-            return write_file(path, |out| self.plot(out, reading));
-        }
-        write_file(path, |out| self.table(out))?;
-        self.save_curves(path)
+        crate::engine::outputs::SweepFile::claim(path, None)?.write(self, reading)
     }
 
-    fn table(&self, out: &mut dyn Write) -> io::Result<()> {
+    pub fn table(&self, out: &mut dyn Write) -> io::Result<()> {
         let (mut writer, names) = (csv::Writer::from_writer(out), self.names());
         let columns = names.iter().flat_map(|name| [name.to_string(), format!("{name}_stderr")]);
         writer.write_record([self.key.clone(), "samples".into()].into_iter().chain(columns))?;
@@ -46,7 +32,7 @@ impl Report {
     }
 
     /// A point that is not settled is hollow.
-    fn plot(&self, out: &mut dyn Write, reading: &str) -> io::Result<()> {
+    pub fn plot(&self, out: &mut dyn Write, reading: &str) -> io::Result<()> {
         const INK: &str = "#0b5fc4";
         let ([left, right], [bottom, top], curve) = ([90.0, 620.0], [380.0, 34.0], self.curve(reading));
         let x = Axis::over(curve.iter().map(|(value, _)| *value), [left, right]);

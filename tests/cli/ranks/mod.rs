@@ -60,10 +60,6 @@ impl Desk {
             _ => Outcome::of(&mut self.on_ranks(ranks, &arguments)).json(),
         }
     }
-
-    fn bytes(&self, name: &str) -> Vec<u8> {
-        std::fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
-    }
 }
 
 fn numbers(value: &Value) -> Vec<f64> {

@@ -1,0 +1,42 @@
+//! One writer for each name.
+//!
+//! Files are replaced by renaming, which a lock on the file itself would not outlast. So the lock on
+//! `x.dump` is that of the empty file `.x.dump.lock`, and it ends with the process at the latest.
+
+use std::fs::{self, File, TryLockError};
+use std::os::unix::fs::MetadataExt as _;
+use std::path::{Path, PathBuf};
+
+use super::output::{hidden_beside, identity};
+use crate::error::{Error, Result};
+
+pub(crate) struct Lock {
+    path: PathBuf,
+    _file: File,
+}
+
+impl Lock {
+    pub fn on(output: &Path) -> Result<Self> {
+        let path = hidden_beside(&identity(output), ".", ".lock");
+        let failed = |error| Error::in_file(output, format!("cannot be locked: {error}"));
+        loop {
+            let file = File::options().append(true).create(true).open(&path).map_err(failed)?;
+            // Any other error is that of a file system without locks, which must not stop the run.
+            if let Err(TryLockError::WouldBlock) = file.try_lock() {
+                let name = output.display();
+                return Err(Error::run(format!("{name}: another run is writing it; choose another name")));
+            }
+            // The last holder may have removed the file since it was opened.
+            let held = file.metadata().map_err(failed)?.ino();
+            if path.metadata().is_ok_and(|named| named.ino() == held) {
+                return Ok(Self { path, _file: file });
+            }
+        }
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}
