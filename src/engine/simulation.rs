@@ -80,6 +80,8 @@ impl Simulation {
         for (number, event) in settings.events_in_order() {
             pending.extend(event.commands().map(|command| (event.step, number, command)));
         }
+        let mut notices = scene.script_notices().unwrap_or_default().to_vec();
+        notices.extend(scene.lattice_notice(&settings).into_iter().chain(scene.idle_notices(&settings)));
         let shared = Arc::new(scene.clone());
         let mut simulation = Self {
             policy: Policy::of(&shared, model.precision()),
@@ -90,7 +92,7 @@ impl Simulation {
             model,
             step: scene.first_step(),
             pending,
-            notices: scene.script_notices().unwrap_or_default().to_vec(),
+            notices,
             attachments: Default::default(),
         };
         simulation.attach_files();

@@ -207,7 +207,11 @@ impl Job {
     }
 
     fn take_notices(&mut self) -> Vec<String> {
-        [self.simulation().take_notices(), self.outputs.take_notes()].concat()
+        let mut notices = [self.simulation().take_notices(), self.outputs.take_notes()].concat();
+        // This one is about to be the error.
+        let shortfall = self.simulation().shortfall().filter(|_| self.is_done);
+        notices.retain(|notice| Some(notice) != shortfall.as_ref());
+        notices
     }
 
     /// Nothing if the run has failed without taking a step, and so has nothing to save.
