@@ -76,7 +76,10 @@ impl Fixes {
         if self.has_new {
             return 0.0;
         }
-        self.active = self.of_last_run.clone();
+        // Constraints are part of the state, since they take their share of any new velocities.
+        let is_shake = |(.., fix): &(String, usize, Fix)| matches!(fix, Fix::Shake(_));
+        self.active.retain(is_shake);
+        self.active.extend(self.of_last_run.iter().filter(|fix| !is_shake(fix)).cloned());
         1.0
     }
 

@@ -316,10 +316,11 @@ impl Script<'_> {
             }
         }
         words.require(!adds || style != "create", "`sum yes` is supported for `set` only")?;
+        let drifted = self.system.drifts();
         let drifts = match style {
             "create" => draw.keep_drift && temperature > 0.0,
-            "scale" => self.system.drifts() && temperature > 0.0,
-            "set" => velocity != DVec3::ZERO || (adds && self.system.drifts()),
+            "scale" => drifted && temperature > 0.0,
+            "set" => velocity != DVec3::ZERO || (adds && drifted),
             _ => false,
         };
         self.system.set_drift(drifts);
@@ -333,12 +334,27 @@ impl Script<'_> {
         let freedoms = self.system.dimension * (self.system.count - 1).max(1);
         let unconstrained =
             temperature * (freedoms.saturating_sub(self.fixes.rods()) as f64 / freedoms as f64);
-        if style == "scale"
-            && let Some(drawn) =
-                self.drawn_temperature().filter(|drawn| draw.before_constraints && **drawn > 0.0)
+        // RATTLE, unlike SHAKE, corrects velocities even in a run of no steps.
+        let is_first_draw =
+            self.runs.is_at_start() && !self.fixes.has_rattled() && self.system.keys.draw.is_some();
+        let drawn = match self.runs.actions.last_mut() {
+            Some((Action::DrawVelocities { temperature, .. }, _)) => Some(temperature),
+            Some(_) => None,
+            None => self.system.keys.temperature.as_mut().filter(|_| is_first_draw),
+        };
+        // So what follows `create` is made a part of it, where that can be done.
+        match (style, drawn.filter(|drawn| draw.before_constraints && **drawn > 0.0)) {
+            ("scale", Some(drawn)) => {
+                *drawn = unconstrained;
+                return Ok(());
+            }
+            ("zero", Some(_)) if !drifted => return Ok(()),
+            _ => {}
+        }
+        if is_first_draw
+            || self.runs.actions.iter().any(|(action, _)| matches!(action, Action::DrawVelocities { .. }))
         {
-            *drawn = unconstrained;
-            return Ok(());
+            temperature = unconstrained;
         }
         let (is_at_start, actions) = (self.runs.is_at_start(), &mut self.runs.actions);
         let mut act = |action| actions.push((action, words.line.number));
@@ -358,18 +374,6 @@ impl Script<'_> {
             _ => act(Action::RemoveDrift),
         }
         Ok(())
-    }
-
-    /// That of the last `velocity create`, if nothing has touched its velocities.
-    fn drawn_temperature(&mut self) -> Option<&mut f64> {
-        // RATTLE, unlike SHAKE, corrects velocities even in a run of no steps.
-        let is_untouched =
-            self.runs.is_at_start() && !self.fixes.has_rattled() && self.system.keys.draw.is_some();
-        match self.runs.actions.last_mut() {
-            Some((Action::DrawVelocities { temperature, .. }, _)) => Some(temperature),
-            Some(_) => None,
-            None => self.system.keys.temperature.as_mut().filter(|_| is_untouched),
-        }
     }
 }
 
