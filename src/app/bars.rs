@@ -69,16 +69,27 @@ impl App {
                 ui.add_space(8.0);
                 self.unit_switch(ui);
                 ui.add_space(8.0);
-                let title = Some(&self.session.draft.title).filter(|title| !title.is_empty());
-                let title = RichText::new(title.unwrap_or(&self.session.status.scene.name));
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                    ui.add_space(if presenting { 0.0 } else { 12.0 });
-                    ui.add(
-                        Label::new(title.font(style::bold(if presenting { 18.0 } else { 15.0 }))).truncate(),
-                    );
-                });
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| self.title(ui));
             });
         });
+    }
+
+    fn title(&self, ui: &mut Ui) {
+        let (presenting, unsaved) = (self.is_presenting(), self.session.status.unsaved);
+        ui.add_space(if presenting { 0.0 } else { 12.0 });
+        let mark = if presenting || ui.available_width() < 220.0 { "●" } else { "● modified" };
+        ui.scope(|ui| {
+            let room = if unsaved { 14.0 + 6.0 * mark.chars().count() as f32 } else { 0.0 };
+            ui.set_max_width((ui.available_width() - room).max(0.0));
+            let title =
+                RichText::new(self.session.title()).font(style::bold(if presenting { 18.0 } else { 15.0 }));
+            ui.add(Label::new(title).truncate());
+        });
+        if unsaved {
+            ui.label(RichText::new(mark).size(12.0).color(theme::of(ui).warning)).on_hover_text(
+                "No file of yours holds this work; Ctrl+S saves it. If you leave it, it is kept under File, Recover",
+            );
+        }
     }
 
     fn file_menu(&mut self, ui: &mut Ui) {
@@ -88,6 +99,9 @@ impl App {
         if item(ui, "Open…", "Ctrl+O", super::files::OPENS) {
             self.files.ask(Purpose::Open, &self.session);
         }
+        ui.menu_button("Recover", |ui| self.recovery.menu(ui, &mut self.session))
+            .response
+            .accessible_name("Recover");
         if item(ui, "Save…", "Ctrl+S", "A checkpoint to go on from, or the state for another program") {
             self.files.ask(Purpose::Save, &self.session);
         }
@@ -95,7 +109,20 @@ impl App {
             self.export.is_open = true;
         }
         ui.separator();
-        if item(ui, "Quit", "Ctrl+Q", "Close the window") {
+        let Status { can_undo, can_redo, left, .. } = self.session.status.clone();
+        let back = left.as_ref().map_or("Go back".into(), |title| format!("Go back to “{title}”"));
+        let back_key = if can_undo { "" } else { "Ctrl+Z" };
+        for (is_possible, label, key, tip, request) in [
+            (can_undo, "Undo", "Ctrl+Z", "Go back to just before your last change", Request::Undo),
+            (can_redo, "Redo", "Ctrl+Y", "Return to where you were before Undo", Request::Redo),
+            (left.is_some(), &back, back_key, "The run before the last reset or new scene", Request::GoBack),
+        ] {
+            if ui.add_enabled_ui(is_possible, |ui| item(ui, label, key, tip)).inner {
+                self.session.send(request);
+            }
+        }
+        ui.separator();
+        if item(ui, "Quit", "Ctrl+Q", "Close the window. The run is kept for the next time") {
             ui.ctx().send_viewport_cmd(ViewportCommand::Close);
         }
     }

@@ -8,7 +8,7 @@ use eframe::egui::{
 
 use super::path_field::{PathField, Purpose};
 use super::session::Session;
-use super::{theme, widgets};
+use super::{theme, trajectory, widgets};
 use crate::engine::live::{Message, Request};
 use crate::error::Result;
 use crate::formats::output::require_writable;
@@ -23,15 +23,14 @@ pub(super) const OPENS: &str = "A scene or a checkpoint; a LAMMPS script, data f
 type Format = (&'static str, &'static str, &'static str);
 
 const CHECKPOINT: Format = ("ckpt", "Checkpoint", "The scene and the whole state, to go on from here");
+const SCENE: Format = ("toml", "Scene", "The start and your changes as text, replayed on opening");
 const FOR_PARTICLES: &[Format] = &[
-    CHECKPOINT,
     ("data", "LAMMPS data", "To go on in LAMMPS, with bonds and coefficients"),
     ("dump", "LAMMPS dump", "Positions, velocities and forces, for OVITO or VMD"),
     ("xyz", "Extended XYZ", "For ASE or OVITO"),
     ("gsd", "GSD", "For HOOMD-blue"),
 ];
 const FOR_LATTICES: &[Format] = &[
-    CHECKPOINT,
     ("vti", "VTK image", "Q, director, order, measures and objects, for ParaView"),
     ("npy", "NumPy array", "Q on every site"),
     ("txt", "open-Qmin state", "Q on every site, as text"),
@@ -58,7 +57,9 @@ impl Files {
     pub fn ask(&mut self, purpose: Purpose, session: &Session) {
         let scene = &session.status.scene.name;
         if purpose == Purpose::Save && self.named_for != *scene {
-            self.saving = PathField::new(&format!("{}.{}", stem(scene), CHECKPOINT.0));
+            let (extension, ..) =
+                if trajectory::place(&session.status).is_some() { SCENE } else { CHECKPOINT };
+            self.saving = PathField::new(&format!("{}.{extension}", stem(scene)));
             self.named_for.clone_from(scene);
         }
         (self.showing, self.refusal) = (Some(purpose), None);
@@ -98,28 +99,49 @@ impl Files {
         ui.label(RichText::new("Save the state").font(style::bold(17.0)));
         ui.add_space(4.0);
         let formats = if session.draft.nematic.is_some() { FOR_LATTICES } else { FOR_PARTICLES };
-        let chosen = format_extension(&self.saving.path());
+        // A trajectory has no checkpoint, and no scene can start from one.
+        let whole = match (trajectory::place(&session.status), &session.status.scene.resumption) {
+            (Some(_), _) => &[SCENE][..],
+            (_, Some(_)) => &[CHECKPOINT],
+            _ => &[CHECKPOINT, SCENE],
+        };
         Grid::new("formats").spacing([12.0, 2.0]).show(ui, |ui| {
-            for &(extension, name, about) in formats {
-                if ui.radio(chosen == extension, name).clicked() {
-                    let path = self.saving.path();
-                    let name = format!("{}.{extension}", stem(&path.to_string_lossy()));
-                    self.saving.text = path.with_file_name(name).to_string_lossy().into_owned();
-                }
-                ui.weak(about);
-                ui.end_row();
-            }
+            self.formats(ui, "The whole run", whole);
+            self.formats(ui, "A part of it", formats);
         });
         ui.add_space(4.0);
         let entered = self.saving.show(ui, "File to save", Purpose::Save, &[]);
         let path = self.saving.path();
-        if path.is_file() {
-            ui.colored_label(theme::of(ui).warning, "A file of this name exists.");
+        if let Some(folder) = std::path::absolute(&path).ok().as_deref().and_then(Path::parent) {
+            ui.weak(format!("In {}", folder.display()));
         }
-        if self.buttons(ui, if path.is_file() { "Replace" } else { "Save" }, !self.saving.is_empty())
-            || entered
+        let exists = path.is_file();
+        if exists {
+            ui.colored_label(
+                theme::of(ui).warning,
+                "A file of this name exists. Click Replace, or choose another.",
+            );
+            self.saving.wants_focus |= entered;
+        }
+        if self.buttons(ui, if exists { "Replace" } else { "Save" }, !self.saving.is_empty())
+            || (entered && !exists)
         {
             self.close_with(require_writable(&path).map(|()| Request::Save(path)), session);
+        }
+    }
+
+    /// Rows of a grid.
+    fn formats(&mut self, ui: &mut Ui, title: &str, formats: &[Format]) {
+        ui.label(RichText::new(title).font(style::bold(12.0)).color(theme::of(ui).accent));
+        ui.end_row();
+        let path = self.saving.path();
+        for &(extension, name, about) in formats {
+            if ui.radio(format_extension(&path) == extension, name).clicked() {
+                let name = format!("{}.{extension}", stem(&path.to_string_lossy()));
+                self.saving.text = path.with_file_name(name).to_string_lossy().into_owned();
+            }
+            ui.weak(about);
+            ui.end_row();
         }
     }
 

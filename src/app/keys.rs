@@ -58,6 +58,8 @@ pub(super) const KEYS: &[Shortcut] = &[
     }),
     plain(&[Key::F11], "Full screen", |_, context, _| toggle_full_screen(context)),
     plain(&[Key::H, Key::F1, Key::Questionmark], "This help", |app, _, _| app.shows_help ^= true),
+    ctrl(&[Key::Z], "Undo a change, a reset or a new scene", |app, _, _| app.session.send(Request::Undo)),
+    ctrl(&[Key::Y], "Redo a change", |app, _, _| app.session.send(Request::Redo)),
     ctrl(&[Key::O], "Open a file", |app, _, _| app.files.ask(Purpose::Open, &app.session)),
     ctrl(&[Key::S], "Save a checkpoint or the state", |app, _, _| app.files.ask(Purpose::Save, &app.session)),
     ctrl(&[Key::E], "Export a picture, a film or the plots", |app, _, _| app.export.is_open ^= true),
@@ -106,8 +108,21 @@ impl App {
     pub(super) fn follow_keys(&mut self, context: &Context) {
         let is_typing = context.egui_wants_keyboard_input();
         // Escape closes what lies on top first.
-        let is_covered = self.shows_help || self.files.is_showing() || context.any_popup_open();
-        for shortcut in KEYS.iter().filter(|shortcut| shortcut.modifiers.command || !is_typing) {
+        let is_covered = self.shows_help
+            || self.files.is_showing()
+            || self.recovery.is_asking()
+            || context.any_popup_open();
+        // A text field has an undo of its own.
+        let is_heard = |shortcut: &&Shortcut| {
+            !is_typing || (shortcut.modifiers.command && !matches!(shortcut.keys, [Key::Z | Key::Y]))
+        };
+        // Ctrl+Z would match it too.
+        if !is_typing
+            && context.input_mut(|input| input.consume_key(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z))
+        {
+            self.session.send(Request::Redo);
+        }
+        for shortcut in KEYS.iter().filter(is_heard) {
             for (place, &key) in shortcut.keys.iter().enumerate() {
                 if !(is_covered && key == Key::Escape) && shortcut.take(context, key) {
                     (shortcut.act)(self, context, place);

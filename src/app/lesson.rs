@@ -86,7 +86,7 @@ fn press(session: &mut Session, experiment: &Experiment) {
         Ok(scene) => scene.into_iter().for_each(|scene| session.send(Request::Load(scene.into()))),
         Err(error) => return session.messages.push(Message::Refusal(error.to_string())),
     }
-    experiment.commands().for_each(|command| session.send(Request::Apply(command)));
+    experiment.commands().for_each(|command| session.send(Request::Demonstrate(command)));
     session.send(Request::PlayFor(experiment.pause_after));
 }
 

@@ -1,12 +1,14 @@
 //! Refusals, notices and a failed run, as cards on the picture that block nothing.
 
+use std::mem::discriminant;
 use std::time::{Duration, Instant};
 
 use eframe::egui::{Color32, Label, Rect, Stroke, Ui, UiBuilder, vec2};
 
+use super::recovery::Recovery;
 use super::session::Session;
 use super::{theme, widgets};
-use crate::engine::live::{Message, Request, Rescue};
+use crate::engine::live::{Kept, Message, Request};
 use crate::error::Error;
 
 const SHOWN_FOR: Duration = Duration::from_secs(10);
@@ -17,9 +19,11 @@ pub(super) struct Messages(Vec<(Message, Instant)>);
 
 impl Messages {
     /// A refusal replaces the last one, since a slider dragged too far brings one with every move.
+    /// So does word of work that was left, since only the last can be gone back to.
     pub fn push(&mut self, message: Message) {
         self.0.retain(|(old, _)| {
-            *old != message && !matches!((old, &message), (Message::Refusal(_), Message::Refusal(_)))
+            *old != message
+                && (discriminant(old) != discriminant(&message) || matches!(old, Message::Notice(_)))
         });
         if self.0.len() == MOST_SHOWN {
             self.0.remove(0);
@@ -28,23 +32,27 @@ impl Messages {
     }
 }
 
-pub(super) fn show(ui: &mut Ui, area: Rect, session: &mut Session) {
+pub(super) fn show(ui: &mut Ui, area: Rect, session: &mut Session, recovery: &mut Recovery) {
     let margin = vec2(((area.width() - 560.0) / 2.0).max(12.0), 12.0);
     let ui = &mut ui.new_child(UiBuilder::new().max_rect(area.shrink2(margin)));
     if session.status.loading {
         card(ui, "Loading…", theme::of(ui).accent, "", |_| {});
+    }
+    recovery.offer(ui, session);
+    if let Some(refusal) = widgets::take_refusal(ui) {
+        session.messages.push(Message::Refusal(refusal));
     }
     let stop = session.status.stop.clone();
     if let Some((cause, rescue)) = stop.as_ref().zip(session.status.rescue.clone()) {
         // They only repeat the cause.
         session.messages.0.retain(|(message, _)| matches!(message, Message::Notice(_)));
         card(ui, "The simulation cannot go on", theme::of(ui).failure, &cause.error.to_string(), |ui| {
-            ui.label(as_sentence(&rescue.as_ref().map_or_else(Error::to_string, Rescue::to_string)));
+            ui.label(as_sentence(&rescue.as_ref().map_or_else(Error::to_string, Kept::to_string)));
             let tip = "Start Mesoscope anew on the last keyframe; on the CPU if the GPU still fails";
             if let Ok(rescue) = rescue
-                && widgets::button(ui, &format!("Go on from step {}", rescue.step), tip)
+                && widgets::button(ui, &format!("Go on from step {}", rescue.label.step), tip)
             {
-                session.messages.push(Message::Notice(rescue.reopen().to_string()));
+                session.messages.push(Message::Notice(rescue.reopen(&session.compute).to_string()));
             }
         });
     } else if let Some(breakpoint) = stop.as_ref().filter(|stop| !stop.failed) {
@@ -54,15 +62,29 @@ pub(super) fn show(ui: &mut Ui, area: Rect, session: &mut Session) {
     } else if let Some(failure) = stop {
         card(ui, "The run stopped", theme::of(ui).failure, &failure.error.to_string(), |ui| {
             ui.weak("This is its last good state. Change a setting and play on, or start again.");
-            if widgets::button(ui, "Start again", "Reset the scene to its start and its own settings") {
-                session.send(Request::Reset);
-            }
+            ui.horizontal(|ui| {
+                let tip = "Go back to just before it (Ctrl+Z)";
+                if session.status.can_undo && widgets::button(ui, "Undo my last change", tip) {
+                    session.send(Request::Undo);
+                }
+                if widgets::button(ui, "Start again", "Reset the scene to its start and its own settings") {
+                    session.send(Request::Reset);
+                }
+            });
         });
     }
+    if session.is_answered() && session.status.left.is_none() && !session.status.loading {
+        session.messages.0.retain(|(message, _)| !matches!(message, Message::Left(_)));
+    }
+    let mut goes_back = false;
     session.messages.0.retain_mut(|(message, since)| {
         let area = match message {
             Message::Refusal(text) => card(ui, "Not changed", theme::of(ui).warning, text, |_| {}),
+            Message::NotSaved(text) => card(ui, "Not saved", theme::of(ui).failure, text, |_| {}),
             Message::Notice(text) => card(ui, "Note", theme::of(ui).accent, text, |_| {}),
+            Message::Left(text) => card(ui, "Unsaved work", theme::of(ui).accent, text, |ui| {
+                goes_back = widgets::button(ui, "Go back to it", "Later too, from the File menu");
+            }),
         };
         let pointed_at = ui.rect_contains_pointer(area);
         if pointed_at {
@@ -71,9 +93,18 @@ pub(super) fn show(ui: &mut Ui, area: Rect, session: &mut Session) {
         ui.ctx().request_repaint_after(SHOWN_FOR.saturating_sub(since.elapsed()));
         since.elapsed() < SHOWN_FOR && !(pointed_at && ui.input(|input| input.pointer.primary_clicked()))
     });
+    if goes_back {
+        session.send(Request::GoBack);
+    }
 }
 
-fn card(ui: &mut Ui, title: &str, colour: Color32, text: &str, more: impl FnOnce(&mut Ui)) -> Rect {
+pub(super) fn card(
+    ui: &mut Ui,
+    title: &str,
+    colour: Color32,
+    text: &str,
+    more: impl FnOnce(&mut Ui),
+) -> Rect {
     let card = theme::card(ui).stroke(Stroke::new(1.0, colour)).show(ui, |ui| {
         ui.set_width(ui.available_width());
         ui.label(widgets::strong(title).color(colour));

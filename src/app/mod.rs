@@ -16,6 +16,7 @@ mod path_field;
 mod picture;
 mod plots;
 mod preferences;
+mod recovery;
 mod session;
 mod sweep;
 #[cfg(test)]
@@ -32,7 +33,7 @@ pub(crate) use window::open_window;
 
 use std::sync::Arc;
 
-use eframe::egui::{self, CentralPanel, Context, Panel, ScrollArea, Ui};
+use eframe::egui::{self, CentralPanel, Context, Event, Panel, ScrollArea, Ui};
 
 use crate::engine::live::Start;
 use crate::error::Result;
@@ -69,6 +70,7 @@ struct App {
     gallery: gallery::Gallery,
     export: export::ExportWindow,
     files: files::Files,
+    recovery: recovery::Recovery,
     particles: particles::ParticlePanel,
     lattice: lattice::LatticePanel,
     debug: debug::DebugPanel,
@@ -84,6 +86,7 @@ impl App {
         theme::install(&creation.egui_ctx);
         let graphics = creation.wgpu_render_state.clone().expect("eframe was built to draw with wgpu");
         render::share(&graphics.device, &start.compute);
+        let refuge = start.refuge.clone();
         let session = Session::new(start, creation.egui_ctx.clone())?;
         let mut units = units::Units::default();
         units.fit(&session.status.frame);
@@ -100,6 +103,7 @@ impl App {
             lesson: Default::default(),
             gallery: gallery::Gallery::new(&creation.egui_ctx),
             files: Default::default(),
+            recovery: recovery::Recovery::new(refuge),
             export: Default::default(),
             debug: Default::default(),
             stage: Default::default(),
@@ -123,7 +127,10 @@ impl App {
             ],
         );
         ScrollArea::vertical().id_salt(self.tab).auto_shrink(false).show(ui, |ui| match self.tab {
-            Tab::Scenes => self.gallery.show(ui, &mut self.session),
+            Tab::Scenes => {
+                self.recovery.last_run(ui, &mut self.session);
+                self.gallery.show(ui, &mut self.session);
+            }
             Tab::Lesson => self.lesson.show(ui, &mut self.session, false),
             Tab::Sweep => self.sweep.show(ui, &mut self.session),
             Tab::Debug => self.debug.show(ui, &mut self.session),
@@ -221,6 +228,10 @@ impl App {
 }
 
 impl eframe::App for App {
+    fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
+        self.recovery.follow_closing(context, &mut self.session);
+    }
+
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let dragging_a_control = ui.ctx().dragged_id().is_some_and(|id| id != viewport::id());
         let (lesson, run) = (self.session.status.scene.original(), self.session.status.run);
@@ -239,6 +250,7 @@ impl eframe::App for App {
             self.lesson = Default::default();
         }
         self.trimmer.tick();
+        self.session.edit_has_ended |= ui.input(|input| input.events.iter().any(is_press));
         self.follow_keys(ui.ctx());
         self.units.publish(ui.ctx(), &self.session.status.frame);
 
@@ -258,12 +270,22 @@ impl eframe::App for App {
                 self.stage.ring_culprit(ui, area, &self.viewport, &status);
                 area = self.tools.show(ui, area, &mut self.viewport.camera, &mut self.session);
             }
-            messages::show(ui, area, &mut self.session);
+            messages::show(ui, area, &mut self.session, &mut self.recovery);
         });
         self.particles.show_windows(ui.ctx(), &mut self.session);
+        if self.recovery.ask(ui.ctx()) {
+            self.files.ask(path_field::Purpose::Save, &self.session);
+        }
         self.files.show(ui.ctx(), &mut self.session);
         self.export.show(ui.ctx(), &mut self.session, &self.viewport.camera);
         help::show(ui.ctx(), &mut self.shows_help);
         self.session.commit();
     }
+}
+
+fn is_press(event: &Event) -> bool {
+    matches!(
+        event,
+        Event::PointerButton { pressed: true, .. } | Event::Key { pressed: true, repeat: false, .. }
+    )
 }

@@ -9,7 +9,7 @@ use eframe::egui::Context;
 
 use super::messages::Messages;
 use crate::compute::Compute;
-use crate::engine::live::{History, Live, Message, Request, Start, Status};
+use crate::engine::live::{History, Kept, Live, Message, Request, Start, Status};
 use crate::error::Result;
 use crate::scene::{Action, Command, Scene, Settings};
 
@@ -22,6 +22,8 @@ pub(super) struct Session {
     /// The draft when it was last sent. Only what differs from this is an edit, so keys that the
     /// model moves by itself are never set back to what an old frame said.
     sent: Settings,
+    /// Whether a button or a key has gone down since the last command.
+    pub edit_has_ended: bool,
     pub compute: Compute,
     pub device: String,
     pub messages: Messages,
@@ -30,7 +32,7 @@ pub(super) struct Session {
 impl Session {
     /// Starts playing.
     pub fn new(start: Start, context: Context) -> Result<Self> {
-        let compute = start.compute.clone();
+        let (compute, plays) = (start.compute.clone(), start.plays());
         let wake = move || {
             if !super::failure::is_abandoned() {
                 context.request_repaint();
@@ -38,12 +40,21 @@ impl Session {
         };
         let mut live = Live::new(start, wake)?;
         let status = live.status();
-        if status.scene.starts_playing() {
+        if plays {
             live.send(Request::Play);
         }
         let draft = Settings::clone(&status.frame.settings);
         let (live, device) = (Arc::new(Mutex::new(live)), compute.device());
-        Ok(Self { live, status, sent: draft.clone(), draft, compute, device, messages: Messages::default() })
+        Ok(Self {
+            live,
+            status,
+            sent: draft.clone(),
+            draft,
+            edit_has_ended: false,
+            compute,
+            device,
+            messages: Messages::default(),
+        })
     }
 
     fn live(&self) -> MutexGuard<'_, Live> {
@@ -81,7 +92,7 @@ impl Session {
     pub fn commit(&mut self) {
         if self.draft != self.sent {
             if let Some(command) = Command::between(&self.sent, &self.draft) {
-                self.live().send(Request::Apply(command));
+                self.pass_on(Request::Apply(command));
             }
             self.sent.clone_from(&self.draft);
         }
@@ -89,7 +100,24 @@ impl Session {
 
     pub fn send(&mut self, request: Request) {
         self.commit();
+        self.pass_on(request);
+    }
+
+    fn pass_on(&mut self, request: Request) {
+        if matches!(request, Request::Apply(_)) && std::mem::take(&mut self.edit_has_ended) {
+            self.live().send(Request::EndEdit);
+        }
         self.live().send(request);
+    }
+
+    /// Waits until the run is in the refuge. It fails only if unsaved work could not be kept.
+    pub fn close(&mut self) -> Result<Option<Kept>> {
+        self.commit();
+        self.live().close()
+    }
+
+    pub fn title(&self) -> &str {
+        if self.draft.title.is_empty() { &self.status.scene.name } else { &self.draft.title }
     }
 
     pub fn act(&mut self, action: Action) {

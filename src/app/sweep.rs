@@ -8,7 +8,7 @@ use super::session::Session;
 use super::units::{Quantity, Units};
 use super::widgets::{button, check, group, logarithmic, row, section, short};
 use super::{plots, theme};
-use crate::engine::live::{Message, Request};
+use crate::engine::live::Request;
 use crate::engine::sweep::{FORMATS, Report};
 use crate::scene::Settings;
 use crate::scene::nematic::Method;
@@ -111,10 +111,7 @@ impl SweepPanel {
                 "A .csv holds all readings with their errors, and an .svg this plot, in reduced units",
             ) || (entered && !exists)
             {
-                session.messages.push(match report.save(&self.file.path(), &reading) {
-                    Ok(()) => Message::Notice(format!("Saved {}", self.file.path().display())),
-                    Err(error) => Message::Refusal(error.to_string()),
-                });
+                session.send(Request::SaveSweep(self.file.path(), reading.clone()));
             }
         });
     }

@@ -51,5 +51,5 @@ fn run_from(session: &mut Session, frame: u64) {
     }
     let scene = &session.status.scene;
     let scene = scene.with_settings(&scene.name, settings);
-    session.send(Request::Load(scene.into()));
+    session.send(Request::LoadUnsaved(scene.into()));
 }

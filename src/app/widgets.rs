@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use eframe::egui::emath::Numeric;
 use eframe::egui::{
-    Align, Button, CollapsingHeader, ComboBox, DragValue, Key, Label, Layout, Response, RichText, Slider,
+    Align, Button, CollapsingHeader, ComboBox, DragValue, Id, Key, Label, Layout, Response, RichText, Slider,
     SliderClamping, TextEdit, Ui, UiBuilder, vec2,
 };
 
@@ -19,20 +19,34 @@ const LABEL_WIDTH: f32 = 104.0;
 const NUMBER_WIDTH: f32 = 62.0;
 /// What a physical unit adds to the width of a number.
 const SYMBOL_WIDTH: f32 = 38.0;
+const REFUSAL: &str = "refusal of a control";
 
-/// The reach of a slider. A typed value may lie beyond it.
+/// The reach of a slider. A typed value may lie beyond it, up to its limits.
 #[derive(Clone)]
 pub(super) struct Span {
     range: RangeInclusive<f64>,
     logarithmic: bool,
+    limits: Option<(RangeInclusive<f64>, &'static str)>,
+}
+
+impl Span {
+    /// Refuses a value that would wreck the state, for this reason.
+    pub fn within(self, limits: RangeInclusive<f64>, reason: &'static str) -> Self {
+        Self { limits: Some((limits, reason)), ..self }
+    }
+}
+
+/// Why a control has just refused a value.
+pub(super) fn take_refusal(ui: &Ui) -> Option<String> {
+    ui.data_mut(|data| data.remove_temp(Id::unique(REFUSAL)))
 }
 
 pub(super) fn linear(from: f64, to: f64) -> Span {
-    Span { range: from..=to, logarithmic: false }
+    Span { range: from..=to, logarithmic: false, limits: None }
 }
 
 pub(super) fn logarithmic(from: f64, to: f64) -> Span {
-    Span { range: from..=to, logarithmic: true }
+    Span { range: from..=to, logarithmic: true, limits: None }
 }
 
 /// A control's label and tooltip.
@@ -136,6 +150,18 @@ impl Row<'_> {
         }
         let number = self.field(ui, value, speed, self.number_width(ui)).accessible_name(self.label);
         self.explain(number, self.tip, value.to_f64());
+        if let Some((limits, reason)) = span.limits {
+            // A scene may begin beyond them, and can then come nearer.
+            let (low, high) = (limits.start().min(before.to_f64()), limits.end().max(before.to_f64()));
+            if !(low..=high).contains(&value.to_f64()) {
+                let unit = Units::of(ui).converting(self.quantity).unwrap_or(Unit::NONE);
+                let (bound, limit) =
+                    if value.to_f64() > high { ("at most", high) } else { ("at least", low) };
+                let refusal = format!("{} can be {bound} {} here: {reason}.", self.label, unit.text(limit));
+                ui.data_mut(|data| data.insert_temp(Id::unique(REFUSAL), refusal));
+                *value = before;
+            }
+        }
         *value != before
     }
 

@@ -1,19 +1,25 @@
 //! The app in a window of the desktop, and what only a real window has.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::Duration;
 
-use eframe::egui::{Ui, ViewportBuilder, Visuals};
+use eframe::egui::{Context, Ui, ViewportBuilder, ViewportCommand, Visuals};
 use eframe::egui_wgpu::WgpuSetupCreateNew;
 
 use super::App;
 use super::failure::{Watch, mend_surface};
 use super::preferences::Preferences;
-use crate::engine::live::Start;
-use crate::error::{Error, Result};
+use crate::engine::live::{Kept, Live, Start};
+use crate::error::{Error, INTERRUPTED, Result};
 use crate::render;
 
-/// Shows a simulation until the window is closed.
-pub(crate) fn open_window(start: Start, with_gallery: bool) -> Result<()> {
+const NAME: &str = "Mesoscope";
+/// How long a window may take to follow a signal.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// Shows a simulation until the window is closed, or until `wait_for_signal` returns.
+pub(crate) fn open_window(start: Start, with_gallery: bool, wait_for_signal: fn()) -> Result<()> {
     let icon =
         eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")).expect("a PNG file");
     let viewport = ViewportBuilder::default()
@@ -30,13 +36,42 @@ pub(crate) fn open_window(start: Start, with_gallery: bool) -> Result<()> {
         let (mut app, preferences) = (App::new(creation, start, with_gallery)?, Preferences::load());
         preferences.apply(&creation.egui_ctx, &mut app.units);
         let watch = Watch::start(app.viewport.device(), app.session.run());
-        Ok(Box::new(Window { app, preferences, watch }))
+        let (context, run) = (creation.egui_ctx.clone(), app.session.run());
+        std::thread::spawn(move || {
+            wait_for_signal();
+            close_from_outside(&context, &run);
+        });
+        Ok(Box::new(Window { app, preferences, watch, title: NAME.into() }))
     });
-    eframe::run_native("Mesoscope", options, create).map_err(|error| match error {
+    eframe::run_native(NAME, options, create).map_err(|error| match error {
         eframe::Error::Wgpu(cause) => render::no_adapter(cause),
         eframe::Error::AppCreation(cause) => Error::run(cause),
         cause => no_display(&cause.to_string()),
     })
+}
+
+/// A window that draws no frames, as a hidden one may, does not hear that it is to close.
+fn close_from_outside(context: &Context, run: &Weak<Mutex<Live>>) {
+    context.send_viewport_cmd(ViewportCommand::Close);
+    std::thread::sleep(PATIENCE);
+    if let Some(run) = run.upgrade() {
+        tell_of_closing(run.lock().unwrap_or_else(PoisonError::into_inner).close());
+        // SAFETY: it only ends the process, and runs no exit handler of a library that the window is in.
+        unsafe { libc::_exit(INTERRUPTED.into()) }
+    }
+}
+
+fn tell_of_closing(kept: Result<Option<Kept>>) {
+    use std::io::Write as _;
+    static IS_TOLD: AtomicBool = AtomicBool::new(false);
+    let line = match kept {
+        Ok(None) => return,
+        Ok(Some(kept)) => format!("note: your work is kept: {kept}"),
+        Err(error) => format!("note: your work could not be kept: {error}"),
+    };
+    if !IS_TOLD.swap(true, Relaxed) {
+        let _ = writeln!(std::io::stderr(), "{line}");
+    }
 }
 
 fn no_display(cause: &str) -> Error {
@@ -55,6 +90,7 @@ struct Window {
     app: App,
     preferences: Preferences,
     watch: Watch,
+    title: String,
 }
 
 impl eframe::App for Window {
@@ -63,9 +99,24 @@ impl eframe::App for Window {
         visuals.window_stroke.color.to_normalized_gamma_f32()
     }
 
+    fn logic(&mut self, context: &Context, frame: &mut eframe::Frame) {
+        self.app.logic(context, frame);
+    }
+
+    fn on_exit(&mut self) {
+        tell_of_closing(self.app.session.close());
+    }
+
     fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
         self.watch.check(ui.ctx(), &mut self.app.session.messages);
         self.app.ui(ui, frame);
         self.preferences.follow(ui.ctx(), &self.app.units);
+        let session = &self.app.session;
+        let title =
+            if session.status.unsaved { format!("*{} - {NAME}", session.title()) } else { NAME.into() };
+        if title != self.title {
+            ui.ctx().send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
     }
 }

@@ -18,10 +18,19 @@ pub(super) struct Arguments {
 
 #[cfg(feature = "gui")]
 pub(super) fn open(arguments: &Arguments) -> Result<()> {
+    use super::interrupt;
+    use crate::engine::live::{Refuge, Start};
+
     let scene = arguments.changes.load(arguments.scene.as_deref().unwrap_or("melt".as_ref()))?;
     let compute = arguments.compute.select_for(&scene)?;
-    let start = crate::engine::live::Start::new(scene, compute, arguments.compute.precision)?;
-    crate::app::open_window(start, arguments.scene.is_none())
+    let start =
+        Start { refuge: Refuge::of_user(), ..Start::new(scene, compute, arguments.compute.precision)? };
+    interrupt::catch()?;
+    crate::app::open_window(start, arguments.scene.is_none(), interrupt::wait)?;
+    match interrupt::has_come() {
+        true => Err(crate::error::Error::interruption("the window was closed by a signal")),
+        false => Ok(()),
+    }
 }
 
 #[cfg(not(feature = "gui"))]

@@ -3,15 +3,17 @@
 //! Requests go in through a channel. What comes out lies under one lock, which either side holds
 //! only to copy or swap.
 
+mod edits;
 mod history;
 mod pacing;
+mod refuge;
 mod rescue;
 #[cfg(test)]
 mod tests;
 mod worker;
 
 pub(crate) use history::History;
-pub(crate) use rescue::Rescue;
+pub(crate) use refuge::{Kept, Refuge};
 
 use std::path::PathBuf;
 use std::sync::mpsc::{Sender, channel};
@@ -33,7 +35,17 @@ use crate::scene::{Command, Scene};
 
 /// What the window can ask for.
 pub(crate) enum Request {
+    /// A command of the user's own.
     Apply(Command),
+    /// The command of a lesson's button, which is no work to be kept.
+    Demonstrate(Command),
+    /// Parts the commands of one click, drag or key from those of the next.
+    EndEdit,
+    /// Pauses just before the last edit, and takes it back. Without one, it is [`Self::GoBack`].
+    Undo,
+    Redo,
+    /// Returns to the run that a reset or another scene has replaced.
+    GoBack,
     Play,
     /// Plays, and pauses after so many steps if it is given any.
     PlayFor(Option<u64>),
@@ -44,6 +56,8 @@ pub(crate) enum Request {
     Reset,
     /// Starts another scene. If that fails, the present one goes on.
     Load(Box<Scene>),
+    /// The same for a scene that was put together in the window, and so is in no file.
+    LoadUnsaved(Box<Scene>),
     /// Times these rungs one after another, in place of any that still wait.
     Race(Vec<Rung>),
     /// Pauses, and goes to this step of the timeline.
@@ -51,6 +65,8 @@ pub(crate) enum Request {
     /// Writes the present state; the extension picks the format.
     Save(PathBuf),
     SaveRecording(PathBuf),
+    /// With the reading that a plot is to show.
+    SaveSweep(PathBuf, String),
     /// Has the doctor look at the last so many steps; `None` sends the doctor away.
     Diagnose(Option<u64>),
     /// Forks a twin from the present step, or drops it.
@@ -62,7 +78,9 @@ pub(crate) enum Request {
     /// Sends back a copy of the run, to go on elsewhere.
     Branch(Sender<Result<Timeline>>),
     /// Saves what can be saved, for a window that cannot go on.
-    Rescue(Sender<Result<Rescue>>),
+    Rescue(Sender<Result<Kept>>),
+    /// Pauses, and leaves the run in the refuge. Sends back what was kept of unsaved work.
+    Close(Sender<Result<Option<Kept>>>),
     #[cfg(test)]
     BreakDown,
 }
@@ -83,7 +101,13 @@ pub(crate) struct Status {
     /// Why the run stopped. The frame holds its last good state.
     pub stop: Option<Stop>,
     /// What has been saved, once the reason in `stop` has ended the simulation's thread.
-    pub rescue: Option<Result<Rescue>>,
+    pub rescue: Option<Result<Kept>>,
+    /// Whether the run has edits or results that no file of the user's holds.
+    pub unsaved: bool,
+    pub can_undo: bool,
+    pub can_redo: bool,
+    /// The title of the run to go back to.
+    pub left: Option<String>,
     /// The latest step of the timeline, and the commands on it.
     pub end: u64,
     pub marks: Arc<[(u64, Command)]>,
@@ -113,6 +137,9 @@ pub(crate) struct Race {
 pub(crate) enum Message {
     Notice(String),
     Refusal(String),
+    NotSaved(String),
+    /// Unsaved work has been left, and one can go back to it.
+    Left(String),
 }
 
 /// A simulation that is ready to go live, and what it takes to start another like it.
@@ -121,22 +148,31 @@ pub(crate) struct Start {
     pub simulation: Simulation,
     pub compute: Compute,
     pub precision: Option<Precision>,
-    /// The folder for a [`Rescue`].
-    pub refuge: PathBuf,
+    /// Without a folder at first, so that only the real window writes to the user's.
+    pub refuge: Refuge,
 }
 
 impl Start {
     pub fn new(scene: Scene, compute: Compute, precision: Option<Precision>) -> Result<Self> {
         let scene = scene.for_window();
-        let refuge = dirs::data_local_dir().unwrap_or_else(std::env::temp_dir).join("mesoscope");
         Ok(Self {
             simulation: Simulation::on(&scene, &compute, precision)?,
             scene,
             compute,
             precision,
-            refuge,
+            refuge: Refuge::default(),
         })
     }
+
+    /// What was saved waits, so that it can be seen.
+    pub fn plays(&self) -> bool {
+        self.scene.starts_playing() && saved_step(&self.scene).is_none()
+    }
+}
+
+/// The step that a scene was saved at in the window, and that it is replayed up to on opening.
+fn saved_step(scene: &Scene) -> Option<u64> {
+    scene.settings.recorded.as_ref()?.step
 }
 
 struct Published {
@@ -178,9 +214,13 @@ impl Live {
             precision: start.simulation.precision(),
             stop: None,
             rescue: None,
+            unsaved: false,
+            can_undo: false,
+            can_redo: false,
+            left: None,
             end: 0,
             marks: Arc::default(),
-            seeking: None,
+            seeking: saved_step(&start.scene),
             diagnosis: None,
             twin: None,
             inspection: None,
@@ -217,7 +257,7 @@ impl Live {
     }
 
     /// Waits until the run has been saved as a checkpoint: its present, or else its last keyframe.
-    pub fn rescue(&mut self) -> Result<Rescue> {
+    pub fn rescue(&mut self) -> Result<Kept> {
         let (sender, answer) = channel();
         self.send(Request::Rescue(sender));
         answer.recv().unwrap_or_else(|_| {
@@ -225,6 +265,14 @@ impl Live {
             self.end();
             self.status().rescue.unwrap_or_else(|| Err(Error::run("nothing of the run could be saved")))
         })
+    }
+
+    /// Waits until the run is in the refuge. It fails only if unsaved work could not be kept.
+    pub fn close(&mut self) -> Result<Option<Kept>> {
+        let (sender, answer) = channel();
+        self.send(Request::Close(sender));
+        // A thread that has ended has saved what it could.
+        answer.recv().unwrap_or(Ok(None))
     }
 
     fn end(&mut self) {

@@ -2,6 +2,7 @@
 //!
 //! Runs are reproducible, so any earlier step is a copy from before it and a replay from there.
 
+mod inputs;
 mod keyframes;
 mod recording;
 #[cfg(test)]
@@ -17,6 +18,7 @@ use super::Simulation;
 use crate::error::Result;
 use crate::model::Progress;
 use crate::scene::{Command, Settings};
+use inputs::Inputs;
 use keyframes::Keyframes;
 use watch::Watch;
 
@@ -27,9 +29,19 @@ pub(crate) struct Timeline {
     /// How many of them the present has had. After a rewind, the others lie ahead.
     applied: usize,
     keyframes: Keyframes,
+    inputs: Inputs,
     /// The latest step reached.
     end: u64,
     watch: Watch,
+}
+
+/// What comes after the first so many commands of a timeline.
+pub(crate) struct Future {
+    after: usize,
+    commands: Vec<(u64, Command)>,
+    /// That of the present.
+    pub step: u64,
+    end: u64,
 }
 
 impl Timeline {
@@ -39,6 +51,7 @@ impl Timeline {
         let (keyframes, watch) = (Keyframes::new(keeps_keyframes), Watch::default());
         Self {
             end: simulation.step(),
+            inputs: Inputs::of(&simulation),
             present: simulation,
             journal: Vec::new(),
             applied: 0,
@@ -58,6 +71,11 @@ impl Timeline {
 
     pub fn end(&self) -> u64 {
         self.present.frames().map_or(self.end, |frames| frames - 1)
+    }
+
+    /// How many commands the present has had.
+    pub fn applied(&self) -> usize {
+        self.applied
     }
 
     /// The commands given and the scene's events up to the end, by step.
@@ -98,6 +116,35 @@ impl Timeline {
             self.watch = Watch::default();
         }
         Ok(())
+    }
+
+    /// The future that ends just before the command with this index.
+    pub fn without_commands_from(&self, index: usize) -> Future {
+        let (step, _) = self.journal[index];
+        Future { after: index, commands: Vec::new(), step, end: step }
+    }
+
+    /// Takes on another future, and returns the old one. It goes back to where they part, or to a
+    /// copy before that; [`Self::replay_towards`] covers the rest.
+    pub fn exchange(&mut self, new: Future) -> Result<Future> {
+        let commands = self.journal.split_off(new.after);
+        let old = Future { after: new.after, commands, step: self.present.step(), end: self.end };
+        let firsts = old.commands.first().into_iter().chain(new.commands.first());
+        let parting = firsts.fold(new.step, |least, (step, _)| least.min(*step));
+        self.keyframes.drop_after(parting, new.after);
+        self.journal.extend(new.commands);
+        if let Err(error) = self.restore(parting) {
+            self.journal.splice(old.after.., old.commands);
+            return Err(error);
+        }
+        self.end = new.end;
+        self.watch = Watch::default();
+        Ok(old)
+    }
+
+    /// Frees their memory. Going back then replays from the start.
+    pub fn drop_keyframes(&mut self) {
+        self.keyframes = Keyframes::new(self.present.frames().is_none());
     }
 
     /// Like [`Simulation::advance_towards`]. A run that blows up or meets a breakpoint goes back to
@@ -171,7 +218,10 @@ impl Timeline {
     fn copy_until(&self, step: u64) -> Result<(Simulation, usize)> {
         match self.keyframes.latest_until(step) {
             Some((copy, applied)) => Ok((copy.fork(None)?, applied)),
-            None => Ok((self.present.restarted()?, 0)),
+            None => {
+                self.inputs.require_unchanged("the run cannot go back that far")?;
+                Ok((self.present.restarted()?, 0))
+            }
         }
     }
 

@@ -165,6 +165,39 @@ fn xvfb_the_theme_and_the_units_outlast_the_window() {
 }
 
 #[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn xvfb_an_edit_outlasts_a_quit_a_signal_and_a_kill() {
+    for signal in [None, Some(libc::SIGTERM), Some(libc::SIGKILL)] {
+        let screen = Screen::start();
+        let window = screen.open(screen.program().args(SMALL));
+        // The last tool reverses time.
+        screen.xdotool("key space key 8 search --sync --name ^\\*.*Mesoscope$");
+        let runs =
+            || screen.folder.path().join("mesoscope/recovery").read_dir().into_iter().flatten().flatten();
+        let has_edit = |run: &std::fs::DirEntry| {
+            std::fs::read_to_string(run.path().join("label.toml"))
+                .is_ok_and(|it| it.contains("unsaved = true"))
+        };
+        if signal == Some(libc::SIGKILL) {
+            wait_until("it is on the disk", || runs().any(|run| has_edit(&run)));
+        }
+        match signal {
+            // SAFETY: the process is our own child, which has not been waited for.
+            Some(signal) => assert_eq!(unsafe { libc::kill(window.0.id() as i32, signal) }, 0),
+            None => screen.xdotool("key ctrl+q"),
+        }
+        let output = window.wait_for_end();
+        let (errors, path) = (String::from_utf8_lossy(&output.stderr), runs().find(has_edit).unwrap().path());
+        let path = path.join("state.ckpt");
+        if signal != Some(libc::SIGKILL) {
+            assert_eq!(output.status.code(), Some(signal.map_or(0, |_| 130)), "{errors}");
+            assert!(errors.contains(&format!("`mesoscope {}` goes on", path.display())), "{errors}");
+        }
+        assert!(program().arg("run").arg(path).args(["--steps", "0"]).output().unwrap().status.success());
+    }
+}
+
+#[test]
 #[ignore = "needs Xvfb"]
 fn xvfb_without_an_adapter_it_says_what_to_install() {
     let screen = Screen::start();

@@ -64,7 +64,8 @@ impl NewStart {
         recipe.edit(ui, !session.draft.object.is_empty());
         if button(ui, "Start from these", "Restart with this lattice, keeping the constants and the fields") {
             let settings = recipe.applied_to(&session.draft, picture.size);
-            session.send(Request::Load(session.status.scene.with_settings("new start", settings).into()));
+            session
+                .send(Request::LoadUnsaved(session.status.scene.with_settings("new start", settings).into()));
         }
     }
 }

@@ -5,7 +5,7 @@ use glam::{DVec3, UVec3, Vec3};
 
 use super::AXES;
 use crate::app::units::{Quantity, Units};
-use crate::app::widgets::{button, check, linear, logarithmic, row};
+use crate::app::widgets::{Span, button, check, linear, logarithmic, row};
 use crate::frame::LatticePicture;
 use crate::scene::Settings;
 use crate::scene::nematic::{Anchoring, Object, Shape};
@@ -169,22 +169,28 @@ fn body(ui: &mut Ui, object: &mut Object, picture: &LatticePicture) {
     }
     let Some(shape) = object.shape else { return };
     let (side, radius) = (shortest_side(picture), object.radius.unwrap_or(1.0));
+    // The field under an object is gone for good, so none may swallow the lattice by a slip.
+    let half = 0.5 * f64::from(picture.size.into_iter().fold(1, u32::max));
+    let fitting = |span: Span| span.within(0.0..=half, "a larger object would not fit in the lattice");
     if shape == Shape::Wall {
-        row("Thickness", "In layers of sites").slider(ui, &mut object.thickness, linear(1.0, 10.0));
+        let across = picture.size[DVec3::from(object.axis).abs().max_position()];
+        let most = (0.5 * f64::from(across)).floor().max(1.0);
+        let span =
+            linear(1.0, most.clamp(2.0, 10.0)).within(0.0..=most, "the wall would fill most of the lattice");
+        row("Thickness", "In layers of sites").slider(ui, &mut object.thickness, span);
     } else {
-        row("Radius", "In sites").unit(Quantity::Length).slider_or(
-            ui,
-            &mut object.radius,
-            radius,
-            linear(1.5, side / 2.0),
-        );
+        let span = match is_container(Some(shape)) {
+            true => linear(1.5, side / 2.0).within(1.5..=f64::INFINITY, "hardly any liquid would be left"),
+            false => fitting(linear(1.5, side / 2.0)),
+        };
+        row("Radius", "In sites").unit(Quantity::Length).slider_or(ui, &mut object.radius, radius, span);
     }
     match shape {
         Shape::Torus => row("Tube radius", "In sites").unit(Quantity::Length).slider_or(
             ui,
             &mut object.tube_radius,
             radius / 3.0,
-            linear(1.0, radius),
+            fitting(linear(1.0, radius)),
         ),
         Shape::Spherocylinder => row("Length", "Between the centres of the caps")
             .unit(Quantity::Length)

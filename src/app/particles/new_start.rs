@@ -48,7 +48,7 @@ impl NewStart {
             "Restart with these particles, keeping the potential and the dynamics",
         ) {
             let scene = session.status.scene.with_settings("new start", recipe.applied_to(&session.draft));
-            session.send(Request::Load(scene.into()));
+            session.send(Request::LoadUnsaved(scene.into()));
         }
     }
 }

@@ -6,6 +6,7 @@ use eframe::egui_wgpu::{WgpuSetup, WgpuSetupCreateNew};
 
 use super::*;
 use crate::cuda::Gpu;
+use crate::engine::live::Refuge;
 use crate::scene::builtin_names;
 use crate::testing::{again_with, assert_passes, task};
 
@@ -21,7 +22,8 @@ fn fastest_adapter() -> WgpuSetup {
 
 fn assert_offers_a_way_on(compute: Compute, graphics: WgpuSetup, cause: &str) {
     let folder = tempfile::tempdir().unwrap();
-    let mut driver = Driver::around(Start { refuge: folder.path().into(), ..melt_on(compute) }, graphics);
+    let mut driver =
+        Driver::around(Start { refuge: Refuge::at(folder.path()), ..melt_on(compute) }, graphics);
     driver.0.render().unwrap();
     driver.0.state_mut().session.send(Request::BreakDown);
     driver.until(|status| status.rescue.is_some());

@@ -23,17 +23,17 @@ impl DroppedFile for Dropped {
 }
 
 impl Driver {
-    fn shortcut(&mut self, key: Key) {
+    pub(super) fn shortcut(&mut self, key: Key) {
         self.0.key_press_modifiers(Modifiers::COMMAND, key);
         self.settle();
     }
 
-    fn request(&mut self, request: Request) {
+    pub(super) fn request(&mut self, request: Request) {
         self.0.state_mut().session.send(request);
         self.settle();
     }
 
-    fn drop_files(&mut self, paths: &[PathBuf]) {
+    pub(super) fn drop_files(&mut self, paths: &[PathBuf]) {
         self.0.input_mut().dropped_files =
             paths.iter().map(|path| Arc::new(Dropped(path.clone())) as _).collect();
         self.settle();

@@ -10,6 +10,7 @@ mod teaching;
 mod tools;
 mod trajectory;
 mod window;
+mod work;
 
 use eframe::egui::accesskit::Role;
 use eframe::egui::{Key, Modifiers};
@@ -34,14 +35,17 @@ impl Driver {
     }
 
     fn around(start: Start, graphics: eframe::egui_wgpu::WgpuSetup) -> Self {
+        Self::after(start, graphics, vec![Request::Pause, Request::Reset])
+    }
+
+    fn after(start: Start, graphics: eframe::egui_wgpu::WgpuSetup, requests: Vec<Request>) -> Self {
         // Tall enough for every section to be open without scrolling, yet with little to draw.
         let builder =
             Harness::builder().with_size([1120.0, 2000.0]).with_pixels_per_point(0.25).wgpu_setup(graphics);
         let mut driver = Self(builder.build_eframe(|creation| {
             let mut app = App::new(creation, start, false).unwrap();
             creation.egui_ctx.all_styles_mut(|style| style.animation_time = 0.0);
-            app.session.send(Request::Pause);
-            app.session.send(Request::Reset);
+            requests.into_iter().for_each(|request| app.session.send(request));
             app
         }));
         driver.settle();

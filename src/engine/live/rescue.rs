@@ -1,51 +1,56 @@
-//! What is left of a run when its device fails.
+//! What is left of a run when its window ends, or its device fails.
 //!
 //! After a fault, CUDA refuses all work until the process ends, and the timeline's keyframes are
 //! gone with the device's memory. So one keyframe is kept in main memory, as a checkpoint's bytes.
+//! Now and then it also goes to the [`Refuge`], where it outlasts a crash.
 
-use std::fmt;
 use std::os::unix::process::CommandExt as _;
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
+use super::refuge::{Kept, Label, Refuge, Slot};
 use crate::compute::Compute;
 use crate::engine::Simulation;
+use crate::engine::sweep::Report;
 use crate::engine::timeline::MOST_BYTES;
 use crate::error::{Error, Result};
 use crate::formats::output::{write_failed, write_file};
 use crate::memory::Room;
 
 const SPACING: Duration = Duration::from_secs(2);
+const SPACING_ON_DISK: Duration = Duration::from_secs(5);
+/// On average, so that a window left running does not wear a disk out.
+const BYTES_PER_SECOND: f64 = 1e6;
 /// Making the keyframe takes at most one part in this many of the time, on a thread of its own.
 const RUNNING_PER_KEEPING: u32 = 50;
 
-/// A checkpoint that a failed window has left behind.
-#[derive(Clone, Debug)]
-pub(crate) struct Rescue {
-    pub path: PathBuf,
-    pub step: u64,
-    /// The number of the CUDA device.
-    device: usize,
-}
-
-impl Rescue {
+impl Kept {
     /// Becomes a new Mesoscope with a window on the checkpoint. It returns only if that fails.
-    pub fn reopen(&self) -> Error {
+    pub fn reopen(&self, compute: &Compute) -> Error {
+        let device = if let Compute::Cuda(gpu) = compute { gpu.ordinal() } else { 0 };
         let error = match std::env::current_exe() {
-            Ok(program) => {
-                Command::new(program).arg(&self.path).arg(format!("--device={}", self.device)).exec()
-            }
+            Ok(program) => Command::new(program).arg(&self.path).arg(format!("--device={device}")).exec(),
             Err(error) => error,
         };
         Error::run(format!("Mesoscope could not start again ({error}); {self}"))
     }
 }
 
-impl fmt::Display for Rescue {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "step {} was saved; `mesoscope {}` goes on from there", self.step, self.path.display())
+/// What goes to the refuge beside a checkpoint.
+#[derive(Clone)]
+pub(super) struct Particulars {
+    pub label: Label,
+    pub sweep: Option<Arc<Report>>,
+    /// Tells states of one step apart.
+    pub revision: u64,
+}
+
+impl Particulars {
+    fn version(&self) -> (u64, u64) {
+        (self.label.step, self.revision)
     }
 }
 
@@ -55,68 +60,155 @@ struct Keyframe {
 }
 
 impl Keyframe {
-    fn of(simulation: &mut Simulation) -> Result<Self> {
-        Ok(Self { step: simulation.step(), checkpoint: simulation.checkpoint()? })
+    fn write(&self, path: &Path) -> Result<()> {
+        write_file(path, |file| file.write_all(&self.checkpoint))
     }
 }
 
-pub(super) struct Reserve {
-    /// Where a rescue is written.
-    folder: PathBuf,
-    latest: Option<Keyframe>,
-    /// Gives the next keyframe, and when the one after it is due.
-    making: Option<JoinHandle<(Option<Keyframe>, Instant)>>,
+/// What the thread that makes a keyframe gives back.
+struct Made {
+    keyframe: Option<Keyframe>,
+    /// When the next is due.
     due: Instant,
+    /// If it was to go to the disk: how that went, and when the next may.
+    written: Option<(Result<()>, Instant)>,
+}
+
+pub(super) struct Reserve {
+    pub refuge: Refuge,
+    slot: Option<Arc<Slot>>,
+    latest: Option<Keyframe>,
+    making: Option<JoinHandle<Made>>,
+    due: Instant,
+    due_on_disk: Instant,
+    /// The version that last set out for the disk.
+    written: Option<(u64, u64)>,
+    /// Why that did not arrive.
+    pub failure: Option<Error>,
 }
 
 impl Reserve {
-    pub fn new(folder: PathBuf) -> Self {
-        Self { folder, latest: None, making: None, due: Instant::now() }
+    pub fn new(refuge: Refuge) -> Self {
+        let now = Instant::now();
+        Self {
+            refuge,
+            slot: None,
+            latest: None,
+            making: None,
+            due: now,
+            due_on_disk: now,
+            written: None,
+            failure: None,
+        }
     }
 
     /// Forgets the keyframe, for another run.
     pub fn clear(&mut self) {
-        *self = Self::new(std::mem::take(&mut self.folder));
+        self.wait();
+        let now = Instant::now();
+        (self.latest, self.due) = (None, now);
+        self.due_on_disk = self.due_on_disk.min(now + SPACING_ON_DISK);
     }
 
-    /// Starts on a keyframe if one is due, and if there is room for it.
-    pub fn consider(&mut self, present: &Simulation) {
+    /// How long a run at rest can wait until [`Self::consider`] has work.
+    pub fn spare_time(&self, particulars: Option<&Particulars>) -> Duration {
+        match particulars {
+            _ if self.making.is_some() && particulars.is_some() => SPACING,
+            Some(particulars) if self.written != Some(particulars.version()) => {
+                self.due_on_disk.saturating_duration_since(Instant::now())
+            }
+            _ => Duration::MAX,
+        }
+    }
+
+    /// Starts on a keyframe if one is due, and if there is room for it. Only one with `particulars`
+    /// goes to the disk.
+    pub fn consider(&mut self, present: &Simulation, particulars: Option<Particulars>) {
         if self.making.as_ref().is_some_and(JoinHandle::is_finished) {
             self.wait();
         }
         let began = Instant::now();
-        if self.making.is_some() || began < self.due || present.frames().is_some() {
+        let particulars =
+            particulars.filter(|it| began >= self.due_on_disk && self.written != Some(it.version()));
+        if self.making.is_some() || (began < self.due && particulars.is_none()) {
             return;
         }
         self.due = began + SPACING;
-        if present.bytes() <= MOST_BYTES.min(0.25 * Room::on_host().bytes)
-            && let Ok(mut copy) = present.fork(None)
-        {
-            self.making = Some(std::thread::spawn(move || {
-                let keyframe = Keyframe::of(&mut copy).ok();
-                (keyframe, began + SPACING.max(began.elapsed() * RUNNING_PER_KEEPING))
-            }));
+        if let Some(particulars) = &particulars {
+            self.written = Some(particulars.version());
+            self.due_on_disk = began + SPACING_ON_DISK;
         }
+        let fits =
+            present.frames().is_none() && present.bytes() <= MOST_BYTES.min(0.25 * Room::on_host().bytes);
+        let Some(Ok(mut copy)) = fits.then(|| present.fork(None)) else { return };
+        let order = particulars.map(|particulars| (particulars, self.slot()));
+        self.making = Some(std::thread::spawn(move || {
+            let keyframe =
+                copy.checkpoint().ok().map(|checkpoint| Keyframe { step: copy.step(), checkpoint });
+            drop(copy);
+            let due = began + SPACING.max(began.elapsed() * RUNNING_PER_KEEPING);
+            let written = order.zip(keyframe.as_ref()).map(|((it, slot), keyframe)| {
+                let kept =
+                    slot.and_then(|slot| slot.fill(it.label, it.sweep.as_deref(), |to| keyframe.write(to)));
+                let wear = Duration::from_secs_f64(keyframe.checkpoint.len() as f64 / BYTES_PER_SECOND);
+                (kept.map(drop), due.max(began + SPACING_ON_DISK.max(wear)))
+            });
+            Made { keyframe, due, written }
+        }));
     }
 
-    /// Saves the `present`, or where that is not to be had, the keyframe.
-    pub fn rescue(&mut self, present: Option<&mut Simulation>, compute: &Compute) -> Result<Rescue> {
+    /// Writes the `present` to the refuge now.
+    pub fn keep(&mut self, present: &mut Simulation, particulars: Particulars) -> Result<Kept> {
+        self.finish(particulars, |path| {
+            // Saving over the checkpoint that is there would keep a backup of it.
+            let fresh = path.with_file_name("next.ckpt");
+            present.save(&fresh)?;
+            std::fs::rename(fresh, path).map_err(|error| write_failed(path, error))
+        })
+    }
+
+    /// The same for the keyframe, where the present is not to be had.
+    pub fn keep_keyframe(&mut self, mut particulars: Particulars) -> Result<Kept> {
         self.wait();
-        self.latest = present.and_then(|present| Keyframe::of(present).ok()).or(self.latest.take());
-        let Some(Keyframe { step, checkpoint }) = &self.latest else {
-            return Err(Error::run("no keyframe of this run was kept; start Mesoscope again"));
-        };
-        let moment = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
-        let path = self.folder.join(format!("rescued-{moment}.ckpt"));
-        std::fs::create_dir_all(&self.folder).map_err(|error| write_failed(&path, error))?;
-        write_file(&path, |file| file.write_all(checkpoint))?;
-        let device = if let Compute::Cuda(gpu) = compute { gpu.ordinal() } else { 0 };
-        Ok(Rescue { path, step: *step, device })
+        let none = || Error::run("no keyframe of this run was kept; start Mesoscope again");
+        let keyframe = self.latest.take().ok_or_else(none)?;
+        particulars.label.step = keyframe.step;
+        self.finish(particulars, |path| keyframe.write(path))
+    }
+
+    /// Leaves what has been written for good, and for all windows to see.
+    pub fn release(&mut self) {
+        self.wait();
+        self.slot = None;
+    }
+
+    /// Takes back what was written against a crash.
+    pub fn discard(&mut self) {
+        self.wait();
+        self.slot.take().inspect(|slot| slot.discard());
+    }
+
+    fn finish(&mut self, particulars: Particulars, write: impl FnOnce(&Path) -> Result<()>) -> Result<Kept> {
+        self.wait();
+        let version = particulars.version();
+        let kept = self.slot()?.fill(particulars.label, particulars.sweep.as_deref(), write)?;
+        self.written = Some(version);
+        Ok(kept)
+    }
+
+    fn slot(&mut self) -> Result<Arc<Slot>> {
+        let slot = self.slot.take().map_or_else(|| self.refuge.new_slot().map(Arc::new), Ok)?;
+        Ok(self.slot.insert(slot).clone())
     }
 
     fn wait(&mut self) {
-        if let Some(Ok((keyframe, due))) = self.making.take().map(JoinHandle::join) {
-            (self.latest, self.due) = (keyframe.or(self.latest.take()), due);
+        if let Some(Ok(made)) = self.making.take().map(JoinHandle::join) {
+            self.latest = made.keyframe.or(self.latest.take());
+            self.due = made.due;
+            if let Some((outcome, due)) = made.written {
+                self.failure = outcome.err();
+                self.due_on_disk = due;
+            }
         }
     }
 }

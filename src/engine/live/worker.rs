@@ -1,6 +1,7 @@
 //! The simulation's thread.
 
 mod inspecting;
+mod keeping;
 mod sweeping;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -8,9 +9,10 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use super::edits::Edits;
 use super::pacing::{Pacing, Speedometer};
 use super::rescue::Reserve;
-use super::{History, Message, Race, Request, Shared, Start, Status};
+use super::{History, Kept, Message, Race, Request, Shared, Start, Status, saved_step};
 use crate::compute::{Compute, Precision};
 use crate::engine::Simulation;
 use crate::engine::doctor::Doctor;
@@ -18,9 +20,11 @@ use crate::engine::sweep::Sweep;
 use crate::engine::timeline::{Stop, Timeline};
 use crate::engine::twin::Twin;
 use crate::error::{Error, Result};
+use crate::frame::Frame;
 use crate::model::Progress;
 use crate::scene::{Change, Command, Scene};
 use inspecting::Inspector;
+use keeping::{Left, Run, title_of};
 
 /// A hidden window fetches no messages; it gets only the latest when it returns.
 const MOST_MESSAGES: usize = 16;
@@ -31,7 +35,16 @@ pub(super) struct Worker {
     twin: Option<Twin>,
     inspector: Option<Inspector>,
     sweep: Option<Sweep>,
+    sweep_is_unsaved: bool,
+    edits: Edits,
+    left: Option<Left>,
     reserve: Reserve,
+    /// Counts the requests and the sweep's points, which change a run without a step.
+    revision: u64,
+    /// The answer to a request to close, until another request comes.
+    kept_on_closing: Option<Option<Kept>>,
+    /// Whether the user knows that the refuge cannot be written.
+    has_warned: bool,
     compute: Compute,
     precision: Option<Precision>,
     /// What the window gets with the next publication.
@@ -51,13 +64,19 @@ impl Worker {
         let Start { simulation, compute, precision, refuge, .. } = start;
         let (pacing, speedometer) = (Pacing::new(Instant::now()), Speedometer::new(simulation.step()));
         let (timeline, doctor, twin) = (Timeline::new(simulation, true), None, None);
-        Self {
+        let mut worker = Self {
             timeline,
             doctor,
             twin,
             inspector: None,
             sweep: None,
+            sweep_is_unsaved: false,
+            edits: Edits::new(true),
+            left: None,
             reserve: Reserve::new(refuge),
+            revision: 0,
+            kept_on_closing: None,
+            has_warned: false,
             compute,
             precision,
             status,
@@ -68,7 +87,10 @@ impl Worker {
             wake,
             pacing,
             speedometer,
-        }
+        };
+        worker.edits = Edits::new(worker.take_up(&worker.status.scene));
+        worker.shared.lock().status.unsaved = worker.is_unsaved();
+        worker
     }
 
     /// Runs until the window's end of the channel closes, or until it cannot go on.
@@ -78,14 +100,14 @@ impl Worker {
             Ok(Err(breakdown)) => breakdown,
             Err(_) => Error::run("an internal error has ended the simulation; the terminal has its details"),
         };
-        let rescue = Some(self.reserve.rescue(None, &self.compute));
+        let rescue = Some(self.reserve.keep_keyframe(self.particulars(true)));
         let (stop, playing, loading, seeking) = (Some(error.into()), false, false, None);
         self.shared.lock().status = Status { stop, rescue, playing, loading, seeking, ..self.status };
         (self.wake)();
     }
 
     fn work(&mut self, requests: &Receiver<Request>) -> Result<()> {
-        self.reserve.consider(self.timeline.present());
+        self.guard_against_crash();
         loop {
             match requests.recv_timeout(self.spare_time()) {
                 Ok(first) => self.handle(std::iter::once(first).chain(requests.try_iter()).collect()),
@@ -141,7 +163,9 @@ impl Worker {
         match self.is_running() {
             true if self.plays_trajectory() => self.frame_due.saturating_duration_since(Instant::now()),
             true if self.next_batch() == 0 => self.pacing.left_of_frame(Instant::now()),
-            false if self.status.race.waiting.is_empty() && !self.is_busy() => Duration::MAX,
+            false if self.status.race.waiting.is_empty() && !self.is_busy() => {
+                self.reserve.spare_time(self.particulars_to_guard().as_ref())
+            }
             _ => Duration::ZERO,
         }
     }
@@ -153,8 +177,27 @@ impl Worker {
         self.handled += requests.len() as u64;
         self.pacing.forget_speed();
         for request in coalesced(requests) {
+            if !matches!(request, Request::Close(_)) {
+                self.revision += 1;
+                self.kept_on_closing = None;
+            }
             match request {
-                Request::Apply(command) => self.apply(&command),
+                Request::Apply(command) => self.apply(&command, true),
+                Request::Demonstrate(command) => self.apply(&command, false),
+                Request::EndEdit => self.edits.end_edit(),
+                Request::Undo if self.edits.can_undo(&self.timeline) => {
+                    let step = self.edits.undo(&mut self.timeline);
+                    self.replay_up_to(step);
+                }
+                Request::Redo if self.edits.can_redo() => {
+                    let step = self.edits.redo(&mut self.timeline);
+                    self.replay_up_to(step);
+                }
+                Request::Redo => {}
+                Request::Undo | Request::GoBack => {
+                    let outcome = self.go_back();
+                    self.accepted(outcome);
+                }
                 // A trajectory that has ended plays again from its start.
                 Request::Play
                     if self.timeline.present().frames() == Some(self.timeline.present().step() + 1) =>
@@ -176,38 +219,23 @@ impl Worker {
                     // A run that stopped by failing was not paused by anyone.
                     let playing =
                         self.status.playing || self.status.stop.as_ref().is_some_and(|stop| stop.failed);
-                    self.load(self.status.scene.original(), playing);
+                    self.load(self.status.scene.original(), playing, self.edits.scene_is_saved);
                 }
-                Request::Load(scene) => {
-                    let playing = scene.starts_playing();
-                    self.load(scene.for_window().into(), playing);
-                }
+                Request::Load(scene) => self.open(*scene),
+                Request::LoadUnsaved(scene) => _ = self.load(scene.for_window().into(), true, false),
                 Request::Race(waiting) => {
                     self.status.race.times.retain(|(rung, _)| !waiting.contains(rung));
                     self.status.race.waiting = waiting;
                 }
                 Request::Seek(step) => {
                     let step = step.min(self.timeline.end()).max(self.status.scene.first_step());
-                    (self.status.playing, self.status.stop, self.twin) = (false, None, None);
-                    self.sweep = None;
                     let jumped = self.timeline.jump_towards(step);
-                    self.status.seeking = self.accepted(jumped).map(|()| step);
-                    self.speedometer = Speedometer::new(self.timeline.present().step());
+                    self.replay_up_to(jumped.map(|()| Some(step)));
                 }
-                Request::Save(path) => {
-                    let (saved, step) = (self.timeline.look().save(&path), self.timeline.present().step());
-                    if self.accepted(saved).is_some() {
-                        self.tell(Message::Notice(format!("Saved step {step} as {}", path.display())));
-                    }
-                }
-                Request::SaveRecording(path) => {
-                    let saved = self.timeline.save_recording(&path);
-                    if self.accepted(saved).is_some() {
-                        self.tell(Message::Notice(format!(
-                            "Saved. Replay it with: mesoscope run {}",
-                            path.display()
-                        )));
-                    }
+                Request::Save(path) => self.tell_if_failed(|worker| worker.save(&path)),
+                Request::SaveRecording(path) => self.tell_if_failed(|worker| worker.save_recording(&path)),
+                Request::SaveSweep(path, reading) => {
+                    self.tell_if_failed(|worker| worker.save_sweep(&path, &reading))
                 }
                 Request::Diagnose(steps) => {
                     let doctor = steps.map(|steps| self.call_doctor(steps));
@@ -219,8 +247,11 @@ impl Worker {
                 Request::Sweep(None) => self.status.playing &= self.sweep.take().is_none(),
                 Request::Branch(asker) => _ = asker.send(self.timeline.branch()),
                 Request::Rescue(asker) => {
-                    _ = asker.send(self.reserve.rescue(Some(self.timeline.look()), &self.compute));
+                    let kept =
+                        self.keep(true).or_else(|_| self.reserve.keep_keyframe(self.particulars(true)));
+                    _ = asker.send(kept);
                 }
+                Request::Close(asker) => _ = asker.send(self.close()),
                 #[cfg(test)]
                 Request::BreakDown => self.compute.break_down(),
                 Request::Twin(variation) => {
@@ -236,10 +267,19 @@ impl Worker {
         outcome.inspect_err(|error| self.tell(Message::Refusal(error.to_string()))).ok()
     }
 
-    fn apply(&mut self, command: &Command) {
+    /// Pauses after a jump on the timeline, and sets out for the step that it was made for.
+    fn replay_up_to(&mut self, step: Result<Option<u64>>) {
+        (self.status.playing, self.status.stop, self.twin) = (false, None, None);
+        self.sweep = None;
+        self.status.seeking = self.accepted(step).flatten();
+        self.speedometer = Speedometer::new(self.timeline.present().step());
+    }
+
+    fn apply(&mut self, command: &Command, by_user: bool) {
         let applied = self.timeline.apply(command);
         if self.accepted(applied).is_some() && command.changes_physics() {
             self.status.seeking = None;
+            self.edits.note_command(&self.timeline, by_user);
             self.with_twin(|twin, _| twin.apply(command));
         }
     }
@@ -280,38 +320,49 @@ impl Worker {
         self.doctor = (more == Some(true)).then_some(doctor);
     }
 
-    fn load(&mut self, scene: Arc<Scene>, playing: bool) {
+    fn open(&mut self, scene: Scene) {
+        let scene = Arc::new(scene.for_window());
+        // A lesson's button starts from the start.
+        let step = saved_step(&scene).filter(|_| Arc::ptr_eq(&scene, &scene.original()));
+        let (playing, is_saved) = (scene.starts_playing() && step.is_none(), self.take_up(&scene));
+        if self.load(scene, playing, is_saved) {
+            self.status.seeking = step;
+        }
+    }
+
+    /// Returns whether the scene has started.
+    fn load(&mut self, scene: Arc<Scene>, playing: bool, is_saved: bool) -> bool {
         self.shared.lock().status.loading = true;
         (self.wake)();
-        let started = Simulation::on(&scene, &self.compute, self.precision)
-            .and_then(|mut simulation| Ok((simulation.frame()?, simulation)));
-        match started {
-            Ok((frame, simulation)) => {
-                self.speedometer = Speedometer::new(simulation.step());
-                (self.timeline, self.doctor, self.twin) = (Timeline::new(simulation, true), None, None);
-                (self.pause_at, self.inspector, self.sweep) = (None, None, None);
-                self.pacing = Pacing::new(Instant::now());
-                self.reserve.clear();
-                self.status.sweep.take_if(|_| !Arc::ptr_eq(&scene.original(), &self.status.scene.original()));
-                let mut history = History::default();
-                history.record(&frame.sample, 0);
-                self.shared.lock().history = history;
-                let (run, race) = (self.status.run + 1, Race::default());
-                let (stop, seeking, diagnosis) = (None, None, None);
-                self.status = Status {
-                    scene,
-                    run,
-                    frame,
-                    playing,
-                    stop,
-                    seeking,
-                    diagnosis,
-                    race,
-                    ..self.status.clone()
-                };
-            }
-            Err(error) => self.tell(Message::Refusal(error.to_string())),
-        }
+        let start = || {
+            let mut simulation = Simulation::on(&scene, &self.compute, self.precision)?;
+            Ok((simulation.frame()?, simulation))
+        };
+        // The run to go back to may hold the memory that is wanted.
+        let started = start().or_else(|error: Error| {
+            let freed = self.left.take_if(|left| left.is_dispensable && !error.is_bad_input()).is_some();
+            if freed { start() } else { Err(error) }
+        });
+        let Some((frame, simulation)) = self.accepted(started) else { return false };
+        let mut history = History::default();
+        history.record(&frame.sample, 0);
+        let (timeline, edits) = (Timeline::new(simulation, true), Edits::new(is_saved));
+        self.replace_run(Run { scene, timeline, edits, history, sweep: (None, false) }, frame);
+        self.status.playing = playing;
+        true
+    }
+
+    /// Forgets what belonged to the run before.
+    fn begin_run(&mut self, frame: Frame) {
+        self.speedometer = Speedometer::new(self.timeline.present().step());
+        (self.doctor, self.twin, self.inspector, self.sweep) = (None, None, None, None);
+        self.pause_at = None;
+        self.pacing = Pacing::new(Instant::now());
+        self.reserve.clear();
+        self.status.run += 1;
+        self.status.frame = frame;
+        self.status.race = Race::default();
+        (self.status.stop, self.status.seeking, self.status.diagnosis) = (None, None, None);
     }
 
     fn advance(&mut self, steps: u64) {
@@ -350,7 +401,7 @@ impl Worker {
             return Err(breakdown);
         }
         self.stop_on_error(outcome);
-        self.reserve.consider(self.timeline.present());
+        self.guard_against_crash();
         self.pacing.looked(began, Instant::now());
         for notice in self.timeline.look().take_notices() {
             self.tell(Message::Notice(notice));
@@ -358,6 +409,10 @@ impl Worker {
         let rate = self.speedometer.read(self.timeline.present().step());
         self.status.steps_per_second = if self.is_running() { rate } else { 0.0 };
         self.status.handled = self.handled;
+        self.status.unsaved = self.is_unsaved();
+        self.status.can_undo = self.edits.can_undo(&self.timeline);
+        self.status.can_redo = self.edits.can_redo();
+        self.status.left = self.left.as_ref().map(|left| title_of(&left.run.scene));
         self.status.sweeping = self.sweep.as_ref().map(|sweep| sweep.done(self.timeline.present().step()));
         self.status.progress = self.timeline.present().progress();
         self.status.precision = self.timeline.present().precision();

@@ -192,6 +192,61 @@ fn a_run_that_blew_up_goes_on_as_its_recording_does() {
 }
 
 #[test]
+fn the_culprit_of_a_blow_up_is_the_particle_that_its_message_names() {
+    let chains = "[particles]\ncount = 200\ndensity = 0.4\ntemperature = 1\nchain_length = 10
+        [pair]\nstyle = 'wca'\n[bonded]\nbonds = [{ style = 'fene', k = 30.0, r0 = 1.5 }]";
+    for (scene, dt) in [(MELT, "0.05"), (MELT, "0.2"), (chains, "0.03"), (chains, "0.08")] {
+        let mut timeline = timeline(&compute(Backend::Cpu), scene);
+        timeline.run_to(20).unwrap();
+        timeline.apply(&set("dynamics.dt", dt)).unwrap();
+        let stop = timeline.run_to(500).unwrap_err();
+        let (message, culprit) = (stop.error.to_string(), stop.culprit.unwrap());
+        let id: usize = message.split_once("particle").unwrap().1.split(' ').nth(1).unwrap().parse().unwrap();
+        assert_eq!(culprit.name, format!("particle {id}"), "{message}");
+        let drawn = glam::Vec3::from(timeline.look().beads_by_id().unwrap()[id - 1].position);
+        assert!(drawn.distance(culprit.position.into()) < 1e-4, "{message}");
+    }
+}
+
+#[test]
+fn a_recording_reads_the_files_beside_it_wherever_it_is_moved() {
+    let (root, cpu) = (tempfile::tempdir().unwrap(), compute(Backend::Cpu));
+    let at = |name: &str| root.path().join(name);
+    ["inputs", "first"].iter().for_each(|name| std::fs::create_dir(at(name)).unwrap());
+    let mut source = timeline(&cpu, MELT);
+    source.look().save(at("inputs/start.data")).unwrap();
+    source.run_to(9).unwrap();
+    source.look().save(at("first/start.data")).unwrap();
+    let other = std::fs::read(at("first/start.data")).unwrap();
+
+    let open = |name: &str| Simulation::on(&Scene::load(at(name)).unwrap(), &cpu, None).unwrap();
+    let mut run = Timeline::new(open("inputs/start.data"), true);
+    run.apply(&set("pair.cutoff", "2.2")).unwrap();
+    run.run_to(5).unwrap();
+    assert!(run.save_recording(&at("inputs/run.toml")).unwrap().is_empty());
+    for name in ["first/run.toml", "first/again.toml"] {
+        assert_eq!(run.save_recording(&at(name)).unwrap(), ["2-start.data"]);
+    }
+    assert_eq!(std::fs::read(at("first/start.data")).unwrap(), other);
+
+    for (old, new) in [("inputs", "moved"), ("first", "second")] {
+        std::fs::rename(at(old), at(new)).unwrap();
+        std::fs::create_dir(at(old)).unwrap();
+        ["start.data", "2-start.data"]
+            .iter()
+            .for_each(|name| std::fs::write(at(old).join(name), &other).unwrap());
+        let mut replay = open(&format!("{new}/run.toml"));
+        replay.advance(5).unwrap();
+        assert!(state(&mut replay) == state(run.look()), "{new}");
+    }
+
+    // The run's own input has just been replaced, so nothing may replay from it.
+    for refusal in [run.save_recording(&at("late.toml")).err(), run.jump_towards(0).err()] {
+        assert!(refusal.unwrap().to_string().contains("start.data: has changed since the run began"));
+    }
+}
+
+#[test]
 fn twins_part_from_rounding_to_chaos() {
     let mut original = timeline(&compute(Backend::Cpu), MELT).present;
     original.advance(100).unwrap();

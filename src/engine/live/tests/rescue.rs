@@ -11,7 +11,10 @@ use crate::testing::{again_with, assert_passes, task};
 fn sheltered(scene: &Scene, compute: &Compute) -> (Live, tempfile::TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let start = Start::new(scene.clone(), compute.clone(), None).unwrap();
-    (Live::new(Start { refuge: folder.path().join("new"), ..start }, || {}).unwrap(), folder)
+    (
+        Live::new(Start { refuge: Refuge::at(&folder.path().join("a new one")), ..start }, || {}).unwrap(),
+        folder,
+    )
 }
 
 /// Checks that a rescue goes on like a run that never stopped.
@@ -35,7 +38,9 @@ fn a_window_that_cannot_go_on_saves_the_present() {
         let (mut live, _folder) = sheltered(&scene, &CPU);
         (0..3).for_each(|_| live.send(Request::Step));
         let rescue = live.rescue().unwrap();
-        assert_eq!(rescue.step, 3);
+        assert_eq!(rescue.label.step, 3);
+        let command = rescue.to_string().split('`').nth(1).and_then(shlex::split).unwrap();
+        assert_eq!(command, ["mesoscope", rescue.path.to_str().unwrap()]);
         assert_resumes(&rescue.path, &scene, &CPU);
     }
 }
@@ -68,7 +73,7 @@ fn cuda_a_fault_leaves_a_recent_keyframe_that_goes_on_bit_for_bit() {
         return assert_resumes(path.as_ref(), scene, &gpu);
     }
     let start = Start::new(scene.clone(), gpu, None).unwrap();
-    let mut live = Live::new(Start { refuge: path.into(), ..start }, || {}).unwrap();
+    let mut live = Live::new(Start { refuge: Refuge::at(path.as_ref()), ..start }, || {}).unwrap();
     live.send(Request::Play);
     // Long enough for a keyframe after the first.
     std::thread::sleep(Duration::from_secs(6));
@@ -76,7 +81,7 @@ fn cuda_a_fault_leaves_a_recent_keyframe_that_goes_on_bit_for_bit() {
     let ended = live.until(|status| status.rescue.is_some());
     assert!(ended.stop.unwrap().error.to_string().contains("CUDA failed") && !ended.playing);
     let rescue = ended.rescue.unwrap().unwrap();
-    assert!(rescue.step > 0);
+    assert!(rescue.label.step > 0);
     panic!("{}", again_with(&format!("{model} {}", rescue.path.display())).exec());
 }
 

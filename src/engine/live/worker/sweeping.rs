@@ -13,6 +13,7 @@ impl Worker {
         self.sweep = self.accepted(sweep);
         if let Some(sweep) = &self.sweep {
             (self.status.playing, self.status.stop, self.status.seeking) = (true, None, None);
+            self.sweep_is_unsaved = false;
             (self.status.sweep, self.pause_at) = (Some(Arc::new(sweep.report().clone())), None);
         }
     }
@@ -23,6 +24,8 @@ impl Worker {
         let goes_on = self.serve_sweep(&mut sweep, steps);
         if self.status.sweep.as_ref().is_none_or(|shown| shown.points.len() != sweep.report().points.len()) {
             self.status.sweep = Some(Arc::new(sweep.report().clone()));
+            self.sweep_is_unsaved = !sweep.report().points.is_empty();
+            self.revision += 1;
         }
         let failed = self.status.stop.as_ref().is_some_and(|stop| stop.failed);
         match self.accepted(goes_on) {
@@ -35,15 +38,17 @@ impl Worker {
         match sweep.need(self.timeline.look())? {
             Need::Command(command) => {
                 self.timeline.apply(&command)?;
+                if command.changes_physics() {
+                    self.edits.note_command(&self.timeline, false);
+                }
                 self.with_twin(|twin, _| twin.apply(&command));
                 self.status.marks = self.timeline.marks().into();
                 self.pacing.forget_speed();
             }
             Need::Restart(scene) => {
-                let run = self.status.run;
-                self.load(scene.into(), true);
+                let has_started = self.load(scene.into(), true, self.edits.scene_is_saved);
                 self.pacing.forget_speed();
-                return Ok(self.status.run != run);
+                return Ok(has_started);
             }
             Need::Step(until) => self.advance(steps.min(until - self.timeline.present().step())),
             Need::Nothing => return Ok(false),

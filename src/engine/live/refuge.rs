@@ -1,0 +1,238 @@
+//! The folder where windows keep the runs that no file of the user's holds.
+//!
+//! Each run has a folder of its own in it, with a checkpoint and a label. A window locks the folder
+//! that it writes, so other windows neither list nor delete it, and a crash sets it free.
+
+use std::fmt;
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::sweep::Report;
+use crate::error::{Error, Result};
+use crate::formats::output::{shell_word, write_failed, write_file};
+
+const PREFIX: &str = "run-";
+const CHECKPOINT: &str = "state.ckpt";
+const LABEL: &str = "label.toml";
+const LOCK: &str = "lock";
+const SWEEP: &str = "sweep.csv";
+
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+/// The limits of what stays. The newest run with changes, and the newest without, stay in any case.
+const MOST_DAYS: u32 = 30;
+const MOST_UNSAVED: usize = 50;
+const MOST_OTHERS: usize = 3;
+const MOST_BYTES: u64 = 8_000_000_000;
+
+/// The default has no folder, and keeps nothing.
+#[derive(Clone, Default)]
+pub(crate) struct Refuge(Option<PathBuf>);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Label {
+    pub title: String,
+    pub step: u64,
+    /// Whether it has changes or results that the user has not saved.
+    pub unsaved: bool,
+    /// Whether the next window is to offer it.
+    pub on_offer: bool,
+}
+
+/// A run in the refuge.
+#[derive(Clone, Debug)]
+pub(crate) struct Kept {
+    /// Of its checkpoint.
+    pub path: PathBuf,
+    pub label: Label,
+    pub time: SystemTime,
+}
+
+/// The folder of one run, while a window writes to it.
+pub(super) struct Slot {
+    folder: PathBuf,
+    _lock: File,
+}
+
+impl Refuge {
+    pub fn of_user() -> Self {
+        Self(dirs::data_local_dir().map(|data| data.join("mesoscope/recovery")))
+    }
+
+    #[cfg(test)]
+    pub fn at(folder: &Path) -> Self {
+        Self(Some(folder.to_owned()))
+    }
+
+    /// The runs that no window is writing, the newest first.
+    pub fn list(&self) -> Vec<Kept> {
+        let mut all: Vec<Kept> = self.folders().filter_map(|folder| Kept::read(&folder)).collect();
+        all.retain(|kept| !is_in_use(kept.folder()));
+        all.sort_by_key(|kept| std::cmp::Reverse(kept.time));
+        all
+    }
+
+    /// The newest run that is on offer, which it then is no longer.
+    pub fn take_offer(&self) -> Option<Kept> {
+        self.list().into_iter().find(|kept| kept.label.on_offer).inspect(Kept::withdraw_offer)
+    }
+
+    /// The run whose checkpoint `path` is. Having been opened, it is no longer on offer.
+    pub(super) fn take_up(&self, path: &Path) -> Option<Kept> {
+        let path = path.canonicalize().ok()?;
+        let is_ours = path.starts_with(self.0.as_ref()?.canonicalize().ok()?);
+        Kept::read(path.parent().filter(|_| is_ours)?).inspect(Kept::withdraw_offer)
+    }
+
+    /// Also makes room.
+    pub(super) fn new_slot(&self) -> Result<Slot> {
+        let root = self.0.as_ref().ok_or_else(|| Error::run("this user has no folder for data"))?;
+        self.prune();
+        let create = || {
+            fs::create_dir_all(root)?;
+            let folder = tempfile::TempDir::with_prefix_in(PREFIX, root)?.keep();
+            let lock = File::create(folder.join(LOCK))?;
+            // Not every file system has locks.
+            let _ = lock.try_lock();
+            Ok(Slot { folder, _lock: lock })
+        };
+        create().map_err(|error: std::io::Error| write_failed(root, error))
+    }
+
+    fn folders(&self) -> impl Iterator<Item = PathBuf> {
+        let entries = self.0.iter().flat_map(fs::read_dir).flatten().flatten();
+        entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX)).map(|it| it.path())
+    }
+
+    fn prune(&self) {
+        let (unsaved, others): (Vec<_>, Vec<_>) =
+            self.list().into_iter().partition(|kept| kept.label.unsaved);
+        let mut bytes = 0;
+        for (runs, most) in [(unsaved, MOST_UNSAVED), (others, MOST_OTHERS)] {
+            for (newer, kept) in runs.iter().enumerate() {
+                let with_it = bytes + fs::metadata(&kept.path).map_or(0, |file| file.len());
+                if newer == 0 || (newer < most && kept.age() < DAY * MOST_DAYS && with_it <= MOST_BYTES) {
+                    bytes = with_it;
+                } else {
+                    let _ = fs::remove_dir_all(kept.folder());
+                }
+            }
+        }
+        // A window that was killed during its first write has left no label.
+        for folder in self.folders().filter(|folder| !folder.join(LABEL).exists() && !is_in_use(folder)) {
+            if modified(&folder).is_some_and(|time| time.elapsed().unwrap_or_default() > DAY) {
+                let _ = fs::remove_dir_all(folder);
+            }
+        }
+    }
+}
+
+impl Slot {
+    /// `write` gets the path of the checkpoint.
+    pub fn fill(
+        &self,
+        label: Label,
+        sweep: Option<&Report>,
+        write: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<Kept> {
+        let kept = Kept { path: self.folder.join(CHECKPOINT), label, time: SystemTime::now() };
+        fs::create_dir_all(&self.folder).map_err(|error| write_failed(&self.folder, error))?;
+        write(&kept.path)?;
+        match sweep {
+            Some(report) => write_file(&self.folder.join(SWEEP), |file| report.table(file))?,
+            None => drop(fs::remove_file(self.folder.join(SWEEP))),
+        }
+        kept.write_label(&kept.label)?;
+        Ok(kept)
+    }
+
+    pub fn discard(&self) {
+        let _ = fs::remove_dir_all(&self.folder);
+    }
+}
+
+impl Kept {
+    pub fn age(&self) -> Duration {
+        self.time.elapsed().unwrap_or_default()
+    }
+
+    /// The table of a sweep that had not been saved.
+    pub fn sweep(&self) -> Option<PathBuf> {
+        Some(self.folder().join(SWEEP)).filter(|path| path.exists())
+    }
+
+    fn read(folder: &Path) -> Option<Self> {
+        let label = toml::from_str(&fs::read_to_string(folder.join(LABEL)).ok()?).ok()?;
+        let path = folder.join(CHECKPOINT);
+        Some(Self { time: modified(&path)?, path, label })
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().expect("a checkpoint lies in its run's folder")
+    }
+
+    fn withdraw_offer(&self) {
+        if self.label.on_offer {
+            let _ = self.write_label(&Label { on_offer: false, ..self.label.clone() });
+        }
+    }
+
+    fn write_label(&self, label: &Label) -> Result<()> {
+        let text = toml::to_string(label).map_err(|error| write_failed(self.folder(), error))?;
+        write_file(&self.folder().join(LABEL), |file| file.write_all(text.as_bytes()))
+    }
+}
+
+impl fmt::Display for Kept {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (step, path) = (self.label.step, shell_word(&self.path));
+        write!(f, "step {step} was saved; `mesoscope {path}` goes on from there")
+    }
+}
+
+fn is_in_use(folder: &Path) -> bool {
+    File::open(folder.join(LOCK))
+        .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).and_then(|file| file.modified()).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn keep(refuge: &Refuge, step: u64, unsaved: bool, age: Duration) -> Slot {
+        let slot = refuge.new_slot().unwrap();
+        let write = |path: &Path| {
+            File::create(path).unwrap().set_modified(SystemTime::now() - age).unwrap();
+            Ok(())
+        };
+        slot.fill(Label { step, unsaved, ..Label::default() }, None, write).unwrap();
+        slot
+    }
+
+    fn steps(refuge: &Refuge) -> Vec<u64> {
+        refuge.prune();
+        refuge.list().iter().map(|kept| kept.label.step).collect()
+    }
+
+    #[test]
+    fn old_runs_go_but_not_the_newest_nor_one_in_use_nor_other_files() {
+        let folder = tempfile::tempdir().unwrap();
+        let (refuge, own) = (Refuge::at(folder.path()), folder.path().join("mine.ckpt"));
+        fs::write(&own, "").unwrap();
+        let in_use = keep(&refuge, 0, true, DAY * 90);
+        keep(&refuge, 1, true, DAY * 50);
+        keep(&refuge, 2, true, DAY * 40);
+        assert_eq!(steps(&refuge), [2]);
+        keep(&refuge, 3, true, DAY * 20);
+        (4..9).for_each(|step| drop(keep(&refuge, step, false, DAY * (10 - step as u32))));
+        assert_eq!(steps(&refuge), [8, 7, 6, 3]);
+        assert!(in_use.folder.join(CHECKPOINT).exists() && own.exists());
+    }
+}

@@ -1,0 +1,239 @@
+//! Saving a run, and keeping one that is left unsaved: in memory to go back to, and in the refuge.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Worker;
+use crate::engine::live::edits::Edits;
+use crate::engine::live::refuge::{Kept, Label};
+use crate::engine::live::rescue::Particulars;
+use crate::engine::live::{History, Message};
+use crate::engine::outputs::SweepFile;
+use crate::engine::sweep::Report;
+use crate::engine::timeline::{MOST_BYTES, Timeline};
+use crate::error::Result;
+use crate::formats::checkpoint;
+use crate::formats::output::shell_word;
+use crate::formats::text::format_extension;
+use crate::frame::Frame;
+use crate::scene::Scene;
+
+/// A run that is not in the window: one about to be, or one that has been left.
+pub(super) struct Run {
+    pub scene: Arc<Scene>,
+    pub timeline: Timeline,
+    pub edits: Edits,
+    pub history: History,
+    /// The results of a sweep, and whether they are unsaved.
+    pub sweep: (Option<Arc<Report>>, bool),
+}
+
+/// The run to go back to.
+pub(super) struct Left {
+    pub run: Run,
+    had_work: bool,
+    /// Whether nothing is lost with it.
+    pub is_dispensable: bool,
+}
+
+impl Worker {
+    pub(super) fn is_unsaved(&self) -> bool {
+        self.edits.are_unsaved() || self.sweep_is_unsaved
+    }
+
+    pub(super) fn tell_if_failed(&mut self, saving: impl FnOnce(&mut Self) -> Result<()>) {
+        if let Err(error) = saving(self) {
+            self.tell(Message::NotSaved(error.to_string()));
+        }
+    }
+
+    pub(super) fn save(&mut self, path: &Path) -> Result<()> {
+        let (step, whole) = (self.timeline.present().step(), absolute(path));
+        let whole = whole.display();
+        let text = match format_extension(path).as_str() {
+            "toml" => {
+                let copies = self.timeline.save_scene(path)?;
+                self.edits.note_saving(&self.timeline);
+                format!(
+                    "Saved step {step} as {whole}{}. It holds the start and every change, which are \
+                     replayed when it is opened.",
+                    beside(&copies)
+                )
+            }
+            checkpoint::EXTENSION => {
+                self.timeline.look().save(path)?;
+                self.edits.note_saving(&self.timeline);
+                format!("Saved step {step} as {whole}")
+            }
+            _ => {
+                self.timeline.look().save(path)?;
+                format!(
+                    "Wrote {whole} from step {step}. This format holds only a part of the run; to open \
+                     all of it again, save a checkpoint."
+                )
+            }
+        };
+        self.tell(Message::Notice(text));
+        Ok(())
+    }
+
+    pub(super) fn save_recording(&mut self, path: &Path) -> Result<()> {
+        let copies = self.timeline.save_recording(path)?;
+        self.edits.note_saving(&self.timeline);
+        let (copies, path) = (beside(&copies), shell_word(&absolute(path)));
+        self.tell(Message::Notice(format!("Saved{copies}. Replay it with: mesoscope run {path}")));
+        Ok(())
+    }
+
+    pub(super) fn save_sweep(&mut self, path: &Path, reading: &str) -> Result<()> {
+        let Some(report) = &self.status.sweep else { return Ok(()) };
+        let mut file = SweepFile::claim(path, None)?;
+        file.write(report, reading)?;
+        file.backups.take_notes().into_iter().for_each(|note| self.tell(Message::Notice(note)));
+        // A plot holds one reading only.
+        self.sweep_is_unsaved &= format_extension(path) != "csv";
+        self.tell(Message::Notice(format!("Saved {}", absolute(path).display())));
+        Ok(())
+    }
+
+    /// Whether opening its scene again would not bring the run back.
+    fn has_moved(&self) -> bool {
+        self.edits.any() || self.timeline.present().step() != self.status.scene.first_step()
+    }
+
+    /// Whether it has work that is in no file, not even one of the refuge.
+    fn has_work(&self) -> bool {
+        self.edits.are_unsaved() && (self.has_moved() || self.status.scene.resumption.is_none())
+    }
+
+    pub(super) fn particulars(&self, on_offer: bool) -> Particulars {
+        let (title, step) = (title_of(&self.status.scene), self.timeline.present().step());
+        Particulars {
+            label: Label { title, step, unsaved: self.is_unsaved(), on_offer },
+            sweep: self.status.sweep.clone().filter(|_| self.sweep_is_unsaved),
+            revision: self.revision,
+        }
+    }
+
+    /// Those of a run that a crash must not take.
+    pub(super) fn particulars_to_guard(&self) -> Option<Particulars> {
+        let matters = self.has_moved() || self.has_work() || self.sweep_is_unsaved;
+        (matters && self.kept_on_closing.is_none()).then(|| self.particulars(true))
+    }
+
+    /// Tells once that the refuge cannot be written, as soon as there is something to lose.
+    pub(super) fn guard_against_crash(&mut self) {
+        self.reserve.consider(self.timeline.present(), self.particulars_to_guard());
+        if let Some(error) = self.reserve.failure.as_ref().filter(|_| self.is_unsaved() && !self.has_warned) {
+            self.tell(Message::Notice(format!("Your changes would not outlast a crash: {error}")));
+            self.has_warned = true;
+        }
+    }
+
+    /// Pauses, and leaves the run in the refuge. Gives what was kept of unsaved work.
+    pub(super) fn close(&mut self) -> Result<Option<Kept>> {
+        self.status.playing = false;
+        self.status.seeking = None;
+        if let Some(kept) = &self.kept_on_closing {
+            return Ok(kept.clone());
+        }
+        let has_work = self.has_work() || self.sweep_is_unsaved;
+        let kept = if has_work {
+            Some(self.keep(true)?)
+        } else {
+            if !(self.has_moved() && self.keep(false).is_ok()) {
+                self.reserve.discard();
+            }
+            None
+        };
+        Ok(self.kept_on_closing.insert(kept).clone())
+    }
+
+    pub(super) fn keep(&mut self, on_offer: bool) -> Result<Kept> {
+        let particulars = self.particulars(on_offer);
+        self.reserve.keep(self.timeline.look(), particulars)
+    }
+
+    /// Whether the scene is that of a file of the user's, as opposed to unsaved work in the refuge.
+    pub(super) fn take_up(&self, scene: &Scene) -> bool {
+        let kept = scene.resumption.as_ref().and_then(|from| self.reserve.refuge.take_up(from.reader.path()));
+        if let Some(table) = kept.as_ref().and_then(Kept::sweep) {
+            self.tell(Message::Notice(format!("The results of its sweep are in {}", table.display())));
+        }
+        kept.is_none_or(|kept| !kept.label.unsaved)
+    }
+
+    /// Puts another run in the window. `frame` shows it.
+    pub(super) fn replace_run(&mut self, mut next: Run, frame: Frame) {
+        // A scene that starts again keeps its sweep, and one that is in no file is not lost.
+        let same_scene = Arc::ptr_eq(&next.scene.original(), &self.status.scene.original());
+        if same_scene && next.sweep.0.is_none() {
+            next.sweep = (self.status.sweep.take(), std::mem::take(&mut self.sweep_is_unsaved));
+        }
+        let had_work = self.sweep_is_unsaved || (self.has_work() && (self.edits.any() || !same_scene));
+        let has_moved = self.has_moved();
+        let kept = had_work.then(|| self.keep(false));
+        if had_work {
+            self.reserve.release();
+        }
+
+        let mut run = Run {
+            scene: std::mem::replace(&mut self.status.scene, next.scene),
+            timeline: std::mem::replace(&mut self.timeline, next.timeline),
+            edits: std::mem::replace(&mut self.edits, next.edits),
+            history: std::mem::replace(&mut self.shared.lock().history, next.history),
+            sweep: (
+                std::mem::replace(&mut self.status.sweep, next.sweep.0),
+                std::mem::replace(&mut self.sweep_is_unsaved, next.sweep.1),
+            ),
+        };
+        self.begin_run(frame);
+
+        run.timeline.drop_keyframes();
+        let room = self.compute.room().map_or(0.0, |room| room.bytes);
+        let fits = run.timeline.present().bytes() <= MOST_BYTES.min(0.25 * room);
+        let is_dispensable = !matches!(kept, Some(Err(_)));
+        let title = title_of(&run.scene);
+        match kept {
+            Some(Ok(_)) if fits => self.tell(Message::Left(format!("Your work on “{title}” is kept."))),
+            Some(Ok(_)) => {
+                self.tell(Message::Notice(format!("Your work on “{title}” is kept under File, Recover.")));
+            }
+            Some(Err(error)) => self.tell(Message::Left(format!(
+                "Your work on “{title}” is kept only until you leave other work, or quit: {error}"
+            ))),
+            None => {}
+        }
+        // Work that was left stays within reach while one leafs through other scenes.
+        if had_work || (has_moved && !self.left.as_ref().is_some_and(|left| left.had_work)) {
+            self.left = (fits || !is_dispensable).then_some(Left { run, had_work, is_dispensable });
+        }
+    }
+
+    pub(super) fn go_back(&mut self) -> Result<()> {
+        let Some(left) = &mut self.left else { return Ok(()) };
+        let frame = left.run.timeline.look().frame()?;
+        let run = self.left.take().expect("it has just been looked at").run;
+        self.replace_run(run, frame);
+        // Or else undoing would go round in circles.
+        self.left.take_if(|left| !left.had_work);
+        self.status.playing = false;
+        Ok(())
+    }
+}
+
+pub(super) fn title_of(scene: &Scene) -> String {
+    if scene.settings.title.is_empty() { scene.name.clone() } else { scene.settings.title.clone() }
+}
+
+fn absolute(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+fn beside(copies: &[String]) -> String {
+    if copies.is_empty() {
+        String::new()
+    } else {
+        format!(", with a copy of {} beside it", copies.join(" and "))
+    }
+}
