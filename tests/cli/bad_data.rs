@@ -83,7 +83,7 @@ fn files_that_are_no_data_are_refused() {
 #[test]
 fn a_malformed_table_names_its_line_and_cause() {
     let table = "SOFT\nN 3\n\n1 0.5 4 4\n2 1.5 1 2\n3 2.5 0 0\n";
-    let scene = format!("{}[pair]\nstyle = 'table'\nfile = 'bad.table'", crate::SMALL);
+    let scene = format!("{}[pair]\ncutoff = 2.5\nstyle = 'table'\nfile = 'bad.table'", crate::SMALL);
     for (good, bad, message) in [
         (
             "N 3",
