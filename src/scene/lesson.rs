@@ -111,6 +111,8 @@ impl Experiment {
 impl Slider {
     /// Nothing if the key is absent, or holds no number.
     pub fn value(&self, settings: &Settings) -> Option<f64> {
+        let mut settings = settings.clone();
+        settings.pair.cutoff = Some(settings.pair.common_cutoff());
         let tree = settings.to_tree_without_events();
         let value = keys::get(&tree, &self.key)?;
         value.as_float().or(value.as_integer().map(|whole| whole as f64))

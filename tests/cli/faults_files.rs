@@ -60,7 +60,11 @@ fn forces_that_neither_file_nor_scene_gives_are_named() {
         .with("in.a", "pair_style lj/cut 2.5\nread_data a.data\n");
     assert_notes(&desk, "a.data", "assumed are pair.cutoff=2.5, pair.shift=none, pair.mix=geometric.");
     assert_notes(&desk, "a.data --set pair.cutoff=2", "assumed are pair.shift=none, pair.mix=geometric.");
-    assert_notes(&desk, "bare.data --save a.dump", "pair.style=lj, pair.cutoff=2.5, pair.shift=none, epsilon =");
+    assert_notes(
+        &desk,
+        "bare.data --save a.dump",
+        "pair.style=lj, pair.cutoff=2.5, pair.shift=none, epsilon =",
+    );
     assert_notes(&desk, "a.dump", "assumed are pair.style=lj");
     assert_notes(&desk, "a.dump", "holds no bonds, pins, gravity, time step or thermostat");
     assert_eq!(number(&after(&desk, "a.dump", 0), "kinetic_energy"), 4.625);
@@ -118,9 +122,18 @@ fn set_and_edits_and_scenes_outrank_what_a_file_was_saved_with() {
         .with("b.toml", "particles.file = 'a.data'");
     let (saved, plain) = (energy(&desk, "a.toml --save a.data"), energy(&desk, "plain.toml"));
     assert_near(energy(&desk, "a.data --set pair.cutoff=2.5 --set pair.shift=none"), plain, 1e-12, "--set");
-    assert_notes(&desk, "b.toml", "was saved with pair.cutoff=1.5, pair.shift=energy, dynamics.integrator=rescale");
+    assert_notes(
+        &desk,
+        "b.toml",
+        "was saved with pair.cutoff=1.5, pair.shift=energy, dynamics.integrator=rescale",
+    );
     assert_ne!(number(&after(&desk, "a.data", 5), "density"), number(&after(&desk, "a.data", 0), "density"));
-    assert_near(number(&after(&desk, "a.data --set dynamics.integrator=nve", 5), "density"), 0.8442, 1e-12, "nve");
+    assert_near(
+        number(&after(&desk, "a.data --set dynamics.integrator=nve", 5), "density"),
+        0.8442,
+        1e-12,
+        "nve",
+    );
     let edited = desk.read("a.data").replace("1 1 1.0 1.0 1.5", "1 1 2.0 1.0 1.5");
     assert_near(energy(&desk.with("b.data", edited), "b.data"), 2.0 * saved, 1e-12, "edited");
 
@@ -135,7 +148,9 @@ fn set_and_edits_and_scenes_outrank_what_a_file_was_saved_with() {
 #[test]
 fn a_script_leaves_the_pins_of_a_data_file_alone() {
     let script = "pair_style lj/cut 2.5\nread_data a.data\nvelocity all create 1 5\nfix 1 all nve\nrun 1\n";
-    let desk = Desk::new().with("a.toml", format!("{SMALL}[[event]]\nstep = 0\naction.pin = {{}}")).with("in.a", script);
+    let desk = Desk::new()
+        .with("a.toml", format!("{SMALL}[[event]]\nstep = 0\naction.pin = {{}}"))
+        .with("in.a", script);
     desk.summary("a.toml --steps 0 --save a.data");
     assert_eq!(number(&after(&desk, "a.data --set particles.temperature=1", 2), "kinetic_energy"), 0.0);
     assert_near(number(&after(&desk, "in.a", 0), "kinetic_energy"), 382.5, 1e-12, "script");
@@ -143,7 +158,8 @@ fn a_script_leaves_the_pins_of_a_data_file_alone() {
 
 #[test]
 fn a_particle_in_a_wall_stays_on_its_side_of_a_gsd_file() {
-    let scene = "[particles]\nbounds = [[0, 9], [0, 9], [0, 9]]\ntemperature = 0\nfill = [{ position = [4, 4, 0] }]
+    let scene =
+        "[particles]\nbounds = [[0, 9], [0, 9], [0, 9]]\ntemperature = 0\nfill = [{ position = [4, 4, 0] }]
         [box]\nsides = ['wall', 'wall', 'wall']\ngravity = [0, 0, -100]";
     let desk = Desk::new().with("a.toml", scene).with("b.toml", "particles.file = 'a.gsd'");
     after(&desk, "a.toml --save a.gsd", 30);
@@ -165,13 +181,17 @@ Bond Coeffs\n\n1 9 1\n\nAtoms # molecular\n\n3 9 tail 5 5 5\n1 7 head 1 1 1\n2 7
     desk.summary("a.data --steps 0 --save b.data --save b.ckpt");
     desk.summary("b.ckpt --steps 0 --save c.data");
     for text in ["b.data", "c.data"].map(|name| desk.read(name)) {
-        assert!([sections, "\n1 7 1 ", "\n2 7 2 ", "\n3 9 2 "].iter().all(|part| text.contains(part)), "{text}");
+        assert!(
+            [sections, "\n1 7 1 ", "\n2 7 2 ", "\n3 9 2 "].iter().all(|part| text.contains(part)),
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn a_thermostat_keeps_the_temperature_of_a_file() {
-    let desk = Desk::new().with("a.toml", format!("{SMALL}[dynamics]\nintegrator = 'langevin'\ntemperature = 0.45"));
+    let desk =
+        Desk::new().with("a.toml", format!("{SMALL}[dynamics]\nintegrator = 'langevin'\ntemperature = 0.45"));
     desk.summary("a.toml --steps 600 --save a.data --save a.dump");
     for name in ["a.data", "a.dump"] {
         let later = desk.summary(&format!("{name} --set dynamics.integrator=langevin --steps 600"));
@@ -250,7 +270,12 @@ fn default_lengths_follow_sigma() {
     assert_near(energy(&Desk::new().with("a.toml", live), "a.toml"), -6.7733681 * 256.0, 1e-7, "live");
     let soft = "[particles]\nbounds = [[0, 9], [0, 9], [0, 9]]\nfill = [{ position = [0, 0, 0] }, { position = [2.75, 0, 0] }]
         [pair]\nstyle = 'table'\nfile = 'a.table'";
-    assert_near(energy(&Desk::new().with("a.toml", soft).with("a.table", table()), "a.toml"), 0.0625, 1e-9, "table");
+    assert_near(
+        energy(&Desk::new().with("a.toml", soft).with("a.table", table()), "a.toml"),
+        0.0625,
+        1e-9,
+        "table",
+    );
 }
 
 #[test]
@@ -313,7 +338,9 @@ fn played(file: &str, text: &str, flags: &str, name: &str) -> Vec<f64> {
         "{file} --set particles.play=true --set observe.msd=true --precision double --log a.csv {flags}"
     ));
     let mut log = csv::Reader::from_path(desk.path("a.csv")).unwrap();
-    log.deserialize().map(|row: csv::Result<std::collections::HashMap<String, f64>>| row.unwrap()[name]).collect()
+    log.deserialize()
+        .map(|row: csv::Result<std::collections::HashMap<String, f64>>| row.unwrap()[name])
+        .collect()
 }
 
 #[test]
@@ -332,7 +359,9 @@ fn played_displacements_are_lengths_followed_across_the_box() {
     }
     assert_near(last("a.xyz", &[1.0, 21.0].map(frame).concat(), 1), 100.0, 1e-12, "unwrapped");
     let desk = Desk::new().with("a.xyz", laps);
-    desk.summary("a.xyz --set particles.play=true --save-every 1 b.xyz --save-every 1 b.dump --save-every 1 b.gsd");
+    desk.summary(
+        "a.xyz --set particles.play=true --save-every 1 b.xyz --save-every 1 b.dump --save-every 1 b.gsd",
+    );
     for name in ["b.xyz", "b.dump", "b.gsd"] {
         let summary = desk.summary(&format!("{name} --set particles.play=true --set observe.msd=true"));
         assert_near(number(&summary, "msd"), 144.0, 1e-5, name);
@@ -343,7 +372,9 @@ fn played_displacements_are_lengths_followed_across_the_box() {
 fn empty_frames_play() {
     let dump = |rows: &str| {
         let count = rows.lines().count();
-        format!("ITEM: NUMBER OF ATOMS\n{count}\nITEM: BOX BOUNDS pp pp pp\n0 9\n0 9\n0 9\nITEM: ATOMS type x y z\n{rows}")
+        format!(
+            "ITEM: NUMBER OF ATOMS\n{count}\nITEM: BOX BOUNDS pp pp pp\n0 9\n0 9\n0 9\nITEM: ATOMS type x y z\n{rows}"
+        )
     };
     let xyz = |rows: &str| format!("{}\n\n{rows}", rows.lines().count());
     let frames = ["", "1 5 5 5\n", "", "1 5 5 5\n1 6.2 5 5\n"];
@@ -364,7 +395,8 @@ fn atomic_numbers_name_elements() {
     let kinetic = number(&after(&desk, "water.xyz --save a.xyz", 0), "kinetic_energy");
     assert_near(kinetic, 128.0 / 15.999 + 1.0 / 1.008, 1e-12, "water");
     assert_near(energy(&desk, "krypton.xyz --save b.xyz"), lennard_jones(1.2), 1e-12, "krypton");
-    let species = |name| -> String { desk.read(name).lines().skip(2).flat_map(|row| row.split(' ').next()).collect() };
+    let species =
+        |name| -> String { desk.read(name).lines().skip(2).flat_map(|row| row.split(' ').next()).collect() };
     assert_eq!([species("a.xyz"), species("b.xyz")], ["OHH", "KrKr"]);
 }
 
@@ -387,7 +419,8 @@ fn a_hopeless_start_gets_its_true_cause() {
     let summary = desk.summary("si.xyz --set pair.coefficients.1.sigma=3.4e-10 --steps 0");
     assert_near(number(&summary, "potential_energy"), lennard_jones(3.8 / 3.4), 1e-4, "sigma in metres");
     for integrator in ["nve", "fire"] {
-        desk.run(&format!("twins.xyz --set dynamics.integrator={integrator}")).assert_fails(1, "lie on one spot");
+        desk.run(&format!("twins.xyz --set dynamics.integrator={integrator}"))
+            .assert_fails(1, "lie on one spot");
     }
     desk.run("edge.xyz").assert_fails(1, "on one spot across a periodic side");
 }

@@ -32,6 +32,11 @@ impl Preamble {
         start.text().trim_start().starts_with(TITLE)
     }
 
+    /// Whether it has our comments, whatever has become of its title.
+    pub fn has_physics(start: &TextFile) -> bool {
+        Self::is_ours(start) || start.text().contains("\n#@ pair_checksum")
+    }
+
     pub fn of(file: &TextFile) -> Result<Self> {
         let mut lines = file.raw_lines().filter(|line| !line.text.is_empty());
         let title = lines.next().map_or("", |line| line.text);
@@ -42,12 +47,13 @@ impl Preamble {
             is_generated: Self::is_ours(file) || title.contains("via write_data"),
             ..Self::default()
         };
-        if !Self::is_ours(file) {
+        if !Self::has_physics(file) {
             return Ok(preamble);
         }
         let (mut commands, mut assignments, mut first) = (Table::new(), String::new(), None);
         let mut pair_lines = Vec::new();
-        for line in lines.take_while(|line| line.text.starts_with('#')) {
+        let head = lines.take_while(|line| !line.text.starts_with(|first: char| first.is_ascii_digit()));
+        for line in head.filter(|line| line.text.starts_with('#')) {
             match line.text.split_at_checked(2) {
                 Some(("#@", text)) => {
                     assignments += if first.is_some() { ", " } else { "" };

@@ -143,7 +143,7 @@ impl Scene {
 fn saved_physics(path: &Path, start: &Particles) -> Option<Physics> {
     let opening = Opening::read(path).ok()?;
     match opening.format? {
-        Format::Data if Preamble::is_ours(&opening.text) => {
+        Format::Data if Preamble::has_physics(&opening.text) => {
             Preamble::of(&TextFile::read(path).ok()?).ok()?.physics
         }
         format @ (Format::Xyz | Format::Gsd) if opening.text.text().contains("mesoscope") => {
