@@ -63,7 +63,7 @@ fn a_malformed_scene_names_its_line_and_cause() {
             "6: event.1.set: pair.cutof: unknown key `cutof`; did you mean `cutoff`?",
         ),
         (
-            "[[event]]\nstep = 900000\nset = { particles.seed = 2 }",
+            "[[event]]\nstep = 900000\nset = { particles.temperature = 2 }",
             "6: event.1.set: particles: describes the start",
         ),
         (

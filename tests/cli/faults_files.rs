@@ -315,7 +315,7 @@ fn a_key_without_effect_says_so() {
         ("a.toml", "bonded.bonds", "[{k=1,r0=1}]"),
         ("a.toml", "view.slice", "2"),
         ("n.toml", "relax.noise", "0.1"),
-        ("n.toml", "nematic.seed", "2"),
+        ("n.toml --set relax.max_force=1e-5", "nematic.seed", "2"),
         ("n.toml", "nematic.electric.anisotropy", "2"),
         ("n.toml", "object.1.length", "2"),
         ("n.toml", "object.1.director", "[0,1,0]"),

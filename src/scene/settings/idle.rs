@@ -212,7 +212,13 @@ impl Settings {
             "max_force",
             "with noise a lattice never comes to rest",
         );
-        let is_random = nematic.start.random.is_some() || relax.is_noisy();
+        rules.unless(
+            relax.can_rest(),
+            "relax",
+            "scan",
+            "a scan waits for rest, which noise or a max_force of 0 rules out",
+        );
+        let is_random = nematic.start.random.is_some() || relax.is_noisy() || relax.max_force.is_none();
         rules.commonly_unless(is_random, "nematic", "seed", "the start is not random, and there is no noise");
         for (section, field) in
             [("nematic.electric", &nematic.electric), ("nematic.magnetic", &nematic.magnetic)]
@@ -238,6 +244,7 @@ impl Settings {
             }
             let is_oriented = object.anchoring == Anchoring::Oriented;
             rules.unless(is_oriented, &section, "director", "only the anchoring oriented heeds it");
+            rules.unless(nematic.spins.is_none(), &section, "order", "spins have no degree of order");
             rules.unless(object.free, &section, "mobility", "the object is not free");
         }
     }
