@@ -157,6 +157,14 @@ impl Settings {
         keys::deserialize(tree, homes)
     }
 
+    /// From a checkpoint, which also states the other model's sections, at the defaults of its release.
+    pub(super) fn from_stored(mut tree: Value) -> Result<Self> {
+        if let Value::Table(table) = &mut tree {
+            drop_foreign_sections(table);
+        }
+        Self::from_tree(tree)
+    }
+
     /// The keys called `name` in the sections of one kind of scene, for a key written in the wrong one.
     fn homes<const LATTICE: bool>(name: &str) -> Vec<String> {
         let all = Self {
@@ -193,8 +201,7 @@ impl Settings {
     /// A scene file that states every key of this model.
     pub fn to_toml(&self) -> String {
         let Value::Table(mut table) = self.to_tree() else { unreachable!("settings are a table") };
-        let foreign: &[&str] = if self.particles.is_some() { &LATTICE_SECTIONS } else { &PARTICLE_SECTIONS };
-        table.retain(|section, _| !foreign.contains(&section));
+        drop_foreign_sections(&mut table);
         table.to_string()
     }
 
@@ -277,4 +284,10 @@ impl Settings {
             )
         })
     }
+}
+
+fn drop_foreign_sections(scene: &mut Table) {
+    let foreign: &[&str] =
+        if scene.contains_key("particles") { &LATTICE_SECTIONS } else { &PARTICLE_SECTIONS };
+    scene.retain(|section, _| !foreign.contains(&section));
 }

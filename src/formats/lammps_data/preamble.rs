@@ -71,7 +71,8 @@ impl Preamble {
         let mut physics = match first {
             Some(line) => Physics::parse(&assignments).map_err(|cause| line.error(cause))?,
             None => {
-                let lacks = vec!["any gravity, constraints, pins and thermostat".into()];
+                let lacks =
+                    vec!["the gravity, constraints, pins and thermostat that its run may have had".into()];
                 Physics { lacks, ..Physics::default() }
             }
         };

@@ -22,6 +22,7 @@ pub(super) struct Told {
     pub names_pair_style: bool,
     /// Whether the scene has pair coefficients of its own, and so owes the file none.
     pub scene_has_pairs: bool,
+    pub is_trajectory: bool,
     pub lacks_velocities: bool,
     pub lacks_masses: bool,
     /// Whether its format has no room for them.
@@ -70,10 +71,11 @@ pub(super) fn remarks(
                 remarks.push(format!("was saved without {}", physics.lacks.join(" and ")));
             }
         }
-        None if is_alone && told.lacks_bonds => {
+        None if is_alone && told.is_trajectory => {
             let masses =
                 if told.lacks_masses && keys.masses.is_empty() { ", and all masses are 1" } else { "" };
-            remarks.push(format!("holds no bonds, pins, gravity, time step or thermostat{masses}"));
+            let first = if told.lacks_bonds { "bonds" } else { "walls" };
+            remarks.push(format!("holds no {first}, pins, gravity, time step or thermostat{masses}"));
         }
         None => {}
     }

@@ -225,6 +225,7 @@ impl Reading<'_> {
             let message = format!("`move_mask` fixes this atom, which a start cannot do; {advice}");
             return Err(Error::at_line(self.path, line, message));
         }
+        self.told.is_trajectory = true;
         self.told.walls = frame.walls;
         self.told.lacks_velocities = !frame.has_velocities;
         self.told.lacks_masses = !frame.has_masses;
