@@ -84,11 +84,10 @@ struct Cluster {
     }
 };
 
-// Removes the whole velocities along the rods, and returns this thread's part of the constraints'
-// virial if VIRIAL. Under FIRE, net_forces also adds their forces to the stored ones.
-template <bool VIRIAL> DEVICE double constrain_velocities(const Context& c) {
+// Removes the whole velocities along the rods, and sums what the constraints' forces add if
+// VIRIAL. Under FIRE, net_forces also adds their forces to the stored ones.
+template <bool VIRIAL> DEVICE void constrain_velocities(const Context& c, double (&sums)[SUMS]) {
     constexpr bool MINIMISING = INTEGRATOR == FIRE;
-    double virial = 0;
     FOR_EACH(index, c.a.clusters) {
         Cluster cluster(c, index);
         for (u32 k = 0; k < cluster.size; ++k) cluster.values[k] = c.next_velocities()[cluster.slot(k)].xyz.as<double>();
@@ -99,10 +98,16 @@ template <bool VIRIAL> DEVICE double constrain_velocities(const Context& c) {
 
         for (u32 k = 0; k < cluster.rod_count && !MINIMISING; ++k) cluster.given[k].x = -squared(cluster.across(cluster.rods[k]));
         for (u32 k = 0; k < cluster.size; ++k) cluster.values[k] = c.a.forces[cluster.slot(k)].xyz.as<double>() * cluster.weights[k].x;
-        virial += cluster.project();
+        const auto forces_squared = [&] {
+            double sum = 0;
+            for (u32 k = 0; k < cluster.size; ++k) sum += squared(cluster.values[k]) / cluster.weights[k].x;
+            return sum;
+        };
+        const double unconstrained = forces_squared();
+        sums[CONSTRAINT_VIRIAL] += cluster.project();
+        sums[FORCE_SQUARED_PER_MASS] += forces_squared() - unconstrained;
         for (u32 k = 0; k < cluster.size && MINIMISING && c.a.net_forces; ++k) {
             c.a.forces[cluster.slot(k)].xyz = (cluster.values[k] * (1 / cluster.weights[k].x)).as<real>();
         }
     }
-    return virial;
 }

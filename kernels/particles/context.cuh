@@ -27,7 +27,9 @@ struct Context {
     DEVICE Vec separation(const Position& p, const Position& q) const { return since<real>(p, q) * unit(); }
 };
 
-// A particle's force, with the whole energy and virial of its pairs.
-struct Tally {
-    real x, y, z, energy, virial;
-};
+// With SLICED a launch takes only some items of a long loop: see src/particles/cuda/slices.rs.
+DEVICE u32 slice_start(const Args& a) { return SLICED ? a.slice[0] : 0; }
+DEVICE u32 slice_end(const Args& a, u32 items) { return SLICED ? min(a.slice[1], items) : items; }
+
+#define FOR_SLICE(index, a, items) \
+    for (u32 index = slice_start(a) + thread_index(); index < slice_end(a, items); index += gridDim.x * blockDim.x)

@@ -20,7 +20,7 @@ struct Look : Measured {
     double range;
     Slices slices;
     float radii[1 << TYPE_BITS];
-    u32 colouring, stride;
+    u32 colouring, stride, centres[2];
 };
 static_assert(sizeof(Look) == LOOK_BYTES, "the Rust twin differs");
 
@@ -48,7 +48,7 @@ DEVICE float value_of(const Portrait& portrait, u32 slot, const Position& p, u32
         if (!portrait.origins) return 0;
         const Wide image = (portrait.images[p.index()] + crossings(p, portrait.anchors[slot])).as<double>();
         const Wide place = (p.fractions<double>() + image * SPAN) * a.unit;
-        return sqrt(squared((place - portrait.origins[p.index()] * portrait.size).as<float>()));
+        return sqrt(squared((place - portrait.origins[p.index()] * portrait.size - a.shift).as<float>()));
     }
     case BY_COORDINATION: return label >> 8;
     case BY_STRUCTURE: return (label & 255) + 1;
@@ -119,11 +119,10 @@ KERNEL pick_centres(const __grid_constant__ Look a) {
 KERNEL count_distances(const __grid_constant__ Look a) {
     const Position* centres = reinterpret_cast<const Position*>(a.beads);
     const Vec unit = a.unit.as<real>();
-    const u32 centre_count = (a.count + a.stride - 1) / a.stride;
     histogram_of_lengths(a, [&](auto count) {
         FOR_EACH(slot, a.count) {
             const Position own = a.positions[slot];
-            for (u32 k = blockIdx.y; k < centre_count; k += gridDim.y) {
+            for (u32 k = a.centres[0] + blockIdx.y; k < a.centres[1]; k += gridDim.y) {
                 const Position centre = centres[k];
                 if (centre.tag() != own.tag()) count(squared(since<real>(own, centre) * unit));
             }

@@ -26,10 +26,12 @@ DEVICE u32 sketch_of(const Args& a, const Position& p) {
     return (at.x - yz + (1 << 20)) >> 21 << 21 | yz;
 }
 
-// Images are counted only when anchors move, which keeps them out of the step.
+// Images are counted only when anchors move, which keeps them out of the step. Counting twice is harmless.
 DEVICE void count_crossings(const Args& a, const Position& p, u32 slot) {
     const Vector<int> crossed = crossings(p, a.anchors[slot]);
-    if (crossed.x | crossed.y | crossed.z) a.images[p.index()] = a.images[p.index()] + crossed;
+    if (!(crossed.x | crossed.y | crossed.z)) return;
+    a.images[p.index()] = a.images[p.index()] + crossed;
+    a.anchors[slot] = p;
 }
 
 // For the rungs that leave the order alone.
@@ -59,9 +61,9 @@ DEVICE u32 block_scan(u32 value, u32& total) {
     return running - value + warp_reduce(lane < warp ? of_lane : 0);
 }
 
-// Moves the present particles to the free copy, which becomes the present one, and fills
-// cell_starts. Both kinds of count are zero before and after. Ends with a barrier.
-DEVICE void sort_by_cell(Context& c) {
+// Fills cell_starts, and lists each cell's particles in any order. Both kinds of count are zero before
+// and after. Ends with a barrier. Fails if a cell is so full that the rest would take too long.
+DEVICE bool bin_by_cell(const Context& c) {
     const Args& a = c.a;
     const u32 cells = cell_count(a), cells_per_block = (cells + gridDim.x - 1) / gridDim.x;
 
@@ -88,21 +90,28 @@ DEVICE void sort_by_cell(Context& c) {
     for (u32 base = first; base < end; base += BLOCK) {
         const u32 cell = base + threadIdx.x;
         u32 total;
-        const u32 start = earlier + block_scan(cell < end ? a.cell_counts[cell] : 0, total);
+        const u32 size = cell < end ? a.cell_counts[cell] : 0, start = earlier + block_scan(size, total);
+        if (size > a.crowd) atomicMax(&a.report->crowd, size), vote(TROUBLE);
         if (cell < end) a.cell_starts[cell] = start, a.cell_counts[cell] = 0;
         earlier += total;
     }
     if (thread_index() == 0) a.cell_starts[cells] = a.count;
-    barrier(a);
+    const bool crowded = barrier(a) & TROUBLE;
 
     if (threadIdx.x == 0) a.block_counts[blockIdx.x] = 0;
+    if (crowded) return false;
     FOR_EACH(slot, a.count) {
         const uint2 home = a.homes[slot];
         a.tenants[a.cell_starts[home.x] + home.y] = c.positions()[slot].tag();
     }
     barrier(a);
+    return true;
+}
 
-    FOR_EACH(slot, a.count) {
+// Copies the binned particles to the free copy, in order.
+DEVICE void rank_in_cells(const Context& c) {
+    const Args& a = c.a;
+    FOR_SLICE(slot, a, a.count) {
         const Position p = c.positions()[slot];
         const u32 cell = a.homes[slot].x, start = a.cell_starts[cell], stop = a.cell_starts[cell + 1];
         u32 target = start;
@@ -112,8 +121,6 @@ DEVICE void sort_by_cell(Context& c) {
         if (FAMILY == 3) a.sketches[target] = sketch_of(a, p);
         if (MOLECULES) a.slots[p.index()] = target;
     }
-    c.at.now = free_copy(c.at);
-    barrier(a);
 }
 
 // Asks the host for more room. It will grow the lists or cells and have neighbours found again.

@@ -145,19 +145,35 @@ template <class T> struct Lists {
 
 enum Summed {
     KINETIC, MOMENTUM, VIRIAL = MOMENTUM + 3, CONSTRAINT_VIRIAL, POWER, SPEED_SQUARED, FORCE_SQUARED,
-    PAIR, BONDED, EXTERNAL = BONDED + 3, DISPLACEMENT_SQUARED, MAX_FORCE, SUMS
+    FORCE_SQUARED_PER_MASS, FLOW, PAIR = FLOW + 4, BONDED, EXTERNAL = BONDED + 3, DISPLACEMENT_SQUARED,
+    DISPLACEMENT, MASS_DISPLACEMENT = DISPLACEMENT + 3, MAX_FORCE = MASS_DISPLACEMENT + 3, SUMS
+};
+
+struct Fit {
+    double product, strain_squared;
+};
+
+struct Barostat {
+    double guess, steps, pressure, strain, modulus;
+    Fit instant;
+    double pressure_squared, high[2], band[2];
+    Fit relaxed;
+    double calm;
 };
 
 struct Globals {
     double kick, scale, built_scale, heat, chain[3], fire_stride, fire_mixing, lowest_force;
     u32 steps_downhill, steps_since_lowest;
+    double settled_kick;
+    u64 flowing;
+    Barostat barostat;
 };
 
 struct Method {
-    double dt, temperature, damping, retained, freedoms, mass;
-    Wide conserved;
-    double pressure, piston, volume, tail_virial, dimension, max_force;
-    u64 seed, remove_drift_every, rebuild_every;
+    double dt, temperature, damping, retained, freedoms, removed, mass;
+    Wide spared;
+    double pressure, piston, compressibility, volume, tail_virial, dimension, max_force, longest_descent;
+    u64 driven, seed, remove_drift_every, rebuild_every;
 };
 
 enum Status : u32 { DONE, CONVERGED, STALLED, RESIZED, FAULT, OVERFLOW };
@@ -183,6 +199,17 @@ struct Report {
     u32 culprit;  // the lowest index that blew up
     u32 needed;   // the room that an overflowing list or cell needs
     u32 queue;
+    u32 crowd, unused;
+};
+
+struct FlowCell {
+    u64 mass[10], momentum[12];
+    Wide coefficients[4];
+};
+
+// A particle's force, with the whole energy and virial of its pairs.
+struct Tally {
+    real x, y, z, energy, virial;
 };
 
 struct Args {
@@ -204,6 +231,9 @@ struct Args {
     Lists<u32> members;
     Lists<Rod> rods;
     Wide* rattle_space;
+    const u32* cluster_of;
+    FlowCell* flow;
+    Tally* tallies;
 
     u32 *cell_counts, *cell_starts, *block_counts;
     uint2* homes;  // by slot: the cell, and a place in it
@@ -227,6 +257,7 @@ struct Args {
     Vector<float> cell_width;
     u32 folds[3];
     float sketch_per_length, sketch_weights[2], sketch_error;
+    u32 flow_cells[3], crowd, stage, slice[2];
     const u32* pinned;
     Tether tether;
 

@@ -2,13 +2,14 @@
 // src/particles/steering.rs has the same formulas, and their sources.
 #pragma once
 #include "common/random.cuh"
-#include "particles/context.cuh"
+#include "particles/barostat.cuh"
+#include "particles/flow.cuh"
 
 enum Stream { LANGEVIN_STREAM = 1, RESCALE_STREAM, BAROSTAT_STREAM };
 
-// Every velocity becomes keep v + shift + mix F, and then takes a step of dt.
+// Every velocity becomes keep v + shift + mix F + spare u with the flow u, and then takes a step of dt.
 struct Steering {
-    double keep, mix, dt;
+    double keep, mix, spare, dt;
     Wide shift;
     Status status;
 };
@@ -32,18 +33,18 @@ DEVICE double chi_squared(const Method& m, double n, u64 step) {
     }
 }
 
-DEVICE double rescale(const Method& m, double kinetic, u64 step) {
+DEVICE double rescale(const Method& m, double kinetic, double freedoms, u64 step) {
     if (kinetic < 1.5e-154) return 1;
     const double share = (1 - m.retained) * 0.5 * m.temperature / kinetic;
     const double along = sqrt(m.retained) + normal_number(m, RESCALE_STREAM, step, 0) * sqrt(share);
-    return sqrt(along * along + share * chi_squared(m, m.freedoms - 1, step));
+    return sqrt(along * along + share * chi_squared(m, freedoms - 1, step));
 }
 
-DEVICE double nose_hoover(const Method& m, double kinetic, double* chain) {
+DEVICE double nose_hoover(const Method& m, double kinetic, double freedoms, double* chain) {
     const double rate = 1 / (m.damping * m.damping);
     const auto advance = [&](int link, double kinetic) {
-        const double drive = link == 0   ? rate * (2 * kinetic / (m.freedoms * m.temperature) - 1)
-                             : link == 1 ? m.freedoms * chain[0] * chain[0] - rate
+        const double drive = link == 0   ? rate * (2 * kinetic / (freedoms * m.temperature) - 1)
+                             : link == 1 ? freedoms * chain[0] * chain[0] - rate
                                          : chain[1] * chain[1] - rate;
         const double drag = link < 2 ? exp(-0.25 * m.dt * chain[link + 1]) : 1;
         chain[link] = (chain[link] * drag + 0.5 * m.dt * drive) * drag;
@@ -54,14 +55,11 @@ DEVICE double nose_hoover(const Method& m, double kinetic, double* chain) {
     return keep;
 }
 
-DEVICE double stretch(const Method& m, const double* sums, u64 step, double scale) {
-    constexpr double LARGEST_STRAIN = 0.003;
-    const double volume = m.volume * scale * scale * (m.dimension == 3 ? scale : 1);
-    const double virial = sums[VIRIAL] + sums[CONSTRAINT_VIRIAL] + m.tail_virial / volume;
-    const double pressure = (2 * sums[KINETIC] + virial) / (m.dimension * volume);
-    const double spread = sqrt(2 * m.temperature * m.piston / volume) / m.dimension;
-    const double noise = spread * normal_number(m, BAROSTAT_STREAM, step, 0), limit = LARGEST_STRAIN + 5 * spread;
-    return exp(fmin(fmax(m.piston * (pressure - m.pressure) / m.dimension + noise, -limit), limit));
+DEVICE double pressure_of(const Method& m, const double* sums, Thermal thermal, const Globals& g, double volume) {
+    double energy = thermal.motion.kinetic * (thermal.flowing ? m.freedoms / thermal.motion.freedoms : 1);
+    const double kick = g.kick > 0 ? g.kick : g.settled_kick;
+    if (INTEGRATOR == LANGEVIN && kick > 0) energy += 0.5 * kick * kick * sums[FORCE_SQUARED_PER_MASS];
+    return (2 * energy + sums[VIRIAL] + sums[CONSTRAINT_VIRIAL] + m.tail_virial / volume) / (m.dimension * volume);
 }
 
 DEVICE Steering fire(const Method& m, const double* sums, Globals& g) {
@@ -85,15 +83,26 @@ DEVICE Steering fire(const Method& m, const double* sums, Globals& g) {
 
 DEVICE Steering steer(const Method& m, const double* sums, u64 step, Globals& g) {
     if (INTEGRATOR == FIRE) return fire(m, sums, g);
-    const Wide drift = Wide{sums[MOMENTUM], sums[MOMENTUM + 1], sums[MOMENTUM + 2]} * (1 / m.mass);
-    const Wide spared = drift * m.conserved;
-    const double thermal = fmax(sums[KINETIC] - 0.5 * m.mass * squared(spared), 0.0);
+    const Thermal thermal = thermal_of(m, sums, g.flowing);
     double keep = 1;
-    if (INTEGRATOR == RESCALE && m.freedoms >= 1) keep = rescale(m, thermal, step);
-    if (INTEGRATOR == NOSE_HOOVER && m.freedoms >= 1) keep = nose_hoover(m, thermal, g.chain);
-    const Wide shift = removes_drift(m, step) ? drift * -keep : spared * (1 - keep);
-    g.heat += (keep * keep - 1) * sums[KINETIC] + m.mass * dot(shift, drift * keep + shift * 0.5);
-    const double stretched = BAROSTAT ? stretch(m, sums, step, g.scale) : 1;
+    if (INTEGRATOR == RESCALE && m.freedoms >= 1) keep = rescale(m, thermal.motion.kinetic, thermal.motion.freedoms, step);
+    if (INTEGRATOR == NOSE_HOOVER && m.freedoms >= 1) keep = nose_hoover(m, thermal.motion.kinetic, thermal.motion.freedoms, g.chain);
+    g.flowing = thermal.flowing;
+    const Wide drift = Wide{sums[MOMENTUM], sums[MOMENTUM + 1], sums[MOMENTUM + 2]} * (1 / m.mass);
+    const double spare = thermal.flowing ? 1 - keep : 0;
+    Wide shift = drift * m.spared * (1 - keep - spare);
+    g.heat += (keep * keep - 1) * thermal.motion.kinetic;
+    if (removes_drift(m, step)) {
+        const Wide left = drift * (keep + spare) + shift;
+        shift = shift - left;
+        g.heat -= 0.5 * m.mass * squared(left);
+    }
+    double stretched = 1;
+    if (BAROSTAT) {
+        const double volume = m.volume * g.scale * g.scale * (m.dimension == 3 ? g.scale : 1);
+        const double pressure = pressure_of(m, sums, thermal, g, volume);
+        stretched = stretch(g.barostat, m, pressure, volume, normal_number(m, BAROSTAT_STREAM, step, 0));
+    }
     g.scale *= stretched;
-    return {keep / stretched, 0, m.dt, shift * (1 / stretched), DONE};
+    return {keep / stretched, 0, spare / stretched, m.dt, shift * (1 / stretched), DONE};
 }

@@ -4,9 +4,12 @@
 // when to find neighbours again: no launch and no word with the host in between. A rung of the
 // ladder is a policy of two functions:
 //
-//   find_neighbours(context)     renews the anchors, and whatever the rung keeps between steps
+//   find_neighbours(context)     renews what the rung keeps between steps, after a sort by cell if SORTED
 //   sum_pairs(context, finish)   calls finish(slot, position, tally) once for every particle
+//
+// With SLICED one step would take too long. The kernel `slice` then runs both, a part in each launch.
 #include "particles/constraints.cuh"
+#include "particles/descent.cuh"
 #include "particles/holds.cuh"
 #include "particles/molecules.cuh"
 #include "particles/steering.cuh"
@@ -36,10 +39,23 @@ DEVICE Context enter(const Args& a) {
     return {a, a.progress, real(a.globals.kick), a.globals.scale};
 }
 
+// Hands out what slices have summed, to the threads that would have summed it.
+template <bool ENERGY, class Finish> DEVICE void take_pairs(const Context& c, Finish finish) {
+#if !SLICED
+    sum_pairs<ENERGY>(c, finish);
+#elif FAMILY == 3
+    for_each_particle(c.a, [&](u32 slot, bool leads) {
+        if (leads) finish(slot, Position(c.positions()[slot]), Tally(c.a.tallies[slot]));
+    });
+#else
+    FOR_EACH(slot, c.a.count) finish(slot, Position(c.positions()[slot]), Tally(c.a.tallies[slot]));
+#endif
+}
+
 // Calls finish(slot, position, whole velocity, force) for every particle.
 template <bool ENERGY, class Finish> DEVICE void sum_forces(const Context& c, double (&sums)[SUMS], Finish finish) {
     const Args& a = c.a;
-    sum_pairs<ENERGY>(c, [&](u32 slot, const Position& own, const Tally& pairs) {
+    take_pairs<ENERGY>(c, [&](u32 slot, const Position& own, const Tally& pairs) {
         Quad force = {{pairs.x, pairs.y, pairs.z}, pairs.energy / 2};
         sums[PAIR] += force.w, sums[VIRIAL] += pairs.virial / 2;
         if (MOLECULES) {
@@ -86,7 +102,7 @@ template <u32 WHICH> DEVICE void sum_motion(const Context& c) {
     double sums[SUMS] = {};
     barrier(c.a);
     if (CONSTRAINTS) {
-        sums[CONSTRAINT_VIRIAL] = constrain_velocities<(WHICH >> CONSTRAINT_VIRIAL & 1) != 0>(c);
+        constrain_velocities<(WHICH >> CONSTRAINT_VIRIAL & 1) != 0>(c, sums);
         barrier(c.a);
     }
     FOR_EACH(slot, c.a.count) {
@@ -96,6 +112,7 @@ template <u32 WHICH> DEVICE void sum_motion(const Context& c) {
         sums[KINETIC] += 0.5 * mass * squared(v);
         sums[MOMENTUM] += mass * v.x, sums[MOMENTUM + 1] += mass * v.y, sums[MOMENTUM + 2] += mass * v.z;
         sums[POWER] += dot(f, v), sums[SPEED_SQUARED] += squared(v), sums[FORCE_SQUARED] += squared(f);
+        sums[FORCE_SQUARED_PER_MASS] += squared(f) * stored.w;
         sums[MAX_FORCE] = fmax(fmax(sums[MAX_FORCE], fabs(f.x)), fmax(fabs(f.y), fabs(f.z)));
     }
     contribute<WHICH>(sums);
@@ -165,13 +182,16 @@ DEVICE void constrain_positions(const Context& c, real dt) {
 
 // The rest of a step that needs sums over all particles, or constraints, between forces and drift.
 DEVICE Status steer_and_drift(Context& c, double (&sums)[SUMS], u32& votes) {
-    constexpr u32 PRESSURE_SUMS = BAROSTAT ? 1 << VIRIAL | 1 << CONSTRAINT_VIRIAL : 0;
+    constexpr bool NEEDS_TEMPERATURE = INTEGRATOR == RESCALE || INTEGRATOR == NOSE_HOOVER || BAROSTAT;
+    constexpr u32 PRESSURE_SUMS = BAROSTAT ? 1 << VIRIAL | 1 << CONSTRAINT_VIRIAL | (INTEGRATOR == LANGEVIN) << FORCE_SQUARED_PER_MASS : 0;
     constexpr u32 WHICH = INTEGRATOR == FIRE ? FIRE_SUMS : THERMAL_SUMS | PRESSURE_SUMS;
     __shared__ Steering steering;
     const Args& a = c.a;
+    const bool fits_flow = NEEDS_TEMPERATURE && a.flow && watches_flow(c);
     contribute<WHICH & FORCE_SUMS>(sums);
     sum_motion<WHICH & ~FORCE_SUMS>(c);
     total<WHICH>(a);
+    if (fits_flow) fit_flow(c);
     if (threadIdx.x == 0) steering = steer(a.method, team.sums, c.at.step, globals);
     __syncthreads();
     if (steering.status != DONE) return steering.status;
@@ -183,9 +203,11 @@ DEVICE Status steer_and_drift(Context& c, double (&sums)[SUMS], u32& votes) {
         const Vec force = a.forces[slot].xyz;
         // In double: a factor within 1e-7 of 1 must not round to 1, and overlaps give huge forces.
         Wide steered = v.xyz.as<double>() * steering.keep + steering.shift;
+        if (NEEDS_TEMPERATURE && steering.spare != 0) steered = steered + flow_at(c, own) * steering.spare;
         if (INTEGRATOR == FIRE) {
             steered = steered + force.as<double>() * (steering.mix + steering.dt * v.w);
-            steered = steered * fmin(1.0, 0.1 * a.longest_step / steering.dt * rsqrt(squared(steered)));
+            steered = steered * fmin(1.0, a.method.longest_descent / steering.dt * rsqrt(squared(steered)));
+            if (MOLECULES) steered = steered * safe_share(c, own.index(), steered * steering.dt);
         }
         v.xyz = steered.as<real>();
         drift(c, slot, own, v, INTEGRATOR == FIRE ? Vec{} : force, dt);
@@ -197,8 +219,14 @@ DEVICE Status steer_and_drift(Context& c, double (&sums)[SUMS], u32& votes) {
     return DONE;
 }
 
+// The first warp copies a word a thread.
 DEVICE void record_globals(const Context& c) {
-    if (thread_index() == 0) c.a.report->globals[c.at.now] = globals;
+    constexpr u32 WORDS = sizeof(Globals) / sizeof(u64);
+    static_assert(WORDS <= 32, "too many for one warp");
+    if (thread_index() >= 32) return;
+    __syncwarp();
+    if (threadIdx.x < WORDS) reinterpret_cast<u64*>(&c.a.report->globals[c.at.now])[threadIdx.x] = reinterpret_cast<const u64*>(&globals)[threadIdx.x];
+    __syncwarp();
 }
 
 DEVICE Status take_step(Context& c) {
@@ -228,6 +256,21 @@ DEVICE Status take_step(Context& c) {
     return BAROSTAT && (c.scale < a.smallest_scale || c.scale > a.largest_scale) ? RESIZED : DONE;
 }
 
+// Votes for trouble if the host must make room first.
+DEVICE void renew_neighbours(Context& c) {
+    if (!SORTED) {
+        drop_anchors(c);
+    } else if (bin_by_cell(c)) {
+        rank_in_cells(c);
+        c.at.now = free_copy(c.at);
+        barrier(c.a);
+    } else {
+        if (threadIdx.x == 0) vote(TROUBLE);
+        return;
+    }
+    find_neighbours(c);
+}
+
 // Takes steps up to `until`, and leaves lists that are valid for the last positions.
 KERNEL __launch_bounds__(BLOCK, 1) advance(const __grid_constant__ Args a) {
     Context c = enter(a);
@@ -235,8 +278,9 @@ KERNEL __launch_bounds__(BLOCK, 1) advance(const __grid_constant__ Args a) {
     Status status = DONE;
     while (status == DONE) {
         if (c.at.stale) {
+            if (SLICED) break;
             if (threadIdx.x == 0) globals.built_scale = globals.scale;
-            find_neighbours(c);
+            renew_neighbours(c);
             record_globals(c);
             if (barrier(a) & TROUBLE) {
                 status = OVERFLOW;
@@ -258,23 +302,59 @@ KERNEL __launch_bounds__(BLOCK, 1) advance(const __grid_constant__ Args a) {
     }
 }
 
+// From the centre of the box.
+DEVICE Wide unwrapped(const Context& c, u32 slot, const Position& own) {
+    const Wide image = (c.a.images[own.index()] + crossings(own, c.a.anchors[slot])).as<double>();
+    return (own.fractions<double>() + image * SPAN) * c.wide_unit();
+}
+
+constexpr u32 DISPLACEMENT_SUMS = 1 << DISPLACEMENT_SQUARED | 7 << DISPLACEMENT | 7 << MASS_DISPLACEMENT;
+
+DEVICE void sum_displacements(const Context& c) {
+    const Args& a = c.a;
+    double sums[SUMS] = {};
+    FOR_EACH(slot, a.origins ? a.count : 0) {
+        const Position own = c.positions()[slot];
+        if (HOLDS && is_pinned(a.pinned, own.index())) continue;
+        const Wide moved = unwrapped(c, slot, own) - a.origins[own.index()] * (a.size * c.scale);
+        const Wide weighted = moved * reciprocal(double(c.velocities()[slot].w));
+        sums[DISPLACEMENT_SQUARED] += squared(moved);
+        sums[DISPLACEMENT] += moved.x, sums[DISPLACEMENT + 1] += moved.y, sums[DISPLACEMENT + 2] += moved.z;
+        sums[MASS_DISPLACEMENT] += weighted.x, sums[MASS_DISPLACEMENT + 1] += weighted.y, sums[MASS_DISPLACEMENT + 2] += weighted.z;
+    }
+    contribute<DISPLACEMENT_SUMS>(sums);
+}
+
 // Forces, energies and all sums of the present step. Whole velocities go to the free copy.
 KERNEL __launch_bounds__(BLOCK, 1) measure(const __grid_constant__ Args a) {
-    constexpr u32 PLACE_SUMS = FORCE_SUMS | 1 << DISPLACEMENT_SQUARED;
+    constexpr u32 WHICH = ((1 << SUMS) - 1) & ~FLOW_SUMS;
     const Context c = enter(a);
     double sums[SUMS] = {};
     sum_forces<true>(c, sums, [&](u32 slot, const Position& own, const Quad& velocity, const Quad& force) {
         store_motion(c, slot, velocity, force);
-        if (!a.external && !a.origins) return;
-        const Position anchor = a.anchors[slot];
-        const Wide image = (a.images[own.index()] + crossings(own, anchor)).as<double>();
-        const Wide place = (own.fractions<double>() + image * SPAN) * c.wide_unit(), size = a.size * c.scale;
-        sums[EXTERNAL] -= dot(a.gravity.as<double>(), place + size * 0.5) / velocity.w;
-        if (a.origins) sums[DISPLACEMENT_SQUARED] += squared(place - a.origins[own.index()] * size);
+        if (a.external) sums[EXTERNAL] -= dot(a.gravity.as<double>(), unwrapped(c, slot, own) + a.size * (0.5 * c.scale)) / velocity.w;
     });
-    contribute<PLACE_SUMS>(sums);
-    sum_motion<((1 << SUMS) - 1) & ~PLACE_SUMS>(c);
-    total<(1 << SUMS) - 1>(a);
+    contribute<FORCE_SUMS>(sums);
+    sum_displacements(c);
+    sum_motion<WHICH & ~FORCE_SUMS & ~DISPLACEMENT_SUMS>(c);
+    total<WHICH>(a);
+    if (a.flow) fit_flow(c);
     if (thread_index() < SUMS) a.report->sums[threadIdx.x] = team.sums[threadIdx.x];
     if (thread_index() == 0) a.report->barrier_turn = team.turn;
 }
+
+#if SLICED
+enum Stage { BIN, RANK, LIST, FORCES, ENERGIES };
+
+KERNEL __launch_bounds__(BLOCK, 1) slice(const __grid_constant__ Args a) {
+    const Context c = enter(a);
+    const auto keep = [&](u32 slot, const Position&, const Tally& pairs) { a.tallies[slot] = pairs; };
+    if (a.stage == BIN && SORTED) bin_by_cell(c);
+    if (a.stage == BIN && !SORTED) drop_anchors(c);
+    if (a.stage == RANK && SORTED) rank_in_cells(c);
+    if (a.stage == LIST) find_neighbours(c);
+    if (a.stage == FORCES) sum_pairs<false>(c, keep);
+    if (a.stage == ENERGIES) sum_pairs<true>(c, keep);
+    if (thread_index() == 0) a.report->barrier_turn = team.turn;
+}
+#endif

@@ -16,7 +16,7 @@ struct Survey {
     float ranges[1 << TYPE_BITS];
     Offset unit;
     float reach;
-    u32 cells[3], walls[3], count, unused;
+    u32 cells[3], walls[3], slots[2];
 };
 static_assert(sizeof(Survey) == SURVEY_BYTES, "the Rust twin differs");
 
@@ -29,7 +29,7 @@ DEVICE Offset offset_to(const Survey& a, const Position& own, const Position& ot
 }
 
 KERNEL chain_cells(const __grid_constant__ Survey a) {
-    FOR_EACH(slot, a.count) {
+    FOR_EACH(slot, a.slots[1]) {
         const Position p = a.positions[slot];
         const u32 cell = (cell_along(a, 2, p.z) * a.cells[1] + cell_along(a, 1, p.y)) * a.cells[0] + cell_along(a, 0, p.x);
         a.next_of_slot[slot] = atomicExch(&a.first_of_cell[cell], slot + 1);
@@ -170,8 +170,8 @@ KERNEL __launch_bounds__(128) label(const __grid_constant__ Survey a) {
     __shared__ u32 counts[STRUCTURES];
     if (threadIdx.x < STRUCTURES) counts[threadIdx.x] = 0;
     __syncthreads();
-    FOR_EACH(slot, a.count) {
-        const u32 label = label_of(a, a.positions[slot]);
+    FOR_EACH(within, a.slots[1] - a.slots[0]) {
+        const u32 slot = a.slots[0] + within, label = label_of(a, a.positions[slot]);
         a.labels[slot] = label;
         atomicAdd(&counts[label & 255], 1u);
     }

@@ -51,8 +51,8 @@ template <u32 WHICH> DEVICE void contribute(const double (&sums)[SUMS]) {
 }
 
 // Totals what was contributed into team.sums. Every block adds the same numbers in the same order,
-// so all reach the same decisions without another barrier.
-template <u32 WHICH> DEVICE void total(const Args& a) {
+// so all reach the same decisions without another barrier. The other sums become 0, unless KEEP.
+template <u32 WHICH, bool KEEP = false> DEVICE void total(const Args& a) {
     const auto join = [](u32 k, double x, double y) { return k == MAX_FORCE ? Largest()(x, y) : x + y; };
     __syncthreads();
     if (threadIdx.x < SUMS && (WHICH >> threadIdx.x & 1)) {
@@ -67,7 +67,7 @@ template <u32 WHICH> DEVICE void total(const Args& a) {
             for (u32 block = threadIdx.x % 32; block < gridDim.x; block += 32) sum = join(k, sum, a.block_sums[k * gridDim.x + block]);
             sum = k == MAX_FORCE ? warp_reduce(sum, Largest()) : warp_reduce(sum);
         }
-        if (threadIdx.x % 32 == 0) team.sums[k] = sum;
+        if (threadIdx.x % 32 == 0 && (!KEEP || (WHICH >> k & 1))) team.sums[k] = sum;
     }
     __syncthreads();
 }

@@ -15,7 +15,7 @@ use super::Simulation;
 use crate::error::{Error, Result};
 use crate::model::Progress;
 use crate::scene::sweep::Plan;
-use crate::scene::{Command, Scene};
+use crate::scene::{Action, Command, Scene};
 use blocks::Series;
 use curves::Averaged;
 
@@ -92,6 +92,8 @@ enum Stage {
 
 #[derive(Default)]
 struct Tally {
+    /// Whether displacements have been reset, which is due when the wait is over.
+    begun: bool,
     samples: u64,
     columns: Vec<(String, Series)>,
     curves: Vec<Averaged<Series>>,
@@ -180,6 +182,13 @@ impl Sweep {
                 }
                 Stage::Set => self.stage = Stage::Measuring(now, Tally::default()),
                 Stage::Measuring(since, tally) if progress == Progress::Evolving => {
+                    if !tally.begun && simulation.settings().observe.msd {
+                        if now < *since + wait {
+                            return Ok(Need::Step(*since + wait));
+                        }
+                        tally.begun = true;
+                        return Ok(Need::Command(Action::ResetDisplacement.into()));
+                    }
                     let due = *since + wait + (tally.samples + 1) * every;
                     if now < due {
                         return Ok(Need::Step(due));

@@ -81,7 +81,9 @@ fn visit(scene: &str, changes: &[&str], compute: &Compute, precision: Option<Pre
     simulation.fork(None)?.advance(1)
 }
 
+/// Also particles on a card so slow that every step is cut into slices.
 fn visit_a_block(compute: &Compute) -> Result<()> {
+    visit(MELT, &[], &Compute::Cuda(Gpu::open(0)?.with_launch_seconds(1e-6)), None)?;
     let settings = Scene::parse("nematic = { size = [20, 17, 18], start = 'random' }")?.settings;
     nematic::start_as_block(&settings, compute, None)?.advance(&mut 0, 3)
 }

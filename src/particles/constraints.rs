@@ -4,6 +4,7 @@
 //! sweeping over its constraints. `kernels/particles/constraints.cuh` does the same.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
@@ -26,11 +27,13 @@ pub(crate) struct Rod {
     pub length: f64,
 }
 
-/// Both lists are owned by clusters.
 #[derive(Clone)]
 pub(crate) struct Constraints {
+    /// Both lists are owned by clusters.
     pub members: Lists<u32>,
     pub rods: Lists<Rod>,
+    /// By index; `u32::MAX` for a particle in none.
+    pub cluster_of: Arc<[u32]>,
 }
 
 impl Constraints {
@@ -61,7 +64,14 @@ impl Constraints {
         Ok(Some(Self {
             members: Lists::new(clusters as usize, members),
             rods: Lists::new(clusters as usize, rods.collect()),
+            cluster_of: homes.iter().map(|home| home.map_or(u32::MAX, |(cluster, _)| cluster)).collect(),
         }))
+    }
+
+    /// The members of the cluster that a particle is in, if any.
+    pub fn fellows(&self, index: usize) -> Option<&[u32]> {
+        let cluster = self.cluster_of[index];
+        (cluster != u32::MAX).then(|| self.members.of(cluster as usize))
     }
 
     /// Moves a start onto the constraints, and removes the velocities along them.

@@ -45,7 +45,8 @@ impl Ledger {
         let gain = now.energy - self.energy;
         let heat = if balances(setup) { heat } else { gain };
         let left_alone = setup.method.remove_drift_every == 0 && !setup.holds.any() && balances(setup);
-        let conserved = DVec3::from(setup.method.conserved.map(|axis| axis * f64::from(left_alone)))
+        let conserved = setup.conserved
+            * f64::from(left_alone)
             * DVec3::from(space.gravity.to_array().map(|pull| f64::from(pull == 0.0)));
         Self {
             heat: self.heat + heat,

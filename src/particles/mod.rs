@@ -1,10 +1,12 @@
 //! Classical particles in a box, in the reduced units and conventions of LAMMPS.
 
 mod backend;
+mod barostat;
 mod constraints;
 mod cpu;
 mod cuda;
 mod diagnosis;
+mod flow;
 mod grid;
 mod hands;
 mod ledger;

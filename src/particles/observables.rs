@@ -2,16 +2,35 @@
 
 use std::f64::consts::{PI, TAU};
 
+use glam::DVec3;
+
 use super::backend::{BINS, Backend};
 use super::setup::Setup;
 use super::space::Space;
-use super::steering::Sums;
+use super::steering::{Globals, Sums};
 use crate::compute::Compute;
 use crate::error::Result;
 use crate::frame::{Curve, Sample};
 
-pub(super) fn temperature(setup: &Setup, sums: &Sums) -> f64 {
-    2.0 * sums.kinetic / setup.method.freedoms.max(1.0)
+fn thermal_energy(setup: &Setup, sums: &Sums, globals: &Globals) -> f64 {
+    let thermal = setup.method.thermal(sums, globals.flowing != 0);
+    setup.method.thermal_energy(setup.integrator, sums, thermal, globals.last_kick())
+}
+
+fn temperature(setup: &Setup, kinetic: f64) -> f64 {
+    2.0 * kinetic / setup.method.freedoms.max(1.0)
+}
+
+/// How far the centre of mass of the mobile particles has moved. A lone one has only the box to go by.
+pub(super) fn common_displacement(setup: &Setup, sums: &Sums) -> DVec3 {
+    if setup.mobile > 1 { DVec3::from(sums.mass_displacement) / setup.method.mass } else { DVec3::ZERO }
+}
+
+/// About that centre.
+pub(super) fn mean_square_displacement(setup: &Setup, sums: &Sums) -> f64 {
+    let (common, count) = (common_displacement(setup, sums), setup.mobile.max(1) as f64);
+    let mean = DVec3::from(sums.displacement) / count;
+    (sums.displacement_squared / count - common.dot(2.0 * mean - common)).max(0.0)
 }
 
 pub(super) fn potential_energy(setup: &Setup, space: &Space, sums: &Sums) -> f64 {
@@ -19,9 +38,11 @@ pub(super) fn potential_energy(setup: &Setup, space: &Space, sums: &Sums) -> f64
 }
 
 /// Adds the thermodynamic readings. Energies are totals.
-pub(super) fn readings(sample: Sample, setup: &Setup, space: &Space, sums: &Sums) -> Sample {
-    let volume = space.volume();
-    let as_pressure = |virial: f64| virial / (space.dimension as f64 * volume);
+pub(super) fn readings(sample: Sample, setup: &Setup, sums: &Sums, globals: &Globals) -> Sample {
+    let space = &setup.space.scaled(globals.scale);
+    let (volume, thermal) = (space.volume(), thermal_energy(setup, sums, globals));
+    // At constant energy the pressure is the whole flux of momentum, as in LAMMPS.
+    let pressing = if setup.integrator.is_thermostat() { thermal } else { sums.kinetic };
     let tail = setup.tail_energy / volume;
     let potential = potential_energy(setup, space, sums);
     sample
@@ -29,9 +50,9 @@ pub(super) fn readings(sample: Sample, setup: &Setup, space: &Space, sums: &Sums
         .with("potential_energy", potential)
         .with("kinetic_energy", sums.kinetic)
         .with("total_energy", potential + sums.kinetic)
-        .with("temperature", temperature(setup, sums))
-        .with("pressure", as_pressure(2.0 * sums.kinetic + sums.virial + setup.method.tail_virial / volume))
-        .with("constraint_pressure", as_pressure(sums.constraint_virial))
+        .with("temperature", temperature(setup, thermal))
+        .with("pressure", setup.method.pressure_of(sums, pressing, volume))
+        .with("constraint_pressure", sums.constraint_virial / (setup.method.dimension * volume))
         .with("density", setup.count as f64 / volume)
         .with("momentum", sums.momentum)
         .with("max_force", sums.max_force)
@@ -41,6 +62,13 @@ pub(super) fn readings(sample: Sample, setup: &Setup, space: &Space, sums: &Sums
         .with("angle_energy", sums.bonded[1])
         .with("dihedral_energy", sums.bonded[2])
         .with("external_energy", sums.external)
+}
+
+/// Of g(r): four diameters. Point-like particles go by their spacing, up to the unit of length.
+pub(super) fn usual_range(setup: &Setup, space: &Space) -> f64 {
+    let spacing = (space.volume() / setup.count as f64).powf(setup.method.dimension.recip());
+    let present = setup.potential.diameters.iter().zip(&setup.populations).filter(|(_, count)| **count > 0);
+    4.0 * present.fold(spacing.min(1.0), |widest, (diameter, _)| diameter.max(widest))
 }
 
 /// g(r). A large system is seen from evenly spread particles only, as many as take a few milliseconds.
@@ -73,11 +101,13 @@ pub(super) fn radial_distribution(
 pub(super) fn speed_distribution(backend: &mut dyn Backend, setup: &Setup, masses: &[f64]) -> Result<Curve> {
     // Fewer, wider bins keep the bars of a few thousand particles steady.
     const MERGED: usize = 2;
-    let temperature = temperature(setup, &backend.measure()?).max(1e-12);
+    let sums = backend.measure()?;
+    let [temperature, with_flow] = [thermal_energy(setup, &sums, &backend.globals()), sums.kinetic]
+        .map(|kinetic| temperature(setup, kinetic).max(1e-12));
     let types = || masses.iter().zip(&setup.populations).filter(|(_, population)| **population > 0);
     let lightest = types().fold(f64::INFINITY, |lightest, (mass, _)| lightest.min(*mass));
     // In steps of √2, so that the axis does not breathe with the temperature.
-    let range = 2f64.powf(0.5 * (25.0 * temperature / lightest).log2().ceil());
+    let range = 2f64.powf(0.5 * (25.0 * with_flow / lightest).log2().ceil());
     let speeds = centres(range, BINS / MERGED);
     let per_particle = speeds.len() as f64 / (range * setup.count as f64);
     let measured = backend

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::constraints::Constraints;
+use super::flow;
 use super::grid::Grid;
 use super::hands::{Hands, Holds, Tether};
 use super::molecules::{self, Lists, Molecules, Spring};
@@ -18,10 +19,15 @@ use crate::formats::system::{Particle, System};
 use crate::scene::Settings;
 use crate::scene::particles::{Algorithm, Bonded, Integrator, Layout, Rung, TableMemory};
 
+/// The operations that a GPU spends on the distance of one pair.
+pub(super) const PAIR_TEST: f64 = 64.0;
+
 #[derive(Clone)]
 pub(crate) struct Setup {
     pub precision: Precision,
     pub count: usize,
+    /// Those that are not pinned.
+    pub mobile: usize,
     /// The number of particles of each type.
     pub populations: Vec<usize>,
     pub space: Space,
@@ -36,6 +42,10 @@ pub(crate) struct Setup {
     pub holds: Holds,
     pub integrator: Integrator,
     pub method: Method,
+    /// 1 along each axis whose momentum the integrator conserves.
+    pub conserved: DVec3,
+    /// The cells that a flow is fitted in, if one is to be told from heat.
+    pub flow_grid: Option<Grid>,
     pub algorithm: Algorithm,
     pub layout: Layout,
     pub cutoff: f64,
@@ -87,7 +97,7 @@ impl Setup {
             dynamics.integrator == Integrator::Langevin || scales_drift || !holds.pinned.is_empty();
         let conserved = if loses_momentum { DVec3::ZERO } else { space.periodic() };
         let removed = if dynamics.remove_drift_every == 1 { space.axes() } else { conserved };
-        let rods: usize = constraints.as_ref().map_or(0, |Constraints { members, rods }| {
+        let rods: usize = constraints.as_ref().map_or(0, |Constraints { members, rods, .. }| {
             let moves = |cluster: &usize| !holds.is_pinned(members.of(*cluster)[0] as usize);
             (0..rods.owners()).filter(moves).map(|cluster| rods.of(cluster).len()).sum()
         });
@@ -99,6 +109,12 @@ impl Setup {
         )?;
         let (algorithm, layout) = pair.kernel.parts();
         let keeps_lists = matches!(algorithm, Algorithm::Verlet | Algorithm::PseudoVerlet | Algorithm::Tuned);
+        let present = potential.diameters.iter().zip(&populations).filter(|(_, population)| **population > 0);
+        let diameter = present.fold(f64::INFINITY, |smallest, (diameter, _)| smallest.min(*diameter));
+        // A move that is long beside a rod would leave it no way back to its length.
+        let rod_lengths = constraints.iter().flat_map(|constraints| &constraints.rods.items);
+        let shortest =
+            rod_lengths.fold(longest_step(diameter, &space), |shortest, rod| shortest.min(rod.length));
         let method = Method {
             dt: dynamics.dt,
             temperature,
@@ -107,28 +123,29 @@ impl Setup {
             freedoms: (space.dimension * mobile.iter().sum::<usize>()) as f64
                 - rods as f64
                 - removed.element_sum(),
+            removed: removed.element_sum(),
             mass: mobile
                 .iter()
                 .zip(&system.masses)
                 .map(|(&population, mass)| population as f64 * mass)
                 .sum::<f64>()
                 .max(f64::MIN_POSITIVE),
-            conserved: conserved.to_array(),
+            spared: if dynamics.drift_is_heat { [0.0; 3] } else { conserved.to_array() },
             pressure: dynamics.pressure.unwrap_or(0.0),
-            piston: dynamics
-                .pressure
-                .map_or(0.0, |_| dynamics.compressibility * dynamics.dt / dynamics.pressure_damping),
+            piston: dynamics.pressure.map_or(0.0, |_| dynamics.dt / dynamics.pressure_damping),
+            compressibility: dynamics.pressure.map_or(0.0, |_| dynamics.compressibility),
             volume: space.volume(),
             tail_virial,
             dimension: space.dimension as f64,
             max_force: dynamics.max_force,
+            longest_descent: 0.1 * shortest,
+            driven: (space.gravity * space.periodic() != DVec3::ZERO).into(),
             seed: start.seed.unwrap_or(1),
             remove_drift_every: dynamics.remove_drift_every,
             rebuild_every: if keeps_lists { pair.stale_lists } else { 0 },
         };
+        let tells_flow = !dynamics.drift_is_heat && dynamics.integrator != Integrator::Fire;
 
-        let present = potential.diameters.iter().zip(&populations).filter(|(_, population)| **population > 0);
-        let diameter = present.fold(f64::INFINITY, |smallest, (diameter, _)| smallest.min(*diameter));
         holds.tether = from.hands.grip.and_then(|grip| Tether::new(&grip, system, diameter, dynamics.dt));
         let skin = match algorithm {
             Algorithm::NoCutoff | Algorithm::AllPairs | Algorithm::CellPairs => 0.0,
@@ -140,6 +157,9 @@ impl Setup {
         let setup = Self {
             precision,
             count,
+            mobile: mobile.iter().sum(),
+            conserved,
+            flow_grid: flow::grid(&space, method.freedoms).filter(|_| tells_flow),
             cutoff: potential.cutoff(&populations),
             populations,
             space,
@@ -167,11 +187,11 @@ impl Setup {
     }
 
     /// Refuses a periodic side below two cutoffs, where a particle would meet two images of another.
-    pub fn require_room(&self, scale: f64, common_cutoff: impl Into<Option<f64>>) -> Result<()> {
+    pub fn require_room(&self, scale: f64, common_cutoff: Option<f64>) -> Result<()> {
         if scale >= self.smallest_scale() {
             return Ok(());
         }
-        let common_cutoff = common_cutoff.into().unwrap_or(self.cutoff);
+        let common_cutoff = common_cutoff.unwrap_or(self.cutoff);
         let side = scale * self.space.shortest_periodic_side();
         // Rounded down, so that the value named does fit.
         let fitting = (common_cutoff * 0.5 * side / self.cutoff * 1e4 * (1.0 + 1e-13)).floor() / 1e4;
@@ -195,7 +215,10 @@ impl Setup {
 
     /// How far neighbours are looked for. The margin covers the rounding of single-precision searches.
     pub fn reach(&self) -> f64 {
+        // Searches read only the upper 32 bits of a coordinate, which matters in a vast box.
+        let unread = if self.precision == Precision::Double { 4.0 / 2f64.powi(32) } else { 0.0 };
         (self.cutoff + self.skin) * (1.0 + 1e-5)
+            + unread * (self.space.period() * self.space.axes()).max_element()
     }
 
     /// The mean number of particles within reach of one.
@@ -220,7 +243,7 @@ impl Setup {
 
     /// A particle that would go further in one step has blown up.
     pub fn longest_step(&self) -> f64 {
-        self.diameter.min(0.25 * self.space.shortest_period())
+        longest_step(self.diameter, &self.space)
     }
 
     /// The cells for the box at `scale`, and the range of scales that they serve.
@@ -234,7 +257,7 @@ impl Setup {
     pub fn all_pairs_seconds(&self, compute: &Compute) -> f64 {
         let tests_per_second = match compute {
             Compute::Cpu { .. } => 1.5e9 * rayon::current_num_threads() as f64,
-            Compute::Cuda(gpu) => 4e9 * f64::from(gpu.multiprocessors()),
+            Compute::Cuda(gpu) => gpu.pace().seconds(PAIR_TEST, self.precision).recip(),
         };
         let all_pairs =
             matches!(self.algorithm, Algorithm::NoCutoff | Algorithm::AllPairs | Algorithm::Verlet);
@@ -249,6 +272,10 @@ impl Setup {
     pub fn require_memory(&self, compute: &Compute) -> Result<()> {
         compute.require_memory(self.bytes(), &format!("{} particles with this cutoff", self.count))
     }
+}
+
+fn longest_step(diameter: f64, space: &Space) -> f64 {
+    diameter.min(0.25 * space.shortest_period())
 }
 
 /// Refuses `count` particles in `space` before they are made, if a run of them cannot fit.

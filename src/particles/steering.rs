@@ -6,6 +6,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 
+use super::barostat::Barostat;
+use super::flow::{Motion, Thermal};
 use super::hands::Dab;
 use crate::random;
 use crate::scene::particles::Integrator;
@@ -34,11 +36,18 @@ pub(crate) struct Sums {
     pub power: f64,
     pub speed_squared: f64,
     pub force_squared: f64,
+    /// Σ F²/m, with the forces of constraints.
+    pub force_squared_per_mass: f64,
+    /// The motion of the cells' mean velocities, and that of the whole fitted flow. 0 without a fit.
+    pub flow: [Motion; 2],
     pub pair: f64,
     /// Of bonds, angles and dihedrals.
     pub bonded: [f64; 3],
     pub external: f64,
+    /// Σ Δr², Σ Δr and Σ m Δr over the particles that are not pinned.
     pub displacement_squared: f64,
+    pub displacement: [f64; 3],
+    pub mass_displacement: [f64; 3],
     /// The largest component, not a sum.
     pub max_force: f64,
 }
@@ -75,6 +84,11 @@ pub(crate) struct Globals {
     pub lowest_force: f64,
     pub steps_downhill: u32,
     pub steps_since_lowest: u32,
+    /// The kick that the last change of the setup added, if it left the velocities as they were.
+    pub settled_kick: f64,
+    /// 1 if the last step found a flow.
+    pub flowing: u64,
+    pub barostat: Barostat,
 }
 
 const FIRE_MIXING: f64 = 0.25;
@@ -94,13 +108,24 @@ impl Default for Globals {
 
 impl Globals {
     /// After a change of the setup: velocities are whole, and the scale is part of the new box.
-    pub fn settled(&self) -> Self {
-        Self { chain: self.chain, ..Self::default() }
+    pub fn settled(&self, method: &Method) -> Self {
+        Self { chain: self.chain, barostat: self.barostat.interrupted(method), ..Self::default() }
+    }
+
+    /// The same, where the particles go on as they were.
+    pub fn reconfigured(&self, method: &Method) -> Self {
+        Self { settled_kick: self.last_kick(), ..self.settled(method) }
+    }
+
+    /// The kick that has made the velocities whole, or will; 0 for velocities that were given.
+    pub fn last_kick(&self) -> f64 {
+        if self.kick > 0.0 { self.kick } else { self.settled_kick }
     }
 
     /// Velocities are whole after a dab, and the thermostat's frictions turn round with them.
     pub fn after_dab(&self, dab: &Dab) -> Self {
-        Self { kick: 0.0, chain: self.chain.map(|friction| friction * dab.keep.signum()), ..*self }
+        let chain = self.chain.map(|friction| friction * dab.keep.signum());
+        Self { kick: 0.0, settled_kick: 0.0, chain, ..*self }
     }
 }
 
@@ -114,31 +139,39 @@ pub(crate) struct Method {
     /// `exp(-dt / damping)`
     pub retained: f64,
     pub freedoms: f64,
+    /// The freedoms of the centre of mass that those leave out.
+    pub removed: f64,
     /// Of the particles that are not pinned.
     pub mass: f64,
-    /// 1 along each axis whose momentum is conserved, and so is left alone by thermostats.
-    pub conserved: [f64; 3],
+    /// 1 along each axis on which the centre of mass takes no part in the thermal motion.
+    pub spared: [f64; 3],
     pub pressure: f64,
-    /// Compressibility times `dt` over the barostat's time; 0 without a barostat.
+    /// `dt` over the barostat's time, and its first guess. Both are 0 without a barostat.
     pub piston: f64,
+    pub compressibility: f64,
     /// At a scale of 1.
     pub volume: f64,
     /// The virial beyond the cutoff, times the volume.
     pub tail_virial: f64,
     pub dimension: f64,
     pub max_force: f64,
+    /// The farthest that FIRE moves a particle in one step.
+    pub longest_descent: f64,
+    /// 1 if gravity acts along a periodic axis.
+    pub driven: u64,
     pub seed: u64,
     pub remove_drift_every: u64,
     /// See `pair.stale_lists`; 0 for a kernel without lists.
     pub rebuild_every: u64,
 }
 
-/// Every velocity becomes `keep v + shift + mix F`, and then takes a step of `dt`.
+/// Every velocity becomes `keep v + shift + mix F + spare u` with the flow `u`, and then takes a step of `dt`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Steering {
     pub keep: f64,
     pub shift: DVec3,
     pub mix: f64,
+    pub spare: f64,
     pub dt: f64,
 }
 
@@ -161,13 +194,31 @@ impl Method {
 
     /// Whether the step from `step` needs the sums over all particles.
     pub fn is_steered(&self, integrator: Integrator, step: u64) -> bool {
-        !matches!(integrator, Integrator::Nve | Integrator::Langevin)
-            || self.piston > 0.0
-            || self.removes_drift(step)
+        self.needs_temperature(integrator) || integrator == Integrator::Fire || self.removes_drift(step)
+    }
+
+    pub fn needs_temperature(&self, integrator: Integrator) -> bool {
+        matches!(integrator, Integrator::Rescale | Integrator::NoseHoover) || self.piston > 0.0
+    }
+
+    /// The temperature times half of all freedoms: the kinetic energy, were there no flow.
+    ///
+    /// Langevin's velocities are right at half steps, where they are `v ± kick F / m`. At whole steps a
+    /// vibration of frequency ω would read too cold by `(ω dt / 2)²`.
+    pub fn thermal_energy(&self, integrator: Integrator, sums: &Sums, thermal: Thermal, kick: f64) -> f64 {
+        let Motion { kinetic, freedoms } = thermal.motion;
+        let whole = if thermal.flowing { kinetic * self.freedoms / freedoms } else { kinetic };
+        let halves = integrator == Integrator::Langevin && kick > 0.0;
+        whole + if halves { 0.5 * kick * kick * sums.force_squared_per_mass } else { 0.0 }
+    }
+
+    pub fn pressure_of(&self, sums: &Sums, kinetic: f64, volume: f64) -> f64 {
+        let virial = sums.virial + sums.constraint_virial + self.tail_virial / volume;
+        (2.0 * kinetic + virial) / (self.dimension * volume)
     }
 
     pub fn unsteered(&self) -> Steering {
-        Steering { keep: 1.0, shift: DVec3::ZERO, mix: 0.0, dt: self.dt }
+        Steering { keep: 1.0, shift: DVec3::ZERO, mix: 0.0, spare: 0.0, dt: self.dt }
     }
 
     pub fn steer(
@@ -177,33 +228,49 @@ impl Method {
         step: u64,
         globals: &mut Globals,
     ) -> Result<Steering, Halt> {
-        let drift = DVec3::from_array(sums.momentum) / self.mass;
-        let spared = drift * DVec3::from_array(self.conserved);
-        let thermal = (sums.kinetic - 0.5 * self.mass * spared.length_squared()).max(0.0);
+        let thermal = self.thermal(sums, globals.flowing != 0);
         let keep = match integrator {
             Integrator::Fire => return self.fire(sums, globals),
             _ if self.freedoms < 1.0 => 1.0,
-            Integrator::Rescale => self.rescale(thermal, step),
-            Integrator::NoseHoover => self.nose_hoover(thermal, &mut globals.chain),
+            Integrator::Rescale => self.rescale(thermal.motion, step),
+            Integrator::NoseHoover => self.nose_hoover(thermal.motion, &mut globals.chain),
             Integrator::Nve | Integrator::Langevin => 1.0,
         };
-        let shift = if self.removes_drift(step) { -keep * drift } else { (1.0 - keep) * spared };
-        globals.heat +=
-            (keep * keep - 1.0) * sums.kinetic + self.mass * shift.dot(keep * drift + 0.5 * shift);
-        let stretch = if self.piston > 0.0 { self.stretch(sums, step, globals.scale) } else { 1.0 };
+        globals.flowing = thermal.flowing.into();
+        // The flow includes the drift.
+        let drift = DVec3::from_array(sums.momentum) / self.mass;
+        let spare = if thermal.flowing { 1.0 - keep } else { 0.0 };
+        let mut shift = (1.0 - keep - spare) * drift * DVec3::from_array(self.spared);
+        globals.heat += (keep * keep - 1.0) * thermal.motion.kinetic;
+        if self.removes_drift(step) {
+            let left = (keep + spare) * drift + shift;
+            shift -= left;
+            globals.heat -= 0.5 * self.mass * left.length_squared();
+        }
+        let mut stretch = 1.0;
+        if self.piston > 0.0 {
+            let volume = self.volume * globals.scale.powf(self.dimension);
+            let energy = self.thermal_energy(integrator, sums, thermal, globals.last_kick());
+            stretch = globals.barostat.stretch(self, self.pressure_of(sums, energy, volume), volume, step);
+        }
         globals.scale *= stretch;
-        Ok(Steering { keep: keep / stretch, shift: shift / stretch, ..self.unsteered() })
+        Ok(Steering {
+            keep: keep / stretch,
+            shift: shift / stretch,
+            spare: spare / stretch,
+            ..self.unsteered()
+        })
     }
 
     /// Bussi, Donadio and Parrinello, J. Chem. Phys. 126, 014101 (2007).
-    fn rescale(&self, kinetic: f64, step: u64) -> f64 {
+    fn rescale(&self, Motion { kinetic, freedoms }: Motion, step: u64) -> f64 {
         if kinetic < f64::MIN_POSITIVE.sqrt() {
             return 1.0;
         }
         let share = (1.0 - self.retained) * 0.5 * self.temperature / kinetic;
         let first = random::normal(self.seed, stream::RESCALE, step, 0)[0];
         ((self.retained.sqrt() + first * share.sqrt()).powi(2)
-            + share * self.chi_squared(self.freedoms - 1.0, step))
+            + share * self.chi_squared(freedoms - 1.0, step))
         .sqrt()
     }
 
@@ -223,12 +290,12 @@ impl Method {
     }
 
     /// A chain of three, split as by Martyna, Tuckerman, Tobias and Klein, Mol. Phys. 87, 1117 (1996).
-    fn nose_hoover(&self, kinetic: f64, chain: &mut [f64; 3]) -> f64 {
+    fn nose_hoover(&self, Motion { kinetic, freedoms }: Motion, chain: &mut [f64; 3]) -> f64 {
         let rate = self.damping.powi(-2);
         let advance = |chain: &mut [f64; 3], link: usize, kinetic: f64| {
             let drive = match link {
-                0 => rate * (2.0 * kinetic / (self.freedoms * self.temperature) - 1.0),
-                1 => self.freedoms * chain[0] * chain[0] - rate,
+                0 => rate * (2.0 * kinetic / (freedoms * self.temperature) - 1.0),
+                1 => freedoms * chain[0] * chain[0] - rate,
                 _ => chain[1] * chain[1] - rate,
             };
             let drag = chain.get(link + 1).map_or(1.0, |friction| (-0.25 * self.dt * friction).exp());
@@ -238,20 +305,6 @@ impl Method {
         let keep = (-self.dt * chain[0]).exp();
         (0..3).for_each(|link| advance(chain, link, kinetic * keep * keep));
         keep
-    }
-
-    /// Stochastic cell rescaling: Bernetti and Bussi, J. Chem. Phys. 153, 114107 (2020).
-    fn stretch(&self, sums: &Sums, step: u64, scale: f64) -> f64 {
-        // Keeps a start far from the target from crushing or tearing the system in one step.
-        const LARGEST_STRAIN: f64 = 0.003;
-        let volume = self.volume * scale.powf(self.dimension);
-        let virial = sums.virial + sums.constraint_virial + self.tail_virial / volume;
-        let pressure = (2.0 * sums.kinetic + virial) / (self.dimension * volume);
-        let spread = (2.0 * self.temperature * self.piston / volume).sqrt() / self.dimension;
-        let noise = spread * random::normal(self.seed, stream::BAROSTAT, step, 0)[0];
-        // A limit that cut into the thermal noise would bias the volume.
-        let limit = LARGEST_STRAIN + 5.0 * spread;
-        (self.piston * (pressure - self.pressure) / self.dimension + noise).max(-limit).min(limit).exp()
     }
 
     /// Bitzek and others, Phys. Rev. Lett. 97, 170201 (2006), with semi-implicit Euler steps.
@@ -283,6 +336,6 @@ impl Method {
             (globals.fire_stride, globals.fire_mixing, globals.steps_downhill) =
                 ((0.5 * globals.fire_stride).max(0.02), FIRE_MIXING, 0);
         }
-        Ok(Steering { keep, shift: DVec3::ZERO, mix, dt: globals.fire_stride * self.dt })
+        Ok(Steering { keep, shift: DVec3::ZERO, mix, spare: 0.0, dt: globals.fire_stride * self.dt })
     }
 }

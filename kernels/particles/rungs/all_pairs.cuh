@@ -7,10 +7,12 @@
 #include "particles/rungs/layouts.cuh"
 #include "particles/sort.cuh"
 
-DEVICE void find_neighbours(Context& c) { drop_anchors(c); }
+constexpr bool SORTED = false;
+
+DEVICE void find_neighbours(const Context&) {}
 
 template <bool ENERGY, class Finish> DEVICE void sum_pairs(const Context& c, Finish finish) {
-    FOR_EACH_BLOCK(first, c.a.count) {
+    FOR_EACH_BLOCK(first, c.a) {
         const u32 slot = min(first + threadIdx.x, c.a.count - 1);
         const Relatives relatives(c.a, c.positions()[slot]);
         Tally* home = reinterpret_cast<Tally*>(c.a.partial_virials) + slot;

@@ -137,10 +137,11 @@ template <bool ENERGY> DEVICE void sweep(const Context& c, const Task& task, int
     }
 }
 
-DEVICE void find_neighbours(Context& c) {
+constexpr bool SORTED = true;
+
+DEVICE void find_neighbours(const Context& c) {
     const Args& a = c.a;
-    sort_by_cell(c);
-    for (u32 cell = thread_index() / 32; cell < cell_count(a); cell += gridDim.x * (BLOCK / 32)) {
+    for (u32 cell = slice_start(a) + thread_index() / 32; cell < slice_end(a, cell_count(a)); cell += gridDim.x * (BLOCK / 32)) {
         const u32 start = a.cell_starts[cell], size = a.cell_starts[cell + 1] - start;
         if (size > CELL_ROOM) {
             overflow(a, size);
@@ -157,11 +158,12 @@ DEVICE void find_neighbours(Context& c) {
 
 template <bool ENERGY, class Finish> DEVICE void sum_pairs(const Context& c, Finish finish) {
     const Args& a = c.a;
+    const u32 tasks = cell_count(a) * (OWN_CELL + 1);
     for (;;) {
         u32 number;
         if (threadIdx.x % 32 == 0) number = atomicAdd(&a.report->queue, 1u);
-        number = __shfl_sync(ALL_LANES, number, 0);
-        if (number >= cell_count(a) * (OWN_CELL + 1)) break;
+        number = slice_start(a) + __shfl_sync(ALL_LANES, number, 0);
+        if (number >= slice_end(a, tasks)) break;
         const Task task(c, number / (OWN_CELL + 1), number % (OWN_CELL + 1));
         const bool paired = task.direction != OWN_CELL;
         const u32 first = stage(c, task, 0), second = paired ? stage(c, task, 1) : first;
@@ -172,6 +174,7 @@ template <bool ENERGY, class Finish> DEVICE void sum_pairs(const Context& c, Fin
     }
     barrier(a);
     if (thread_index() == 0) a.report->queue = 0;
+    if (slice_end(a, tasks) < tasks) return;
     FOR_EACH(slot, a.count) {
         Tally sum = {};
         for (u32 direction = 0; direction < DIRECTIONS; ++direction) {

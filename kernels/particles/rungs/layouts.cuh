@@ -72,4 +72,5 @@ template <class Result, class Visit> DEVICE Result visit_all(const Context& c, u
     return IN_MEMORY && active ? reread(home) : result;
 }
 
-#define FOR_EACH_BLOCK(first, count) for (u32 first = blockIdx.x * BLOCK; first < (count); first += gridDim.x * BLOCK)
+#define FOR_EACH_BLOCK(first, a) \
+    for (u32 first = slice_start(a) + blockIdx.x * BLOCK; first < slice_end(a, a.count); first += gridDim.x * BLOCK)

@@ -15,7 +15,8 @@ DEVICE u32 list_place(u32 k) { return k / 4 * 128 + k % 4; }
 // round, so threads past the last particle repeat its work.
 template <class Work> DEVICE void for_each_particle(const Args& a, Work work) {
     if (threadIdx.x >= a.busy_threads) return;
-    for (u32 thread = blockIdx.x * a.busy_threads + threadIdx.x; thread / 32 * 32 < a.count * LANES; thread += gridDim.x * a.busy_threads) {
+    const u32 first = slice_start(a) * LANES, end = slice_end(a, a.count) * LANES;
+    for (u32 thread = first + blockIdx.x * a.busy_threads + threadIdx.x; thread / 32 * 32 < end; thread += gridDim.x * a.busy_threads) {
         work(min(thread / LANES, a.count - 1), thread % LANES == 0 && thread / LANES < a.count);
     }
 }
@@ -198,9 +199,10 @@ DEVICE u32 search_together(const Context& c, u32 slot) {
     return found;
 }
 
-DEVICE void find_neighbours(Context& c) {
+constexpr bool SORTED = true;
+
+DEVICE void find_neighbours(const Context& c) {
     const Args& a = c.a;
-    sort_by_cell(c);
     for_each_particle(a, [&](u32 slot, bool) {
         const u32 found = LANES == 1 ? search_alone(c, slot) : search_together(c, slot);
         a.neighbour_counts[slot] = found;

@@ -9,10 +9,11 @@
 #include "particles/rungs/layouts.cuh"
 #include "particles/sort.cuh"
 
-DEVICE void find_neighbours(Context& c) {
+constexpr bool SORTED = false;
+
+DEVICE void find_neighbours(const Context& c) {
     const Args& a = c.a;
-    drop_anchors(c);
-    FOR_EACH_BLOCK(first, a.count) {
+    FOR_EACH_BLOCK(first, a) {
         const u32 slot = first + threadIdx.x;
         const u32 found = visit_all(c, first, a.neighbour_counts + slot, [&](const Position& own, const Position& other, u32 entry, auto& found) {
             if (entry == slot || squared(c.separation(own, other)) >= a.reach * a.reach) return;
@@ -27,7 +28,7 @@ DEVICE void find_neighbours(Context& c) {
 
 template <bool ENERGY, class Finish> DEVICE void sum_pairs(const Context& c, Finish finish) {
     const Args& a = c.a;
-    FOR_EACH(slot, a.count) {
+    FOR_SLICE(slot, a, a.count) {
         const Position own = c.positions()[slot];
         const Relatives relatives(a, own);
         const u32 found = a.neighbour_counts[slot];

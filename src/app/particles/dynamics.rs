@@ -85,11 +85,6 @@ pub(super) fn details(ui: &mut Ui, session: &mut Session) {
             &mut dynamics.pressure_damping,
             logarithmic(0.2, 50.0),
         );
-        row("Compressibility", "A guess at the fluid's, in σ³/ε; it only sets the barostat's pace").slider(
-            ui,
-            &mut dynamics.compressibility,
-            logarithmic(0.005, 5.0),
-        );
     }
 
     let mut regularly = dynamics.remove_drift_every > 0;

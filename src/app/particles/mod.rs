@@ -85,9 +85,10 @@ fn measure(ui: &mut Ui, session: &mut Session) {
         &mut observe.rdf,
     );
     if observe.rdf {
-        row("Range of g(r)", "In σ; at most half the box is used").unit(Quantity::Length).slider(
+        row("Range of g(r)", "In σ; at most half the box is used").unit(Quantity::Length).slider_or(
             ui,
             &mut observe.rdf_range,
+            4.0,
             linear(1.0, 10.0),
         );
     }

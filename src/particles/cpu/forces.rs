@@ -7,7 +7,9 @@ use rayon::prelude::*;
 use super::lanes::{LANES, Vectorised};
 use super::pairs::{Batch, Pairs};
 use super::{CHUNK, Chunk, Cpu, Neighbours, lists, merged};
-use crate::particles::space::{Quad, Space, parts, quad};
+use crate::particles::flow::Flow;
+use crate::particles::setup::Setup;
+use crate::particles::space::{Position, Quad, Space, parts, quad};
 use crate::particles::steering::Sums;
 
 /// Fewer pair tests than this are not worth waking a thread for.
@@ -156,11 +158,38 @@ impl<R: Vectorised> Cpu<R> {
                 sums.power += force.dot(velocity);
                 sums.speed_squared += velocity.length_squared();
                 sums.force_squared += force.length_squared();
+                sums.force_squared_per_mass += force.length_squared() * inverse_mass;
                 sums.max_force = sums.max_force.max(force.abs().max_element());
             }
             Sums { momentum: momentum.to_array(), ..sums }
         };
         merged(self.next.velocities.par_chunks(4 * CHUNK).zip(self.forces.par_chunks(4 * CHUNK)).map(work))
+    }
+
+    /// Fits the flow to the whole velocities, if the setup has cells for that, and enters it in `sums`.
+    pub(super) fn fit_flow(&self, sums: &mut Sums) -> Option<Flow> {
+        let (setup, positions) = (&*self.setup, &self.now.positions);
+        let mobile = positions
+            .iter()
+            .zip(&self.next.velocities)
+            .filter(|(own, _)| !setup.holds.is_pinned(own.index()));
+        let particles = mobile.map(|(own, whole)| {
+            let (velocity, inverse_mass) = parts(whole);
+            (Self::place_in_flow(setup, positions, &self.slots, own), velocity, inverse_mass.recip())
+        });
+        let flow = Flow::fit(setup.flow_grid?, setup.method.dimension, particles);
+        sums.flow = flow.parts;
+        Some(flow)
+    }
+
+    pub(super) fn place_in_flow(
+        setup: &Setup,
+        positions: &[Position<R>],
+        slots: &[u32],
+        own: &Position<R>,
+    ) -> [i32; 3] {
+        let fellows = setup.constraints.as_ref().and_then(|constraints| constraints.fellows(own.index()));
+        fellows.map_or(own, |members| &positions[slots[members[0] as usize] as usize]).coarse()
     }
 
     /// The sums over unwrapped positions: gravity's energy from the box's lowest corner, and displacements.
@@ -169,15 +198,21 @@ impl<R: Vectorised> Cpu<R> {
         if self.origins.is_none() && space.gravity == DVec3::ZERO {
             return sums;
         }
+        let (mut moved, mut mass_moved) = (DVec3::ZERO, DVec3::ZERO);
         for ((position, anchor), velocity) in
             self.now.positions.iter().zip(&self.anchors).zip(&self.now.velocities)
         {
             let place = position.unwrapped(anchor, self.images[position.index()]) * space.period();
             sums.external -= space.gravity.dot(place + 0.5 * space.size) / parts(velocity).1;
-            if let Some(origins) = &self.origins {
-                sums.displacement_squared += place.distance_squared(origins[position.index()] * space.size);
+            if let Some(origins) = &self.origins
+                && !self.setup.holds.is_pinned(position.index())
+            {
+                let displacement = place - origins[position.index()] * space.size;
+                sums.displacement_squared += displacement.length_squared();
+                moved += displacement;
+                mass_moved += displacement / parts(velocity).1;
             }
         }
-        sums
+        Sums { displacement: moved.into(), mass_displacement: mass_moved.into(), ..sums }
     }
 }

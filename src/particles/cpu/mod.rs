@@ -4,6 +4,7 @@
 //! threads changes no bit.
 
 mod cell_pairs;
+mod descent;
 mod forces;
 mod hands;
 mod histograms;
@@ -189,14 +190,17 @@ impl<R: Vectorised> Cpu<R> {
         let (setup, mut globals) = (self.setup.clone(), self.now.globals);
         let mut sums =
             if setup.method.piston > 0.0 { self.sum_forces::<true>() } else { self.sum_forces::<false>() };
-        sums.constraint_virial = self.constrain_velocities(setup.method.piston > 0.0, true);
+        sums = sums.merge(self.constrain_velocities(setup.method.piston > 0.0, true));
+        let watches = setup.method.needs_temperature(setup.integrator)
+            && setup.method.watches_flow(step, globals.flowing != 0, globals.kick);
+        let flow = watches.then(|| self.fit_flow(&mut sums)).flatten();
         let mut steering = setup.method.unsteered();
         if setup.method.is_steered(setup.integrator, step) {
             let steered =
                 setup.method.steer(setup.integrator, &sums.merge(self.sum_motion()), step, &mut globals);
             steering = steered.inspect_err(|_| self.now.globals = globals)?;
         }
-        let stale = self.take_drift(step, &steering, globals)?;
+        let stale = self.take_drift(step, &steering, flow.as_ref(), globals)?;
         std::mem::swap(&mut self.before, &mut self.now);
         std::mem::swap(&mut self.now, &mut self.next);
         self.has_before = true;
@@ -209,8 +213,8 @@ impl<R: Vectorised> Cpu<R> {
 
     /// Forces, whole velocities and all sums. Under FIRE, `net` adds the constraints' forces.
     fn evaluate(&mut self, net: bool) -> Sums {
-        let mut sums = self.sum_forces::<true>();
-        sums.constraint_virial = self.constrain_velocities(true, net);
+        let mut sums = self.sum_forces::<true>().merge(self.constrain_velocities(true, net));
+        self.fit_flow(&mut sums);
         sums.merge(self.sum_motion()).merge(self.sum_places())
     }
 
@@ -266,7 +270,8 @@ impl<R: Vectorised> Backend for Cpu<R> {
             let (velocity, inverse_mass) = parts(whole);
             *stored = quad(velocity + shift, inverse_mass);
         }
-        (self.setup, self.now.globals, self.has_before) = (setup, self.now.globals.settled(), false);
+        self.now.globals = self.now.globals.reconfigured(&setup.method);
+        (self.setup, self.has_before) = (setup, false);
         self.regrid()
     }
 
@@ -314,8 +319,7 @@ impl<R: Vectorised> Backend for Cpu<R> {
     }
 
     fn portrait(&mut self, brief: &Brief) -> Result<(Beads, Option<Census>)> {
-        self.measure()?;
-        Ok(self.make_beads(brief))
+        self.measure().map(|sums| self.make_beads(brief, &sums))
     }
 
     fn census(&mut self, survey: &Survey) -> Result<Census> {

@@ -3,11 +3,13 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
+use super::descent::Descent;
 use super::{CHUNK, Chunk, Cpu, Vectorised};
 use crate::particles::constraints::{Cluster, Constraints, across};
+use crate::particles::flow::Flow;
 use crate::particles::setup::constraint_tolerance;
 use crate::particles::space::{Position, Quad, parts, quad};
-use crate::particles::steering::{Globals, Halt, Steering, stream};
+use crate::particles::steering::{Globals, Halt, Steering, Sums, stream};
 use crate::random;
 use crate::scene::particles::Integrator;
 
@@ -28,9 +30,10 @@ impl<R: Vectorised> Cpu<R> {
         &mut self,
         step: u64,
         steering: &Steering,
+        flow: Option<&Flow>,
         globals: Globals,
     ) -> Result<bool, Halt> {
-        let Self { setup, now, next, forces, anchors, .. } = self;
+        let Self { setup, now, next, forces, anchors, slots, .. } = self;
         let (method, space) = (&setup.method, setup.space.scaled(globals.scale));
         let (unit, dt, longest) = (Self::unit(&space), steering.dt, setup.longest_step());
         let leash = setup.leash(globals.scale / globals.built_scale);
@@ -46,6 +49,8 @@ impl<R: Vectorised> Cpu<R> {
         let strays = |position: &Position<R>, anchor: &Position<R>| {
             leash < 0.0 || (position.since(anchor) * unit).length_squared() > leash * leash
         };
+        let descent = Descent { setup, positions: &now.positions, slots, unit };
+        let flow = flow.filter(|_| steering.spare != 0.0);
 
         let work = |(chunk, (positions, velocities)): Chunk<Position<R>, Quad<R>>| {
             let (mut verdict, mut heat) = (Ok(false), 0.0);
@@ -57,7 +62,11 @@ impl<R: Vectorised> Cpu<R> {
                     verdict = worse(verdict, Ok(strays(position, &anchors[slot])));
                     continue;
                 }
-                let steered = steering.keep * whole + steering.shift + steering.mix * force;
+                let mut steered = steering.keep * whole + steering.shift + steering.mix * force;
+                if let Some(flow) = flow {
+                    steered +=
+                        steering.spare * flow.at(Self::place_in_flow(setup, &now.positions, slots, &own));
+                }
                 let mut velocity = steered + 0.5 * dt * inverse_mass * force;
                 let mut shift = dt * velocity;
                 match setup.integrator {
@@ -75,7 +84,9 @@ impl<R: Vectorised> Cpu<R> {
                         shift = 0.5 * (shift + dt * velocity);
                     }
                     Integrator::Fire => {
-                        velocity = (steered + dt * inverse_mass * force).clamp_length_max(0.1 * longest / dt);
+                        velocity = (steered + dt * inverse_mass * force)
+                            .clamp_length_max(method.longest_descent / dt);
+                        velocity *= descent.safe_share(own.index(), dt * velocity);
                         shift = dt * velocity;
                     }
                     _ => {}
@@ -137,11 +148,11 @@ impl<R: Vectorised> Cpu<R> {
         Ok(solved.into_iter().collect::<Result<Vec<_>, _>>()?.concat())
     }
 
-    /// Removes the whole velocities along the rods. Returns the constraints' virial if `with_virial`.
+    /// Removes the whole velocities along the rods. Sums what the constraints' forces add if `with_virial`.
     /// Under FIRE, `net` also adds their forces to `forces`.
-    pub(super) fn constrain_velocities(&mut self, with_virial: bool, net: bool) -> f64 {
+    pub(super) fn constrain_velocities(&mut self, with_virial: bool, net: bool) -> Sums {
         let setup = self.setup.clone();
-        let Some(constraints) = &setup.constraints else { return 0.0 };
+        let Some(constraints) = &setup.constraints else { return Sums::default() };
         let (unit, tolerance, minimising) = (
             Self::unit(&self.space()),
             constraint_tolerance(R::PRECISION),
@@ -168,17 +179,19 @@ impl<R: Vectorised> Cpu<R> {
         };
         let solved: Vec<_> =
             (0..constraints.rods.owners()).into_par_iter().with_min_len(32).map(solve).collect();
-        let mut total = 0.0;
+        let mut total = Sums::default();
         for (slots, velocities, accelerations, virial) in solved {
             for (member, slot) in slots.into_iter().enumerate() {
                 let inverse_mass = parts(&self.next.velocities[slot]).1;
                 self.next.velocities[slot] = quad(velocities[member], inverse_mass);
+                total.force_squared_per_mass += accelerations[member].length_squared() / inverse_mass
+                    - parts(&self.forces[slot]).0.length_squared() * inverse_mass;
                 if minimising && net {
                     self.forces[slot] =
                         quad(accelerations[member] / inverse_mass, parts(&self.forces[slot]).1);
                 }
             }
-            total += virial;
+            total.constraint_virial += virial;
         }
         total
     }

@@ -3,22 +3,25 @@
 use super::{Cpu, Vectorised};
 use crate::frame::{Bead, Beads, Census};
 use crate::particles::backend::{Brief, in_id_order};
+use crate::particles::observables::common_displacement;
 use crate::particles::space::{Position, parts};
+use crate::particles::steering::Sums;
 use crate::scene::view::Colouring;
 
 impl<R: Vectorised> Cpu<R> {
     /// Reads what the last `measure` left.
-    pub(super) fn make_beads(&self, brief: &Brief) -> (Beads, Option<Census>) {
+    pub(super) fn make_beads(&self, brief: &Brief, sums: &Sums) -> (Beads, Option<Census>) {
         let (space, positions) = (self.space(), &self.now.positions);
         let (unit, center) = (Self::unit(&space), 0.5 * space.size * space.axes());
         let (labels, census) = brief.survey.map(|survey| survey.take(positions)).unzip();
         let (labels, hidden) = (labels.unwrap_or_default(), brief.hidden(census));
+        let common = common_displacement(&self.setup, sums);
         let displacement = |slot: usize, position: &Position<R>| {
             let place =
                 position.unwrapped(&self.anchors[slot], self.images[position.index()]) * space.period();
             self.origins
                 .as_ref()
-                .map_or(0.0, |origins| place.distance(origins[position.index()] * space.size))
+                .map_or(0.0, |origins| place.distance(origins[position.index()] * space.size + common))
         };
         let bead = |(slot, position): (usize, &Position<R>)| {
             let is_hidden = hidden.is_some_and(|hidden| labels[slot].structure() == hidden as u32);

@@ -52,6 +52,9 @@ pub(super) struct Report {
     pub culprit: u32,
     pub needed: u32,
     pub queue: u32,
+    /// The fullest cell, if that is over [`Args::crowd`].
+    pub crowd: u32,
+    pub unused: u32,
 }
 
 /// Passed by value, so a slider's new value reaches the kernel with its next launch.
@@ -80,6 +83,11 @@ pub(super) struct Args<R> {
     pub members: [Pointer; 2],
     pub rods: [Pointer; 2],
     pub rattle_space: Pointer,
+    pub cluster_of: Pointer,
+    /// Null unless a flow is told from heat.
+    pub flow: Pointer,
+    /// By slot: the pair forces that slices have summed.
+    pub tallies: Pointer,
 
     pub cell_counts: Pointer,
     pub cell_starts: Pointer,
@@ -142,6 +150,12 @@ pub(super) struct Args<R> {
     pub busy_threads: u32,
     pub cell_width: [f32; 3],
     pub sketching: Sketching,
+    pub flow_cells: [u32; 3],
+    /// The most particles in a cell that the length of a launch allows for.
+    pub crowd: u32,
+    /// What the kernel `slice` does, and to which of that stage's items.
+    pub stage: u32,
+    pub slice: [u32; 2],
     /// Null without pins.
     pub pinned: Pointer,
     /// Without a spring, its index is no particle's.
@@ -160,6 +174,9 @@ pub(super) struct Measured {
     pub count: u32,
     pub unused: u32,
 }
+
+/// The equations of one cell of a flow in fixed point, and their solution.
+pub(super) type FlowCell = ([i64; 22], [[f64; 3]; 4]);
 
 /// A particle program, which refuses to compile if its structs have other sizes than these.
 pub(super) fn program<R: Real>(file: &'static str) -> Program {

@@ -6,10 +6,13 @@ use glam::DVec3;
 use super::Cuda;
 use super::arguments::{Measured, program};
 use super::hands::Touch;
+use super::slices::cut;
 use crate::cuda::{Buffer, DevicePointer, Launch, Program};
 use crate::error::Result;
 use crate::frame::{Bead, Beads, Census};
 use crate::particles::backend::{BINS, Brief, Slices};
+use crate::particles::observables::common_displacement;
+use crate::particles::setup::PAIR_TEST;
 use crate::particles::space::{Coordinate, Position};
 use crate::scene::particles::MOST_TYPES;
 
@@ -34,6 +37,8 @@ struct Look {
     radii: [f32; MOST_TYPES],
     colouring: u32,
     stride: u32,
+    /// The first and the end of the centres that `count_distances` goes through.
+    centres: [u32; 2],
 }
 
 /// For the kernel `beads`.
@@ -65,6 +70,7 @@ impl<R: Coordinate> Cuda<R> {
         let sample = self.gpu.zeros::<Bead>(setup.count.div_ceil(stride))?;
         let mut look =
             Look { colouring: brief.colouring as u32, stride: stride as u32, ..self.look_arguments() };
+        look.shift = common_displacement(setup, &self.last.sums).into();
         for (radius, diameter) in look.radii.iter_mut().zip(&setup.potential.diameters) {
             *radius = 0.5 * *diameter as f32;
         }
@@ -105,7 +111,13 @@ impl<R: Coordinate> Cuda<R> {
         let centres = self.gpu.zeros::<Position<R>>(count.div_ceil(stride))?;
         let look = Look { beads: centres.pointer(), stride: stride as u32, range, ..self.look_arguments() };
         self.launch_look("pick_centres", 1, look)?;
-        self.histogram("count_distances", ((1 << 18) / count).clamp(1, 32) as u32, look)
+        let (rows, mut counts) = (((1 << 18) / count).clamp(1, 32) as u32, vec![0; BINS]);
+        for slice in cut(&self.gpu, centres.len(), count as f64 * PAIR_TEST, R::PRECISION, 1) {
+            let part =
+                self.histogram("count_distances", rows, Look { centres: [slice.start, slice.end], ..look })?;
+            counts.iter_mut().zip(part).for_each(|(count, part)| *count += part);
+        }
+        Ok(counts)
     }
 
     fn histogram(&self, name: &str, rows: u32, look: Look) -> Result<Vec<u64>> {

@@ -6,6 +6,7 @@ mod look;
 mod plan;
 mod shape;
 mod sketch;
+mod slices;
 mod stored;
 mod structure;
 
@@ -133,8 +134,8 @@ impl<R: Coordinate> Cuda<R> {
         copies.read_range(first..first + self.plan.setup.count)
     }
 
-    fn launch(&self, kernel: &Kernel, until: u64, net_forces: bool) -> Result<Report> {
-        let args = Args {
+    fn arguments(&self) -> Args<R> {
+        Args {
             positions: self.positions.pointer(),
             anchors: self.anchors.pointer(),
             velocities: self.velocities.pointer(),
@@ -147,32 +148,62 @@ impl<R: Coordinate> Cuda<R> {
             report: self.report.pointer(),
             globals: self.globals_now(),
             progress: self.last.progress,
-            until,
             barrier: self.last.barrier,
             barrier_turn: self.last.barrier_turn,
-            net_forces: net_forces.into(),
+            net_forces: 1,
+            tallies: self.plan.pacing.sliced.as_ref().map_or(0, |sliced| sliced.tallies.pointer()),
+            crowd: self.plan.pacing.crowd,
+            slice: [0, u32::MAX],
             ..self.plan.args
-        };
+        }
+    }
+
+    fn launch(&self, kernel: &Kernel, args: Args<R>) -> Result<Report> {
+        let mut shape = self.plan.launch;
+        // The shape was chosen for the kernels that take whole steps.
+        if self.plan.pacing.sliced.is_some() {
+            shape.grid[0] = shape.grid[0].min(kernel.resident_blocks(shape.block[0], shape.shared)?);
+        }
         // SAFETY: the program checks the size of `Args`, and the plan sized its memory for this launch.
-        unsafe { kernel.launch_cooperative(self.plan.launch, &args) }?;
+        unsafe { kernel.launch_cooperative(shape, &args) }?;
         self.report.first()
+    }
+
+    /// Takes on the report of a launch that moved no particle.
+    fn note(&mut self, report: Report) {
+        self.last = Report { progress: self.last.progress, globals: self.last.globals, ..report };
     }
 
     /// Takes steps up to `until`, growing lists and cells whenever they overflow.
     fn run(&mut self, until: u64) -> Result<()> {
         self.measured = false;
         loop {
-            let report = self.launch(&self.plan.advance, until, true)?;
+            let report = match self.plan.pacing.sliced {
+                Some(_) => self.advance_in_slices(until)?,
+                None => {
+                    let until =
+                        until.min(self.last.progress.step.saturating_add(self.plan.pacing.most_steps));
+                    self.launch(&self.plan.advance, Args { until, ..self.arguments() })?
+                }
+            };
             self.langevin_heat += i128::from(report.langevin_heat.wrapping_sub(self.last.langevin_heat));
             self.last = report;
-            if self.last.progress.status != status::OVERFLOW {
-                return Ok(());
+            match report.progress.status {
+                status::OVERFLOW => self.make_room()?,
+                status::DONE if report.progress.stale != 0 || report.progress.step < until => {}
+                _ => return Ok(()),
             }
-            let needed = std::mem::take(&mut self.last.needed);
-            self.report.write(0, &[self.last])?;
-            self.plan =
-                Plan::new(&self.gpu, &mut self.loaded, self.plan.setup.clone(), self.plan.scale, needed)?;
         }
+    }
+
+    fn make_room(&mut self) -> Result<()> {
+        let (needed, crowd) = (std::mem::take(&mut self.last.needed), std::mem::take(&mut self.last.crowd));
+        self.report.write(0, &[self.last])?;
+        if crowd > 0 {
+            return self.plan.allow_for(&mut self.loaded, crowd);
+        }
+        self.plan = Plan::new(&self.gpu, &mut self.loaded, self.plan.setup.clone(), self.plan.scale, needed)?;
+        Ok(())
     }
 
     fn find_neighbours(&mut self) -> Result<()> {
@@ -185,8 +216,12 @@ impl<R: Coordinate> Cuda<R> {
         if self.last.progress.stale != 0 {
             self.find_neighbours()?;
         }
-        let report = self.launch(&self.plan.measure, 0, net_forces)?;
-        self.last = Report { progress: self.last.progress, globals: self.last.globals, ..report };
+        if self.plan.pacing.sliced.is_some() {
+            self.sum_in_slices(true)?;
+        }
+        let measure = self.plan.pacing.sliced.as_ref().map_or(&self.plan.measure, |sliced| &sliced.measure);
+        let report = self.launch(measure, Args { net_forces: net_forces.into(), ..self.arguments() })?;
+        self.note(report);
         self.measured = net_forces;
         Ok(())
     }
@@ -265,7 +300,7 @@ impl<R: Coordinate> Backend for Cuda<R> {
         self.settle(shift)?;
         let (old_plan, old_globals) = (std::mem::replace(&mut self.plan, plan), self.globals_now());
         (self.last.globals, self.last.progress.before, self.steps_per_launch) =
-            ([old_globals.settled(); 3], NO_COPY, 1);
+            ([old_globals.reconfigured(&self.plan.setup.method); 3], NO_COPY, 1);
         self.find_neighbours().or_else(|refusal| {
             (self.plan, self.last.globals) = (old_plan, [Globals { kick: 0.0, ..old_globals }; 3]);
             self.find_neighbours().and(Err(refusal))

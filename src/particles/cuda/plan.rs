@@ -7,10 +7,11 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::UVec3;
 
-use super::arguments::Args;
+use super::arguments::{Args, FlowCell};
 use super::shape::{Hardware, Shape};
 use super::sketch::Sketching;
-use crate::cuda::{Buffer, DevicePointer, Gpu, Kernel, Launch, Program, Texture};
+use super::slices::Pacing;
+use crate::cuda::{Buffer, DevicePointer, Gpu, Kernel, Launch, Module, Program, Texture};
 use crate::error::Result;
 use crate::particles::constraints::MOST_SWEEPS;
 use crate::particles::hands::Tether;
@@ -24,14 +25,26 @@ use crate::scene::particles::{Algorithm, Layout};
 /// How far the tuned kernel may read past the last list or sketch.
 const SPARE: usize = 8192;
 
-/// The kernels `advance` and `measure` of each program used so far, so that going back is instant.
-pub(super) type Loaded = HashMap<Program, [Kernel; 2]>;
+/// Each program used so far, so that going back is instant.
+pub(super) type Loaded = HashMap<Program, Module>;
+
+pub(super) fn load(gpu: &Gpu, loaded: &mut Loaded, program: Program) -> Result<Module> {
+    Ok(match loaded.entry(program) {
+        Entry::Occupied(entry) => entry.get().clone(),
+        Entry::Vacant(entry) => {
+            let module = gpu.load(entry.key())?;
+            entry.insert(module).clone()
+        }
+    })
+}
 
 pub(super) struct Plan<R: Coordinate> {
     pub setup: Arc<Setup>,
     pub advance: Kernel,
     pub measure: Kernel,
     pub launch: Launch,
+    pub shape: Shape,
+    pub pacing: Pacing,
     /// Complete but for the particles' own arrays and what changes from launch to launch.
     pub args: Args<R>,
     /// The scale that the cells were laid out at.
@@ -70,15 +83,10 @@ impl Memory {
 impl<R: Coordinate> Plan<R> {
     pub fn new(gpu: &Gpu, loaded: &mut Loaded, setup: Arc<Setup>, scale: f64, needed: u32) -> Result<Self> {
         let (grid, scales) = setup.grid(scale);
-        let hardware = Hardware { multiprocessors: gpu.multiprocessors(), shared_limit: gpu.shared_limit() };
+        let hardware = Hardware::of(gpu, setup.precision);
         let shape = Shape::new::<R>(&setup, hardware, grid.len(), needed)?;
-        let [advance, measure] = match loaded.entry(shape.program.clone()) {
-            Entry::Occupied(entry) => entry.get().clone(),
-            Entry::Vacant(entry) => {
-                let module = gpu.load(&shape.program)?;
-                entry.insert([module.kernel("advance")?, module.kernel("measure")?]).clone()
-            }
-        };
+        let module = load(gpu, loaded, shape.program(false))?;
+        let (advance, measure) = (module.kernel("advance")?, module.kernel("measure")?);
         let by_cell_pairs = matches!(setup.algorithm, Algorithm::CellPairs | Algorithm::PseudoVerlet);
         let (pitch, directions) =
             (setup.count.next_multiple_of(32), 3usize.pow(setup.space.dimension as u32));
@@ -138,7 +146,11 @@ impl<R: Coordinate> Plan<R> {
                 (memory.lists(&constraints.members)?, memory.lists(&constraints.rods)?);
             args.rattle_space = memory
                 .zeros::<[f64; 3]>(2 * (constraints.members.items.len() + constraints.rods.items.len()))?;
+            args.cluster_of = memory.upload(&constraints.cluster_of)?;
             args.clusters = constraints.rods.owners() as u32;
+        }
+        if let Some(flow) = setup.flow_grid {
+            (args.flow, args.flow_cells) = (memory.zeros::<FlowCell>(flow.len())?, flow.cells);
         }
 
         if by_cell_pairs || setup.algorithm == Algorithm::Tuned {
@@ -165,7 +177,27 @@ impl<R: Coordinate> Plan<R> {
             args.partial_forces = memory.zeros::<Quad<R>>(pitch * directions)?;
             args.partial_virials = memory.zeros::<R>(pitch * directions)?;
         }
-        Ok(Self { setup, advance, measure, launch, args, scale, needed, memory, _tables: tables })
+        let pacing = Pacing::new(gpu, loaded, &setup, &shape, grid.len(), 0)?;
+        Ok(Self {
+            setup,
+            advance,
+            measure,
+            launch,
+            shape,
+            pacing,
+            args,
+            scale,
+            needed,
+            memory,
+            _tables: tables,
+        })
+    }
+
+    /// Shortens the launches, since a cell holds so many particles.
+    pub fn allow_for(&mut self, loaded: &mut Loaded, fullest: u32) -> Result<()> {
+        let cells = self.args.cells.iter().product::<u32>() as usize;
+        self.pacing = Pacing::new(&self.memory.gpu, loaded, &self.setup, &self.shape, cells, fullest)?;
+        Ok(())
     }
 
     /// The same plan, with copies of its lists.

@@ -1,8 +1,9 @@
 //! How the step kernel is specialised and launched for a setup.
 
 use super::arguments::program;
+use super::slices;
 use crate::compute::Precision;
-use crate::cuda::Program;
+use crate::cuda::{Gpu, Program};
 use crate::error::{Error, Result};
 use crate::particles::setup::Setup;
 use crate::particles::space::{Coordinate, Position};
@@ -11,17 +12,24 @@ use crate::scene::particles::{Algorithm, TableMemory};
 /// The shared memory that the kernels declare themselves, at most.
 const STATIC_SHARED: u32 = 20 << 10;
 
-/// One warp takes all pairs between two cells, which beyond this size would take seconds.
-const FULLEST_CELL: u32 = 16_384;
-
 /// What a choice of shape depends on.
 #[derive(Clone, Copy)]
 pub(super) struct Hardware {
     pub multiprocessors: u32,
     pub shared_limit: u32,
+    /// The most particles in a cell of cell pairs.
+    pub fullest_cell: u32,
 }
 
 impl Hardware {
+    pub fn of(gpu: &Gpu, precision: Precision) -> Self {
+        Self {
+            multiprocessors: gpu.multiprocessors(),
+            shared_limit: gpu.shared_limit(),
+            fullest_cell: slices::fullest_cell(gpu, precision),
+        }
+    }
+
     /// The dynamic shared memory that a launch can ask for.
     pub fn room(self) -> u32 {
         self.shared_limit - STATIC_SHARED
@@ -29,7 +37,7 @@ impl Hardware {
 }
 
 pub(super) struct Shape {
-    pub program: Program,
+    program: Program,
     pub block: u32,
     /// Threads per particle.
     pub lanes: u32,
@@ -74,10 +82,10 @@ impl Shape {
             Algorithm::CellPairs | Algorithm::PseudoVerlet => {
                 capacity =
                     needed.max((1.3 * setup.count as f64 / cells as f64) as u32).max(1).next_multiple_of(32);
-                if capacity > FULLEST_CELL {
-                    let why = format!(
-                        "a cell holds {capacity} particles, and cell pairs take {FULLEST_CELL} at most"
-                    );
+                let most = hardware.fullest_cell;
+                if capacity > most {
+                    let why =
+                        format!("a cell holds {capacity} particles, and cell pairs take {most} at most");
                     return Err(Error::key("pair.kernel", format!("{why}; use `tuned`")));
                 }
                 desk = capacity * (2 * size_of::<Position<R>>() as u32 + 20);
@@ -122,6 +130,10 @@ impl Shape {
             .define("INTEGRATOR", setup.integrator as u32)
             .define("BAROSTAT", setup.method.piston > 0.0);
         Ok(Self { program, block, lanes, shared, global_desk, capacity })
+    }
+
+    pub fn program(&self, sliced: bool) -> Program {
+        self.program.clone().define("SLICED", sliced)
     }
 
     /// The threads of each block that get particles, so that all blocks have as many in every round.
@@ -172,9 +184,8 @@ mod tests {
             },
         };
         let setup = Setup { layout: rung.parts().1, ..Setup::new(from).unwrap() };
-        Shape::new::<R>(&setup, Hardware { multiprocessors: 132, shared_limit: 227 << 10 }, 64, 0)
-            .unwrap()
-            .program
+        let hardware = Hardware { multiprocessors: 132, shared_limit: 227 << 10, fullest_cell: 16_384 };
+        Shape::new::<R>(&setup, hardware, 64, 0).unwrap().program(settings.title == "sliced")
     }
 
     #[test]
@@ -196,6 +207,8 @@ mod tests {
                 .filter(|rung| rung.runs_on_cpu())
                 .map(|rung| step_program::<f64>(features[0], rung)),
         );
+        let sliced = Rung::ALL.into_iter().filter(|rung| rung.runs_on_cpu());
+        programs.extend(sliced.map(|rung| step_program::<f32>("title = 'sliced'\n[particles]", rung)));
         programs.extend(features.iter().flat_map(|scene| {
             [step_program::<f32>(scene, Rung::Auto), step_program::<f64>(scene, Rung::Auto)]
         }));

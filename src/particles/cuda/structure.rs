@@ -2,6 +2,8 @@
 
 use super::Cuda;
 use super::arguments::program;
+use super::slices::cut;
+use crate::compute::Precision;
 use crate::cuda::{Buffer, DevicePointer, Launch, Program};
 use crate::error::Result;
 use crate::frame::{Census, Structure};
@@ -28,8 +30,8 @@ struct Arguments {
     reach: f32,
     cells: [u32; 3],
     walls: [u32; 3],
-    count: u32,
-    unused: u32,
+    /// The first and the end of the slots to go through.
+    slots: [u32; 2],
 }
 
 impl<R: Coordinate> Cuda<R> {
@@ -52,13 +54,22 @@ impl<R: Coordinate> Cuda<R> {
             reach: survey.reach,
             cells: survey.grid.cells,
             walls: survey.grid.walls.map(u32::from),
-            count: count as u32,
-            unused: 0,
+            slots: [0, count as u32],
         };
-        for name in ["chain_cells", "label"] {
+        let launch = |name, arguments: Arguments| {
             let kernel = self.surveyor.as_ref().expect("loaded above").kernel(name)?;
+            let shape = Launch::covering((arguments.slots[1] - arguments.slots[0]) as usize, 128);
             // SAFETY: the program checks the size of the arguments, whose arrays were allocated above.
-            unsafe { kernel.launch(Launch::covering(count, 128), &arguments) }?;
+            unsafe { kernel.launch(shape, &arguments) }
+        };
+        launch("chain_cells", arguments)?;
+        // The pattern, and the particles of 27 cells. Those of the step tell how uneven the density is.
+        let nearby = (27 * (count / survey.grid.len()).max(self.plan.pacing.crowd as usize)).min(count);
+        let slices = cut(gpu, count, 30_000.0 + 200.0 * nearby as f64, Precision::Single, 128);
+        for slice in slices {
+            launch("label", Arguments { slots: [slice.start, slice.end], ..arguments })?;
+            // Windows times queued launches as one.
+            gpu.synchronize()?;
         }
         Ok((labels, Census { counts: counts.first()?, flat: survey.flat }))
     }

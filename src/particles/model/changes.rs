@@ -32,7 +32,11 @@ impl ParticleModel {
         {
             let density = after.density.filter(|_| after.density != before.density);
             let density = density.or(new.region.density.filter(|_| new.region.density != old.region.density));
+            let size = self.space().size;
             self.booked(|model| model.change_physics(old, new, density))?;
+            if self.space().size != size && self.playback.is_none() {
+                self.follow_box()?;
+            }
         }
         self.settings.observe = new.observe.clone();
         if new.observe.msd != old.observe.msd {
@@ -128,10 +132,16 @@ impl ParticleModel {
         let constraints = self.setup.constraints.as_ref();
         if let Some(draw) = draw {
             draw_like_lammps(&mut system, &space, draw);
+            if draw.before_constraints {
+                set_temperature(&mut system, space.dimension, 0, temperature);
+            }
             constraints.iter().try_for_each(|constraints| constraints.impose(&mut system, &space))?;
         }
         let pinned: Vec<usize> = self.setup.holds.pinned_indices().collect();
         pinned.iter().for_each(|&index| system.particles[index].velocity = DVec3::ZERO);
+        if draw.is_some_and(|draw| draw.before_constraints) {
+            return self.go_on_from(system);
+        }
         let moves = system.particles.iter().any(|particle| particle.velocity != DVec3::ZERO);
         require(
             moves || temperature == 0.0,
@@ -181,6 +191,9 @@ impl ParticleModel {
             self.space().size,
             self.setup.molecules.clone(),
         )?;
+        if setup.precision != self.setup.precision {
+            self.take_on_precision()?;
+        }
         self.reconfigure(self.settings.clone(), setup, velocity)
     }
 
@@ -202,6 +215,9 @@ impl ParticleModel {
     ) -> Result<()> {
         let (mut system, _) = self.present()?;
         edit(&mut system, &self.setup)?;
+        if system.particles.len() == self.setup.count {
+            return self.go_on_from(system);
+        }
         let molecules = Molecules::of(&system)?;
         self.restart(self.settings.clone(), system, molecules)?;
         self.reset_origins()
@@ -225,7 +241,7 @@ impl ParticleModel {
     ) -> Result<()> {
         let setup = self.place.setup(&settings, &system, system.size, molecules)?;
         setup.constraints.iter().try_for_each(|constraints| constraints.impose(&mut system, &setup.space))?;
-        self.backend = self.place.start(&setup, &system, self.backend.globals().settled())?;
+        self.backend = self.place.start(&setup, &system, self.backend.globals().settled(&setup.method))?;
         self.system = Arc::new(system);
         self.take_on(settings, setup);
         Ok(())

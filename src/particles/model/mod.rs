@@ -1,6 +1,7 @@
 //! The particle model on any backend: its state, and the trait [`Model`], whose work the modules below do.
 
 mod changes;
+mod displacement;
 mod files;
 mod inspection;
 mod place;
@@ -49,12 +50,13 @@ pub(crate) fn start(
     precision: Option<Precision>,
     stated: super::start::Stated,
 ) -> Result<Box<dyn Model>> {
-    let place =
+    let mut place =
         Place { compute: compute.clone(), folder: folder.to_owned(), precision, hands: Default::default() };
     let fits =
         |count, space: &Space| foresee_memory(settings, compute, place.precision_for(settings), count, space);
     let (mut settings, mut notices) = (settings.clone(), Vec::new());
-    let (system, playback) = super::start::build(&mut settings, folder, stated, &fits, &mut notices)?;
+    let (mut system, playback) = super::start::build(&mut settings, folder, stated, &fits, &mut notices)?;
+    place.hands.pinned = std::mem::take(&mut system.pinned);
     let molecules = Molecules::of(&system)?;
     let setup = place.setup(&settings, &system, system.size, molecules)?;
     profile::require_axis(&settings.observe, setup.space.dimension)?;
@@ -78,8 +80,9 @@ struct ParticleModel {
     ledger: (Ledger, f64),
     progress: Progress,
     potentials: Arc<[PotentialCurve]>,
-    /// Where displacements are measured from.
+    /// Where displacements are measured from, in sides of a box of this size.
     origins: Option<Vec<DVec3>>,
+    origin_size: DVec3,
     /// The time at the last change of the setup, and the steps since.
     earlier_time: f64,
     recent_steps: i64,
@@ -101,6 +104,7 @@ impl ParticleModel {
     ) -> Self {
         let mut model = Self {
             potentials: Arc::new([]),
+            origin_size: setup.space.scaled(backend.globals().scale).size,
             place,
             settings,
             system: Arc::new(system),
@@ -180,11 +184,6 @@ impl ParticleModel {
         self.notices
             .extend(standing.iter().filter(|notice| !self.standing_notices.contains(notice)).cloned());
         (self.settings, self.setup, self.standing_notices) = (settings, setup, standing);
-    }
-
-    fn reset_origins(&mut self) -> Result<()> {
-        self.origins = if self.settings.observe.msd { Some(self.backend.look()?.0.places) } else { None };
-        self.backend.set_origins(self.origins.as_deref())
     }
 }
 

@@ -21,7 +21,7 @@ impl ParticleModel {
         let (system, _) = self.present()?;
         let place = Place { precision: Some(self.setup.precision), ..self.place.clone() };
         let setup = place.setup(&settings, &system, system.size, self.setup.molecules.clone())?;
-        let mut copy = place.start(&setup, &system, self.backend.globals().settled())?;
+        let mut copy = place.start(&setup, &system, self.backend.globals().settled(&setup.method))?;
         let (mut step, mut batch, clock) = (0, 1, Instant::now());
         while clock.elapsed().as_secs_f64() < if step < FEWEST_STEPS { 10.0 * SECONDS } else { SECONDS } {
             let until = step + batch;

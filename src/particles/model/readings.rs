@@ -13,13 +13,13 @@ impl ParticleModel {
     pub(super) fn take_sample(&mut self, step: u64) -> Result<Sample> {
         let (sums, space) = (self.backend.measure()?, self.space());
         let mut sample = Sample::at(step).with("time", self.time());
-        sample = observables::readings(sample, &self.setup, &space, &sums);
+        sample = observables::readings(sample, &self.setup, &sums, &self.backend.globals());
         sample = match &self.playback {
             Some(playback) => playback.add_readings(sample),
             None => self.books()?.add_readings(sample, &self.setup),
         };
         if self.origins.is_some() {
-            sample = sample.with("msd", sums.displacement_squared / self.setup.count as f64);
+            sample = sample.with("msd", self.mean_square_displacement(&sums));
         }
         if self.setup.integrator == Integrator::Fire {
             let converged =
@@ -42,20 +42,18 @@ impl ParticleModel {
                 sample = sample.with(format!("layer_{number}_density"), profile.density(layer)?);
             }
         }
-        Ok(sample)
+        Ok(self.playback.iter().fold(sample, |sample, playback| playback.heed_vacancy(sample)))
     }
 
     pub(super) fn take_curves(&mut self) -> Result<Vec<Curve>> {
+        if self.playback.as_ref().is_some_and(|playback| playback.vacant.is_some()) {
+            return Ok(Vec::new());
+        }
         let (observe, space, mut curves) = (&self.settings.observe, self.space(), Vec::new());
         let (backend, compute, count) = (self.backend.as_mut(), &self.place.compute, self.setup.count);
         if observe.rdf {
-            curves.push(observables::radial_distribution(
-                backend,
-                compute,
-                count,
-                &space,
-                observe.rdf_range,
-            )?);
+            let range = observe.rdf_range.unwrap_or_else(|| observables::usual_range(&self.setup, &space));
+            curves.push(observables::radial_distribution(backend, compute, count, &space, range)?);
         }
         if observe.speeds {
             curves.push(observables::speed_distribution(backend, &self.setup, &self.system.masses)?);

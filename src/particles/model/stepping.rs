@@ -16,12 +16,15 @@ impl ParticleModel {
                     Error::run(format!("at step {step} the barostat has made the box too small: {error}"))
                 },
             )?;
-            let before = *step;
-            let halt = self.backend.advance(step, until)?;
+            let (before, look) = (*step, self.next_look_at_box(*step));
+            let halt = self.backend.advance(step, until.min(look))?;
             self.recent_steps += (*step - before) as i64;
+            if *step == look {
+                self.follow_barostat()?;
+            }
             match halt {
                 Halt::Done => {}
-                Halt::Resized => self.backend.regrid()?,
+                Halt::Resized => self.resize(*step)?,
                 Halt::Converged => self.progress = Progress::Converged,
                 Halt::Stalled if self.progress == Progress::Stalled => {}
                 Halt::Stalled => {
@@ -42,12 +45,29 @@ impl ParticleModel {
         Ok(())
     }
 
+    /// After the barostat has outgrown the cells.
+    fn resize(&mut self, step: u64) -> Result<()> {
+        /// Of the volume: a gas that has come this far is not coming back.
+        const LEAST_FILLED: f64 = 1e-9;
+        self.backend.regrid()?;
+        if self.place.outgrows(&self.setup, &self.space()) {
+            self.booked(Self::take_on_precision)?;
+        }
+        let (space, target) = (self.space(), self.setup.method.pressure);
+        let filled = self.setup.count as f64 * space.ball(0.5 * self.setup.diameter) / space.volume();
+        if target <= 0.0 && filled < LEAST_FILLED {
+            return Err(Error::run(format!(
+                "at step {step} the box grows without end: this system cannot hold a pressure of {target}; raise dynamics.pressure"
+            )));
+        }
+        Ok(())
+    }
+
     /// The error for a state that cannot take a step. Without a `culprit`, one is looked for.
     pub(super) fn blown_up(&mut self, step: u64, culprit: Option<usize>) -> Result<Error> {
         let (system, forces) = self.present()?;
         let culprit = culprit.unwrap_or_else(|| strongest(&forces));
-        let cause = diagnosis::cause(&system, &self.space(), &self.setup, &self.settings.bonded, culprit);
-        Ok(Error::run(format!("the run blew up at step {step}: {cause}")))
+        Ok(diagnosis::blow_up(step, &system, &self.space(), &self.setup, &self.settings.bonded, culprit))
     }
 
     /// The state that cannot take a step is already wrecked, so the one before it is kept.

@@ -32,7 +32,12 @@ struct Books {
     frame: DVec3,
     /// The box at a scale of 1.
     size: DVec3,
+    /// The box that the origins of displacements are in sides of, if not the present one.
+    #[serde(default)]
+    origin_size: Option<DVec3>,
     masses: Vec<f64>,
+    #[serde(default)]
+    labels: [Vec<String>; 4],
     motion: Notes,
     /// What the backend has counted, now and when the ledger was last made up.
     heat: f64,
@@ -49,7 +54,8 @@ struct Books {
 impl ParticleModel {
     pub(super) fn write_checkpoint(&mut self, draft: &Draft) -> Result<()> {
         let Stored { notes, mut sections } = self.backend.stored()?;
-        let System { origin, size: frame, masses, particles, topology, .. } = &*self.system;
+        let System { origin, size: frame, masses, particles, topology, labels, molecule_ids, .. } =
+            &*self.system;
         let books = Books {
             backend: self.place.compute.backend().into(),
             precision: self.setup.precision,
@@ -58,7 +64,9 @@ impl ParticleModel {
             origin: *origin,
             frame: *frame,
             size: self.setup.space.size,
+            origin_size: Some(self.origin_size),
             masses: masses.clone(),
+            labels: labels.clone(),
             motion: notes,
             heat: self.backend.globals().heat,
             heat_booked: self.ledger.1,
@@ -82,6 +90,9 @@ impl ParticleModel {
             groups_section("dihedrals", &topology.dihedrals),
         ]);
         sections.extend(self.origins.iter().map(|origins| section("origins", Number::F64, 3, origins)));
+        if !molecule_ids.is_empty() {
+            sections.push(section("molecule_ids", Number::U64, 2, molecule_ids));
+        }
         if !self.kept_velocities.is_empty() {
             let (ids, velocities): (Vec<u64>, Vec<DVec3>) = self.kept_velocities.iter().copied().unzip();
             sections.push(section("kept_ids", Number::U64, 1, &ids));
@@ -128,6 +139,7 @@ pub(crate) fn resume(
 
     let mut model = ParticleModel::around(place, settings.clone(), system, setup, backend);
     (model.ledger, model.origins) = ((books.ledger, books.heat_booked), origins);
+    model.origin_size = books.origin_size.unwrap_or(model.origin_size);
     (model.earlier_time, model.recent_steps) = (books.earlier_time, books.recent_steps);
     if reader.section("kept_ids").is_some() {
         let ids: Vec<u64> = reader.read_all("kept_ids", Number::U64, 1)?;
@@ -151,10 +163,13 @@ fn read_system(reader: &Reader, books: &Books) -> Result<System> {
         && ids.is_sorted_by(|a, b| a < b)
         && masses.len() <= MOST_TYPES
         && types.iter().all(|&kind| (kind as usize) < masses.len())
+        && books.origin_size.is_none_or(|size| size.min_element() > 0.0)
         && masses.iter().chain(books.size.as_ref()).chain(books.frame.as_ref()).all(|&value| value > 0.0);
     if !sound {
         return Err(reader.damaged("its ids, types, masses and box do not make a system"));
     }
+    let molecule_ids =
+        reader.section("molecule_ids").map(|_| reader.read_all("molecule_ids", Number::U64, 2));
     let particle = |(id, kind)| Particle { id, kind, position: DVec3::ZERO, velocity: DVec3::ZERO };
     Ok(System {
         origin: books.origin,
@@ -166,6 +181,8 @@ fn read_system(reader: &Reader, books: &Books) -> Result<System> {
             angles: read_groups(reader, "angles", count)?,
             dihedrals: read_groups(reader, "dihedrals", count)?,
         },
+        labels: books.labels.clone(),
+        molecule_ids: molecule_ids.transpose()?.unwrap_or_default(),
         ..System::default()
     })
 }

@@ -18,12 +18,13 @@ pub(crate) struct Dynamics {
     pub damping: f64,
     /// The barostat's target; absent, the volume is fixed.
     pub pressure: Option<f64>,
-    /// The barostat's time constant, for a fluid of this `compressibility`.
+    /// The barostat's time constant.
     pub pressure_damping: f64,
+    /// The barostat's first guess, until it has measured its own.
     pub compressibility: f64,
     /// Removes the motion of the centre of mass every so many steps; 0 never does.
     pub remove_drift_every: u64,
-    /// A deliberate fault: the thermostat takes the motion of the centre of mass for heat.
+    /// A deliberate fault: thermostats and readings take drift and flow for heat.
     pub drift_is_heat: bool,
     /// FIRE stops when no force component is larger.
     pub max_force: f64,
@@ -91,12 +92,13 @@ impl Dynamics {
 }
 
 /// Observables that cost time, and so are measured only when asked for.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Observe {
     /// The curve `rdf`: the radial distribution function, up to `rdf_range` or half the box.
     pub rdf: bool,
-    pub rdf_range: f64,
+    /// Absent, four times the largest diameter.
+    pub rdf_range: Option<f64>,
     /// The reading `msd`: the mean-square displacement since this was switched on.
     pub msd: bool,
     /// The curve `speeds`: their distribution, and Maxwell's at the same temperature.
@@ -112,25 +114,9 @@ pub(crate) struct Observe {
     pub layers: Vec<[f64; 2]>,
 }
 
-impl Default for Observe {
-    fn default() -> Self {
-        Self {
-            rdf: false,
-            rdf_range: 4.0,
-            msd: false,
-            speeds: false,
-            structure: false,
-            profile: false,
-            profile_axis: None,
-            profile_centered: false,
-            layers: Vec::new(),
-        }
-    }
-}
-
 impl Observe {
     pub(super) fn validate(&self) -> Result<()> {
-        require_positive(self.rdf_range, "observe.rdf_range")?;
+        self.rdf_range.map_or(Ok(()), |range| require_positive(range, "observe.rdf_range"))?;
         require(
             self.layers.len() <= MOST_LAYERS,
             "observe.layers",

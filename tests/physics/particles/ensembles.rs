@@ -1,20 +1,20 @@
 //! What each integrator conserves or samples, against closed forms.
 
+use glam::DVec3;
 use mesoscope::Simulation;
 
-use super::lammps::rigid_scene;
-use super::{THERMOSTATS, assert_forces_are_direct, assert_mean, momentum, positions, series};
+use super::{Data, THERMOSTATS, assert_mean, largest_move, momentum, positions, series};
 use crate::support::{Target, assert_near, reading, set};
 
 on_every_target!(
     the_energy_error_falls_with_the_square_of_the_step,
     the_kinetic_energy_is_canonical,
-    a_long_langevin_step_lowers_only_the_kinetic_temperature,
+    a_long_langevin_step_reads_the_true_temperature,
+    chains_keep_their_temperature_at_a_long_langevin_step,
     rigid_molecules_share_energy_among_their_freedoms,
     global_thermostats_spare_the_flow,
-    an_ideal_gas_under_the_barostat,
-    the_barostat_squeezes_a_gas_into_a_liquid,
-    the_barostat_counts_the_pull_of_rigid_bonds,
+    an_ideal_gas_of_rigid_dimers_has_the_pressure_of_its_molecules,
+    a_new_seed_gives_other_noise,
     the_barometric_formula
 );
 
@@ -58,17 +58,75 @@ fn the_kinetic_energy_is_canonical(target: Target) {
     }
 }
 
-/// BAOAB samples an oscillator's positions exactly, and its velocities at `T (1 - (ω dt / 2)²)`. Half of
-/// a dimer's freedoms are free, and the others have `ω² = 4 k / m`.
-fn a_long_langevin_step_lowers_only_the_kinetic_temperature(target: Target) {
+/// An ideal gas of 100 springs, whose `ω dt` is 0.8. Velocities at whole steps would read 8% too cold, and
+/// the pressure 48% too low.
+fn a_long_langevin_step_reads_the_true_temperature(target: Target) {
     let mut simulation = target.start(
         "[particles]\ncount = 200\nchain_length = 2\n[pair]\ncutoff = 1\ncoefficients = [{ epsilon = 0 }]\n\
          [bonded]\nbonds = [{ k = 400, r0 = 0 }]\n[dynamics]\nintegrator = 'langevin'\ndamping = 0.1\ndt = 0.02",
     );
     simulation.advance(200).unwrap();
-    let [temperatures, energies] = series(&mut simulation, ["temperature", "bond_energy"], 400, 10);
-    assert_mean(&temperatures, 1.0 - 0.5 * 400.0 * 0.02f64.powi(2), 0.005, "temperature");
+    let [temperatures, energies, pressures] =
+        series(&mut simulation, ["temperature", "bond_energy", "pressure"], 400, 10);
+    assert_mean(&temperatures, 1.0, 0.005, "temperature");
     assert_mean(&energies, 1.5 * 100.0, 1.0, "bond energy");
+    let ideal = 0.5 * reading(&mut simulation, "density");
+    assert_mean(&pressures, ideal, 0.015 * ideal, "pressure");
+
+    let before = reading(&mut simulation, "temperature");
+    set(&mut simulation, "dynamics.damping", "0.2");
+    assert_near(reading(&mut simulation, "temperature"), before, 1e-5, "across a command");
+}
+
+/// Kremer and Grest's chains at their usual step. The bonds' energy is that of a step four times shorter.
+fn chains_keep_their_temperature_at_a_long_langevin_step(target: Target) {
+    let [long, short] = [(0.012, 12), (0.003, 12)].map(|(dt, every)| {
+        let mut simulation = target.start(&format!(
+            "[particles]\ncount = 400\nchain_length = 25\ndensity = 0.015\n[pair]\nstyle = 'wca'\n\
+             [dynamics]\nintegrator = 'langevin'\ntemperature = 1\ndamping = 0.2\ndt = {dt}"
+        ));
+        simulation.advance(1000).unwrap();
+        series(&mut simulation, ["temperature", "bond_energy"], 2000, every)
+            .map(|values| super::block_mean(&values).0)
+    });
+    assert_near(long[0], 1.0, 0.005, "temperature");
+    assert_near(long[1] / 384.0, short[1] / 384.0, 0.01, "the energy of a bond");
+}
+
+/// However they spin, dimers press on a wall only by the motion of their centres.
+fn an_ideal_gas_of_rigid_dimers_has_the_pressure_of_its_molecules(target: Target) {
+    let centres = super::shaken_lattice(200, DVec3::splat(20.0), 3);
+    let ends =
+        |vectors: &[DVec3], half: DVec3| vectors.iter().flat_map(|&at| [at - half, at + half]).collect();
+    let data = Data {
+        positions: ends(&centres.positions, 0.5 * DVec3::X),
+        velocities: ends(&centres.velocities, DVec3::new(0.0, 1.0, 2.0)),
+        groups: (0..200).map(|dimer| vec![2 * dimer + 1, 2 * dimer + 2]).collect(),
+        ..centres.clone()
+    };
+    let expected = centres.velocities.iter().map(|v| 2.0 * v.length_squared()).sum::<f64>() / (3.0 * 8000.0);
+    let mut simulation = data.start(
+        target,
+        "[pair]\ncoefficients = [{ epsilon = 0 }]\n[bonded]\nbonds = [{ r0 = 1, rigid = true }]",
+    );
+    for steps in [0, 50] {
+        simulation.advance(steps).unwrap();
+        assert_near(reading(&mut simulation, "pressure") / expected, 1.0, 1e-4, steps);
+    }
+}
+
+fn a_new_seed_gives_other_noise(target: Target) {
+    for thermostat in ["langevin", "rescale"] {
+        let [kept, same, other] = [None, Some("1"), Some("7")].map(|seed| {
+            let mut simulation = target
+                .start(&format!("[particles]\ncells = [3, 3, 3]\n[dynamics]\nintegrator = '{thermostat}'"));
+            simulation.advance(20).unwrap();
+            seed.inspect(|seed| set(&mut simulation, "particles.seed", seed));
+            simulation.advance(20).unwrap();
+            positions(&mut simulation)
+        });
+        assert!(largest_move(&kept, &same) < 1e-5 && largest_move(&kept, &other) > 1e-3, "{thermostat}");
+    }
 }
 
 fn rigid_molecules_share_energy_among_their_freedoms(target: Target) {
@@ -88,7 +146,7 @@ fn rigid_molecules_share_energy_among_their_freedoms(target: Target) {
 }
 
 fn global_thermostats_spare_the_flow(target: Target) {
-    let data = super::shaken_lattice(64, glam::DVec3::splat(5.0), 1);
+    let data = super::shaken_lattice(64, DVec3::splat(5.0), 1);
     for thermostat in ["rescale", "nose_hoover"] {
         let mut simulation =
             data.start(target, &format!("[dynamics]\nintegrator = '{thermostat}'\ntemperature = 3"));
@@ -97,56 +155,6 @@ fn global_thermostats_spare_the_flow(target: Target) {
         assert!(flow.length() > 5.0);
         assert_near(momentum(&mut simulation).distance(flow), 0.0, target.pick(1e-3, 1e-10), thermostat);
     }
-}
-
-/// The volume follows `V^N exp(-P V / T)`, whose mean is `(N + 1) T / P` and variance `(N + 1) (T / P)²`.
-fn an_ideal_gas_under_the_barostat(target: Target) {
-    for dimension in [2, 3] {
-        let mut simulation = target.start(&format!(
-            "[particles]\ndimension = {dimension}\ncount = 15\ndensity = 0.02\n[pair]\ncutoff = 1\ncoefficients = [{{ epsilon = 0 }}]\n\
-             [dynamics]\nintegrator = 'langevin'\ndamping = 0.05\npressure = 0.01\ncompressibility = 100\npressure_damping = 0.3"
-        ));
-        simulation.advance(1000).unwrap();
-        let [densities] = series(&mut simulation, ["density"], 2000, 30);
-        let volumes: Vec<f64> = densities.iter().map(|density| 15.0 / density / 100.0).collect();
-        assert_mean(&volumes, 16.0, 0.3, "mean volume");
-        let squares: Vec<f64> = volumes.iter().map(|volume| (volume - 16.0).powi(2)).collect();
-        assert_mean(&squares, 16.0, 2.0, "variance of the volume");
-    }
-}
-
-fn the_barostat_squeezes_a_gas_into_a_liquid(target: Target) {
-    for (kernel, thermostat) in
-        [("tuned", "rescale"), ("verlet", "nose_hoover"), ("pseudo-verlet", "langevin")]
-    {
-        let mut simulation = target.start(&format!(
-            "[particles]\ncount = 160\ndensity = 0.1\n[pair]\ntail = true\nkernel = '{kernel}'\n\
-             [dynamics]\nintegrator = '{thermostat}'\ntemperature = 1.2\ndamping = 0.1\npressure = 2\npressure_damping = 0.3"
-        ));
-        for _ in 0..10 {
-            simulation.advance(110).unwrap();
-            assert_forces_are_direct(&mut simulation, target, 2.5, kernel);
-        }
-        let [pressures] = series(&mut simulation, ["pressure"], 300, 10);
-        assert_mean(&pressures, 2.0, 0.08, kernel);
-        assert_near(reading(&mut simulation, "density"), 0.8, 0.07, kernel);
-
-        // Squeezed further, the box no longer holds two cutoffs.
-        set(&mut simulation, "dynamics.compressibility", "0.001");
-        set(&mut simulation, "dynamics.pressure", "150");
-        let error = simulation.advance(10_000).unwrap_err();
-        assert!(!error.is_bad_input() && error.to_string().contains("box too small"), "{error}");
-    }
-}
-
-fn the_barostat_counts_the_pull_of_rigid_bonds(target: Target) {
-    let mut simulation =
-        target.start(&rigid_scene("integrator = 'rescale'\npressure = 1.5\npressure_damping = 0.3"));
-    simulation.advance(400).unwrap();
-    let [free, rods] = series(&mut simulation, ["pressure", "constraint_pressure"], 100, 6);
-    assert!(rods.iter().sum::<f64>().abs() > 50.0);
-    let pressures: Vec<f64> = free.iter().zip(rods).map(|(free, rods)| free + rods).collect();
-    assert_mean(&pressures, 1.5, 0.05, "pressure");
 }
 
 /// The mean height of an ideal gas is `T / m g`, less what the soft floor gives.

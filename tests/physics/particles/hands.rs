@@ -92,7 +92,7 @@ fn pinned_particles_stay_and_the_rest_keep_the_temperature(target: Target) {
         let [kinetic, temperature] = series(&mut simulation, ["kinetic_energy", "temperature"], 120, 10);
         let mobile = start.iter().filter(|atom| atom.kind == 1).count() as f64;
         assert_mean(&kinetic, 1.5 * mobile * 2.0, 0.04 * mobile * 2.0, thermostat);
-        assert_near(temperature[0], kinetic[0] / (1.5 * mobile), 1e-12, "the temperature of the mobile ones");
+        assert_mean(&temperature, 2.0, 0.04, "the temperature of the mobile ones");
         set(&mut simulation, "dynamics.remove_drift_every", "2");
         simulation.advance(5).unwrap();
         for (old, new) in start.iter().zip(atoms(&mut simulation)) {

@@ -70,8 +70,9 @@ fn matches(
                     format_args!("{kernel}: {name} at {}", row[0]),
                 );
             }
-            // The last column leaves out constraints, where there are any.
-            let pressure = sample.number("pressure").unwrap();
+            // The last column leaves out constraints, where there are any. LAMMPS takes their virial from
+            // the next step's correction, so it is another estimate of ours.
+            let pressure = sample.number("pressure").unwrap() - sample.number("constraint_pressure").unwrap();
             assert_near(
                 pressure,
                 row[row.len() - 1],

@@ -1,8 +1,11 @@
 //! The particle model.
 
+mod barostat;
 mod checkpoints;
 mod coexistence;
+mod displacement;
 mod ensembles;
+mod flow;
 mod forces;
 mod hands;
 mod ladder;
@@ -99,6 +102,8 @@ struct Data {
     velocities: Vec<DVec3>,
     /// Ids, from 1, of bonds, angles and dihedrals.
     groups: Vec<Vec<usize>>,
+    /// The bonds, from 0, that are not of the first type.
+    second_type: Vec<usize>,
 }
 
 impl Data {
@@ -112,7 +117,8 @@ impl Data {
         let of_size = |size| self.groups.iter().filter(move |group: &&Vec<usize>| group.len() == size);
         let mut text = format!("made by a test\n\n{} atoms\n1 atom types\n", self.positions.len());
         for (size, name, _) in sections {
-            writeln!(text, "{} {name}s\n1 {name} types", of_size(size).count()).unwrap();
+            let types = 1 + usize::from(size == 2 && !self.second_type.is_empty());
+            writeln!(text, "{} {name}s\n{types} {name} types", of_size(size).count()).unwrap();
         }
         for (axis, name) in ["x", "y", "z"].iter().enumerate() {
             writeln!(text, "{} {} {name}lo {name}hi", self.origin[axis], self.origin[axis] + self.size[axis])
@@ -129,8 +135,13 @@ impl Data {
         for (size, _, title) in sections.into_iter().filter(|section| of_size(section.0).count() > 0) {
             writeln!(text, "\n{title}\n").unwrap();
             for (id, group) in (1..).zip(of_size(size)) {
-                writeln!(text, "{id} 1 {}", group.iter().map(usize::to_string).collect::<Vec<_>>().join(" "))
-                    .unwrap();
+                let kind = 1 + usize::from(size == 2 && self.second_type.contains(&(id - 1)));
+                writeln!(
+                    text,
+                    "{id} {kind} {}",
+                    group.iter().map(usize::to_string).collect::<Vec<_>>().join(" ")
+                )
+                .unwrap();
             }
         }
         let folder = TempDir::new().unwrap();

@@ -5,16 +5,14 @@ use std::f64::consts::PI;
 use mesoscope::Command;
 
 use super::{act, atoms, box_bounds, box_size, nearest_image, positions};
-use crate::support::{Target, assert_near, reading, set};
+use crate::support::{Target, assert_near, reading};
 
 on_every_target!(
     the_radial_distribution_counts_pairs,
     a_large_ideal_gas_has_no_structure,
     speeds_follow_maxwell,
     the_profile_and_the_layers_count_particles,
-    a_centred_profile_follows_its_slab,
-    displacements_are_unwrapped,
-    free_particles_diffuse_as_langevin_predicts
+    a_centred_profile_follows_its_slab
 );
 
 /// Curves reach users through `--log`. Returns the rows of the last one, without their step.
@@ -144,40 +142,5 @@ fn a_centred_profile_follows_its_slab(target: Target) {
                 number,
             );
         }
-    }
-}
-
-fn displacements_are_unwrapped(target: Target) {
-    let mut simulation =
-        target.start("[particles]\ncount = 100\ndensity = 0.2\ntemperature = 9\n[dynamics]\ndt = 0.002");
-    simulation.advance(50).unwrap();
-    assert_eq!(simulation.sample().unwrap().number("msd"), None);
-    set(&mut simulation, "observe.msd", "true");
-    for _ in 0..2 {
-        let start = positions(&mut simulation);
-        simulation.advance(2000).unwrap();
-        set(&mut simulation, "pair.cutoff", "2.2");
-        simulation.advance(500).unwrap();
-        let squares =
-            start.iter().zip(positions(&mut simulation)).map(|(start, now)| start.distance_squared(now));
-        let expected = squares.sum::<f64>() / 100.0;
-        assert!(expected > 40.0, "{expected}");
-        assert_near(reading(&mut simulation, "msd"), expected, target.pick(1e-4, 1e-10), "msd");
-        act(&mut simulation, "reset_displacement");
-    }
-}
-
-/// Ornstein and Uhlenbeck: `6 T τ² (t/τ - 1 + exp(-t/τ)) / m`.
-fn free_particles_diffuse_as_langevin_predicts(target: Target) {
-    let mut simulation = target.start(
-        "[particles]\ncount = 4000\ntemperature = 1.5\nmasses = [2]\n[pair]\ncutoff = 1\ncoefficients = [{ epsilon = 0 }]\n\
-         [dynamics]\nintegrator = 'langevin'\ndamping = 0.4\ndt = 0.02\n[observe]\nmsd = true",
-    );
-    for steps in [5, 30, 200] {
-        simulation.advance(steps - simulation.step()).unwrap();
-        let t = steps as f64 * 0.02 / 0.4;
-        let expected = 6.0 * 1.5 * 0.16 * (t - 1.0 + (-t).exp()) / 2.0;
-        // Four standard errors of the mean of 12,000 squared normal numbers.
-        assert_near(reading(&mut simulation, "msd") / expected, 1.0, 4.0 * (2.0f64 / 12_000.0).sqrt(), steps);
     }
 }

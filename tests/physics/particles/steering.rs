@@ -184,7 +184,7 @@ fn a_refused_change_changes_nothing(target: Target) {
     for (command, words) in [
         (set("dynamics.dt", "0"), "dynamics.dt: must be above 0"),
         (set("pair.kernel", "tunde"), "did you mean `tuned`?"),
-        (set("particles.seed", "2"), "describes the start"),
+        (set("particles.temperature", "2"), "describes the start"),
         (set("particles.masses", "[1, 2]"), "one mass for each"),
         (set("dynamics.pressure", "1"), "needs a thermostat"),
         (set("pair.style", "table"), "needs a LAMMPS table"),

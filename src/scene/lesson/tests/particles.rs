@@ -323,7 +323,10 @@ fn kernel_ladder(class: &mut Class) {
         );
         class.wait(10);
     }
-    class.run.edit(|settings| (settings.observe.rdf, settings.observe.rdf_range) = (true, 2.5)).unwrap();
+    class
+        .run
+        .edit(|settings| (settings.observe.rdf, settings.observe.rdf_range) = (true, Some(2.5)))
+        .unwrap();
     let rdf = class.rdf();
     let near = 0.8442 * 2.5 * mean(rdf.iter().map(|(r, g)| 4.0 * PI * r * r * g));
     class.claim("the particles within the cutoff", near, 53.0..57.0);
