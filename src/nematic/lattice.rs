@@ -86,7 +86,9 @@ impl Lattice {
         }
         if ranks::any(initial.lost_objects(&lattice.objects)) {
             lattice.solver.notices.push(
-                "the saved state marks sites of objects that this scene lacks, so they start as liquid; give the objects with [[object]]".into(),
+                "the saved state marks sites of objects that this scene lacks, so they start as liquid; \
+                 give the objects with [[object]], whose `file` may be that state"
+                    .into(),
             );
         }
         Ok(lattice)

@@ -224,6 +224,7 @@ fn each_method_runs() {
         assert!(driver.status().frame.kernel.starts_with(kernel));
     }
     driver.click("Choose a stable time step");
+    driver.click("Rest in a stable minimum");
     driver.sets_keys(&[
         ("Force target", "relax.max_force", 1e-4),
         ("Time step", "relax.dt", 0.002),
