@@ -165,3 +165,25 @@ fn says_what_is_wrong_and_writes_nothing() {
     }
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 }
+
+#[test]
+fn writes_only_what_it_names_and_a_failure_spares_the_last_picture() {
+    let folder = tempfile::tempdir().unwrap();
+    let scene = "[particles]\ncells = [4, 4, 4]\n[run]\nsteps = 20\nsave = [{ file = 't.dump', every = 5 }]";
+    std::fs::write(folder.path().join("s.toml"), scene).unwrap();
+    let render = |flags: &[&str]| {
+        let mut command = program();
+        command.current_dir(&folder).args("render s.toml --size 32x32 --save a.png --save a.gif".split(' '));
+        command.args(flags).output().unwrap()
+    };
+    let read = || ["a.png", "a.gif"].map(|name| std::fs::read(folder.path().join(name)).unwrap());
+    assert!(render(&[]).status.success() && render(&["--steps", "1"]).status.success());
+    let good = read();
+    assert_fails(render(&["--set", "event=[{step=5,set={dynamics.dt=0.5}}]"]), 1, "saved as a.failed.png");
+    let mut names: Vec<_> = folder.path().read_dir().unwrap().map(|file| file.unwrap().file_name()).collect();
+    names.sort();
+    assert!(
+        read() == good && names == ["a.failed.gif", "a.failed.png", "a.gif", "a.png", "s.toml"],
+        "{names:?}"
+    );
+}
