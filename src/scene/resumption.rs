@@ -57,7 +57,7 @@ impl Scene {
                 .to_string_lossy()
                 .into();
         }
-        let settings = Settings::from_tree(tree).map_err(|error| error.within(path.display()))?;
+        let settings = Settings::from_stored(tree).map_err(|error| error.within(path.display()))?;
         Ok(Self {
             resumption: Some(Arc::new(Resumption { reader, standing, settings: settings.clone() })),
             unpacked: unpacked.map(Arc::new),

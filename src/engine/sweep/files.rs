@@ -1,18 +1,12 @@
 //! A sweep's results as a table of all readings, or as a plot of one.
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use super::Report;
-use crate::error::Result;
 
 pub(crate) const FORMATS: [&str; 2] = ["csv", "svg"];
 
 impl Report {
-    pub fn save(&self, path: &Path, reading: &str) -> Result<()> {
-        crate::engine::outputs::SweepFile::claim(path, None)?.write(self, reading)
-    }
-
     pub fn table(&self, out: &mut dyn Write) -> io::Result<()> {
         let (mut writer, names) = (csv::Writer::from_writer(out), self.names());
         let columns = names.iter().flat_map(|name| [name.to_string(), format!("{name}_stderr")]);
