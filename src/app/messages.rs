@@ -33,7 +33,8 @@ impl Messages {
 }
 
 pub(super) fn show(ui: &mut Ui, area: Rect, session: &mut Session, recovery: &mut Recovery) {
-    let margin = vec2(((area.width() - 560.0) / 2.0).max(12.0), 12.0);
+    // High enough to cover the picture's hint.
+    let margin = vec2(((area.width() - 560.0) / 2.0).max(12.0), 6.0);
     let ui = &mut ui.new_child(UiBuilder::new().max_rect(area.shrink2(margin)));
     if session.status.loading {
         card(ui, "Loading…", theme::of(ui).accent, "", |_| {});

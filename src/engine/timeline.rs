@@ -36,8 +36,9 @@ pub(crate) struct Timeline {
 }
 
 /// What comes after the first so many commands of a timeline.
+#[derive(Clone)]
 pub(crate) struct Future {
-    after: usize,
+    pub after: usize,
     commands: Vec<(u64, Command)>,
     /// That of the present.
     pub step: u64,
@@ -118,10 +119,10 @@ impl Timeline {
         Ok(())
     }
 
-    /// The future that ends just before the command with this index.
-    pub fn without_commands_from(&self, index: usize) -> Future {
-        let (step, _) = self.journal[index];
-        Future { after: index, commands: Vec::new(), step, end: step }
+    /// What lies ahead of the present.
+    pub fn future(&self) -> Future {
+        let commands = self.journal[self.applied..].to_vec();
+        Future { after: self.applied, commands, step: self.present.step(), end: self.end }
     }
 
     /// Takes on another future, and returns the old one. It goes back to where they part, or to a

@@ -156,6 +156,16 @@ fn undo_takes_back_one_gesture_at_a_time_and_redo_returns() {
         assert_eq!(&driver.sample(), state);
         assert_eq!(driver.status().unsaved, *state != start);
     }
+
+    // A change in the past drops the future, and Undo brings that back too.
+    driver.request(Request::Seek(2));
+    let past = driver.sample();
+    driver.set("Density", 0.6);
+    assert_eq!(driver.status().end, 2);
+    driver.shortcut(Key::Z);
+    assert_eq!(driver.sample(), past);
+    driver.request(Request::Seek(last.step()));
+    assert_eq!(driver.sample(), last);
 }
 
 #[test]
@@ -287,6 +297,19 @@ fn only_a_click_replaces_a_file_and_none_of_another_kind() {
     driver.click("Replace");
     assert!(driver.shows("Not saved") && driver.status().unsaved);
     assert_eq!(Scene::load(&misnamed).unwrap().first_step(), 2);
+}
+
+#[test]
+fn a_blow_up_can_be_undone() {
+    let mut driver = Driver::open(MELT);
+    driver.go_on_for(5);
+    let before = driver.sample();
+    driver.set("Time step", 0.2);
+    driver.go_on_for(500);
+    driver.settle();
+    driver.click("Undo my last change");
+    assert!(driver.sample() == before && !driver.shows("The run stopped"));
+    assert_eq!(driver.settings().dynamics.dt, 0.005);
 }
 
 #[test]

@@ -2,43 +2,56 @@
 //!
 //! An edit is all the commands of one click, drag or key. Those of lessons and sweeps are none.
 
+use std::sync::Arc;
+
 use crate::engine::timeline::{Future, Timeline};
 use crate::error::Result;
+use crate::scene::Command;
+
+#[derive(Clone)]
+struct Edit {
+    /// Counted from 1, and never given twice.
+    number: u64,
+    /// What lay ahead when it was made, and what it dropped.
+    instead: Arc<Branch>,
+}
+
+/// A future, and the edits in it.
+struct Branch {
+    future: Future,
+    edits: Vec<Edit>,
+}
 
 pub(super) struct Edits {
-    /// For each edit, the number of commands before it on the timeline.
-    starts: Vec<usize>,
+    /// Those on the timeline.
+    edits: Vec<Edit>,
+    count: u64,
     /// Whether the next command belongs to the last edit.
     goes_on: bool,
-    /// What each undo has taken away, with the starts of its edits.
-    undone: Vec<(Future, Vec<usize>)>,
-    /// The number of edits with which the run is that of a file.
-    saved: Option<usize>,
+    /// What each undo has taken away.
+    undone: Vec<Branch>,
+    /// The number of the last edit that a file holds, or 0 for the scene alone.
+    saved: Option<u64>,
     /// Whether a file, or the gallery, holds the scene itself.
     pub scene_is_saved: bool,
 }
 
 impl Edits {
     pub fn new(scene_is_saved: bool) -> Self {
-        Self {
-            starts: Vec::new(),
-            goes_on: false,
-            undone: Vec::new(),
-            saved: scene_is_saved.then_some(0),
-            scene_is_saved,
-        }
+        let saved = scene_is_saved.then_some(0);
+        Self { edits: Vec::new(), count: 0, goes_on: false, undone: Vec::new(), saved, scene_is_saved }
     }
 
     pub fn any(&self) -> bool {
-        !self.starts.is_empty()
+        !self.edits.is_empty()
     }
 
     pub fn are_unsaved(&self) -> bool {
-        self.saved != Some(self.starts.len())
+        self.saved != Some(last_number(&self.edits))
     }
 
     pub fn can_undo(&self, timeline: &Timeline) -> bool {
-        self.made_before(timeline.applied()) > 0
+        !self.within(timeline.applied()).is_empty()
     }
 
     pub fn can_redo(&self) -> bool {
@@ -49,47 +62,59 @@ impl Edits {
         self.goes_on = false;
     }
 
-    /// After the timeline has taken a command that changes the physics, and dropped what lay ahead.
-    pub fn note_command(&mut self, timeline: &Timeline, by_user: bool) {
-        let start = timeline.applied() - 1;
-        let left = self.made_before(start);
-        let goes_on = self.goes_on && left == self.starts.len();
-        self.starts.truncate(left);
-        self.saved.take_if(|saved| *saved > left);
-        self.undone.clear();
-        if by_user && !goes_on {
-            self.starts.push(start);
+    pub fn apply(&mut self, timeline: &mut Timeline, command: &Command, by_user: bool) -> Result<()> {
+        let future = timeline.future();
+        timeline.apply(command)?;
+        if command.changes_physics() {
+            let edits = self.edits.split_off(self.within(future.after).len());
+            if by_user && !(self.goes_on && edits.is_empty()) {
+                self.count += 1;
+                self.edits.push(Edit { number: self.count, instead: Arc::new(Branch { future, edits }) });
+            }
+            self.goes_on = by_user;
+            self.undone.clear();
         }
-        self.goes_on = by_user;
+        Ok(())
     }
 
     /// After the present has been saved. Edits that lie ahead of it have not.
     pub fn note_saving(&mut self, timeline: &Timeline) {
-        self.saved = Some(self.made_before(timeline.applied()));
+        self.saved = Some(last_number(self.within(timeline.applied())));
         self.end_edit();
     }
 
     /// Takes back the last edit that the present has had. Returns the step to replay up to.
     pub fn undo(&mut self, timeline: &mut Timeline) -> Result<Option<u64>> {
-        let Some(last) = self.made_before(timeline.applied()).checked_sub(1) else { return Ok(None) };
-        let none = timeline.without_commands_from(self.starts[last]);
-        let step = none.step;
-        self.undone.push((timeline.exchange(none)?, self.starts.split_off(last)));
-        self.end_edit();
-        Ok(Some(step))
+        let Some(Edit { instead, .. }) = self.within(timeline.applied()).last().cloned() else {
+            return Ok(None);
+        };
+        let undone = self.switch_to(&instead, timeline)?;
+        self.undone.push(undone);
+        Ok(Some(instead.future.step))
     }
 
     /// Returns the step to replay up to.
     pub fn redo(&mut self, timeline: &mut Timeline) -> Result<Option<u64>> {
-        let Some((future, starts)) = self.undone.pop() else { return Ok(None) };
-        let step = future.step;
-        timeline.exchange(future).inspect_err(|_| self.undone.clear())?;
-        self.starts.extend(starts);
-        Ok(Some(step))
+        let Some(branch) = self.undone.pop() else { return Ok(None) };
+        self.switch_to(&branch, timeline).inspect_err(|_| self.undone.clear())?;
+        Ok(Some(branch.future.step))
     }
 
-    /// The number of edits that began within the first so many commands.
-    fn made_before(&self, commands: usize) -> usize {
-        self.starts.partition_point(|&start| start < commands)
+    /// Returns the branch that is left.
+    fn switch_to(&mut self, branch: &Branch, timeline: &mut Timeline) -> Result<Branch> {
+        let future = timeline.exchange(branch.future.clone())?;
+        let edits = self.edits.split_off(self.within(future.after).len());
+        self.edits.extend_from_slice(&branch.edits);
+        self.end_edit();
+        Ok(Branch { future, edits })
     }
+
+    /// The edits that began within the first so many commands.
+    fn within(&self, commands: usize) -> &[Edit] {
+        &self.edits[..self.edits.partition_point(|edit| edit.instead.future.after < commands)]
+    }
+}
+
+fn last_number(edits: &[Edit]) -> u64 {
+    edits.last().map_or(0, |edit| edit.number)
 }

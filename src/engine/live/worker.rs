@@ -276,10 +276,9 @@ impl Worker {
     }
 
     fn apply(&mut self, command: &Command, by_user: bool) {
-        let applied = self.timeline.apply(command);
+        let applied = self.edits.apply(&mut self.timeline, command, by_user);
         if self.accepted(applied).is_some() && command.changes_physics() {
             self.status.seeking = None;
-            self.edits.note_command(&self.timeline, by_user);
             self.with_twin(|twin, _| twin.apply(command));
         }
     }

@@ -37,10 +37,7 @@ impl Worker {
     fn serve_sweep(&mut self, sweep: &mut Sweep, steps: u64) -> Result<bool> {
         match sweep.need(self.timeline.look())? {
             Need::Command(command) => {
-                self.timeline.apply(&command)?;
-                if command.changes_physics() {
-                    self.edits.note_command(&self.timeline, false);
-                }
+                self.edits.apply(&mut self.timeline, &command, false)?;
                 self.with_twin(|twin, _| twin.apply(&command));
                 self.status.marks = self.timeline.marks().into();
                 self.pacing.forget_speed();
