@@ -25,6 +25,9 @@ pub(crate) mod halt {
 const FIRST_MIXING: f64 = 0.15;
 const MIXING_DECAY: f64 = 0.99;
 const LEAST_MIXING: f64 = 0.002;
+/// Iterations without a restart, after which the mixing falls further as Nesterov's friction does, or a
+/// thick cell would creep.
+const LONG_WAY: f64 = 1500.0;
 /// Iterations without a visible move or a smaller force, after which a relaxation has stalled.
 const PATIENCE: u32 = 200;
 /// The same for iterations that clamp Q, which never comes to rest at the edge of its range.
@@ -185,8 +188,8 @@ impl Control {
             return;
         }
         self.pace = (1.21 * self.pace).min(1.0);
-        // On a long way down it falls further, as Nesterov's friction does, or a thick cell would creep.
-        self.mixing = (self.mixing * MIXING_DECAY).max(LEAST_MIXING.min(3.0 / f64::from(self.downhill)));
+        let least_mixing = LEAST_MIXING * (LONG_WAY / f64::from(self.downhill)).min(1.0);
+        self.mixing = (self.mixing * MIXING_DECAY).max(least_mixing);
         self.momentum = 1.0 - self.mixing;
         let limit = 1.96 * (1.0 + self.momentum) * self.plain_reach;
         let turned = if sums.force2 > 0.0 { self.mixing * (sums.move2 / sums.force2).sqrt() } else { 0.0 };

@@ -290,7 +290,7 @@ mod tests {
     #[test]
     #[ignore = "needs a GPU"]
     fn cuda_short_launches_give_the_same_lattice() {
-        let gpu = Gpu::open(0).unwrap();
+        let open = || Gpu::open(0).unwrap();
         // From less than a row in each launch to a few whole passes.
         for (relax, seconds) in [
             ("method = 'fire'", 1e-8),
@@ -304,7 +304,7 @@ mod tests {
                  [[object]]\nshape = 'sphere'\nradius = 3.3\nvelocity = [0.3, 0, 0]\n[relax]\n{relax}
                  [[event]]\nstep = 9\naction.melt = {{ center = [9, 6, 9], radius = 7 }}"
             ));
-            let [mut whole, mut split] = [gpu.clone(), gpu.clone().with_launch_seconds(seconds)].map(|gpu| {
+            let [mut whole, mut split] = [open(), open().with_launch_seconds(seconds)].map(|gpu| {
                 let precision = Some(Precision::Double);
                 let mut run =
                     Simulation::on(scene.as_ref().unwrap(), &Compute::Cuda(gpu), precision).unwrap();

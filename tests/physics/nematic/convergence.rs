@@ -97,7 +97,7 @@ fn a_cell_without_pretilt_leaves_its_saddle(backend: Backend) {
     let diagonal = DVec3::new(0.0, 1.0, 1.0).normalize();
     let cells = [(DVec3::Z, DVec3::X), (DVec3::Y, DVec3::Z), (DVec3::X, DVec3::Y), (diagonal, DVec3::X)];
     for (method, (easy, field)) in METHODS.into_iter().zip(cells) {
-        let layers = if method == "model_a" { 48 } else { 200 };
+        let layers = if method == "model_a" { 96 } else { 200 };
         let tilt = |keys: &str, share: f64| {
             let scene = format!("relax.method = '{method}'\n{keys}\n{}", cell(layers, easy, field * share));
             middle_tilt(&mut converged(backend, &scene), easy)
