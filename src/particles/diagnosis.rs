@@ -15,28 +15,12 @@ pub(super) fn blow_up(
     bonded: &Bonded,
     culprit: usize,
 ) -> Error {
-    let (id, cause) = named_cause(system, space, setup, bonded, culprit);
+    let (id, cause) = cause(system, space, setup, bonded, culprit);
     Error::run(format!("the run blew up at step {step}: {cause}")).blaming(id)
 }
 
-pub(super) fn cause(
-    system: &System,
-    space: &Space,
-    setup: &Setup,
-    bonded: &Bonded,
-    culprit: usize,
-) -> String {
-    named_cause(system, space, setup, bonded, culprit).1
-}
-
 /// The likely cause, after the id of the first particle that it names.
-fn named_cause(
-    system: &System,
-    space: &Space,
-    setup: &Setup,
-    bonded: &Bonded,
-    culprit: usize,
-) -> (u64, String) {
+fn cause(system: &System, space: &Space, setup: &Setup, bonded: &Bonded, culprit: usize) -> (u64, String) {
     let own = &system.particles[culprit];
     let distance = |a: usize, b: usize| {
         space.nearest_image(system.particles[a].position - system.particles[b].position).length()

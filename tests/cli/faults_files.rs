@@ -287,10 +287,14 @@ fn a_huge_box_gets_double_precision() {
     let run = |side: &str| desk.summary(&format!("a.toml --set box.size=[{side},{side},{side}] --steps 100"));
     let small = run("100");
     assert_eq!(small["precision"], "single");
-    for side in ["1e6", "1e8"] {
-        assert_near(number(&run(side), "temperature"), number(&small, "temperature"), 1e-3, side);
+    for side in ["1e6", "1e8", "1e10"] {
+        assert_near(number(&run(side), "kinetic_energy"), number(&small, "kinetic_energy"), 1e-3, side);
     }
     assert_eq!(desk.summary("b.toml --steps 3")["precision"], "double");
+    let gas = "[particles]\ncount = 20\n[box]\nsize = [15000, 15000, 15000]\n[dynamics]\nintegrator = 'rescale'\npressure = 1e-13";
+    let desk = desk.with("c.toml", gas);
+    let precision = |steps: u32| desk.summary(&format!("c.toml --steps {steps}"))["precision"].clone();
+    assert_eq!([precision(1), precision(2000)], ["single", "double"], "under a barostat");
     assert_notes(&desk, "a.toml --set box.size=[1e6,9,9] --precision single", "cannot resolve");
 }
 

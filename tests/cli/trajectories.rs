@@ -73,7 +73,7 @@ fn analyse_frames(backend: &str) {
         3.0
     );
     desk.run(&format!("a.dump {flags} --save-every 1 ./a.dump"))
-        .assert_fails(2, "is the trajectory that is played");
+        .assert_fails(2, "is what the run starts from");
     assert!(desk.read("last.xyz").contains("step=200"));
     let mut log = csv::Reader::from_path(desk.path("a.csv")).unwrap();
     let rows: Vec<std::collections::HashMap<String, f64>> = log.deserialize().map(Result::unwrap).collect();
