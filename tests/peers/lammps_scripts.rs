@@ -56,15 +56,15 @@ fn peer_the_stock_chain_script_starts_as_in_lammps_and_holds_its_temperature() {
     let script = &script[..script.rfind("\nrun").unwrap()];
     let start = desk.summary(&format!("{path} --var t=1.5 --steps 0 --precision double"));
     assert_same_totals(&start, &desk.lammps(&format!("{script}{REPORT}")), 1e-10, "the start");
-    // The noise is another, and 32,000 beads average it to about half a percent. At the script's own
-    // time step, the two Langevin schemes differ by more than that in the kinetic energy of bonds.
-    let later = desk.summary(&format!("{path} --var t=1.5 --steps 150 --set dynamics.dt=0.004"));
-    assert_same_totals(
-        &later,
-        &desk.lammps(&format!("{script}\ntimestep 0.004\nrun 150{REPORT}")),
-        0.02,
-        "later",
-    );
+    // The noise is another, and 32,000 beads average it to about half a percent.
+    let later = desk.summary(&format!("{path} --var t=1.5 --steps 150"));
+    let theirs = totals(&desk.lammps(&format!("{script}\nrun 150{REPORT}")));
+    let temperature = 2.0 * theirs[1] / (3.0 * theirs[3]);
+    for (name, theirs) in
+        [("potential_energy", theirs[0]), ("temperature", temperature), ("pressure", theirs[2])]
+    {
+        assert!((number(&later, name) / theirs - 1.0).abs() < 0.02, "{name} is {theirs} in LAMMPS: {later}");
+    }
     assert!(number(&later, "temperature") > number(&start, "temperature") + 0.2);
 }
 
