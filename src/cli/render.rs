@@ -42,20 +42,20 @@ pub(super) fn render(arguments: &Arguments) -> Result<()> {
     let is_png =
         |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
     let (pictures, others): (Vec<_>, Vec<_>) = run.save.iter().cloned().partition(is_png);
-    let films: Vec<_> = others.into_iter().filter(|path| Film::takes(path)).collect();
-    if pictures.is_empty() && films.is_empty() {
+    let film_names: Vec<_> = others.into_iter().filter(|path| Film::takes(path)).collect();
+    if pictures.is_empty() && film_names.is_empty() {
         return Err(Error::input(
             "name a picture with --save FILE.png, or a film with --save FILE.gif or FILE.mp4",
         ));
     }
-    if films.is_empty() && arguments.steps_per_frame.is_some() {
+    if film_names.is_empty() && arguments.steps_per_frame.is_some() {
         return Err(Error::input("--steps-per-frame needs a film: --save FILE.gif or FILE.mp4"));
     }
-    let size = arguments.size.unwrap_or(if films.is_empty() { [1600, 1200] } else { [800, 600] });
+    let size = arguments.size.unwrap_or(if film_names.is_empty() { [1600, 1200] } else { [800, 600] });
     let sheet = Sheet { size, theme: arguments.theme, bare: arguments.bare };
-    let names = [&pictures[..], &films].concat();
+    let names = [&pictures[..], &film_names].concat();
     let create = |path: &PathBuf| Film::create(path, size, arguments.fps, sheet.background());
-    let mut films = films.iter().map(create).collect::<Result<Vec<_>>>()?;
+    let mut films = film_names.iter().map(create).collect::<Result<Vec<_>>>()?;
     let mut job = Job::start(run, names)?;
     let studio = Studio::open()?;
     studio.share_with(&job.compute);
@@ -77,8 +77,8 @@ pub(super) fn render(arguments: &Arguments) -> Result<()> {
     let outcome = job.take_steps(is_filmed.then_some((every, &mut film)));
     let outcome = outcome.and(film(job.simulation()));
     let Some(ending) = job.ending(&outcome) else { return job.finish(run, outcome) };
-    let filmed = (films.into_iter().filter(|film| film.frames > 0))
-        .try_for_each(|film| job.outputs.save(&film.path().to_owned(), ending, |path| film.finish_as(path)));
+    let filmed = (films.into_iter().zip(&film_names).filter(|(film, _)| film.frames > 0))
+        .try_for_each(|(film, path)| job.outputs.save(path, ending, |path| film.finish_as(path)));
     let drawn = pictures.iter().try_for_each(|path| {
         let frame = job.simulation().frame()?;
         let camera = sheet.framed(Camera::new(&frame.settings.view));

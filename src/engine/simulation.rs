@@ -80,7 +80,7 @@ impl Simulation {
         for (number, event) in settings.events_in_order() {
             pending.extend(event.commands().map(|command| (event.step, number, command)));
         }
-        let mut notices = scene.script_notices().unwrap_or_default().to_vec();
+        let mut notices = [scene.script_notices().unwrap_or_default(), &scene.migrations].concat();
         notices.extend(scene.lattice_notice(&settings).into_iter().chain(scene.idle_notices(&settings)));
         let shared = Arc::new(scene.clone());
         let mut simulation = Self {

@@ -81,10 +81,6 @@ impl Film {
         Ok(())
     }
 
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
     /// `path` is in the folder of the name that it was created for.
     pub fn finish_as(mut self, path: &Path) -> Result<()> {
         self.file.redirect(path);

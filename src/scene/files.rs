@@ -12,26 +12,6 @@ use crate::formats::output::write_file;
 use crate::formats::qmin_text::blocks;
 
 impl Scene {
-    /// A recording of the first release names the folder that it was made in. A file that lies beside
-    /// the recording, as after both were copied, outranks the one there.
-    pub(super) fn find_recorded_inputs(&mut self) -> Result<()> {
-        let Some(recorded) = &mut self.settings.recorded else { return Ok(()) };
-        let first = std::mem::take(&mut recorded.folder);
-        if !first.as_os_str().is_empty() {
-            let is_there = |name: &PathBuf| blocks(&self.folder.join(name)).is_ok_and(|all| all[0].is_file());
-            self.settings = self.settings.with_inputs(|name| {
-                let name = Path::new(name);
-                let beside = if name.is_absolute() {
-                    name.file_name().unwrap_or_default().into()
-                } else {
-                    name.into()
-                };
-                [beside, first.join(name)].into_iter().find(is_there).unwrap_or(name.into())
-            })?;
-        }
-        Ok(())
-    }
-
     /// Has the run end at `step`. A saved scene keeps its own length, so that `--steps 0` only converts.
     pub(crate) fn end_at(&mut self, step: u64) {
         self.own_steps = Some(self.settings.run.steps.replace(step));
@@ -89,7 +69,7 @@ impl Scene {
         let [from, to] = [&self.folder, path.parent().unwrap_or(Path::new(""))].map(absolute);
         let (from, to) =
             from.and_then(|from| Ok((from, to?))).map_err(|error| Error::in_file(path, error))?;
-        let mut settings = self.settings.clone();
+        let mut settings = self.settings.signed();
         settings.run.steps = self.own_steps.unwrap_or(settings.run.steps);
         settings.recorded.iter_mut().for_each(|recorded| recorded.folder.clear());
         let defaults = Settings {

@@ -8,6 +8,7 @@ mod files;
 mod keys;
 mod lammps;
 pub(crate) mod lesson;
+mod migration;
 pub(crate) mod nematic;
 mod opening;
 pub(crate) mod particles;
@@ -53,6 +54,8 @@ pub struct Scene {
     own_steps: Option<Option<u64>>,
     /// Whether this is a file of particles opened by itself, which has yet to take the keys saved in it.
     inherits: bool,
+    /// Notes on keys that an earlier release meant otherwise.
+    pub(crate) migrations: Vec<String>,
     /// What is known of the LAMMPS script that this was translated from.
     script: Option<Arc<lammps::Origin>>,
     /// The scene that a lesson's button made this one of.
@@ -134,6 +137,7 @@ impl Scene {
             overridden: Vec::new(),
             own_steps: None,
             inherits: false,
+            migrations: Vec::new(),
             script: None,
             original: None,
             resumption: None,
@@ -176,8 +180,7 @@ impl Scene {
             });
             Error::at_line(Path::new(name), line, format!("{}{}", error.message(), hint.unwrap_or_default()))
         })?;
-        scene.settings = Settings::from_tree(Value::Table(table)).map_err(|error| scene.locate(error))?;
-        scene.find_recorded_inputs()?;
+        scene.read_keys(Value::Table(table), false).map_err(|error| scene.locate(error))?;
         Ok(scene)
     }
 

@@ -57,12 +57,10 @@ impl Scene {
                 .to_string_lossy()
                 .into();
         }
-        let settings = Settings::from_stored(tree).map_err(|error| error.within(path.display()))?;
-        Ok(Self {
-            resumption: Some(Arc::new(Resumption { reader, standing, settings: settings.clone() })),
-            unpacked: unpacked.map(Arc::new),
-            ..Self::of(&path.to_string_lossy(), settings)
-        })
+        let mut scene = Self::of(&path.to_string_lossy(), Settings::default());
+        scene.read_keys(tree, true).map_err(|error| error.within(path.display()))?;
+        let resumption = Some(Arc::new(Resumption { reader, standing, settings: scene.settings.clone() }));
+        Ok(Self { resumption, unpacked: unpacked.map(Arc::new), ..scene })
     }
 
     /// The step that a simulation of this scene starts at: 0, or that of its checkpoint.

@@ -17,6 +17,7 @@ use super::view::View;
 use super::{Action, Breakpoints, Change, Command, keys};
 use crate::compute::Precision;
 use crate::error::{Error, Result, require};
+use crate::formats::checkpoint::PROGRAM;
 
 /// The version of the scene format that this program writes, and the newest that it reads.
 const VERSION: u32 = 1;
@@ -29,6 +30,8 @@ const LATTICE_SECTIONS: [&str; 2] = ["object", "relax"];
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Settings {
     pub version: u32,
+    /// The release that saved the scene, whose defaults stand for the keys that it left out.
+    pub program: Option<String>,
     pub title: String,
     /// A few sentences on what there is to see.
     pub about: String,
@@ -62,6 +65,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             version: VERSION,
+            program: None,
             title: String::new(),
             about: String::new(),
             particles: None,
@@ -198,9 +202,14 @@ impl Settings {
         Self { event: Arc::default(), ..self.clone() }.to_tree()
     }
 
+    /// A copy that this program is about to save.
+    pub fn signed(&self) -> Self {
+        Self { program: Some(PROGRAM.into()), ..self.clone() }
+    }
+
     /// A scene file that states every key of this model.
     pub fn to_toml(&self) -> String {
-        let Value::Table(mut table) = self.to_tree() else { unreachable!("settings are a table") };
+        let Value::Table(mut table) = self.signed().to_tree() else { unreachable!("settings are a table") };
         drop_foreign_sections(&mut table);
         table.to_string()
     }

@@ -49,6 +49,31 @@ pub fn summary_matches(summary: &Value, stored: &Value, what: &str) {
     }
 }
 
+/// The start is a helix, whose energy tells the L4.
+#[test]
+fn a_pitch_of_the_first_release_keeps_its_material_where_it_must() {
+    let desk =
+        Desk::new().with("old.ckpt", std::fs::read("tests/reference/checkpoints/0.1-helix.ckpt").unwrap());
+    let helix = |pitch: u32| {
+        format!(
+            "version = 1\n[nematic]\nsize = [1, 1, 24]\nstart.helix.pitch = 12\n[nematic.elastic]\npitch = {pitch}"
+        )
+    };
+    let continuum = format!(
+        "[nematic]\nsize = [1, 1, 24]\nstart.helix.pitch = 12\nelastic.L4 = {}",
+        -8.0 * std::f64::consts::PI * 4.64 / 6.0
+    );
+    let desk = desk.with("tight.toml", helix(6)).with("continuum.toml", continuum);
+    assert!(
+        desk.run("old.ckpt --steps 0")
+            .errors
+            .contains("a pitch of 16 sites came out as 18.87, which is kept")
+    );
+    let [tight, expected] = ["tight.toml", "continuum.toml"]
+        .map(|name| number(&desk.summary(&format!("{name} --steps 0")), "energy"));
+    assert!((tight / expected - 1.0).abs() < 1e-6, "{tight} {expected}");
+}
+
 #[test]
 fn stored_sweeps_take_their_values() {
     let desk = desk_with_all();

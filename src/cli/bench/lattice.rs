@@ -28,7 +28,7 @@ pub(super) fn cases() -> Vec<Case> {
         case("fire-sphere", 256, lattice(256, "'random'") + &sphere(64), Usual::OnCuda),
         case("fire-five", 256, lattice(256, "'random'") + five, Usual::OnCuda),
         Case {
-            scene: lattice(128, aligned) + &sphere(16),
+            scene: lattice(128, aligned) + &sphere(16) + "[relax]\nmax_force = 1e-6\n",
             timing: Timing::ToAnswer,
             ..case("saturn", 128, String::new(), Usual::OnCuda)
         },

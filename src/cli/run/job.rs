@@ -162,7 +162,8 @@ impl Job {
             for notice in self.take_notices() {
                 bar.suspend(|| note(notice));
             }
-            if let Some((_, visit)) = visitor.as_mut().filter(|(every, _)| step == first || step % every == 0)
+            if let Some((_, visit)) =
+                visitor.as_mut().filter(|(every, _)| step == first || step.is_multiple_of(*every))
             {
                 visit(self.timeline.look())?;
             }

@@ -76,7 +76,7 @@ impl Simulation {
         memory: Option<Rc<RefCell<Vec<u8>>>>,
     ) -> Result<()> {
         // A lesson's buttons are made for the start of its scene.
-        let mut settings = Settings { recorded: None, lesson: None, ..self.settings().clone() };
+        let mut settings = Settings { recorded: None, lesson: None, ..self.settings().signed() };
         Arc::make_mut(&mut settings.event).retain(|event| event.step > self.step && !self.pending.is_empty());
         if stride > 1 {
             settings = settings.coarsened(stride);

@@ -33,6 +33,8 @@ use super::text::{format_extension, open_file};
 const _: () = assert!(cfg!(target_endian = "little"), "records are stored as they lie in memory");
 
 pub(crate) const EXTENSION: &str = "ckpt";
+/// As the files that this program stores name it.
+pub(crate) const PROGRAM: &str = concat!("mesoscope ", env!("CARGO_PKG_VERSION"));
 const MAGIC: [u8; 8] = *b"MESOCKPT";
 /// The version that this program writes, and the newest that it reads. It rises only for a change
 /// that an older program would misread; new keys and sections that it may ignore need none.

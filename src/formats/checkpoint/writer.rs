@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Header, MAGIC, Number, PREAMBLE, Section, Tally, VERSION, offsets};
+use super::{Header, MAGIC, Number, PREAMBLE, PROGRAM, Section, Tally, VERSION, offsets};
 use crate::error::Result;
 use crate::formats::attachment::{Attachment, PIECE};
 use crate::formats::output::{Replacement, write_failed};
@@ -32,8 +32,7 @@ impl Draft<'_> {
     pub fn create(&self, model: Value, mut sections: Vec<Section>) -> Result<Writer> {
         let path = self.path;
         sections.extend(self.files.iter().map(|(name, file)| Section::new(name, Number::U8, 1, file.len())));
-        let program = concat!("mesoscope ", env!("CARGO_PKG_VERSION")).to_owned();
-        let header = Header { program, run: self.run.clone(), model, sections };
+        let header = Header { program: PROGRAM.into(), run: self.run.clone(), model, sections };
         let text = serde_json::to_vec(&header).map_err(|error| write_failed(path, error))?;
         let replacement = self.memory.is_none().then(|| Replacement::of(path)).transpose()?;
         let plan = Plan {

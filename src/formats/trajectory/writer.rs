@@ -29,7 +29,7 @@ pub(crate) struct Writer {
 
 enum Sink {
     Text(Format, Continuation),
-    Gsd(File, gsd::Appender),
+    Gsd(File, Box<gsd::Appender>),
     /// Nothing has been written yet, since each frame so far was there already.
     OldGsd {
         old: Box<Trajectory>,
@@ -129,7 +129,7 @@ impl Writer {
                 Continuation::anew(path, backups)?;
                 let mut file = for_writing(path)?;
                 let appender = gsd::Appender::begin(&mut file).map_err(failed)?;
-                (Sink::Gsd(file, appender), None)
+                (Sink::Gsd(file, appender.into()), None)
             }
             Start::Anew => (Sink::Text(format, Continuation::anew(path, backups)?), None),
             Start::At(Mark { length, step, .. }) if format == Format::Gsd => {
@@ -184,7 +184,7 @@ impl Writer {
                 }
                 let (mut file, next) = (for_writing(&self.path)?, self.step.map_or(0, |step| step + 1));
                 let appender = gsd::Appender::resume(&self.path, &mut file, index, next)?;
-                self.sink = Sink::Gsd(file, appender);
+                self.sink = Sink::Gsd(file, appender.into());
             }
         }
         Ok(())

@@ -1,0 +1,103 @@
+//! What the scenes that earlier releases stored mean today.
+
+use std::f64::consts::TAU;
+use std::path::{Path, PathBuf};
+
+use toml::Value;
+
+use super::nematic::Elastic;
+use super::view::Axis;
+use super::{Scene, Settings};
+use crate::error::Result;
+use crate::formats::qmin_text::blocks;
+
+/// The default of release 0.1 for every size of particle, which it left out of the scenes that it saved.
+const FIRST_CUTOFF: f64 = 2.5;
+
+impl Scene {
+    /// Reads a tree of keys. One that states `version` and no `program` is taken for release 0.1's.
+    /// `is_run` says that it is a checkpoint's, which like a recording must go on with the same material.
+    pub(super) fn read_keys(&mut self, mut tree: Value, is_run: bool) -> Result<()> {
+        let is_first = tree.get("version").is_some() && tree.get("program").is_none();
+        let is_run = is_run || tree.get("recorded").is_some();
+        if is_first {
+            keep_first_pitches("", &mut tree, is_run, &mut self.migrations);
+        }
+        self.settings = if is_run { Settings::from_stored(tree) } else { Settings::from_tree(tree) }?;
+        if is_first {
+            self.keep_first_cutoff();
+        }
+        // Those of a run state the microscope's axis, which was not obeyed for a single layer.
+        let is_layer =
+            self.settings.nematic.as_ref().and_then(|keys| keys.size).is_some_and(|size| size.contains(&1));
+        if let Some(microscope) =
+            self.settings.view.microscope.as_mut().filter(|_| is_first && is_run && is_layer)
+        {
+            microscope.axis.take_if(|axis| *axis == Axis::Z);
+        }
+        self.find_recorded_inputs()
+    }
+
+    /// Only where that is from 2 to 4 diameters of the largest type. Elsewhere nobody has chosen it.
+    fn keep_first_cutoff(&mut self) {
+        let pair = &mut self.settings.pair;
+        let open = || pair.coefficients.iter().filter(|entry| entry.cutoff.is_none());
+        let largest = open().map(|entry| pair.diameter(entry)).fold(0.0, f64::max);
+        if pair.cutoff.is_none()
+            && (2.0..=4.0).contains(&(FIRST_CUTOFF / largest))
+            && open().any(|entry| pair.usual_cutoff(entry) != FIRST_CUTOFF)
+        {
+            pair.cutoff = Some(FIRST_CUTOFF);
+        }
+    }
+
+    /// A recording of release 0.1 names the folder that it was made in. A file that lies beside
+    /// the recording, as after both were copied, outranks the one there.
+    fn find_recorded_inputs(&mut self) -> Result<()> {
+        let Some(recorded) = &mut self.settings.recorded else { return Ok(()) };
+        let first = std::mem::take(&mut recorded.folder);
+        if !first.as_os_str().is_empty() {
+            let is_there = |name: &PathBuf| blocks(&self.folder.join(name)).is_ok_and(|all| all[0].is_file());
+            self.settings = self.settings.with_inputs(|name| {
+                let name = Path::new(name);
+                let beside = if name.is_absolute() {
+                    name.file_name().unwrap_or_default().into()
+                } else {
+                    name.into()
+                };
+                [beside, first.join(name)].into_iter().find(is_there).unwrap_or(name.into())
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// Release 0.1 took the continuum's L4, under which a lattice twists by `tan 2q' = 2q`. Unless `all`, only
+/// a pitch that no lattice can take becomes the one that it took.
+fn keep_first_pitches(key: &str, value: &mut Value, all: bool, notes: &mut Vec<String>) {
+    let pitch = value.as_float().or(value.as_integer().map(|whole| whole as f64));
+    match (value, pitch) {
+        (Value::Array(items), _) => {
+            items.iter_mut().for_each(|item| keep_first_pitches(key, item, all, notes))
+        }
+        (Value::Table(table), _) => {
+            table
+                .iter_mut()
+                .for_each(|(name, value)| keep_first_pitches(&format!("{key}.{name}"), value, all, notes));
+        }
+        (value, Some(pitch))
+            if key.ends_with("elastic.pitch")
+                && pitch.abs() >= 4.0
+                && (all || pitch.abs() <= Elastic::TIGHTEST_PITCH) =>
+        {
+            let taken = 2.0 * TAU / (2.0 * TAU / pitch).atan();
+            *value = taken.into();
+            if notes.is_empty() {
+                notes.push(format!(
+                    "under release 0.1 a pitch of {pitch} sites came out as {taken:.2}, which is kept"
+                ));
+            }
+        }
+        _ => {}
+    }
+}
