@@ -153,7 +153,8 @@ fn potentials_and_their_coefficients() {
 
 #[test]
 fn a_typed_formula_and_a_table() {
-    let mut driver = melt_with("Pair potential");
+    let mut driver = Driver::open(&format!("{MELT}\n[pair]\ncutoff = 2.5"));
+    driver.click("Pair potential");
     let lennard_jones = driver.reading(ENERGY);
     driver.choose("Potential", "Formula");
     driver.type_text("U(r) =", "12 * (r^-12 - r^-6");
