@@ -35,8 +35,9 @@ DEVICE double chi_squared(const Method& m, double n, u64 step) {
 
 DEVICE double rescale(const Method& m, double kinetic, double freedoms, u64 step) {
     if (kinetic < 1.5e-154) return 1;
-    const double share = (1 - m.retained) * 0.5 * m.temperature / kinetic;
-    const double along = sqrt(m.retained) + normal_number(m, RESCALE_STREAM, step, 0) * sqrt(share);
+    const double retained = freedoms == m.freedoms ? m.retained : pow(m.retained, m.freedoms / freedoms);
+    const double share = (1 - retained) * 0.5 * m.temperature / kinetic;
+    const double along = sqrt(retained) + normal_number(m, RESCALE_STREAM, step, 0) * sqrt(share);
     return sqrt(along * along + share * chi_squared(m, freedoms - 1, step));
 }
 

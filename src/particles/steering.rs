@@ -267,11 +267,12 @@ impl Method {
         if kinetic < f64::MIN_POSITIVE.sqrt() {
             return 1.0;
         }
-        let share = (1.0 - self.retained) * 0.5 * self.temperature / kinetic;
+        // The freedoms of a flow's fit are cooled through the others, which make up for them.
+        let retained = self.retained.powf(self.freedoms / freedoms);
+        let share = (1.0 - retained) * 0.5 * self.temperature / kinetic;
         let first = random::normal(self.seed, stream::RESCALE, step, 0)[0];
-        ((self.retained.sqrt() + first * share.sqrt()).powi(2)
-            + share * self.chi_squared(freedoms - 1.0, step))
-        .sqrt()
+        ((retained.sqrt() + first * share.sqrt()).powi(2) + share * self.chi_squared(freedoms - 1.0, step))
+            .sqrt()
     }
 
     /// The sum of `n` squared normal numbers, by the method of Marsaglia and Tsang.

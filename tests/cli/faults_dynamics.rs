@@ -1,4 +1,4 @@
-//! The barostat, displacements and noise across sweeps and checkpoints.
+//! The barostat, displacements and noise across sweeps and checkpoints, and deep overlaps.
 
 use crate::{Desk, number};
 
@@ -40,4 +40,13 @@ fn a_stated_compressibility_is_only_a_guess_and_a_resume_keeps_what_was_learnt()
     for name in ["density", "pressure", "msd"] {
         assert_eq!(number(&resumed, name), number(&whole, name), "{name}");
     }
+}
+
+#[test]
+fn a_minimisation_parts_particles_whose_force_single_precision_cannot_hold() {
+    let pair = "3\nLattice=\"9 0 0 0 9 0 0 0 9\"\nA 4 4 4\nA 4.0001 4 4\nA 1 1 1\n";
+    let summary = Desk::new()
+        .with("pair.xyz", pair)
+        .summary("pair.xyz --set dynamics.integrator=fire --set pair.style=wca");
+    assert_eq!(number(&summary, "potential_energy"), 0.0);
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::ParticleModel;
+use crate::compute::Precision;
 use crate::error::{Error, Result, require, require_not_negative};
 use crate::formats::system::{Particle, System};
 use crate::particles::hands::Dab;
@@ -33,7 +34,9 @@ impl ParticleModel {
             let density = after.density.filter(|_| after.density != before.density);
             let density = density.or(new.region.density.filter(|_| new.region.density != old.region.density));
             let size = self.space().size;
-            self.booked(|model| model.change_physics(old, new, density))?;
+            self.booked(|model| {
+                model.change_physics(old, new, density).and_then(|()| model.widen_for_overlaps())
+            })?;
             if self.space().size != size && self.playback.is_none() {
                 self.follow_box()?;
             }
@@ -197,6 +200,21 @@ impl ParticleModel {
         self.reconfigure(self.settings.clone(), setup, velocity)
     }
 
+    /// Particles a thousandth of a diameter apart have forces beyond the range of single precision.
+    pub(super) fn widen_for_overlaps(&mut self) -> Result<()> {
+        let may_widen = self.place.precision.is_none() && self.setup.precision == Precision::Single;
+        if may_widen
+            && self.setup.integrator == Integrator::Fire
+            && !self.backend.measure()?.force_squared.is_finite()
+        {
+            self.place.precision = Some(Precision::Double);
+            self.take_on_precision()?;
+            self.notices
+                .push("the forces are too large for single precision, so the run takes double".into());
+        }
+        Ok(())
+    }
+
     /// Goes on in the precision that the place asks for.
     pub(super) fn take_on_precision(&mut self) -> Result<()> {
         let (system, _) = self.present()?;
@@ -215,12 +233,10 @@ impl ParticleModel {
     ) -> Result<()> {
         let (mut system, _) = self.present()?;
         edit(&mut system, &self.setup)?;
-        if system.particles.len() == self.setup.count {
-            return self.go_on_from(system);
-        }
-        let molecules = Molecules::of(&system)?;
+        let (molecules, origins) = (Molecules::of(&system)?, self.origins_for(&system)?);
         self.restart(self.settings.clone(), system, molecules)?;
-        self.reset_origins()
+        self.origins = origins;
+        self.backend.set_origins(self.origins.as_deref())
     }
 
     fn reconfigure(&mut self, settings: Settings, setup: Arc<Setup>, shift: DVec3) -> Result<()> {

@@ -64,6 +64,7 @@ pub(crate) fn start(
     let mut model = ParticleModel::around(place, settings, system, setup, backend);
     model.notices.splice(..0, notices);
     model.playback = playback;
+    model.widen_for_overlaps()?;
     model.reset_origins()?;
     model.ledger.0 = Ledger::opened(&model.setup, &model.space(), &model.backend.measure()?);
     Ok(Box::new(model))

@@ -128,8 +128,9 @@ fn the_barostat_squeezes_a_gas_into_a_liquid(target: Target) {
 }
 
 fn the_barostat_counts_the_pull_of_rigid_bonds(target: Target) {
-    let mut simulation =
-        target.start(&rigid_scene("integrator = 'rescale'\npressure = 1.5\npressure_damping = 0.3"));
+    let mut simulation = target.start(&rigid_scene(
+        "integrator = 'rescale'\ntemperature = 1\npressure = 1.5\npressure_damping = 0.3",
+    ));
     simulation.advance(400).unwrap();
     let [pressures, rods] = series(&mut simulation, ["pressure", "constraint_pressure"], 100, 6);
     assert!(rods.iter().sum::<f64>().abs() > 50.0);

@@ -79,7 +79,15 @@ fn a_drifting_crystal_does_not_diffuse(target: Target) {
     act(&mut simulation, "{ delete_particles = { id = 5 } }");
     act(&mut simulation, "{ add_velocity = [0.1, 0, 0] }");
     simulation.advance(1000).unwrap();
-    assert!((0.002..0.015).contains(&reading(&mut simulation, "msd")));
+    let msd = reading(&mut simulation, "msd");
+    assert_near(msd, 0.004, 0.001, "from the sites of the lattice");
+    act(&mut simulation, "{ add_particle = { position = [0.79, 0.01, 0.01] } }");
+    assert_near(
+        reading(&mut simulation, "msd") / msd,
+        255.0 / 256.0,
+        1e-4,
+        "with a particle that has not moved",
+    );
 }
 
 /// Free particles go `∫ v dt` through the gas around them, however the box stretches meanwhile.
