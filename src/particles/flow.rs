@@ -9,8 +9,10 @@ use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 
 use super::grid::Grid;
-use super::space::Space;
+use super::setup::Setup;
+use super::space::{Position, Space};
 use super::steering::{Method, Sums};
+use crate::formats::system::System;
 
 /// The steps between a thermostat's looks for a flow, while it knows of none.
 const WATCH_EVERY: u64 = 100;
@@ -79,6 +81,22 @@ pub(super) fn grid(space: &Space, freedoms: f64) -> Option<Grid> {
         }
         width = (1.05 * width).max(f64::MIN_POSITIVE);
     }
+}
+
+/// Whether the velocities of a start hold a flow.
+pub(super) fn is_in(system: &System, setup: &Setup) -> bool {
+    let (space, method) = (&setup.space, &setup.method);
+    let Some(grid) = grid(space, method.freedoms) else { return false };
+    let (center, periods) = (system.center(), space.axes() / space.period());
+    let mut sums = Sums::default();
+    let particles = system.particles.iter().map(|particle| {
+        let (velocity, mass) = (particle.velocity * space.axes(), system.mass(particle));
+        sums.kinetic += 0.5 * mass * velocity.length_squared();
+        sums.momentum = (DVec3::from(sums.momentum) + mass * velocity).into();
+        (Position::<f32>::new((particle.position - center) * periods, 0, 0).0.coarse(), velocity, mass)
+    });
+    sums.flow = Flow::fit(grid, method.dimension, particles).parts;
+    method.thermal(&sums, false).flowing
 }
 
 /// A cell, and the functions that are fitted: 1, and the coordinates from its centre in its widths.

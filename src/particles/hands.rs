@@ -27,6 +27,8 @@ pub(crate) struct Hands {
     pub grip: Option<Grip>,
     /// Counts the dabs of the heat brush, so that each draws other random numbers.
     pub dabs: u64,
+    /// Whether anything has happened that can make a flow, which may outlast its cause.
+    pub stirred: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -144,7 +144,10 @@ impl Setup {
             remove_drift_every: dynamics.remove_drift_every,
             rebuild_every: if keeps_lists { pair.stale_lists } else { 0 },
         };
-        let tells_flow = !dynamics.drift_is_heat && dynamics.integrator != Integrator::Fire;
+        // Without a cause, long sound waves could pass for one: they cool last when a crystal melts.
+        let may_flow =
+            from.hands.stirred || from.hands.grip.is_some() || holds.any() || space.gravity != DVec3::ZERO;
+        let tells_flow = may_flow && !dynamics.drift_is_heat && dynamics.integrator != Integrator::Fire;
 
         holds.tether = from.hands.grip.and_then(|grip| Tether::new(&grip, system, diameter, dynamics.dt));
         let skin = match algorithm {

@@ -11,7 +11,7 @@ use super::ParticleModel;
 use crate::compute::Precision;
 use crate::error::{Error, Result, require, require_not_negative};
 use crate::formats::system::{Particle, System};
-use crate::particles::hands::Dab;
+use crate::particles::hands::{Dab, Hands};
 use crate::particles::molecules::Molecules;
 use crate::particles::profile;
 use crate::particles::setup::Setup;
@@ -110,7 +110,9 @@ impl ParticleModel {
                 self.add_velocity(-drift)
             }
             Action::AddVelocity(velocity) => {
-                self.add_velocity(DVec3::from(velocity) * self.setup.space.axes())
+                let velocity = DVec3::from(velocity) * self.setup.space.axes();
+                let hands = Hands { stirred: true, ..self.place.hands.clone() };
+                self.with_hands(hands, |model| model.add_velocity(velocity))
             }
             Action::DrawVelocities { temperature, ref draw } => self.set_temperature(temperature, Some(draw)),
             Action::ScaleVelocities { temperature } => self.set_temperature(temperature, None),

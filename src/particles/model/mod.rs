@@ -20,6 +20,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::backend::Backend;
+use super::flow;
 use super::ledger::Ledger;
 use super::molecules::Molecules;
 use super::playback::Playback;
@@ -58,7 +59,11 @@ pub(crate) fn start(
     let (mut system, playback) = super::start::build(&mut settings, folder, stated, &fits, &mut notices)?;
     place.hands.pinned = std::mem::take(&mut system.pinned);
     let molecules = Molecules::of(&system)?;
-    let setup = place.setup(&settings, &system, system.size, molecules)?;
+    let mut setup = place.setup(&settings, &system, system.size, molecules.clone())?;
+    if setup.flow_grid.is_none() && flow::is_in(&system, &setup) {
+        place.hands.stirred = true;
+        setup = place.setup(&settings, &system, system.size, molecules)?;
+    }
     profile::require_axis(&settings.observe, setup.space.dimension)?;
     let backend = place.start(&setup, &system, Globals::default())?;
     let mut model = ParticleModel::around(place, settings, system, setup, backend);
@@ -170,6 +175,7 @@ impl ParticleModel {
         (self.earlier_time, self.recent_steps) = (self.time(), 0);
         self.progress =
             if setup.integrator == Integrator::Fire { Progress::Relaxing } else { Progress::Evolving };
+        self.place.hands.stirred |= setup.flow_grid.is_some();
         self.potentials = setup.potential.curves().into();
         let mut standing = setup.potential.notices.clone();
         if setup.all_pairs_seconds(&self.place.compute) > SLOW_STEP {

@@ -116,7 +116,11 @@ impl ParticleModel {
     }
 
     /// Makes a change under other hands, and takes the old ones back if it is refused.
-    fn with_hands(&mut self, hands: Hands, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+    pub(super) fn with_hands(
+        &mut self,
+        hands: Hands,
+        change: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         let old = std::mem::replace(&mut self.place.hands, hands);
         change(self).inspect_err(|_| self.place.hands = old)
     }

@@ -10,6 +10,7 @@ use crate::support::{Target, assert_near, reading, set};
 
 on_every_target!(
     a_push_changes_neither_temperature_nor_pressure,
+    a_melting_crystal_has_no_flow,
     shear_along_any_axis_is_not_read_as_heat,
     a_channel_flow_keeps_its_temperature,
     sinking_through_a_solvent_is_not_heat,
@@ -38,6 +39,18 @@ fn a_push_changes_neither_temperature_nor_pressure(target: Target) {
     act(&mut simulation, "{ add_velocity = [1, -2, 0.5] }");
     for (name, before) in ["temperature", "pressure"].into_iter().zip(before) {
         assert_near(reading(&mut simulation, name), before, 1e-5, name);
+    }
+}
+
+/// Its short waves lose their kinetic energy first, so for a while the long ones stand out.
+fn a_melting_crystal_has_no_flow(target: Target) {
+    for integrator in ["nve", "nose_hoover"] {
+        let mut simulation = target.start(&format!(
+            "[particles]\ncells = [4, 4, 4]\ntemperature = 1.44\n[dynamics]\nintegrator = '{integrator}'"
+        ));
+        simulation.advance(30).unwrap();
+        act(&mut simulation, "{ scale_velocities = { temperature = 3 } }");
+        assert_near(reading(&mut simulation, "temperature"), 3.0, 1e-5, integrator);
     }
 }
 
