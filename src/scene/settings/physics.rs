@@ -5,7 +5,7 @@ use std::path::Path;
 use toml::{Table, Value};
 
 use super::Settings;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::formats::lammps_data::Preamble;
 use crate::formats::recognition::{Format, Opening};
 use crate::formats::snapshot::Physics;
@@ -130,7 +130,7 @@ impl Scene {
         if is_restyled && has_pair && !is_same_style {
             saved.insert("pair.coefficients".into(), coefficients);
         }
-        let within = |error: crate::Error| error.within(&self.name);
+        let within = |error: Error| error.within(&self.name);
         let idle = self.settings.with(&saved).map_err(within)?.idle_keys();
         // Which pair keys act is known only with the file's coefficients.
         saved.retain(|key, _| key.starts_with("pair") || idle.iter().all(|idle| idle.key != key));
