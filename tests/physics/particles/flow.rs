@@ -92,15 +92,19 @@ fn a_channel_flow_keeps_its_temperature(target: Target) {
         ));
         act(&mut simulation, "{ pin = { type = 2 } }");
         simulation.advance(2500).unwrap();
-        let (mut across, mut read) = (Vec::new(), Vec::new());
+        let (mut across, mut read, mut speed) = (Vec::new(), Vec::new(), 0.0);
+        let mobile = atoms(&mut simulation).iter().filter(|atom| atom.kind == 1).count() as f64;
         for _ in 0..200 {
             simulation.advance(20).unwrap();
             across.push(0.5 * (mean_square(&mut simulation, 1, 0) + mean_square(&mut simulation, 1, 2)));
+            speed += super::momentum(&mut simulation).y / (200.0 * mobile);
             read.push(reading(&mut simulation, "temperature"));
         }
         assert!(mean_square(&mut simulation, 1, 1) > 1.4, "{thermostat}: there is a flow");
-        assert_near(block_mean(&across).0, 1.0, 0.025, thermostat);
-        assert_near(block_mean(&read).0, 1.0, 0.025, thermostat);
+        // Rescaling takes gravity's work out in proportion to the excess of the temperature.
+        let expected = 1.0 + if thermostat == "rescale" { 0.1 * 0.2 * speed / 1.5 } else { 0.0 };
+        assert_near(block_mean(&across).0, expected, 0.025, thermostat);
+        assert_near(block_mean(&read).0, expected, 0.025, thermostat);
     }
 }
 

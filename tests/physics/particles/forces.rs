@@ -91,7 +91,13 @@ fn check_law(target: Target, keys: &str, law: impl Fn(f64) -> f64) {
     let (value, slope) = (law(2.5), derivative(|by| law(2.5 + by), 1e-3));
     for (shift, value, slope) in [("none", 0.0, 0.0), ("energy", value, 0.0), ("force", value, slope)] {
         let shifted = |r: f64| if r < 2.5 { law(r) - value - (r - 2.5) * slope } else { 0.0 };
-        check_dimers(target, &format!("[pair]\nshift = '{shift}'\n{keys}"), &[], [0.85, 2.7], shifted);
+        check_dimers(
+            target,
+            &format!("[pair]\ncutoff = 2.5\nshift = '{shift}'\n{keys}"),
+            &[],
+            [0.85, 2.7],
+            shifted,
+        );
     }
 }
 
@@ -129,8 +135,9 @@ fn tabulated_pairs(target: Target) {
             &format!("tables_in = '{memory}'\nstyle = 'formula'\nformula = 'r^-9 + cos(4*r)/r^3'"),
             law,
         );
-        let keys =
-            format!("[pair]\ntables_in = '{memory}'\nstyle = 'table'\nfile = {path:?}\nkeyword = 'RIPPLE'");
+        let keys = format!(
+            "[pair]\ncutoff = 2.5\ntables_in = '{memory}'\nstyle = 'table'\nfile = {path:?}\nkeyword = 'RIPPLE'"
+        );
         check_dimers(target, &keys, &[], [0.85, 2.7], |r| if r < 2.5 { law(r) } else { 0.0 });
     }
 }
