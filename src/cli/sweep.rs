@@ -180,7 +180,8 @@ fn tell(report: &Report, reading: &str, first: usize, quietly: bool) {
                 rounded(found.error, 1)
             ));
         }
-        if !found.settled {
+        // Displacements grow for ever, however long one waits.
+        if !found.settled && reading != "msd" {
             let trouble = match point.samples {
                 1 => "the relaxation has not converged; raise --steps".to_owned(),
                 _ => format!(

@@ -96,9 +96,10 @@ impl Outputs {
             // Other files tell when they are saved.
             snapshot.omissions(path).into_iter().for_each(|note| policy.backups.note(note));
         }
-        plan.note.into_iter().for_each(|note| policy.backups.note(note));
+        plan.notes(&scene).into_iter().for_each(|note| policy.backups.note(note));
         let old = scene.remembered().cloned().unwrap_or_default();
-        let remembered = Remembered { flags: plan.flags, end: request.end.or(old.end), ..old };
+        let has_ended = old.has_ended && !request.moves;
+        let remembered = Remembered { flags: plan.flags, end: request.end.or(old.end), has_ended, ..old };
         let files = Files {
             policy: policy.clone(),
             trajectories: Default::default(),

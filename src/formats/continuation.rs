@@ -56,7 +56,9 @@ impl Past {
 
     /// `cause` names the file.
     pub fn refusal(cause: Error) -> Error {
-        Error::input(format!("{cause}, so the run cannot go on in it; move it away, or name another file"))
+        Error::input(format!(
+            "{cause}, so the run cannot go on in it; move it away, or put a backup of the right one in its place"
+        ))
     }
 }
 

@@ -48,6 +48,8 @@ impl Scene {
             && open().any(|entry| pair.usual_cutoff(entry) != FIRST_CUTOFF)
         {
             pair.cutoff = Some(FIRST_CUTOFF);
+            let note = "the cutoff is 2.5 for all types, as under release 0.1; without the key `version` it follows sigma";
+            self.migrations.push(note.into());
         }
     }
 

@@ -51,6 +51,8 @@ pub(crate) struct Remembered {
     pub flags: OutputFlags,
     /// The step at which a run without `run.steps` was to end, until it has.
     pub end: Option<u64>,
+    /// Whether the run has reached its end, so that the checkpoint is one of its results.
+    pub has_ended: bool,
     /// By name, the trajectories and logs.
     pub growing: BTreeMap<String, Mark>,
     /// By name, the single files that hold a state on the way, which the run is to replace.

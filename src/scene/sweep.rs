@@ -64,6 +64,14 @@ impl Plan {
             "sweep.steps",
             format_args!("must be enough for {FEWEST_SAMPLES} samples, one every {} steps", self.every),
         )?;
+        let sets_volume = ["box.density", "box.size", "particles.density"]
+            .iter()
+            .any(|key| keys::is_within(&self.key, key));
+        require(
+            !sets_volume || running.dynamics.pressure.is_none(),
+            "sweep.key",
+            "the barostat would undo each value; sweep dynamics.pressure, or run without that key",
+        )?;
         let values = self.values()?;
         for &value in &values {
             let restarted = self.scene(scene, value).and_then(|scene| scene.settings.validate());

@@ -41,7 +41,7 @@ fn stale_lists() {
 #[test]
 fn rounding() {
     // A coordinate has 2³² values along a side, so here they lie 0.0002 apart.
-    assert_eq!(cause(&["box.size=[1e6,1e6,1e6]"]), "rounding");
+    assert_eq!(cause(&["box.size=[1e6,1e6,1e6] --precision single"]), "rounding");
 }
 
 #[test]

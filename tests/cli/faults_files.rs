@@ -428,3 +428,29 @@ fn a_hopeless_start_gets_its_true_cause() {
     }
     desk.run("edge.xyz").assert_fails(1, "on one spot across a periodic side");
 }
+
+#[test]
+fn a_minimised_state_is_at_rest_and_a_thermostat_heats_it() {
+    let desk = Desk::new()
+        .with("s.toml", "[particles]\ncount = 200\ndensity = 0.6\n[dynamics]\nintegrator = 'fire'");
+    desk.summary("s.toml --steps 50 --save min.data --save min.dump");
+    let creeping = "2\nLattice=\"9 0 0 0 9 0 0 0 9\" Properties=species:S:1:pos:R:3:velo:R:3\nAr 1 1 1 1e-5 0 0\nAr 5 5 5 0 0 0\n";
+    let desk = desk.with("creeping.xyz", creeping);
+    for file in ["min.data", "min.dump"] {
+        let summary = desk.summary(&format!(
+            "{file} --set dynamics.integrator=langevin --set dynamics.damping=0.2 --steps 400"
+        ));
+        assert!((number(&summary, "temperature") - 1.0).abs() < 0.25, "{summary}");
+    }
+    assert!(number(&desk.summary("creeping.xyz --set dynamics.integrator=langevin"), "temperature") > 0.01);
+    let scaled = desk.run("min.data --set dynamics.integrator=nose_hoover --steps 0");
+    assert!(scaled.errors.contains("start at rest; `particles.temperature` draws some"), "{scaled:?}");
+}
+
+#[test]
+fn a_density_is_not_swept_under_a_barostat() {
+    let desk = Desk::new()
+        .with("s.toml", "[particles]\ncells = [4, 4, 4]\n[dynamics]\nintegrator = 'rescale'\npressure = 1");
+    desk.call("sweep s.toml --backend cpu --key box.density --values 0.8,0.9")
+        .assert_fails(2, "the barostat would undo");
+}

@@ -11,7 +11,6 @@ mod doctor;
 mod earlier_files;
 mod faults_dynamics;
 mod faults_files;
-mod faults_lattice;
 mod faults_scripts;
 mod fidelity;
 mod intervals;

@@ -113,7 +113,7 @@ fn a_blow_up_exits_with_1_and_saves_the_last_good_state() {
 fn particles_in_one_place_are_an_error_even_without_a_step() {
     let desk = Desk::new()
         .with("twins.data", crate::data_files::CLEAN.replace("2 1 2.5 1.5 1.5", "2 1 1.5 1.5 1.5"));
-    desk.run("twins.data --steps 0 --json").assert_fails(1, "particles 1 and 2 overlap, 0.000 apart");
+    desk.run("twins.data --steps 0 --json").assert_fails(1, "particles 1 and 2 lie on one spot");
 }
 
 #[test]
@@ -121,4 +121,13 @@ fn a_log_never_replaces_the_scene() {
     let desk = Desk::new().with("small.toml", SMALL);
     desk.run("small.toml --log small.toml").assert_fails(2, "small.toml: is the scene itself");
     assert_eq!(desk.read("small.toml"), SMALL);
+}
+
+#[test]
+fn a_relaxation_that_stalls_far_from_its_target_has_failed() {
+    let scene = "[nematic]\nsize = [8, 8, 8]\nstart = 'random'\nmagnetic.field = [0, 0, 20]\n[[object]]\nshape = 'sphere'\nradius = 2";
+    let desk = Desk::new().with("stall.toml", scene);
+    let outcome = desk.run("stall.toml --json");
+    outcome.assert_fails(1, "error: the relaxation stalled at a force of 5.9e1");
+    assert_eq!(outcome.errors.matches("stalled").count(), 1, "{}", outcome.errors);
 }

@@ -116,10 +116,11 @@ fn a_side_run_leaves_its_checkpoint_for_the_next() {
     // Its log of last time has nothing to go on from.
     (0..2).for_each(|_| drop(desk.summary("a.ckpt --steps 10 --set pair.cutoff=2 --log side.csv")));
     assert!(desk.bytes("#side.csv.1#") == desk.bytes("side.csv") && desk.bytes("a.ckpt") == before["a.ckpt"]);
+    desk.summary("a.ckpt --steps 10 --save b.ckpt");
     // A longer run is the same run.
     desk.summary("a.ckpt --steps 10");
     assert!(desk.summary("a.ckpt")["resumed_at"] == 30 && desk.read("l.csv").lines().count() == 5);
-    assert_eq!(desk.files().len(), 5);
+    assert!(desk.bytes("#a.ckpt.1#") == before["a.ckpt"] && desk.files().len() == 7);
 }
 
 #[test]
@@ -132,7 +133,25 @@ fn a_longer_run_keeps_the_results_of_the_shorter() {
         desk.bytes("#final.data.1#") == before["final.data"] && desk.bytes("mine.xyz") == before["mine.xyz"]
     );
     assert!(
-        desk.bytes("traj.dump").starts_with(&before["traj.dump"]) && desk.files().len() == before.len() + 2
+        desk.bytes("traj.dump").starts_with(&before["traj.dump"]) && desk.files().len() == before.len() + 3
+    );
+}
+
+#[test]
+fn a_run_says_which_files_it_does_not_find_and_which_a_side_run_takes_along() {
+    let desk = Desk::new().with("job.toml", JOB);
+    desk.summary("job.toml --log l.csv");
+    let elsewhere = Desk::new().with("a.ckpt", desk.bytes("at_80.ckpt"));
+    assert!(
+        elsewhere.run("a.ckpt").errors.contains("not found, and so begun anew at step 80: l.csv traj.dump\n")
+    );
+    let before = desk.files();
+    desk.summary("run.ckpt --steps 10 --set pair.cutoff=2 --set run.save=[]");
+    assert!(desk.files() == before);
+    assert!(
+        desk.run("run.ckpt --steps 10 --set pair.cutoff=2")
+            .errors
+            .contains("own files go on with this run: traj.dump")
     );
 }
 
@@ -151,6 +170,7 @@ fn a_checkpoint_without_marks_goes_on_in_files_that_fit_it() {
     parts.header["run"].as_object_mut().unwrap().remove("outputs").unwrap();
     let (desk, other) = (desk.with("old.ckpt", parts.bytes()), other.with("old.ckpt", parts.bytes()));
     let before = desk.files();
+    assert!(desk.run("old.ckpt").errors.contains("does not remember --log and --save; give them again"));
     desk.summary(&format!("old.ckpt {}", flags()));
     for name in ["t.dump", "t.xyz", "t.gsd", "l.csv", "l.rdf.csv"] {
         assert!(desk.bytes(name) == before[name] && !desk.path(&format!("#{name}.1#")).exists(), "{name}");

@@ -75,6 +75,27 @@ fn a_pitch_of_the_first_release_keeps_its_material_where_it_must() {
 }
 
 #[test]
+fn a_recording_of_the_first_release_reads_the_file_beside_it() {
+    let desk = Desk::new();
+    let pair =
+        |distance: f64| format!("2\nLattice=\"9 0 0 0 9 0 0 0 9\"\nAr 1 1 1\nAr {} 1 1\n", 1.0 + distance);
+    let first = desk.path("first");
+    let recording = |file: PathBuf| {
+        format!(
+            "version = 1\n[particles]\nfile = {file:?}\n[recorded]\nbackend = 'cpu'\ndevice = ''\nfolder = {first:?}"
+        )
+    };
+    let mut desk = desk.with("first/a.xyz", pair(2f64.powf(1.0 / 6.0))).with("copy/a.xyz", pair(1.0));
+    for file in ["a.xyz".into(), first.join("a.xyz")] {
+        desk = desk.with("copy/r.toml", recording(file.clone())).with("alone/r.toml", recording(file));
+        for (folder, energy) in [("copy", 0.0), ("alone", -1.0)] {
+            let found = number(&desk.summary(&format!("{folder}/r.toml --steps 0")), "potential_energy");
+            assert!((found - energy).abs() < 1e-4, "{folder}: {found}");
+        }
+    }
+}
+
+#[test]
 fn stored_sweeps_take_their_values() {
     let desk = desk_with_all();
     for (scene, values) in [("0.1-mixture.toml", &[0.5, 1.0, 1.5][..]), ("0.1-scan.toml", &[-1.0, -0.5])] {

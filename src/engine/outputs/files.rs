@@ -59,6 +59,9 @@ impl Files {
         let care = match ending.map_or(Care::Keep, Ending::care) {
             Care::Spare => Care::Spare,
             _ if save.is_coarse() && checkpoint::recognise(&save.path(step)) => Care::KeepAll,
+            _ if !output.is_named && simulation.scene().remembered().is_some_and(|past| past.has_ended) => {
+                Care::KeepAll
+            }
             care if output.is_named && !save.repeats() => care,
             _ => Care::Keep,
         };
@@ -98,6 +101,7 @@ impl Files {
             remembered.flags.saves.retain(|save| save.repeats());
             remembered.interim.clear();
             remembered.end = None;
+            remembered.has_ended = true;
         }
         // JSON holds only UTF-8.
         remembered.flags.saves.retain(|save| save.file.to_str().is_some());

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use super::files::key;
 use crate::error::{Error, Result};
 use crate::formats::checkpoint;
-use crate::formats::output::identity;
+use crate::formats::output::{identity, shell_word};
 use crate::formats::text::format_extension;
 use crate::formats::trajectory::Writer;
 use crate::scene::{OutputFlags, Save, Scene};
@@ -36,7 +37,10 @@ pub(super) struct Plan {
     pub log: Option<PathBuf>,
     /// For its checkpoints to remember.
     pub flags: OutputFlags,
-    pub note: Option<String>,
+    /// The remembered flags that the command line does not give anew.
+    left: OutputFlags,
+    is_side_run: bool,
+    only_looks: bool,
 }
 
 impl Output {
@@ -56,7 +60,10 @@ impl Plan {
         let only_looks = !request.moves || !request.pictures.is_empty();
         // A run of another length, with other keys or other outputs, is a side run. The checkpoint that
         // it starts from must be there for the next one.
-        let has_own_series = own.log.is_some() || own.saves.iter().any(Save::repeats);
+        let is_branch =
+            |save: &Save| format_extension(&save.file) == checkpoint::EXTENSION && !scene.is_in(&save.file);
+        let has_own_series =
+            own.log.is_some() || own.saves.iter().any(|save| save.repeats() || is_branch(save));
         let is_side_run = request.has_length && (scene.is_steered() || has_own_series);
         let goes_on = !only_looks && !is_side_run;
         let inherited = if goes_on { past.clone() } else { OutputFlags::default() };
@@ -86,11 +93,58 @@ impl Plan {
                 .cloned()
                 .collect(),
         };
-        let note = (!only_looks && left != OutputFlags::default()).then(|| match goes_on {
-            true => format!("going on with {left}"),
-            false => format!("this is a side run, so it does not go on with {left}"),
-        });
-        Ok(Self { outputs, log: flags.log.clone(), flags: if request.moves { flags } else { past }, note })
+        let log = flags.log.clone();
+        Ok(Self {
+            outputs,
+            log,
+            flags: if request.moves { flags } else { past },
+            left,
+            is_side_run,
+            only_looks,
+        })
+    }
+
+    /// What a resumed run writes that its command line does not show, and what it does not.
+    pub fn notes(&self, scene: &Scene) -> Vec<String> {
+        if scene.resumption.is_none() || self.only_looks {
+            return Vec::new();
+        }
+        let (mut notes, left) = (Vec::new(), &self.left);
+        if *left != OutputFlags::default() {
+            notes.push(match self.is_side_run {
+                false => format!("going on with {left}"),
+                true => format!("this is a side run, so it does not go on with {left}"),
+            });
+        }
+        let names =
+            |files: &[&PathBuf]| files.iter().map(|file| shell_word(file)).collect::<Vec<_>>().join(" ");
+        let of_scene: Vec<_> =
+            self.outputs.iter().filter(|output| !output.is_named).map(|output| &output.save.file).collect();
+        if self.is_side_run && !of_scene.is_empty() {
+            let names = names(&of_scene);
+            notes.push(format!(
+                "the scene's own files go on with this run: {names}; --set 'run.save=[]' leaves them alone"
+            ));
+        }
+        let Some(past) = scene.remembered() else {
+            if self.flags == OutputFlags::default() {
+                notes.push(
+                    "a checkpoint of release 0.1 does not remember --log and --save; give them again".into(),
+                );
+            }
+            return notes;
+        };
+        let growing = self.log.iter().chain(self.outputs.iter().map(|output| &output.save.file));
+        let missing: Vec<_> =
+            growing.filter(|file| past.growing.contains_key(&key(file)) && !file.exists()).collect();
+        if !missing.is_empty() {
+            notes.push(format!(
+                "not found, and so begun anew at step {}: {}",
+                scene.first_step(),
+                names(&missing)
+            ));
+        }
+        notes
     }
 }
 

@@ -24,7 +24,7 @@ pub(crate) enum Care {
     Usual,
     /// It is kept as a backup.
     Keep,
-    /// The same, even if it is the checkpoint that the run goes on from: the new file holds less.
+    /// The same, even if it is the checkpoint that the run goes on from.
     KeepAll,
     /// The run has failed. The earlier file stays, and the new one gets another name.
     Spare,

@@ -11,14 +11,19 @@ use crate::particles::playback::Playback;
 use crate::particles::potential;
 use crate::particles::space::Space;
 use crate::scene::Settings;
-use crate::scene::particles::Pair;
+use crate::scene::particles::{Integrator, Pair};
 
 impl ParticleModel {
     pub(super) fn take_snapshot(&mut self, step: u64) -> Result<Snapshot> {
-        let (system, forces) = match self.playback.as_ref().and_then(|playback| playback.vacant.as_deref()) {
-            Some(vacant) => (System { masses: self.system.masses.clone(), ..vacant.clone() }, Vec::new()),
-            None => self.present()?,
-        };
+        let (mut system, forces) =
+            match self.playback.as_ref().and_then(|playback| playback.vacant.as_deref()) {
+                Some(vacant) => (System { masses: self.system.masses.clone(), ..vacant.clone() }, Vec::new()),
+                None => self.present()?,
+            };
+        if self.settings.dynamics.integrator == Integrator::Fire && self.playback.is_none() {
+            // A minimiser's velocities are only its way of going downhill.
+            system.particles.iter_mut().for_each(|particle| particle.velocity = glam::DVec3::ZERO);
+        }
         let mut physics = Physics {
             keys: self.settings.physics_keys(),
             wrapped: self.playback.as_ref().is_some_and(|playback| !playback.unwrapped),

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use crate::formats::snapshot::Physics;
 use crate::formats::system::System;
 use crate::scene::Settings;
-use crate::scene::particles::{PairEntry, PairStyle, Particles};
+use crate::scene::particles::{Integrator, PairEntry, PairStyle, Particles};
 
 /// Whether the user has chosen the value of a dotted key, as opposed to leaving it to its default.
 pub(crate) type Stated<'a> = &'a dyn Fn(&str) -> bool;
@@ -51,7 +51,12 @@ pub(super) fn remarks(
     let mut remarks = Vec::from_iter(foreign_units(&told.units));
     // A script or a scene around the file is the place for what the file cannot hold.
     let is_alone = !stated("particles.file");
-    if told.lacks_velocities && keys.temperature.is_none() && !stated("particles.temperature") {
+    let is_still = || system.particles.iter().all(|particle| particle.velocity == glam::DVec3::ZERO);
+    let only_scales = matches!(settings.dynamics.integrator, Integrator::Rescale | Integrator::NoseHoover);
+    if (told.lacks_velocities || (only_scales && is_still()))
+        && keys.temperature.is_none()
+        && !stated("particles.temperature")
+    {
         remarks.push(
             "has no velocities, so the particles start at rest; `particles.temperature` draws some".into(),
         );

@@ -104,7 +104,9 @@ pub(super) fn build(
             settings.pair.coefficients.push(PairEntry { types: [kind; 2], ..PairEntry::default() });
         }
     }
-    let start = keys.temperature.or(temperature).unwrap_or_else(|| temperature_of(&system, dimension, held));
+    // What another minimiser has left in a file's velocities is no temperature to hold.
+    let of_file = || Some(temperature_of(&system, dimension, held)).filter(|&found| found > 1e-6);
+    let start = keys.temperature.or(temperature).or_else(of_file).unwrap_or(0.0);
     settings.dynamics.temperature.get_or_insert(if start.is_normal() && start > 1e-20 { start } else { 1.0 });
     (keys.dimension, keys.masses) = (Some(dimension), system.masses.clone());
     settings.particles = Some(keys);

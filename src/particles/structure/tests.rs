@@ -267,21 +267,22 @@ fn force_and_displacement_follow_closed_forms(target: Target) {
     let mut pair = start_with(target, DVec3::splat(8.0), &[DVec3::ONE, DVec3::new(1.9, 2.2, 1.0)], "");
     all_near(beads(&mut pair, "force"), 24.0 * 1.5f64.powi(-7) - 48.0 * 1.5f64.powi(-13));
 
-    // A cold crystal flies twice round its box, at a speed of 13.
-    let mut crystal =
-        start(target, "[particles]\ncells = [4, 4, 4]\ndensity = 1\ntemperature = 0\n[dynamics]\ndt = 0.005");
-    crystal.apply(&Command::action("{ add_velocity = [3, -4, 12] }").unwrap()).unwrap();
-    crystal.advance(200).unwrap();
-    all_near(beads(&mut crystal, "displacement"), 13.0);
-    set(&mut crystal, "observe.msd", "true");
-    crystal.advance(20).unwrap();
-    all_near(beads(&mut crystal, "displacement"), 1.3);
-
+    // Two particles fly round their box in opposite ways, at 13 from their centre of mass, which drifts.
     let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("flight.xyz");
+    let keys = "Lattice=\"8 0 0 0 8 0 0 0 8\" Properties=species:S:1:pos:R:3:velo:R:3";
+    std::fs::write(&path, format!("2\n{keys}\nAr 1 1 1 7 0 12\nAr 5 5 5 -3 0 -12\n")).unwrap();
+    let mut flight = start(target, &format!("[particles]\nfile = {path:?}\n[dynamics]\ndt = 0.005"));
+    flight.advance(200).unwrap();
+    all_near(beads(&mut flight, "displacement"), 13.0);
+    set(&mut flight, "observe.msd", "true");
+    flight.advance(20).unwrap();
+    all_near(beads(&mut flight, "displacement"), 1.3);
+
     let path = folder.path().join("run.ckpt");
-    set(&mut crystal, "observe.msd", "false");
-    all_near(beads(&mut crystal, "displacement"), 14.3);
-    crystal.save(&path).unwrap();
+    set(&mut flight, "observe.msd", "false");
+    all_near(beads(&mut flight, "displacement"), 14.3);
+    flight.save(&path).unwrap();
     let options = Options { backend: target.0, precision: Some(target.1), ..Options::default() };
     let mut resumed = Simulation::new(&Scene::load(&path).unwrap(), &options).unwrap();
     resumed.advance(20).unwrap();

@@ -1,1 +1,0 @@
-//! Cases that once gave wrong results.
