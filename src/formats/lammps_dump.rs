@@ -20,16 +20,11 @@ pub(super) fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io::Result<()> 
         writeln!(out, "{:e} {:e}", system.origin[axis], system.origin[axis] + system.size[axis])?;
     }
     let positions = if snapshot.physics.wrapped { "x y z" } else { "xu yu zu" };
-    let has_masses = system.masses.iter().any(|&mass| mass != 1.0);
-    let mass = if has_masses { " mass" } else { "" };
-    writeln!(out, "ITEM: ATOMS id type {positions} vx vy vz fx fy fz{mass}")?;
+    writeln!(out, "ITEM: ATOMS id type {positions} vx vy vz fx fy fz")?;
     for (particle, force) in system.particles.iter().zip(forces) {
         write!(out, "{} {}", particle.id, particle.kind + 1)?;
         for value in [particle.position, particle.velocity, *force].iter().flat_map(DVec3::to_array) {
             write!(out, " {value:?}")?;
-        }
-        if has_masses {
-            write!(out, " {:?}", system.mass(particle))?;
         }
         writeln!(out)?;
     }

@@ -50,13 +50,21 @@ impl Snapshot {
         })
     }
 
-    /// A notice of what other programs will miss in the file of this name.
+    /// A notice of what the format of `path` should hold of this snapshot, and cannot.
     pub fn omissions(&self, path: &Path) -> Option<String> {
-        Format::named(path).filter(|format| *format == Format::Data)?;
-        let lost = Some(lammps_data::omissions(self)).filter(|lost| !lost.is_empty())?.join(" or ");
-        Some(format!(
-            "a data file's sections cannot hold {lost}; its comments do, which LAMMPS does not read"
-        ))
+        let masses = &self.system.masses;
+        match Format::named(path)? {
+            Format::Dump if masses.iter().any(|&mass| mass != 1.0) => {
+                Some(format!("a dump holds no masses; a run from it needs particles.masses={masses:?}"))
+            }
+            Format::Data => {
+                let lost = Some(lammps_data::omissions(self)).filter(|lost| !lost.is_empty())?.join(" or ");
+                Some(format!(
+                    "a data file's sections cannot hold {lost}; its comments do, which LAMMPS does not read"
+                ))
+            }
+            _ => None,
+        }
     }
 
     /// How far the box must reach beyond its low and its high walls to hold the particles that are

@@ -454,3 +454,12 @@ fn a_density_is_not_swept_under_a_barostat() {
     desk.call("sweep s.toml --backend cpu --key box.density --values 0.8,0.9")
         .assert_fails(2, "the barostat would undo");
 }
+
+#[test]
+fn a_dump_says_that_it_lacks_the_masses() {
+    let desk = Desk::new().with("a.toml", SMALL);
+    for save in ["--save", "--save-every 1"] {
+        assert_notes(&desk, &format!("a.toml --set particles.masses=[2] {save} a.dump"), "holds no masses");
+        assert_notes(&desk, "a.dump", "all masses are 1");
+    }
+}

@@ -214,8 +214,8 @@ proptest! {
             prop_assert_eq!(read_values.len(), values.len());
             prop_assert!(values.iter().zip(read_values).all(|(a, b)| (a - b).abs() <= tolerance), "{}", name);
             prop_assert!(name == "a.gsd" || read_ids == ids, "{}", name);
-            // Dumps and XYZ files have no bonds, and single precision cannot hold particles that overlap.
-            let kept = if name.contains("data") { 3 } else { 2 };
+            // A dump has no masses, XYZ no bonds, and single precision cannot hold particles that overlap.
+            let kept = if name.contains("data") { 3 } else if name.contains("xyz") || name == "a.gsd" { 2 } else { 1 };
             for reading in &["density", "kinetic_energy", "potential_energy"][..kept] {
                 let [a, b] = [&sample, &second.sample().unwrap()].map(|sample| sample.number(reading).unwrap());
                 prop_assert!((a - b).abs() <= 100.0 * tolerance * a.abs(), "{}: {} was {}, and is {}", name, reading, a, b);

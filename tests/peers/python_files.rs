@@ -62,7 +62,7 @@ fn peer_ase_reads_our_xyz_dump_and_data_files() {
             );
         }
         if name != "a.data" {
-            let forces: Vec<_> = desk.dump("a.dump").iter().map(|row| row[8..11].to_vec()).collect();
+            let forces: Vec<_> = desk.dump("a.dump").iter().map(|row| row[8..].to_vec()).collect();
             assert_same_rows(&forces, &table(&frame["forces"]), tolerance, name);
             assert_eq!(frame["step"], 20, "{name}");
         }

@@ -61,7 +61,7 @@ struct Atom {
 }
 
 fn atoms(simulation: &mut Simulation) -> Vec<Atom> {
-    let rows = saved_rows(simulation, "state.dump").into_iter().filter(|row| row.len() >= 11);
+    let rows = saved_rows(simulation, "state.dump").into_iter().filter(|row| row.len() == 11);
     let atom = |row: Vec<f64>| {
         let [position, velocity, force] = [2, 5, 8].map(|first| DVec3::from_slice(&row[first..]));
         Atom { id: row[0] as u64, kind: row[1] as usize, position, velocity, force }
