@@ -34,9 +34,12 @@ pub(super) struct Goal {
 pub(super) struct Stability {
     /// Whether the nudge also turns all sites alike.
     pub turns: bool,
-    /// The force, or else the number of steps, at which the copy has come back.
+    /// The force, or else the number of steps, at which the copy has come back, unless it is still leaving.
     pub force: f64,
     pub steps: u64,
+    /// The force at rest of a state that has left a saddle. Near a threshold, the mode that was
+    /// unstable is far softer than any wave.
+    pub force_beyond: f64,
     /// The least fall of the energy per site that counts.
     pub fall: f64,
 }
@@ -61,13 +64,17 @@ impl Goal {
         let softest = softest.max(ROUNDINGS * f64::EPSILON * stiffest / ERROR);
         // Round spheres alone, only the lattice and its periodic images tell one direction from another.
         let turns = has_axis || fields != [0.0; 2];
+        let force = (ERROR * softest).min(LOOSEST);
+        // A barely unstable turn shows only once the stable part of the nudge has died away.
+        let (share, periods) = if turns { (1e-3, 12.0) } else { (1.0, 8.0) };
         let stability = Stability {
             turns,
-            force: ERROR * softest * if turns { 0.1 } else { 1.0 },
-            steps: 200 + (8.0 * (physics.stiffness.bulk / softest).sqrt()) as u64,
+            force: ERROR * softest * share,
+            force_beyond: (0.1 * ERROR * softest).max(ROUNDINGS * f64::EPSILON * stiffest).min(force),
+            steps: 200 + (periods * (physics.stiffness.bulk / softest).sqrt()) as u64,
             fall: softest * (10.0 * ERROR).powi(2),
         };
-        Self { force: (ERROR * softest).min(LOOSEST), stability: Some(stability), stiffest, elastic }
+        Self { force, stability: Some(stability), stiffest, elastic }
     }
 
     /// Whether rounding could keep the force as large as this.

@@ -22,7 +22,9 @@ const MOLTEN_GRAIN: i32 = 4;
 /// metastable state over its barrier. The last has a part along every turn about an axis or a diagonal.
 const FINE_NUDGE: f64 = 0.001;
 const COARSE_NUDGE: f64 = 0.01;
-const EVEN_NUDGE: Q<f64> = Q([0.01, 0.02, 0.013, -0.016, 0.007]);
+const EVEN_NUDGE: Q<f64> = Q([0.012, 0.024, 0.016, -0.012, 0.008]);
+/// Beside the even nudge, the coarse one is too small to cancel any of those parts.
+const COARSE_BESIDE_EVEN: f64 = 0.003;
 const FAINTEST: f64 = 0.05;
 
 /// Acts on the liquid sites in a ball whose Q is smaller than `below`.
@@ -73,8 +75,9 @@ impl Seeding {
     pub fn nudges(grid: Grid, turns: bool, seed: u64) -> [Self; 2] {
         let nudge =
             |amplitude, step| Self { least_size: FAINTEST, ..Self::everywhere(amplitude, seed, step) };
-        let offset = if turns { EVEN_NUDGE } else { Q::zero() };
-        [nudge(FINE_NUDGE, 0), Self { offset, grain: (grid.size + 2) / 3, ..nudge(COARSE_NUDGE, 1) }]
+        let (offset, coarse) =
+            if turns { (EVEN_NUDGE, COARSE_BESIDE_EVEN) } else { (Q::zero(), COARSE_NUDGE) };
+        [nudge(FINE_NUDGE, 0), Self { offset, grain: (grid.size + 2) / 3, ..nudge(coarse, 1) }]
     }
 
     /// What becomes of the `q` of a liquid site of the whole `grid`, if anything.

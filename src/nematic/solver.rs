@@ -38,6 +38,8 @@ pub(super) struct Solver {
     pub progress: Progress,
     /// While the state is at rest, but not yet known to be stable.
     test: Option<Test>,
+    /// From when a nudged copy takes the state's place until that comes to rest or is disturbed.
+    left_saddle: bool,
     /// It follows from the state and `test`, so it is neither forked nor stored.
     trial: Option<Box<Trial>>,
     pub notices: Vec<String>,
@@ -52,6 +54,8 @@ pub(super) struct Course {
     progress: Progress,
     #[serde(default)]
     test: Option<Test>,
+    #[serde(default)]
+    left_saddle: bool,
 }
 
 impl Course {
@@ -115,6 +119,7 @@ impl Solver {
             stays_single: false,
             progress: Progress::Relaxing,
             test: None,
+            left_saddle: false,
             trial: None,
             notices: Vec::new(),
         })
@@ -136,8 +141,8 @@ impl Solver {
     }
 
     pub fn course(&self) -> Course {
-        let Self { control, stays_single, progress, test, .. } = *self;
-        Course { control, lbfgs: self.lbfgs.clone(), stays_single, progress, test }
+        let Self { control, stays_single, progress, test, left_saddle, .. } = *self;
+        Course { control, lbfgs: self.lbfgs.clone(), stays_single, progress, test, left_saddle }
     }
 
     /// Goes on from where a solver in `precision` had come.
@@ -148,6 +153,7 @@ impl Solver {
             stays_single: self.stays_single,
             progress: self.progress,
             test: self.test,
+            left_saddle: self.left_saddle,
         } = course;
         if precision != self.domain.precision() {
             self.retune();
@@ -240,6 +246,7 @@ impl Solver {
         self.progress = Progress::Relaxing;
         self.test = None;
         self.trial = None;
+        self.left_saddle = false;
     }
 
     /// False if there is no room for both copies.
@@ -265,9 +272,11 @@ impl Solver {
     /// Takes steps until `until`, or until it has converged or just stalled: then it returns true.
     pub fn run(&mut self, step: &mut u64, until: u64, goal: &Goal) -> Result<bool> {
         while *step < until {
+            let beyond = goal.stability.filter(|_| self.left_saddle);
+            let force = beyond.map_or(goal.force, |stability| stability.force_beyond);
             let end = match (self.test, &goal.stability) {
                 (Some(test), Some(stability)) => self.go_on_testing(test, stability, step, until)?,
-                _ => self.descend(step, until, goal.force)?.and_then(|end| self.begin_test(end, goal)),
+                _ => self.descend(step, until, force)?.and_then(|end| self.begin_test(end, goal)),
             };
             if let Some(end) = end {
                 self.control.wake();

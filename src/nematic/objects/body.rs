@@ -8,6 +8,7 @@ use glam::{DVec3, I64Vec3, IVec3};
 
 use super::mask::{Mask, Placed};
 use super::motion::Motion;
+use super::roundness;
 use super::shape::Solid;
 use crate::error::{Error, Result, require};
 use crate::formats::qmin_boundary::{self, Boundary};
@@ -29,6 +30,8 @@ pub(super) struct Body {
     pub mask: Arc<Mask>,
     /// As a file gave them, before `keys.strength`.
     pub surfaces: Vec<Surface>,
+    /// Whether it consists of spheres that prefer no direction to another.
+    pub is_round: bool,
     /// What the user should know of its file.
     pub remark: Option<String>,
     /// The centre for which the mask was made.
@@ -125,7 +128,17 @@ impl Body {
         }
         let center = DVec3::from(*keys.center.get_or_insert(usual_center.into()));
         let (shift, motion) = ((center - origin).round().as_i64vec3(), Motion::starting_at(center));
-        Ok(Self { keys, solid, mask: Arc::new(mask), surfaces, remark, origin, center, shift, motion })
+        let mask = Arc::new(mask);
+        let is_round = match keys.shape {
+            Some(shape) => {
+                matches!(shape, Shape::Sphere | Shape::Cavity) && keys.anchoring != Anchoring::Oriented
+            }
+            None => {
+                let placed = Placed { mask: mask.clone(), shift: IVec3::ZERO, first_surface: 0 };
+                roundness::is_round(grid, &placed, &surfaces)
+            }
+        };
+        Ok(Self { keys, solid, mask, surfaces, is_round, remark, origin, center, shift, motion })
     }
 
     /// Refuses an orbit whose circle is too wide for its period.

@@ -6,6 +6,7 @@ mod body;
 mod bricks;
 mod mask;
 mod motion;
+mod roundness;
 mod shape;
 
 pub(crate) use body::Setting;
@@ -18,7 +19,7 @@ use super::constants::Surface;
 use super::grid::{Grid, Region, unit};
 use crate::error::{Result, require};
 use crate::frame::{self, Pose};
-use crate::scene::nematic::{Anchoring, Object, Shape};
+use crate::scene::nematic::{Object, Shape};
 use body::Body;
 use motion::Motion;
 
@@ -162,10 +163,7 @@ impl Objects {
 
     /// Whether any prefers some direction to another, as all but spheres do.
     pub fn have_axis(&self) -> bool {
-        let is_round = |keys: &Object| {
-            matches!(keys.shape, Some(Shape::Sphere | Shape::Cavity)) && keys.anchoring != Anchoring::Oriented
-        };
-        !self.bodies.iter().all(|body| is_round(&body.keys))
+        !self.bodies.iter().all(|body| body.is_round)
     }
 
     /// What the user should know of the files that they were read from.

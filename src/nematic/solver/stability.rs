@@ -18,6 +18,8 @@ use crate::scene::nematic::Method;
 const INTERVAL: u64 = 64;
 /// The share of an energy that the order of its sum can change.
 const ROUNDING: f64 = 1e-14;
+/// A copy whose gain in energy grows by this factor from one round of steps to the next is still leaving.
+const GROWTH: f64 = 1.5;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Test {
@@ -31,7 +33,11 @@ pub(super) struct Test {
 pub(super) struct Trial {
     solver: Solver,
     step: u64,
-    energy_to_beat: f64,
+    /// The state's, less what rounding can explain.
+    energy: f64,
+    /// The gain in energy that proves the state unstable, and the gain at the end of the last round.
+    fall: f64,
+    last_gain: f64,
 }
 
 enum Verdict {
@@ -41,15 +47,25 @@ enum Verdict {
 
 impl Trial {
     fn run(&mut self, until: u64, stability: &Stability) -> Result<Option<Verdict>> {
+        let round = stability.steps.next_multiple_of(INTERVAL);
         while self.step < until {
             let stop = until.min((self.step + 1).next_multiple_of(INTERVAL));
             let rests = self.solver.descend(&mut self.step, stop, stability.force)?.is_some();
             if rests || self.step.is_multiple_of(INTERVAL) {
-                if self.solver.domain.totals()?.total_energy() < self.energy_to_beat {
+                let gain = self.energy - self.solver.domain.totals()?.total_energy();
+                if gain > self.fall {
                     return Ok(Some(Verdict::Unstable));
                 }
-                if rests || self.step >= stability.steps {
+                if rests {
                     return Ok(Some(Verdict::Stable));
+                }
+                if self.step.is_multiple_of(round) {
+                    // Just beyond a threshold, the way down takes any number of rounds. Where nothing
+                    // turns the copy, it would be the creep towards what the lattice prefers.
+                    if !stability.turns || gain <= GROWTH * self.last_gain {
+                        return Ok(Some(Verdict::Stable));
+                    }
+                    self.last_gain = gain;
                 }
             }
         }
@@ -127,8 +143,8 @@ impl Solver {
         for nudge in Seeding::nudges(layout.lattice, stability.turns, self.physics().seed) {
             solver.domain.changing().nucleate(&nudge)?;
         }
-        let energy_to_beat = energy - stability.fall * totals.sites - ROUNDING * energy.abs();
-        Ok(Some(Box::new(Trial { solver, step: 0, energy_to_beat })))
+        let (energy, fall) = (energy - ROUNDING * energy.abs(), stability.fall * totals.sites);
+        Ok(Some(Box::new(Trial { solver, step: 0, energy, fall, last_gain: 0.0 })))
     }
 
     fn adopt(&mut self, mut copy: Self) -> Result<()> {
@@ -137,6 +153,7 @@ impl Solver {
         self.domain.keep_vectors(self.vectors())?;
         self.retune();
         self.control.restart();
+        self.left_saddle = true;
         Ok(())
     }
 }

@@ -29,9 +29,11 @@ macro_rules! on_every_backend {
 on_every_backend!(
     a_thick_cell_tilts_as_far_as_a_thin_one,
     a_cell_without_pretilt_leaves_its_saddle,
+    a_cell_tilts_from_just_above_its_threshold,
     other_symmetric_starts_leave_their_saddles,
     a_weak_field_or_surface_turns_the_director,
     a_stable_state_is_kept_to_the_bit,
+    a_saved_minimum_reopens_as_one,
     a_scan_notes_minima,
     the_test_of_stability_resumes_and_splits,
     the_clock_goes_on_at_rest,
@@ -106,8 +108,19 @@ fn a_cell_without_pretilt_leaves_its_saddle(backend: Backend) {
         assert_near(tilt("", 0.95), 0.0, 0.01, format_args!("{method} below the threshold"));
         assert_near(tilt("relax.max_force = 1e-6", 1.3), 0.0, 0.01, format_args!("{method} with a target"));
     }
-    let barely = &mut converged(backend, &cell(200, DVec3::Z, DVec3::X * 1.01));
-    assert_near(middle_tilt(barely, DVec3::Z), elliptic_tilt(1.01), 0.3, "just above the threshold");
+}
+
+fn a_cell_tilts_from_just_above_its_threshold(backend: Backend) {
+    let cells = [(DVec3::Z, DVec3::X), (DVec3::Y, DVec3::Z), (DVec3::X, DVec3::Y)];
+    for (seed, layers) in (1..).zip([300, 150, 150, 150, 200, 200]) {
+        let (method, (easy, field)) = (["fire", "nesterov", "lbfgs"][seed / 2 % 3], cells[seed % 3]);
+        for (share, expected, within) in [(1.005, elliptic_tilt(1.005), 0.4), (0.995, 0.0, 1e-3)] {
+            let cell =
+                cell(layers, easy, field * share).replace("[nematic]", &format!("[nematic]\nseed = {seed}"));
+            let scene = format!("relax.method = '{method}'\n{cell}");
+            assert_near(middle_tilt(&mut converged(backend, &scene), easy), expected, within, &scene);
+        }
+    }
 }
 
 fn other_symmetric_starts_leave_their_saddles(backend: Backend) {
@@ -145,6 +158,22 @@ fn a_stable_state_is_kept_to_the_bit(backend: Backend) {
     assert!(tested.step() < 3 * plain.step(), "{} steps for {}", tested.step(), plain.step());
 }
 
+fn a_saved_minimum_reopens_as_one(backend: Backend) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.txt");
+    for keys in ["", "center = [1, 18, 10]", "anchoring = 'planar'"] {
+        let scene =
+            format!("[nematic]\nsize = [20, 20, 20]\n[[object]]\nshape = 'sphere'\nradius = 5\n{keys}");
+        let first = &mut converged(backend, &scene);
+        first.save(&path).unwrap();
+        let again = &mut open(backend, &Scene::load(&path).unwrap());
+        again.advance(300_000).unwrap();
+        assert_eq!(reading(again, "converged"), 1.0, "{keys}");
+        assert!(!again.take_notices().concat().contains("unstable"), "{keys}");
+        assert_near(reading(again, "energy"), reading(first, "energy"), 1e-6, keys);
+    }
+}
+
 fn a_scan_notes_minima(backend: Backend) {
     // As the second wall moves away, the wider of two cells passes its threshold.
     let scene = |at: u32, relax: &str| {
@@ -165,11 +194,11 @@ fn a_scan_notes_minima(backend: Backend) {
 fn the_test_of_stability_resumes_and_splits(backend: Backend) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.ckpt");
-    for method in ["fire", "lbfgs"] {
-        let scene = format!("relax.method = '{method}'\n{}", cell(40, DVec3::Z, DVec3::X * 1.3));
+    for (method, layers, field) in [("fire", 40, 1.3), ("lbfgs", 40, 1.3), ("fire", 150, 1.005)] {
+        let scene = format!("relax.method = '{method}'\n{}", cell(layers, DVec3::Z, DVec3::X * field));
         let (mut whole, mut split) = (converged(backend, &scene), start(backend, &scene));
         while split.step() < whole.step() + 1 && reading(&mut split, "converged") == 0.0 {
-            split.advance(47).unwrap();
+            split.advance(u64::from(layers * layers / 34)).unwrap();
             split.save(&path).unwrap();
             split = open(backend, &Scene::load(&path).unwrap());
         }
