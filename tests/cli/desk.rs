@@ -127,3 +127,22 @@ pub fn rows(text: &str) -> Vec<Vec<f64>> {
     let row = |line: &str| line.split_whitespace().map(|word| word.parse().unwrap()).collect();
     text.lines().filter(|line| !line.starts_with('#')).map(row).collect()
 }
+
+/// What a run that only evaluates its start prints as notes.
+#[track_caller]
+pub fn notes(desk: &Desk, arguments: &str) -> String {
+    let outcome = desk.run(&format!("{arguments} --steps 0 --json"));
+    outcome.json();
+    outcome.errors.lines().filter(|line| line.starts_with("note:")).collect::<Vec<_>>().join("\n")
+}
+
+#[track_caller]
+pub fn assert_notes(desk: &Desk, arguments: &str, words: &str) {
+    let notes = notes(desk, arguments);
+    assert!(notes.contains(words), "expected `{words}` in `{notes}`");
+}
+
+#[track_caller]
+pub fn energy(desk: &Desk, arguments: &str) -> f64 {
+    number(&desk.summary(&format!("{arguments} --steps 0 --precision double")), "potential_energy")
+}

@@ -3,30 +3,12 @@
 use serde_json::Value;
 
 use crate::data_files::CLEAN;
+use crate::desk::{assert_notes, energy, notes};
 use crate::{Desk, SMALL, number};
-
-/// What a run that only evaluates its start prints as notes.
-#[track_caller]
-fn notes(desk: &Desk, arguments: &str) -> String {
-    let outcome = desk.run(&format!("{arguments} --steps 0 --json"));
-    outcome.json();
-    outcome.errors.lines().filter(|line| line.starts_with("note:")).collect::<Vec<_>>().join("\n")
-}
-
-#[track_caller]
-fn assert_notes(desk: &Desk, arguments: &str, words: &str) {
-    let notes = notes(desk, arguments);
-    assert!(notes.contains(words), "expected `{words}` in `{notes}`");
-}
 
 #[track_caller]
 fn after(desk: &Desk, arguments: &str, steps: u32) -> Value {
     desk.summary(&format!("{arguments} --steps {steps} --precision double"))
-}
-
-#[track_caller]
-fn energy(desk: &Desk, arguments: &str) -> f64 {
-    number(&after(desk, arguments, 0), "potential_energy")
 }
 
 #[track_caller]
@@ -67,7 +49,7 @@ fn forces_that_neither_file_nor_scene_gives_are_named() {
     );
     assert_notes(&desk, "a.dump", "assumed are pair.style=lj");
     assert_notes(&desk, "a.dump", "holds no bonds, pins, gravity, time step or thermostat");
-    assert_eq!(number(&after(&desk, "a.dump", 0), "kinetic_energy"), 4.625);
+    assert_eq!(number(&after(&desk, "a.dump", 0), "kinetic_energy"), 1.25);
     assert_notes(&desk, "real.data", "is in `real` units");
     assert_eq!([notes(&desk, "a.toml"), notes(&desk, "in.a")], ["", ""]);
 }

@@ -1,30 +1,12 @@
 //! A file runs with its own physics, or the program says what it has taken instead.
 
 use crate::data_files::CLEAN;
+use crate::desk::{assert_notes, energy, notes};
 use crate::{Desk, SMALL, number};
 
 const CRYSTAL: &str = "lattice fcc 0.8\nregion b block 0 4 0 4 0 4\ncreate_box 2 b
 create_atoms 1 box basis 2 2\nmass * 1\nvelocity all create 1 5\n";
 const LJ: &str = "pair_style lj/cut 2.5\npair_coeff * * 1 1\n";
-
-/// What a run that only evaluates its start prints as notes.
-#[track_caller]
-fn notes(desk: &Desk, arguments: &str) -> String {
-    let outcome = desk.run(&format!("{arguments} --steps 0 --json"));
-    outcome.json();
-    outcome.errors.lines().filter(|line| line.starts_with("note:")).collect::<Vec<_>>().join("\n")
-}
-
-#[track_caller]
-fn assert_notes(desk: &Desk, arguments: &str, words: &str) {
-    let notes = notes(desk, arguments);
-    assert!(notes.contains(words), "expected `{words}` in `{notes}`");
-}
-
-#[track_caller]
-fn energy(desk: &Desk, arguments: &str) -> f64 {
-    number(&desk.summary(&format!("{arguments} --steps 0 --precision double")), "potential_energy")
-}
 
 fn script(commands: &str) -> Desk {
     Desk::new().with("in.test", format!("{CRYSTAL}{commands}\n"))
