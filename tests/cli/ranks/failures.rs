@@ -49,6 +49,9 @@ fn mpi_ranks_report_a_common_fault_once() {
     assert_one_message(&failure(&desk, 2, "scene.toml --save nowhere/a.ckpt"), 2, "cannot be written");
     let diverging = failure(&desk, 4, "scene.toml --set nematic.magnetic.field=[0,0,1e12] --save last.txt");
     assert_one_message(&diverging, 1, "diverged");
+    assert!(!desk.path("last.txt").exists(), "a run that does not start saves nothing");
+    let later = "scene.toml --set event=[{step=3,set={nematic.magnetic.field=[0,0,1e12]}}] --save last.txt";
+    assert_one_message(&failure(&desk, 4, &format!("{later} --log run.csv")), 1, "diverged");
     assert_eq!(desk.read("last.txt").lines().count(), 12 * 12 * 12);
     let window = Outcome::of(desk.launcher().args(["-n", "2"]).arg(mpi_program()).arg("scene.toml"));
     assert_one_message(&window, 2, "only `mesoscope run`");
