@@ -44,7 +44,7 @@ DEVICE double stretch(Barostat& b, const Method& m, double pressure, double volu
     constexpr double LARGEST_STRAIN = 0.003;
     learn(b, m, pressure, volume);
     const double gain = m.piston / b.modulus, spread = sqrt(2 * m.temperature * gain / volume);
-    const double limit = m.dimension * LARGEST_STRAIN + 5 * spread;
+    const double limit = fmin(m.dimension * LARGEST_STRAIN + 5 * spread, 1.0);
     b.strain = fmin(fmax(gain * (pressure - m.pressure) + spread * normal, -limit), limit);
     return exp(b.strain / m.dimension);
 }

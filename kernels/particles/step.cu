@@ -203,7 +203,7 @@ DEVICE Status steer_and_drift(Context& c, double (&sums)[SUMS], u32& votes) {
         const Vec force = a.forces[slot].xyz;
         // In double: a factor within 1e-7 of 1 must not round to 1, and overlaps give huge forces.
         Wide steered = v.xyz.as<double>() * steering.keep + steering.shift;
-        if (NEEDS_TEMPERATURE && steering.spare != 0) steered = steered + flow_at(c, own) * steering.spare;
+        if (fits_flow && steering.spare != 0) steered = steered + flow_at(c, own) * steering.spare;
         if (INTEGRATOR == FIRE) {
             steered = steered + force.as<double>() * (steering.mix + steering.dt * v.w);
             steered = steered * fmin(1.0, a.method.longest_descent / steering.dt * rsqrt(squared(steered)));

@@ -73,8 +73,9 @@ impl Barostat {
         let gain = method.piston / self.modulus;
         let spread = (2.0 * method.temperature * gain / volume).sqrt();
         let noise = spread * random::normal(method.seed, stream::BAROSTAT, step, 0)[0];
-        // A limit that cut into the thermal noise would bias the volume.
-        let limit = method.dimension * LARGEST_STRAIN + 5.0 * spread;
+        // A limit that cut into the thermal noise would bias the volume. Only an absurd guess of the
+        // modulus makes that noise as large as 1.
+        let limit = (method.dimension * LARGEST_STRAIN + 5.0 * spread).min(1.0);
         self.strain = (gain * (pressure - method.pressure) + noise).max(-limit).min(limit);
         (self.strain / method.dimension).exp()
     }

@@ -11,6 +11,7 @@ on_every_target!(
     a_stiff_solid_follows_its_target,
     a_liquids_volume_fluctuates_as_its_compressibility_says,
     a_gas_without_pressure_ends_the_run,
+    an_absurd_compressibility_is_no_fault_of_the_device,
     an_ideal_gas_under_the_barostat,
     the_barostat_squeezes_a_gas_into_a_liquid,
     the_barostat_counts_the_pull_of_rigid_bonds
@@ -135,4 +136,13 @@ fn the_barostat_counts_the_pull_of_rigid_bonds(target: Target) {
     let [pressures, rods] = series(&mut simulation, ["pressure", "constraint_pressure"], 100, 6);
     assert!(rods.iter().sum::<f64>().abs() > 50.0);
     assert_mean(&pressures, 1.5, 0.05, "pressure");
+}
+
+fn an_absurd_compressibility_is_no_fault_of_the_device(target: Target) {
+    let scene = "[particles]\ncells = [4, 4, 4]\n[dynamics]\nintegrator = 'rescale'\npressure = 1";
+    let mut simulation = target.start(&format!("{scene}\ncompressibility = 1e300"));
+    // The run may blow up, but keeps a state that can be read.
+    let _ = simulation.advance(5);
+    assert!(reading(&mut simulation, "density").is_finite());
+    target.start(scene).advance(5).unwrap();
 }
