@@ -83,13 +83,8 @@ impl Fixes {
         1.0
     }
 
-    /// The number of freedoms that constraints take.
-    pub fn rods(&self) -> usize {
-        self.active.iter().map(|(.., fix)| if let Fix::Shake(shake) = fix { shake.rods } else { 0 }).sum()
-    }
-
-    pub fn has_rattled(&self) -> bool {
-        self.of_last_run.iter().any(|(.., fix)| matches!(fix, Fix::Shake(Shake { is_rattle: true, .. })))
+    pub fn has_shake(&self) -> bool {
+        self.active.iter().any(|(.., fix)| matches!(fix, Fix::Shake(_)))
     }
 
     /// `nvt` and `npt` measure with computes that are named after them.
@@ -159,7 +154,7 @@ impl Script<'_> {
                     .iter()
                     .all(|(other, _, fix)| other == name || !matches!(fix, Fix::Shake(_)));
                 words.require(is_first, "there can be only one `shake` or `rattle`")?;
-                Fix::Shake(Shake::read(words, &self.system, &self.masses(words)?, style == "rattle")?)
+                Fix::Shake(Shake::read(words, &self.system, &self.masses(words)?)?)
             }
             "momentum" => {
                 let every = words.whole("the interval")?;

@@ -15,16 +15,13 @@ const MASS_MARGIN: f64 = 0.1;
 /// Types are counted from 0.
 #[derive(Clone)]
 pub(super) struct Shake {
-    pub is_rattle: bool,
-    /// The number of distances that are held.
-    pub rods: usize,
     bonds: BTreeSet<u32>,
     /// Each with whether all its angles are held.
     angles: BTreeMap<u32, bool>,
 }
 
 impl Shake {
-    pub fn read(words: &mut Words, system: &System, masses: &[f64], is_rattle: bool) -> Result<Self> {
+    pub fn read(words: &mut Words, system: &System, masses: &[f64]) -> Result<Self> {
         // Ours are always held to rounding, and silently.
         for what in ["the tolerance", "the number of iterations", "the interval"] {
             words.real(what)?;
@@ -65,7 +62,7 @@ impl Shake {
             named.partition(|angle| triatomics.contains(&angle.members));
         let bending: BTreeSet<u32> = bending.iter().map(|angle| angle.kind).collect();
         let angles = frozen.iter().map(|angle| (angle.kind, !bending.contains(&angle.kind))).collect();
-        Ok(Self { is_rattle, rods: held.len() + frozen.len(), bonds, angles })
+        Ok(Self { bonds, angles })
     }
 
     /// `has_styles` says whether bonds and angles have lengths and angles to hold.

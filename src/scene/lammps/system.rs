@@ -290,7 +290,8 @@ impl Script<'_> {
             by: DrawOrder::Id,
             keep_drift: false,
             remove_rotation: false,
-            before_constraints: !self.system.topology.bonds.is_empty(),
+            // Under `fix shake` the run gets the stated temperature, where LAMMPS's would start cooler.
+            before_constraints: !self.system.topology.bonds.is_empty() && !self.fixes.has_shake(),
         };
         match style {
             "create" => (temperature, draw.seed) = (words.not_negative("the temperature")?, words.seed()?),
@@ -329,41 +330,14 @@ impl Script<'_> {
             "set" => velocity == DVec3::ZERO && (!adds || self.system.is_at_rest),
             _ => self.system.is_at_rest,
         };
-        // LAMMPS counts the constraints that there are by now, but leaves the motion along them in the
-        // velocities until the next run, where its energy is lost.
-        let freedoms = self.system.dimension * (self.system.count - 1).max(1);
-        let unconstrained =
-            temperature * (freedoms.saturating_sub(self.fixes.rods()) as f64 / freedoms as f64);
-        // RATTLE, unlike SHAKE, corrects velocities even in a run of no steps.
-        let is_first_draw =
-            self.runs.is_at_start() && !self.fixes.has_rattled() && self.system.keys.draw.is_some();
-        let drawn = match self.runs.actions.last_mut() {
-            Some((Action::DrawVelocities { temperature, .. }, _)) => Some(temperature),
-            Some(_) => None,
-            None => self.system.keys.temperature.as_mut().filter(|_| is_first_draw),
-        };
-        // So what follows `create` is made a part of it, where that can be done.
-        match (style, drawn.filter(|drawn| draw.before_constraints && **drawn > 0.0)) {
-            ("scale", Some(drawn)) => {
-                *drawn = unconstrained;
-                return Ok(());
-            }
-            ("zero", Some(_)) if !drifted => return Ok(()),
-            _ => {}
-        }
-        if is_first_draw
-            || self.runs.actions.iter().any(|(action, _)| matches!(action, Action::DrawVelocities { .. }))
-        {
-            temperature = unconstrained;
-        }
         let (is_at_start, actions) = (self.runs.is_at_start(), &mut self.runs.actions);
         let mut act = |action| actions.push((action, words.line.number));
         match style {
             "create" if is_at_start => {
-                (self.system.keys.temperature, self.system.keys.draw) = (Some(unconstrained), Some(draw));
+                (self.system.keys.temperature, self.system.keys.draw) = (Some(temperature), Some(draw));
                 self.runs.actions.clear();
             }
-            "create" => act(Action::DrawVelocities { temperature: unconstrained, draw }),
+            "create" => act(Action::DrawVelocities { temperature, draw }),
             "scale" => act(Action::ScaleVelocities { temperature }),
             "set" => {
                 if !adds {
