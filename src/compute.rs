@@ -2,11 +2,11 @@
 
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
-use crate::cuda::{Gpu, device_count};
-use crate::error::{Error, Result};
-use crate::memory::Room;
+use crate::base::error::{Error, Result};
+use crate::base::memory::Room;
+pub use crate::base::real::Precision;
+use crate::device::{Gpu, device_count};
 use crate::ranks;
-pub use crate::real::Precision;
 
 /// What computes the steps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

@@ -22,34 +22,33 @@
 
 #[cfg(feature = "gui")]
 mod app;
+mod base;
 mod cli;
 mod compute;
-mod cuda;
+mod device;
 mod engine;
-mod error;
 #[cfg(feature = "gui")]
 mod export;
 mod force_field;
 mod formats;
 mod frame;
-mod memory;
+mod laws;
 mod model;
 mod nematic;
 mod particles;
-mod random;
 mod ranks;
-mod real;
 #[cfg(feature = "gui")]
 mod render;
 mod scene;
 mod state;
+mod system;
 #[cfg(test)]
 mod testing;
 
+pub use base::error::{Error, Result};
 pub use cli::run_command_line;
 pub use compute::{Backend, Options, Precision};
 pub use engine::Simulation;
-pub use error::{Error, Result};
 pub use frame::Sample;
 pub use scene::{Command, Scene};
 pub use state::{Particles, Sites};

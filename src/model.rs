@@ -4,8 +4,8 @@ use std::path::Path;
 
 use glam::DVec3;
 
+use crate::base::error::{Error, Result};
 use crate::compute::Precision;
-use crate::error::{Error, Result};
 use crate::formats::checkpoint::Draft;
 use crate::formats::snapshot::Snapshot;
 use crate::frame::{Bead, Curve, Inspection, Picture, Sample, Subject};

@@ -1,4 +1,4 @@
-// Counter-based random numbers: Philox4x32-10, with the counters of src/random.rs.
+// Counter-based random numbers: Philox4x32-10, with the counters of src/base/random.rs.
 #pragma once
 #include "common/real.cuh"
 

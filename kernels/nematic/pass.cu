@@ -7,7 +7,7 @@
 #include "nematic/sites.cuh"
 #include "nematic/sums.cuh"
 
-// What a pass does, as `Work` of src/nematic/cuda/pass.rs.
+// What a pass does, as `Work` of src/nematic/gpu/pass.rs.
 constexpr bool PLAIN = WORK == 0, SURVEY = WORK == 2;
 
 struct Tiling {

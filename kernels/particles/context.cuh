@@ -27,7 +27,7 @@ struct Context {
     DEVICE Vec separation(const Position& p, const Position& q) const { return since<real>(p, q) * unit(); }
 };
 
-// With SLICED a launch takes only some items of a long loop: see src/particles/cuda/slices.rs.
+// With SLICED a launch takes only some items of a long loop: see src/particles/gpu/slices.rs.
 DEVICE u32 slice_start(const Args& a) { return SLICED ? a.slice[0] : 0; }
 DEVICE u32 slice_end(const Args& a, u32 items) { return SLICED ? min(a.slice[1], items) : items; }
 

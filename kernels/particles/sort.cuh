@@ -17,7 +17,7 @@ DEVICE Vector<u32> folded(const Args& a, const Position& p) {
 }
 
 // A position in one word: 11, 11 and 10 bits of its folded coordinates. Folding can only bring two
-// particles closer, so a search may read these instead. src/particles/cuda/sketch.rs has the error.
+// particles closer, so a search may read these instead. src/particles/gpu/sketch.rs has the error.
 DEVICE u32 sketch_of(const Args& a, const Position& p) {
     const Vector<u32> at = folded(a, p);
     // A search reads each field with the later ones below it, so each is rounded knowing those.

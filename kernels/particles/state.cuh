@@ -1,4 +1,4 @@
-// What the particle kernels are given. src/particles/cuda/arguments.rs has the same structs.
+// What the particle kernels are given. src/particles/gpu/arguments.rs has the same structs.
 #pragma once
 #include "common/real.cuh"
 

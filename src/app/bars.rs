@@ -7,7 +7,7 @@ use eframe::egui::{Align, Button, Label, Layout, RichText, Shape, Stroke, Ui, Vi
 
 use super::path_field::Purpose;
 use super::trajectory;
-use super::units::{Quantity, Units};
+use super::units::{Dimension, Units};
 use super::widgets::{self, counted, logarithmic, short};
 use super::{App, Tab, keys, theme};
 use crate::engine::live::{Request, Status};
@@ -179,10 +179,10 @@ impl App {
             ui.weak(format!("step {}", counted(of_frame.unwrap_or(status.frame.sample.step()))));
             if let Some(time) = status.frame.sample.number("time").filter(|&time| time > 0.0) {
                 ui.separator();
-                ui.weak(format!("time {}", Units::of(ui).show(Quantity::Time, time)));
+                ui.weak(format!("time {}", Units::of(ui).show(Dimension::Time, time)));
             }
             if let Some(size) = session.draft.nematic.as_ref().and_then(|keys| keys.size) {
-                let unit = Units::of(ui).unit(Some(Quantity::Length));
+                let unit = Units::of(ui).unit(Some(Dimension::Length));
                 let sides = size.map(|side| format!("{:.0}", unit.shown(side.into())));
                 ui.separator();
                 ui.weak(format!("{} {}", sides.join(" × "), unit.symbol));

@@ -10,8 +10,8 @@ use super::path_field::{PathField, Purpose};
 use super::session::Session;
 use super::widgets::{button, check, counted, logarithmic, row, short};
 use super::{picture, theme};
+use crate::base::error::Result;
 use crate::engine::live::{Message, Request};
-use crate::error::Result;
 use crate::export::{
     FASTEST_FILM, Job, LARGEST_FILM_SIDE, LARGEST_SIDE, Length, Order, SMALLEST_SIDE, Sheet, Subject,
     USUAL_RATE, usual_steps_per_frame,

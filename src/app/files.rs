@@ -9,8 +9,8 @@ use eframe::egui::{
 use super::path_field::{PathField, Purpose};
 use super::session::Session;
 use super::{theme, trajectory, widgets};
+use crate::base::error::Result;
 use crate::engine::live::{Message, Request};
-use crate::error::Result;
 use crate::formats::output::require_writable;
 use crate::formats::text::format_extension;
 use crate::render::style;

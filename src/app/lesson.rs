@@ -4,7 +4,7 @@ use eframe::egui::{Button, CollapsingHeader, Label, Margin, RichText, Stroke, Ui
 
 use super::session::Session;
 use super::theme;
-use super::units::Quantity;
+use super::units::Dimension;
 use super::widgets::{group, linear, logarithmic, row};
 use crate::engine::live::{Message, Request};
 use crate::render::style;
@@ -106,7 +106,7 @@ fn slider(ui: &mut Ui, session: &mut Session, slider: &Slider) {
     let span = if slider.logarithmic { logarithmic(low, high) } else { linear(low, high) };
     let mut value = slider.value(&session.draft).unwrap_or(low);
     let tip = format!("Sets {}", slider.key);
-    if row(&slider.label, &tip).unit(Quantity::of_key(&slider.key)).slider(ui, &mut value, span) {
+    if row(&slider.label, &tip).unit(Dimension::of_key(&slider.key)).slider(ui, &mut value, span) {
         match slider.moved(&session.draft, value) {
             Ok(settings) => session.draft = settings,
             Err(error) => session.messages.push(Message::Refusal(error.to_string())),

@@ -8,8 +8,8 @@ use eframe::egui::{Color32, Label, Rect, Stroke, Ui, UiBuilder, vec2};
 use super::recovery::Recovery;
 use super::session::Session;
 use super::{theme, widgets};
+use crate::base::error::Error;
 use crate::engine::live::{Kept, Message, Request};
-use crate::error::Error;
 
 const SHOWN_FOR: Duration = Duration::from_secs(10);
 const MOST_SHOWN: usize = 3;

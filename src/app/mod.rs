@@ -35,8 +35,8 @@ use std::sync::Arc;
 
 use eframe::egui::{self, CentralPanel, Context, Event, Panel, ScrollArea, Ui};
 
+use crate::base::error::Result;
 use crate::engine::live::Start;
-use crate::error::Result;
 use crate::frame::Picture;
 use crate::render::{self, Camera};
 use session::Session;
@@ -78,7 +78,7 @@ struct App {
     tools: tools::Tools,
     sweep: sweep::SweepPanel,
     frame_rate: bars::FrameRate,
-    trimmer: crate::memory::Trimmer,
+    trimmer: crate::base::memory::Trimmer,
 }
 
 impl App {

@@ -5,7 +5,7 @@ use egui_plot::{AxisHints, GridInput, GridMark, HoverPosition, Line, Plot, Point
 
 use super::session::Session;
 use super::theme;
-use super::units::{Quantity, Units};
+use super::units::{Dimension, Units};
 use super::widgets::{self, short};
 use crate::engine::live::{History, Status};
 use crate::frame::Frame;
@@ -63,8 +63,8 @@ impl<'a> Plots<'a> {
     fn against_step(&self, ui: &mut Ui, title: &str, tip: &str, series: &[Series], logarithmic: bool) {
         let Some(&(first, _)) = series.first().filter(|(first, _)| self.wants(first)) else { return };
         let is_particle_force = first == "max_force" && self.frame.settings.particles.is_some();
-        let unit =
-            Units::of(ui).unit(Quantity::of_reading(first).or(is_particle_force.then_some(Quantity::Force)));
+        let unit = Units::of(ui)
+            .unit(Dimension::of_reading(first).or(is_particle_force.then_some(Dimension::Force)));
         let shown = |column| self.history.points(column).map(|[step, value]| [step, unit.shown(value)]);
         let measured = series.iter().map(|&(column, label)| (label, shown(column).collect::<Vec<_>>()));
         let mut lines: Vec<_> = measured.filter(|(_, points)| !points.is_empty()).collect();
@@ -127,13 +127,13 @@ impl<'a> Plots<'a> {
         else {
             return;
         };
-        let unit = Units::of(ui).unit(Quantity::of_reading(curve.x_name));
+        let unit = Units::of(ui).unit(Dimension::of_reading(curve.x_name));
         let of = if unit.symbol.is_empty() { "" } else { " in " };
         heading(ui, title, tip, &format!("against {}{of}{}", curve.x_name, unit.symbol));
         // A distribution keeps its area.
         let height = match name {
             "speeds" => 1.0 / unit.factor,
-            "profile" => Units::of(ui).unit(Some(Quantity::Density)).factor,
+            "profile" => Units::of(ui).unit(Some(Dimension::Density)).factor,
             _ => 1.0,
         };
         if curve.series.len() > 1 {

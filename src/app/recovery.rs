@@ -10,8 +10,8 @@ use super::messages::{as_sentence, card};
 use super::session::Session;
 use super::widgets::{button, counted};
 use super::{theme, widgets};
+use crate::base::error::Error;
 use crate::engine::live::{Kept, Refuge};
-use crate::error::Error;
 use crate::render::style;
 
 pub(super) struct Recovery {

@@ -8,9 +8,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use eframe::egui::Context;
 
 use super::messages::Messages;
+use crate::base::error::Result;
 use crate::compute::Compute;
 use crate::engine::live::{History, Kept, Live, Message, Request, Start, Status};
-use crate::error::Result;
 use crate::scene::{Action, Command, Scene, Settings};
 
 pub(super) struct Session {

@@ -5,7 +5,7 @@ use egui_plot::{Line, Points};
 
 use super::path_field::{PathField, Purpose};
 use super::session::Session;
-use super::units::{Quantity, Units};
+use super::units::{Dimension, Units};
 use super::widgets::{button, check, group, logarithmic, row, section, short};
 use super::{plots, theme};
 use crate::engine::live::Request;
@@ -135,7 +135,7 @@ fn controls(ui: &mut Ui, plan: &mut Plan, session: &mut Session) {
     let mut ends = [plan.from.or(plan.values.first().copied()), plan.to.or(plan.values.last().copied())]
         .map(Option::unwrap_or_default);
     let mut points = if plan.values.is_empty() { plan.points } else { plan.values.len() };
-    let range = row("Range", "The first and the last value").unit(Quantity::of_key(&plan.key));
+    let range = row("Range", "The first and the last value").unit(Dimension::of_key(&plan.key));
     if range.numbers(ui, &mut ends, &["from", "to"], 0.005)
         | row("Points", "The number of values, evenly spaced").slider(ui, &mut points, logarithmic(2.0, 50.0))
     {
@@ -179,7 +179,7 @@ fn spoken(name: &str) -> String {
 
 fn plot(ui: &mut Ui, report: &Report, reading: &str) {
     let [across, up] =
-        [Quantity::of_key(&report.key), Quantity::of_reading(reading)].map(|of| Units::of(ui).unit(of));
+        [Dimension::of_key(&report.key), Dimension::of_reading(reading)].map(|of| Units::of(ui).unit(of));
     let (curve, colour) = (report.curve(reading), plots::colour(ui, 0));
     let named = |name: &str, symbol: &str| {
         if symbol.is_empty() { name.to_owned() } else { format!("{name} ({symbol})") }

@@ -43,7 +43,8 @@ pub(super) fn bar(ui: &mut Ui, session: &mut Session, (shown, frames): (u64, u64
 
 fn run_from(session: &mut Session, frame: u64) {
     let mut settings = session.draft.clone();
-    (settings.region.size, settings.region.density, settings.event) = (None, None, Default::default());
+    (settings.simulation_box.size, settings.simulation_box.density, settings.event) =
+        (None, None, Default::default());
     settings.title = format!("{}, from frame {}", settings.title, counted(frame));
     settings.about.clear();
     if let Some(keys) = &mut settings.particles {

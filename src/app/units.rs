@@ -4,6 +4,7 @@
 use eframe::egui::{Context, Id, Ui};
 
 use super::widgets::short;
+pub(super) use crate::base::units::Dimension;
 use crate::frame::{Frame, ParticlePicture, Picture};
 use crate::scene::view::Colouring;
 
@@ -26,29 +27,7 @@ const FRANK_CONSTANT: f64 = 6.2e-12;
 const ROTATIONAL_VISCOSITY: f64 = 0.08;
 const DIELECTRIC_ANISOTROPY: f64 = 11.5;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Quantity {
-    Length,
-    Area,
-    Time,
-    Speed,
-    Acceleration,
-    Mass,
-    Momentum,
-    /// Of one particle, pair or bond.
-    Energy,
-    TotalEnergy,
-    Force,
-    Stiffness,
-    Temperature,
-    Pressure,
-    Density,
-    Elasticity,
-    Anchoring,
-    ElectricField,
-}
-
-impl Quantity {
+impl Dimension {
     /// That of a column of a sample, or of a curve's axis.
     pub fn of_reading(name: &str) -> Option<Self> {
         Some(match name {
@@ -196,54 +175,54 @@ impl Units {
     }
 
     /// The unit that the switch asks for.
-    pub fn unit(self, quantity: Option<Quantity>) -> Unit {
+    pub fn unit(self, quantity: Option<Dimension>) -> Unit {
         let reduced = || Unit::new(quantity.map_or("", |quantity| self.reduced_symbol(quantity)), 1.0);
         self.converting(quantity).unwrap_or_else(reduced)
     }
 
     /// The physical unit, if the switch is on and the substance has one.
-    pub fn converting(self, quantity: Option<Quantity>) -> Option<Unit> {
+    pub fn converting(self, quantity: Option<Dimension>) -> Option<Unit> {
         self.physical_unit(quantity.filter(|_| self.physical)?)
     }
 
     /// `2.5 σ` or `0.8513 nm`
-    pub fn show(self, quantity: Quantity, reduced: f64) -> String {
+    pub fn show(self, quantity: Dimension, reduced: f64) -> String {
         self.unit(Some(quantity)).text(reduced)
     }
 
     /// A value in both units, for a tooltip.
-    pub fn both(self, quantity: Quantity, reduced: f64) -> Option<String> {
+    pub fn both(self, quantity: Dimension, reduced: f64) -> Option<String> {
         let symbol = Some(self.reduced_symbol(quantity)).filter(|symbol| !symbol.is_empty());
         let own = Unit::new(symbol.unwrap_or("in lattice units"), 1.0).text(reduced);
         let substance = self.substance()?.replace("Argon", "argon");
         Some(format!("{own} is {} for {substance}", self.physical_unit(quantity)?.text(reduced)))
     }
 
-    fn reduced_symbol(self, quantity: Quantity) -> &'static str {
+    fn reduced_symbol(self, quantity: Dimension) -> &'static str {
         let Substance::Argon { flat } = self.substance else {
-            return if quantity == Quantity::Length { "sites" } else { "" };
+            return if quantity == Dimension::Length { "sites" } else { "" };
         };
         match quantity {
-            Quantity::Length => "σ",
-            Quantity::Area => "σ²",
-            Quantity::Time => "τ",
-            Quantity::Speed => "σ/τ",
-            Quantity::Acceleration => "σ/τ²",
-            Quantity::Mass => "m",
-            Quantity::Momentum => "m σ/τ",
-            Quantity::Energy | Quantity::TotalEnergy => "ε",
-            Quantity::Force => "ε/σ",
-            Quantity::Stiffness => "ε/σ²",
-            Quantity::Temperature => "ε/k",
-            Quantity::Pressure if flat => "ε/σ²",
-            Quantity::Pressure => "ε/σ³",
-            Quantity::Density if flat => "per σ²",
-            Quantity::Density => "per σ³",
-            Quantity::Elasticity | Quantity::Anchoring | Quantity::ElectricField => "",
+            Dimension::Length => "σ",
+            Dimension::Area => "σ²",
+            Dimension::Time => "τ",
+            Dimension::Speed => "σ/τ",
+            Dimension::Acceleration => "σ/τ²",
+            Dimension::Mass => "m",
+            Dimension::Momentum => "m σ/τ",
+            Dimension::Energy | Dimension::TotalEnergy => "ε",
+            Dimension::Force => "ε/σ",
+            Dimension::Stiffness => "ε/σ²",
+            Dimension::Temperature => "ε/k",
+            Dimension::Pressure if flat => "ε/σ²",
+            Dimension::Pressure => "ε/σ³",
+            Dimension::Density if flat => "per σ²",
+            Dimension::Density => "per σ³",
+            Dimension::Elasticity | Dimension::Anchoring | Dimension::ElectricField => "",
         }
     }
 
-    fn physical_unit(self, quantity: Quantity) -> Option<Unit> {
+    fn physical_unit(self, quantity: Dimension) -> Option<Unit> {
         match self.substance {
             Substance::Argon { flat } => argon(quantity, flat),
             Substance::FiveCb { frank, order, transition, electric_anisotropy } => {
@@ -254,48 +233,48 @@ impl Units {
     }
 }
 
-fn argon(quantity: Quantity, flat: bool) -> Option<Unit> {
+fn argon(quantity: Dimension, flat: bool) -> Option<Unit> {
     let (sigma, epsilon, mass) = (ARGON_SIGMA, ARGON_EPSILON, ARGON_MASS);
     let speed = (epsilon / mass).sqrt();
     let (nanometres, picoseconds) = (sigma * 1e9, sigma / speed * 1e12);
     let (symbol, factor) = match quantity {
-        Quantity::Length => ("nm", nanometres),
-        Quantity::Area => ("nm²", nanometres.powi(2)),
-        Quantity::Time => ("ps", picoseconds),
-        Quantity::Speed => ("m/s", speed),
-        Quantity::Acceleration => ("nm/ps²", nanometres / picoseconds.powi(2)),
-        Quantity::Mass => ("u", mass / DALTON),
-        Quantity::Momentum => ("u nm/ps", mass / DALTON * nanometres / picoseconds),
-        Quantity::Energy => ("meV", epsilon / ELECTRONVOLT * 1e3),
-        Quantity::TotalEnergy => ("eV", epsilon / ELECTRONVOLT),
-        Quantity::Force => ("pN", epsilon / sigma * 1e12),
-        Quantity::Stiffness => ("N/m", epsilon / sigma.powi(2)),
-        Quantity::Temperature => ("K", epsilon / BOLTZMANN),
-        Quantity::Pressure if flat => ("mN/m", epsilon / sigma.powi(2) * 1e3),
-        Quantity::Pressure => ("MPa", epsilon / sigma.powi(3) * 1e-6),
-        Quantity::Density if flat => ("nm⁻²", nanometres.powi(-2)),
-        Quantity::Density => ("g/cm³", mass / sigma.powi(3) * 1e-3),
-        Quantity::Elasticity | Quantity::Anchoring | Quantity::ElectricField => return None,
+        Dimension::Length => ("nm", nanometres),
+        Dimension::Area => ("nm²", nanometres.powi(2)),
+        Dimension::Time => ("ps", picoseconds),
+        Dimension::Speed => ("m/s", speed),
+        Dimension::Acceleration => ("nm/ps²", nanometres / picoseconds.powi(2)),
+        Dimension::Mass => ("u", mass / DALTON),
+        Dimension::Momentum => ("u nm/ps", mass / DALTON * nanometres / picoseconds),
+        Dimension::Energy => ("meV", epsilon / ELECTRONVOLT * 1e3),
+        Dimension::TotalEnergy => ("eV", epsilon / ELECTRONVOLT),
+        Dimension::Force => ("pN", epsilon / sigma * 1e12),
+        Dimension::Stiffness => ("N/m", epsilon / sigma.powi(2)),
+        Dimension::Temperature => ("K", epsilon / BOLTZMANN),
+        Dimension::Pressure if flat => ("mN/m", epsilon / sigma.powi(2) * 1e3),
+        Dimension::Pressure => ("MPa", epsilon / sigma.powi(3) * 1e-6),
+        Dimension::Density if flat => ("nm⁻²", nanometres.powi(-2)),
+        Dimension::Density => ("g/cm³", mass / sigma.powi(3) * 1e-3),
+        Dimension::Elasticity | Dimension::Anchoring | Dimension::ElectricField => return None,
     };
     Some(Unit::new(symbol, factor))
 }
 
-fn five_cb(quantity: Quantity, frank: f64, order: f64, transition: f64, anisotropy: f64) -> Option<Unit> {
+fn five_cb(quantity: Dimension, frank: f64, order: f64, transition: f64, anisotropy: f64) -> Option<Unit> {
     // The lattice spacing at which the scene's stiffness is 5CB's.
     let spacing = (FRANK_CONSTANT / (LANDAU_A * frank)).sqrt();
     let (symbol, factor) = match quantity {
-        Quantity::Length => ("nm", spacing * 1e9),
-        Quantity::Time => ("µs", ROTATIONAL_VISCOSITY / (4.5 * order * order * LANDAU_A) * 1e6),
-        Quantity::Energy => ("meV", LANDAU_A * spacing.powi(3) / ELECTRONVOLT * 1e3),
-        Quantity::TotalEnergy => ("eV", LANDAU_A * spacing.powi(3) / ELECTRONVOLT),
-        Quantity::Force | Quantity::Elasticity => ("pN", LANDAU_A * spacing.powi(2) * 1e12),
-        Quantity::Anchoring => ("mJ/m²", LANDAU_A * spacing * 1e3),
+        Dimension::Length => ("nm", spacing * 1e9),
+        Dimension::Time => ("µs", ROTATIONAL_VISCOSITY / (4.5 * order * order * LANDAU_A) * 1e6),
+        Dimension::Energy => ("meV", LANDAU_A * spacing.powi(3) / ELECTRONVOLT * 1e3),
+        Dimension::TotalEnergy => ("eV", LANDAU_A * spacing.powi(3) / ELECTRONVOLT),
+        Dimension::Force | Dimension::Elasticity => ("pN", LANDAU_A * spacing.powi(2) * 1e12),
+        Dimension::Anchoring => ("mJ/m²", LANDAU_A * spacing * 1e3),
         // The field that exerts the same torque. A negative anisotropy is not 5CB's.
-        Quantity::ElectricField if anisotropy > 0.0 => {
+        Dimension::ElectricField if anisotropy > 0.0 => {
             let square = 1.5 * order * anisotropy * LANDAU_A / (PERMITTIVITY * DIELECTRIC_ANISOTROPY);
             ("V/µm", square.sqrt() * 1e-6)
         }
-        Quantity::Temperature => {
+        Dimension::Temperature => {
             let factor = LANDAU_A / LANDAU_SLOPE;
             return Some(Unit {
                 symbol: "°C",
@@ -312,7 +291,7 @@ fn five_cb(quantity: Quantity, frank: f64, order: f64, transition: f64, anisotro
 mod tests {
     use std::f64::consts::PI;
 
-    use super::Quantity::*;
+    use super::Dimension::*;
     use super::*;
     use crate::compute::Compute;
     use crate::{Scene, Simulation};
@@ -327,7 +306,7 @@ mod tests {
     }
 
     #[track_caller]
-    fn assert_shows(units: Units, quantity: Quantity, reduced: f64, expected: f64, share: f64) {
+    fn assert_shows(units: Units, quantity: Dimension, reduced: f64, expected: f64, share: f64) {
         let shown = units.unit(Some(quantity)).shown(reduced);
         assert!((shown / expected - 1.0).abs() < share, "{quantity:?} is {shown}, not {expected}");
     }

@@ -11,10 +11,10 @@ use eframe::egui_wgpu::RenderState;
 use glam::Vec2;
 
 use super::messages::as_sentence;
-use super::units::{Quantity, Units};
+use super::units::{Dimension, Units};
 use super::{theme, tools};
+use crate::base::error::{Error, Result};
 use crate::engine::live::Status;
-use crate::error::{Error, Result};
 use crate::frame::{Frame, Picture};
 use crate::render::style::Theme;
 use crate::render::{Bounds, Camera, FOOTER, Quality, Renderer, guarded, paint_overlay};
@@ -37,7 +37,7 @@ pub(super) struct Viewport {
     pub camera: Camera,
     /// The picture that the renderer has, and the quantity on its colour bar.
     loaded: Weak<Picture>,
-    quantity: Option<Quantity>,
+    quantity: Option<Dimension>,
     texture: Option<TextureId>,
     drawn: Option<Drawn>,
     failure: Option<(Error, Instant)>,
@@ -202,7 +202,7 @@ impl Viewport {
                 self.renderer.theme = theme;
                 self.renderer.load(frame);
                 (self.loaded, self.quantity) =
-                    (Arc::downgrade(&frame.picture), Quantity::of_colour_bar(frame));
+                    (Arc::downgrade(&frame.picture), Dimension::of_colour_bar(frame));
             }
             let quality = self.renderer.quality(moving);
             let view = self.renderer.draw(&self.camera, size, pixels_per_point, quality).clone();

@@ -12,7 +12,7 @@ use eframe::egui::{
 };
 
 use super::theme;
-use super::units::{Quantity, Unit, Units};
+use super::units::{Dimension, Unit, Units};
 use crate::render::style;
 
 const LABEL_WIDTH: f32 = 104.0;
@@ -54,7 +54,7 @@ pub(super) fn logarithmic(from: f64, to: f64) -> Span {
 pub(super) struct Row<'a> {
     label: &'a str,
     tip: &'a str,
-    quantity: Option<Quantity>,
+    quantity: Option<Dimension>,
 }
 
 pub(super) fn row<'a>(label: &'a str, tip: &'a str) -> Row<'a> {
@@ -63,7 +63,7 @@ pub(super) fn row<'a>(label: &'a str, tip: &'a str) -> Row<'a> {
 
 impl Row<'_> {
     /// Its numbers follow the unit switch, and its tooltips give them in both units.
-    pub fn unit(self, quantity: impl Into<Option<Quantity>>) -> Self {
+    pub fn unit(self, quantity: impl Into<Option<Dimension>>) -> Self {
         Self { quantity: quantity.into(), ..self }
     }
 

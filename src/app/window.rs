@@ -10,8 +10,8 @@ use eframe::egui_wgpu::WgpuSetupCreateNew;
 use super::App;
 use super::failure::{Watch, mend_surface};
 use super::preferences::Preferences;
+use crate::base::error::{Error, INTERRUPTED, Result};
 use crate::engine::live::{Kept, Live, Start};
-use crate::error::{Error, INTERRUPTED, Result};
 use crate::render;
 
 const NAME: &str = "Mesoscope";

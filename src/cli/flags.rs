@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use crate::base::error::{Error, Result};
 use crate::compute::{Backend, Compute, Options, Precision};
-use crate::error::{Error, Result};
 use crate::scene::Scene;
 
 #[derive(clap::Args, Clone)]

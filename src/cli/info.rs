@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use super::print;
+use crate::base::error::Result;
 use crate::compute::cpu_name;
-use crate::cuda::{Card, Gpu, Nvrtc, card, device_count, installed_nvrtcs};
-use crate::error::Result;
+use crate::device::{Card, Gpu, Nvrtc, card, device_count, installed_nvrtcs};
 use crate::scene::particles::Rung;
 use crate::scene::{Scene, builtin_names};
 

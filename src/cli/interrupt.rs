@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use crate::error::{Error, INTERRUPTED, Result};
+use crate::base::error::{Error, INTERRUPTED, Result};
 
 /// A launcher passes on a signal that its processes have also got by themselves.
 const ECHO: Duration = Duration::from_secs(1);

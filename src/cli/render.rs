@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::flags::count_above_zero;
 use super::run::{self, Job};
+use crate::base::error::{Error, Result};
 use crate::engine::Simulation;
-use crate::error::{Error, Result};
 use crate::export::{
     FASTEST_FILM, Film, LARGEST_SIDE, SMALLEST_SIDE, Sheet, USUAL_RATE, save_png, usual_steps_per_frame,
 };

@@ -9,7 +9,7 @@ pub(super) use job::Job;
 use std::path::PathBuf;
 
 use super::flags::{ComputeFlags, SceneFlags, count_above_zero, whole_number};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::scene::{OutputFlags, Save};
 
 #[derive(clap::Args)]

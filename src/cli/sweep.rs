@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 use super::flags::{ComputeFlags, SceneFlags, whole_number};
 use super::interrupt;
 use super::terminal::{note, progress_bar, show_share};
+use crate::base::error::{Error, Result, suggest};
 use crate::engine::Simulation;
 use crate::engine::outputs::SweepFile;
 use crate::engine::sweep::{Need, Report, Sweep};
-use crate::error::{Error, Result, suggest};
 use crate::formats::text::format_extension;
 use crate::scene::sweep::Plan;
 

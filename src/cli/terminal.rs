@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::formats::output::write_failed;
 use crate::ranks;
 

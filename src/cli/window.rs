@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::flags::{ComputeFlags, SceneFlags};
-use crate::error::Result;
+use crate::base::error::Result;
 
 #[derive(clap::Args)]
 #[group(id = "window")]
@@ -28,7 +28,7 @@ pub(super) fn open(arguments: &Arguments) -> Result<()> {
     interrupt::catch()?;
     crate::app::open_window(start, arguments.scene.is_none(), interrupt::wait)?;
     match interrupt::has_come() {
-        true => Err(crate::error::Error::interruption("the window was closed by a signal")),
+        true => Err(crate::base::error::Error::interruption("the window was closed by a signal")),
         false => Ok(()),
     }
 }
@@ -39,8 +39,8 @@ pub(super) fn open(_: &Arguments) -> Result<()> {
 }
 
 #[cfg(not(feature = "gui"))]
-pub(super) fn not_built() -> crate::error::Error {
-    crate::error::Error::input(
+pub(super) fn not_built() -> crate::base::error::Error {
+    crate::base::error::Error::input(
         "this build has no window and cannot render, since it lacks the feature `gui`; use \
          `mesoscope run`, or build with `cargo build --release`",
     )

@@ -5,8 +5,8 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Simulation;
+use crate::base::error::{Error, Result};
 use crate::compute::Precision;
-use crate::error::{Error, Result};
 use crate::scene::Settings;
 use crate::scene::particles::{Integrator, Shift};
 

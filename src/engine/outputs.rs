@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 
 use super::Simulation;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::formats::checkpoint;
 use crate::formats::continuation::Past;
 use crate::formats::kind::Kind;

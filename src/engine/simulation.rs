@@ -9,8 +9,8 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::outputs::Policy;
+use crate::base::error::{Error, Result};
 use crate::compute::{Compute, Options, Precision};
-use crate::error::{Error, Result};
 use crate::formats::snapshot::Snapshot;
 use crate::frame::{Bead, Curve, Frame, Inspection, Picture, Sample, Subject};
 use crate::model::{Culprit, Model, Progress};

@@ -12,7 +12,7 @@ pub(crate) use files::FORMATS;
 use std::sync::Arc;
 
 use super::Simulation;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::model::Progress;
 use crate::scene::sweep::Plan;
 use crate::scene::{Action, Command, Scene};
@@ -175,7 +175,7 @@ impl Sweep {
                     let squeezes = self.plan.key.ends_with(".density")
                         && progress == Progress::Evolving
                         && settings.dynamics.pressure.is_none();
-                    let density = settings.region.density.filter(|_| squeezes);
+                    let density = settings.simulation_box.density.filter(|_| squeezes);
                     let next = density.map_or(value, |density| value.min(SQUEEZE * density));
                     self.stage = if next < value { Stage::Setting(now + SQUEEZE_STEPS) } else { Stage::Set };
                     return Ok(Need::Command(self.plan.command(next)));

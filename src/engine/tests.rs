@@ -6,9 +6,9 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 
 use super::Simulation;
+use crate::base::error::Result;
 use crate::compute::{Compute, Precision};
-use crate::cuda::{Gpu, LAUNCHED, SOURCES};
-use crate::error::Result;
+use crate::device::{Gpu, LAUNCHED, SOURCES};
 use crate::frame::Subject;
 use crate::nematic;
 use crate::scene::particles::Rung;

@@ -15,7 +15,7 @@ pub(crate) use watch::Stop;
 use std::time::Instant;
 
 use super::Simulation;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::model::Progress;
 use crate::scene::{Command, Settings};
 use inputs::Inputs;

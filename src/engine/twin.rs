@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::Simulation;
+use crate::base::error::{Error, Result};
 use crate::compute::Precision;
-use crate::error::{Error, Result};
 use crate::frame::{Beads, Picture};
 use crate::scene::Command;
 

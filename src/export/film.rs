@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, Read as _, Seek as _, Write as _};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::formats::output::{Replacement, write_failed};
 use crate::formats::text::format_extension;
 use crate::scene::view::View;

@@ -7,9 +7,9 @@ use std::sync::mpsc::Receiver;
 use std::thread::JoinHandle;
 
 use super::{Film, Sheet, save_png};
+use crate::base::error::{Error, Result};
 use crate::engine::outputs::claim;
 use crate::engine::timeline::Timeline;
-use crate::error::{Error, Result};
 use crate::formats::backup::Backups;
 use crate::formats::kind::Kind;
 use crate::frame::Log;

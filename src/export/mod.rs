@@ -10,7 +10,7 @@ use std::path::Path;
 
 use glam::{UVec2, Vec2};
 
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::formats::output::{write_failed, write_file};
 use crate::frame::Frame;
 use crate::render::style::Theme;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, require, require_not_negative, require_positive};
+use crate::base::error::{Result, require, require_not_negative, require_positive};
 
 /// Entry n of each list is for type n.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

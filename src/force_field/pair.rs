@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{MOST_TYPES, Rung};
-use crate::error::{Result, require, require_not_negative, require_positive};
+use crate::base::error::{Result, require, require_not_negative, require_positive};
 
 /// The minimum of Lennard-Jones, in units of sigma.
 pub(crate) const LJ_MINIMUM: f64 = 1.122_462_048_309_373;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::suggest;
+use crate::base::error::suggest;
 
 /// A force kernel: an algorithm and, on CUDA, a memory layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use std::os::unix::fs::FileExt as _;
 use std::path::{Path, PathBuf};
 
 use super::text::{open_file, unreadable};
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// The bytes that are handled at once. A file of up to this size is kept in memory.
 pub(super) const PIECE: usize = 16 << 20;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::output::{hidden_beside, identity};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// Keeps what is about to be replaced. Its clones share one list of notes for the user.
 #[derive(Clone, Default)]

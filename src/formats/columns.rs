@@ -5,11 +5,11 @@ use rayon::prelude::*;
 
 use super::elements::symbol;
 use super::rows::Rows;
-use super::system::Particle;
 use super::text::{Line, shortened};
 use super::trajectory::FileFrame;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::force_field::MOST_TYPES;
+use crate::system::Particle;
 
 pub(super) const TILTED: &str = "the box is tilted, and only orthogonal boxes are modelled";
 

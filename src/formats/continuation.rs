@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::backup::Backups;
 use super::output::{write_failed, write_file};
 use super::trajectory::read_at;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// How far a file had come. A checkpoint knows the files of its run by these, whatever their names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

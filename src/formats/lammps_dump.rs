@@ -9,7 +9,7 @@ use super::rows::Rows;
 use super::snapshot::Snapshot;
 use super::text::{Line, TextFile, shortened};
 use super::trajectory::{FileFrame, Scanner, particle_count};
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// One frame, with the shortest digits that read back exactly.
 pub(super) fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io::Result<()> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::text::{Line, TextFile, shortened};
-use crate::error::{Error, Result, suggest};
+use crate::base::error::{Error, Result, suggest};
 
 pub(crate) struct Row {
     pub distance: f64,

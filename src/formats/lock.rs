@@ -8,7 +8,7 @@ use std::os::unix::fs::MetadataExt as _;
 use std::path::{Path, PathBuf};
 
 use super::output::{hidden_beside, identity};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 pub(crate) struct Lock {
     path: PathBuf,

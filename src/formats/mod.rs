@@ -21,7 +21,6 @@ pub(crate) mod qmin_text;
 pub(crate) mod recognition;
 mod rows;
 pub(crate) mod snapshot;
-pub(crate) mod system;
 pub(crate) mod text;
 pub(crate) mod trajectory;
 pub(crate) mod vtk_image;

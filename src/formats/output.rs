@@ -8,7 +8,7 @@ use flate2::write::GzEncoder;
 use tempfile::NamedTempFile;
 
 use super::text::is_gzipped;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// A scratch file for `x.ckpt` is called like `.x.ckpt.Ab3dE9.part`.
 const RANDOM_LETTERS: usize = 6;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::qmin_text::{coordinates, site_lines};
 use super::text::{Line, TextFile};
-use crate::error::Result;
+use crate::base::error::Result;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Boundary {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::qmin_text::{Part, blocks, coordinates, stream};
 use super::text::Line;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 const LAYOUT: &str = "x y z Hx Hy Hz";
 

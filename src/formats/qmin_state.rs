@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::qmin_boundary::Boundary;
 use super::qmin_text::{End, Part, blocks, coordinates, places, stream};
 use super::text::Line;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Content {

@@ -4,7 +4,7 @@ use std::io::Read as _;
 use std::path::{Path, PathBuf};
 
 use super::text::{Line, TextFile, open, shortened, unreadable};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// The bytes of text that are held at once.
 const PIECE: u64 = if cfg!(test) { 61 } else { 4 << 20 };

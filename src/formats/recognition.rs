@@ -5,7 +5,7 @@ use std::path::Path;
 use super::lammps_data::Preamble;
 use super::text::{TextFile, first_bytes, format_extension};
 use super::{gsd, lammps_dump, xyz};
-use crate::error::Result;
+use crate::base::error::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::text::{Line, TextFile};
-use crate::error::Result;
+use crate::base::error::Result;
 
 const BLOCK: usize = 4096;
 

@@ -10,11 +10,11 @@ use glam::{DVec3, IVec3};
 
 use super::output::write_file;
 use super::recognition::Format;
-use super::system::System;
 use super::text::is_gzipped;
 use super::{gsd, lammps_data, lammps_dump, xyz};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::force_field::{Bonded, Pair};
+use crate::system::System;
 
 #[derive(Clone)]
 pub(crate) struct Snapshot {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// The lower-case extension that names a file's format: `txt` for both `a.TXT` and `a.txt.gz`.
 pub(crate) fn format_extension(path: &Path) -> String {

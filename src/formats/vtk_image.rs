@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use crate::error::Result;
+use crate::base::error::Result;
 
 const POINTS_AT_ONCE: usize = 1 << 20;
 

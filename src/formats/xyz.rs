@@ -10,7 +10,7 @@ use super::rows::Rows;
 use super::snapshot::{Physics, Snapshot};
 use super::text::{Line, TextFile, shortened};
 use super::trajectory::{FileFrame, Scanner, particle_count};
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// OVITO takes velocities from `velo`, and ASE from `momenta`.
 const PROPERTIES: &str = "species:S:1:pos:R:3:id:I:1:type:I:1:masses:R:1:velo:R:3:momenta:R:3:forces:R:3";

@@ -7,7 +7,7 @@ use std::collections::btree_map::Entry;
 use std::path::{Path, PathBuf};
 
 use super::{Curve, Sample};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::formats::backup::Backups;
 use crate::formats::continuation::{Mark, Past};
 use crate::formats::output::{curve_path, write_file};

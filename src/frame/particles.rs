@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 
 use super::Census;
-use crate::cuda::Parcel;
+use crate::device::Parcel;
 
 pub(crate) struct ParticlePicture {
     /// The box spans from the origin to here. In two dimensions its depth is 0.

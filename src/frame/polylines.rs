@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::{Defects, LinePoint};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::formats::text::format_extension;
 use crate::ranks::write_shared;
 

@@ -15,8 +15,8 @@ use super::physics::Physics;
 use super::seeding::Seeding;
 use super::source::Source;
 use super::tensor::Q;
+use crate::base::error::Result;
 use crate::compute::Precision;
-use crate::error::Result;
 
 /// The names of the terms of the energy.
 pub(crate) const TERMS: [&str; 5] = ["phase", "distortion", "anchoring", "electric", "magnetic"];

@@ -7,8 +7,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::goal::epsilon;
 use super::physics::Physics;
+use crate::base::error::Result;
 use crate::compute::Precision;
-use crate::error::Result;
 use crate::scene::nematic::Method;
 
 /// Why the passes stopped. The numbers are those of the kernels.

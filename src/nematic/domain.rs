@@ -10,7 +10,7 @@ use super::backend::{Array, Backend, MOST_TERMS, Totals, Vector};
 use super::block::Block;
 use super::control::{Control, Sums};
 use super::cpu::Cpu;
-use super::cuda::Cuda;
+use super::gpu::Cuda;
 use super::grid::Region;
 use super::halo::{Depth, Halo};
 use super::layout::Layout;
@@ -19,8 +19,8 @@ use super::objects::{Carry, Placed};
 use super::physics::Physics;
 use super::source::Source;
 use super::tensor::Q;
+use crate::base::error::Result;
 use crate::compute::{Compute, Precision};
-use crate::error::Result;
 use crate::formats::qmin_state::Site;
 use crate::ranks::{self, Chore};
 

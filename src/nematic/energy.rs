@@ -11,7 +11,7 @@ use super::constants::{Constants, FieldConstants, Surface};
 use super::grid::{FACES, links, unit};
 use super::material::Kind;
 use super::tensor::{Q, dot3, larger, scaled};
-use crate::real::Real;
+use crate::base::real::Real;
 
 /// The sites round one liquid site, by their offset from it.
 pub(crate) trait Stencil<T> {
@@ -255,11 +255,11 @@ const NOISE_STREAM: u16 = 0x4e10;
 
 /// A standard normal number along each of five orthonormal tensors, or three for spins.
 pub(crate) fn noise(spins: bool, seed: u64, step: u64, site: u64) -> Q<f64> {
-    let [a, b, c, d] = crate::random::normal(seed, NOISE_STREAM, step, site).map(|x| x * 0.5f64.sqrt());
+    let [a, b, c, d] = crate::base::random::normal(seed, NOISE_STREAM, step, site).map(|x| x * 0.5f64.sqrt());
     if spins {
         return Q::of_vector([a, b, c]);
     }
-    let e = crate::random::normal(seed, NOISE_STREAM + 1, step, site)[0] / 6f64.sqrt();
+    let e = crate::base::random::normal(seed, NOISE_STREAM + 1, step, site)[0] / 6f64.sqrt();
     Q([e + d, a, b, e - d, c])
 }
 

@@ -10,9 +10,9 @@ use super::grid::{Grid, Region};
 use super::material::{Kind, Material};
 use super::objects::Objects;
 use super::tensor::Q;
-use crate::error::{Error, Result, require};
+use crate::base::error::{Error, Result, require};
+use crate::base::random;
 use crate::formats::qmin_state::{Content, Site, State};
-use crate::random;
 use crate::scene::nematic::{LONGEST_SIDE, Nematic};
 
 const START_STREAM: u16 = 0x4e00;

@@ -6,7 +6,7 @@ use super::domain::Domain;
 use super::material::Kind;
 use super::seeing::biaxiality;
 use super::tensor::Q;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::frame::{Content, SiteFacts, Tensor};
 
 /// `domain` holds the whole lattice, as it does in the window.

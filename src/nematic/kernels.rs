@@ -5,9 +5,9 @@ use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::material::Kind;
+use crate::base::error::Result;
 use crate::compute::Precision;
-use crate::cuda::{Gpu, Kernel, Module, Program};
-use crate::error::Result;
+use crate::device::{Gpu, Kernel, Module, Program};
 
 /// Of each block.
 pub(super) const THREADS: u32 = 256;

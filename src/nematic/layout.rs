@@ -4,7 +4,7 @@ use glam::{BVec3, IVec3};
 
 use super::block::{Block, HALO};
 use super::grid::{Grid, Region};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::ranks;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

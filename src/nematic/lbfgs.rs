@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use super::backend::{MOST_TERMS, Vector};
 use super::control::Control;
 use super::domain::Domain;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::scene::nematic::Method;
 
 /// The most pairs that are remembered.

@@ -2,7 +2,7 @@
 
 use super::grid::Grid;
 use super::helix::Helix;
-use crate::error::{Result, require};
+use crate::base::error::{Result, require};
 use crate::scene::nematic::{Elastic, Nematic, Phase};
 
 /// Which energy the lattice has. The numbers are those of `KIND` in the kernels.

@@ -5,11 +5,11 @@ mod block;
 mod constants;
 mod control;
 mod cpu;
-mod cuda;
 mod domain;
 mod energy;
 mod files;
 mod goal;
+mod gpu;
 mod grid;
 mod halo;
 mod helix;
@@ -32,8 +32,8 @@ mod tensor;
 
 use std::path::Path;
 
+use crate::base::error::Result;
 use crate::compute::{Compute, Precision};
-use crate::error::Result;
 use crate::formats::checkpoint::Reader;
 use crate::model::Model;
 use crate::scene::Settings;

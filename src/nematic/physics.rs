@@ -11,10 +11,10 @@ use super::energy::field_terms;
 use super::grid::{Grid, Region};
 use super::material::{Material, Stiffness};
 use super::tensor::Q;
-use crate::error::{Result, require};
+use crate::base::error::{Result, require};
+use crate::base::real::Real;
 use crate::formats::qmin_field;
 use crate::ranks;
-use crate::real::Real;
 use crate::scene::nematic::{self, Method, Nematic, Relax};
 
 /// An imposed electric or magnetic field.

@@ -9,7 +9,7 @@ use super::domain::Domain;
 use super::material::Kind;
 use super::objects::{Objects, Placed};
 use super::tensor::Q;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::frame::Sample;
 
 /// The measurements of one state.

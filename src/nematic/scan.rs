@@ -3,7 +3,7 @@
 use glam::{DVec3, IVec3};
 
 use super::grid::Grid;
-use crate::error::{Result, require};
+use crate::base::error::{Result, require};
 use crate::frame::Curve;
 use crate::scene::nematic::Scan;
 

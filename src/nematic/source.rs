@@ -6,9 +6,9 @@ use super::grid::links;
 use super::kernels::{self, Kernels};
 use super::material::Kind;
 use super::tensor::Q;
+use crate::base::error::Result;
 use crate::compute::Precision;
-use crate::cuda::{DevicePointer, Kernel};
-use crate::error::Result;
+use crate::device::{DevicePointer, Kernel};
 
 /// The present sites, wherever they are kept.
 pub(crate) enum Source<'a> {

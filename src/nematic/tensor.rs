@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Sub};
 
 use glam::DVec3;
 
-use crate::real::Real;
+use crate::base::real::Real;
 
 /// `Qxx, Qxy, Qxz, Qyy, Qyz`. A spin fills the first three and leaves the others zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -158,11 +158,12 @@ impl<T: Real> Q<T> {
     /// The order parameter S.
     pub fn largest_eigenvalue(self) -> T {
         let order = (self.norm2() * T::of(2.0 / 3.0)).sqrt();
-        if order <= T::min_positive_value().sqrt() {
+        if order <= T::of(f32::MIN_POSITIVE.into()).sqrt() {
             return T::zero();
         }
         let cosine = (self * order.recip()).determinant() * T::of(4.0);
-        order * (cosine.max(-T::one()).min(T::one()).acos() / T::of(3.0)).cos()
+        order
+            * (cosine.max(-T::one()).min(T::one()).acos() / T::of(3.0 * std::f64::consts::PI)).sin_cos_pi().1
     }
 
     /// Scaled to the edge of the physical range.

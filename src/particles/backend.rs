@@ -10,12 +10,12 @@ use super::space::{Coordinate, Position, Quad, parts, quad};
 use super::steering::{Globals, Halt, Sums};
 use super::stored::Stored;
 use super::structure::Survey;
-use super::{cpu, cuda};
+use super::{cpu, gpu};
+use crate::base::error::Result;
 use crate::compute::{Compute, Precision};
-use crate::error::Result;
-use crate::formats::system::System;
 use crate::frame::{Beads, Census, Structure};
 use crate::scene::view::Colouring;
+use crate::system::System;
 
 /// Particles in motion under one [`Setup`].
 ///
@@ -121,7 +121,7 @@ pub(crate) fn start(
         let packed = Packed::<R>::new(&setup, system, state);
         Ok(match compute {
             Compute::Cpu { .. } => Box::new(cpu::Cpu::new(setup, packed, state.globals)),
-            Compute::Cuda(gpu) => Box::new(cuda::Cuda::new(gpu, setup, &packed, state.globals)?),
+            Compute::Cuda(gpu) => Box::new(gpu::Cuda::new(gpu, setup, &packed, state.globals)?),
         })
     }
     setup.require_memory(compute)?;

@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 use super::steering::{Method, stream};
-use crate::random;
+use crate::base::random;
 
 /// The steps over which the instant modulus is fitted, and for which the first guess holds.
 const MEMORY: f64 = 32.0;

@@ -11,10 +11,10 @@ use glam::DVec3;
 
 use super::molecules::Lists;
 use super::space::Space;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::force_field::triatomics;
-use crate::formats::system::{Group, System, Topology};
 use crate::scene::particles::Bonded;
+use crate::system::{BondedTerm, System, Topology};
 
 pub(crate) const MOST_SWEEPS: u32 = 5000;
 
@@ -139,8 +139,9 @@ fn rigid_distances(topology: &Topology, bonded: &Bonded) -> Result<Vec<([u32; 2]
         return Ok(rods);
     }
     let triatomics = triatomics(rods.iter().map(|(ends, _)| *ends));
-    let is_held =
-        |angle: &&Group<3>| bonded.angles[angle.kind as usize].is_held(triatomics.contains(&angle.members));
+    let is_held = |angle: &&BondedTerm<3>| {
+        bonded.angles[angle.kind as usize].is_held(triatomics.contains(&angle.members))
+    };
     for angle in topology.angles.iter().filter(is_held) {
         let [first, vertex, last] = angle.members;
         let (Some(&a), Some(&b)) = (lengths.get(&key([first, vertex])), lengths.get(&key([vertex, last])))

@@ -2,9 +2,9 @@
 
 use super::setup::Setup;
 use super::space::Space;
-use crate::error::Error;
-use crate::formats::system::System;
+use crate::base::error::Error;
 use crate::scene::particles::{BondStyle, Bonded, Integrator};
+use crate::system::System;
 
 /// The error for the state in which the particle at `culprit` could not take a step.
 pub(super) fn blow_up(

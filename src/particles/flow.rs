@@ -12,7 +12,7 @@ use super::grid::Grid;
 use super::setup::Setup;
 use super::space::{Position, Space};
 use super::steering::{Method, Sums};
-use crate::formats::system::System;
+use crate::system::System;
 
 /// The steps between a thermostat's looks for a flow, while it knows of none.
 const WATCH_EVERY: u64 = 100;

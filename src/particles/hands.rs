@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::constraints::Constraints;
 use super::space::Space;
 use super::steering::stream;
-use crate::formats::system::System;
-use crate::random;
+use crate::base::random;
+use crate::system::System;
 
 /// The spring's force grows up to this stretch, in diameters. With its damping, that limits the speed.
 const LONGEST_STRETCH: f64 = 3.0;

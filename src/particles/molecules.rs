@@ -10,9 +10,9 @@ use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 
 use super::potential::{Law, law};
-use crate::error::{Error, Result};
-use crate::formats::system::{Group, System};
+use crate::base::error::{Error, Result};
 use crate::scene::particles::{BondStyle, Bonded};
+use crate::system::{BondedTerm, System};
 
 /// A list for each of many owners, end to end.
 #[derive(Clone, Debug)]
@@ -79,7 +79,7 @@ pub(crate) struct Molecules {
 impl Molecules {
     /// Nothing for a system of free particles.
     pub fn of(system: &System) -> Result<Option<Arc<Self>>> {
-        fn terms<const N: usize>(groups: &[Group<N>]) -> impl Iterator<Item = (u32, Term)> {
+        fn terms<const N: usize>(groups: &[BondedTerm<N>]) -> impl Iterator<Item = (u32, Term)> {
             groups.iter().flat_map(|group| {
                 let members = std::array::from_fn(|at| group.members[at.min(N - 1)]);
                 (0..N).map(move |role| {

@@ -8,8 +8,8 @@ use super::backend::{BINS, Backend};
 use super::setup::Setup;
 use super::space::Space;
 use super::steering::{Globals, Sums};
+use crate::base::error::Result;
 use crate::compute::Compute;
-use crate::error::Result;
 use crate::frame::{Curve, Sample};
 
 fn thermal_energy(setup: &Setup, sums: &Sums, globals: &Globals) -> f64 {

@@ -6,13 +6,13 @@ use glam::DVec3;
 
 use super::potential;
 use super::space::Space;
-use crate::error::Result;
-use crate::formats::system::System;
+use crate::base::error::Result;
 use crate::formats::trajectory::{FileFrame, Trajectory};
 use crate::frame::Sample;
 use crate::model::Progress;
 use crate::scene::Settings;
 use crate::scene::particles::PairStyle;
+use crate::system::System;
 
 #[derive(Clone)]
 pub(super) struct Playback {

@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::backend::{BINS, Backend, Slices};
 use super::space::Space;
-use crate::error::{Result, require};
+use crate::base::error::{Result, require};
 use crate::frame::Curve;
 use crate::scene::particles::Observe;
 

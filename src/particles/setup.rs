@@ -13,11 +13,11 @@ use super::molecules::{self, Lists, Molecules, Spring};
 use super::potential::{self, Potential};
 use super::space::Space;
 use super::steering::Method;
+use crate::base::error::{Error, Result, require};
 use crate::compute::{Compute, Precision};
-use crate::error::{Error, Result, require};
-use crate::formats::system::{Particle, System};
 use crate::scene::Settings;
 use crate::scene::particles::{Algorithm, Bonded, Integrator, Layout, Rung, TableMemory};
+use crate::system::{Particle, System};
 
 /// The operations that a GPU spends on the distance of one pair.
 pub(super) const PAIR_TEST: f64 = 64.0;
@@ -77,8 +77,8 @@ impl Setup {
         let Ingredients { settings, system, compute, precision, .. } = from;
         let (pair, dynamics, count) = (&settings.pair, &settings.dynamics, system.particles.len());
         let start = settings.particles.as_ref().expect("a particle scene");
-        settings.region.require_axes(start.dimension())?;
-        let space = Space::new(&settings.region, start.dimension(), from.size);
+        settings.simulation_box.require_axes(start.dimension())?;
+        let space = Space::new(&settings.simulation_box, start.dimension(), from.size);
         let mut populations = vec![0; system.masses.len()];
         system.particles.iter().for_each(|particle| populations[particle.kind as usize] += 1);
 

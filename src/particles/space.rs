@@ -9,8 +9,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, IVec3};
 use num_traits::{AsPrimitive, PrimInt, WrappingAdd, WrappingSub};
 
-use crate::real::Real;
-use crate::scene::particles::{Region, Side, TYPE_BITS};
+use crate::base::real::Real;
+use crate::scene::particles::{Side, SimulationBox, TYPE_BITS};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Space {
@@ -24,7 +24,7 @@ pub(crate) struct Space {
 }
 
 impl Space {
-    pub fn new(region: &Region, dimension: usize, size: DVec3) -> Self {
+    pub fn new(region: &SimulationBox, dimension: usize, size: DVec3) -> Self {
         let walls =
             std::array::from_fn(|axis| axis >= dimension || region.sides.get(axis) == Some(&Side::Wall));
         let gravity = std::array::from_fn(|axis| {

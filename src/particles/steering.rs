@@ -9,7 +9,7 @@ use glam::DVec3;
 use super::barostat::Barostat;
 use super::flow::{Motion, Thermal};
 use super::hands::Dab;
-use crate::random;
+use crate::base::random;
 use crate::scene::particles::Integrator;
 
 /// The uses of the scene's seed.

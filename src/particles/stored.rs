@@ -13,11 +13,11 @@ use super::backend::{self, Backend, Packed, State, in_id_order};
 use super::setup::Setup;
 use super::space::{Coordinate, Position, Quad};
 use super::steering::Globals;
-use super::{cpu, cuda};
+use super::{cpu, gpu};
+use crate::base::error::Result;
 use crate::compute::{Compute, Precision};
-use crate::error::Result;
 use crate::formats::checkpoint::{Number, Reader, Section};
-use crate::formats::system::System;
+use crate::system::System;
 
 /// What a backend's next steps depend on, beside its setup and its arrays.
 #[derive(Clone, Serialize, Deserialize)]
@@ -136,7 +136,7 @@ pub(super) fn restore(
         let held = Held::<R>::read(reader, system, notes)?;
         Ok(match (way, compute) {
             (Return::Exact, Compute::Cpu { .. }) => Box::new(cpu::Cpu::restored(setup, &held)),
-            (Return::Exact, Compute::Cuda(gpu)) => Box::new(cuda::Cuda::restored(gpu, setup, &held)?),
+            (Return::Exact, Compute::Cuda(gpu)) => Box::new(gpu::Cuda::restored(gpu, setup, &held)?),
             (Return::Converted { heat, .. }, _) => {
                 let globals = Globals { heat, ..held.notes.globals };
                 let state = State::unpack(&setup, &held.packed, &held.anchors, globals);

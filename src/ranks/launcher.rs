@@ -1,6 +1,6 @@
 //! Telling from the environment whether a launcher has started several copies of the program.
 
-use crate::error::Error;
+use crate::base::error::Error;
 
 /// The variables for the number of copies and for which one this is: of Open MPI, of MPICH and its
 /// relatives, and of Slurm's `srun`.

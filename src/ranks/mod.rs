@@ -19,7 +19,7 @@ use std::sync::OnceLock;
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::formats::output::{write_failed, write_file};
 
 #[derive(Clone, Copy)]

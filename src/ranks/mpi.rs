@@ -15,7 +15,7 @@ use mpi::traits::{Communicator as _, CommunicatorCollectives as _, Destination a
 
 use super::launcher::Launch;
 use super::{PLACE, Place, Route, count, decoded, encoded, first_of, rank, report};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// A wait that lasts longer than this sleeps between its tests, so that ranks can share a core.
 const EAGER: Duration = Duration::from_millis(2);

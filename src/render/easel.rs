@@ -7,7 +7,7 @@ use glam::UVec2;
 
 use super::passes::Shot;
 use super::{COLOUR_FORMAT, Camera, Renderer, Studio, begin_pass, guarded, paint_overlay, style, target};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::frame::Frame;
 
 /// Keeps what the pictures of a film share.

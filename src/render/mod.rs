@@ -50,8 +50,8 @@ use crowd::Crowd;
 use globals::Globals;
 use style::Theme;
 
+use crate::base::error::Error;
 use crate::compute::Compute;
-use crate::error::Error;
 use crate::frame::{Beads, Frame, Picture};
 
 /// Holds gamma-encoded values, as egui expects of a texture.

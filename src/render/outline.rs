@@ -33,7 +33,8 @@ impl Bounds {
                 low: Vec3::ZERO,
                 high: picture.extent.into(),
                 overhang: 0.5,
-                walls: [0, 1, 2].map(|axis| frame.settings.region.sides.get(axis) == Some(&Side::Wall)),
+                walls: [0, 1, 2]
+                    .map(|axis| frame.settings.simulation_box.sides.get(axis) == Some(&Side::Wall)),
                 flat: picture.extent[2] == 0.0,
                 kept: Kept::default(),
             },

@@ -7,8 +7,8 @@ use ash::khr::external_memory_fd;
 use ash::vk;
 use wgpu::hal::api::Vulkan;
 
-use crate::cuda::{Exported, Exporter, Gpu};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::device::{Exported, Exporter, Gpu};
 
 const HANDLE: vk::ExternalMemoryHandleTypeFlags = vk::ExternalMemoryHandleTypeFlags::OPAQUE_FD;
 

@@ -4,8 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use super::guard::drawing_failed;
 use super::{Renderer, batch, no_adapter};
+use crate::base::error::Result;
 use crate::compute::Compute;
-use crate::error::Result;
 
 /// A graphics device of its own.
 pub(crate) struct Studio {

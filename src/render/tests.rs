@@ -155,7 +155,7 @@ fn a_bond_across_a_periodic_side_leaves_the_box_but_one_between_walls_spans_it()
     assert!(shot.is_empty_at([5.0; 3]));
     assert!(is_blue(shot.at([0.4, 5.0, 5.0])) && is_orange(shot.at([9.6, 5.0, 5.0])));
 
-    Arc::make_mut(&mut frame.settings).region.sides[0] = Side::Wall;
+    Arc::make_mut(&mut frame.settings).simulation_box.sides[0] = Side::Wall;
     let shot = Shot::of(&frame, [480, 480]);
     assert!(is_blue(shot.at([4.5, 5.0, 5.0])) && is_orange(shot.at([5.5, 5.0, 5.0])));
 }
@@ -164,7 +164,7 @@ fn a_bond_across_a_periodic_side_leaves_the_box_but_one_between_walls_spans_it()
 fn walls_show_as_panes_and_periodic_sides_do_not() {
     let mut frame = particles([10.0; 3], Vec::new(), &[]);
     assert!(Shot::of(&frame, [320, 240]).is_empty_at([5.0; 3]));
-    Arc::make_mut(&mut frame.settings).region.sides[1] = Side::Wall;
+    Arc::make_mut(&mut frame.settings).simulation_box.sides[1] = Side::Wall;
     assert!(!Shot::of(&frame, [320, 240]).is_empty_at([5.0; 3]));
 }
 
@@ -257,7 +257,7 @@ fn the_side_of_a_crowd_that_faces_the_lamp_is_the_brighter() {
 #[test]
 #[ignore = "needs an NVIDIA GPU that also draws"]
 fn cuda_vulkan_hands_over_the_same_picture_through_shared_and_pinned_memory() {
-    let compute = Compute::Cuda(crate::cuda::Gpu::open(0).unwrap());
+    let compute = Compute::Cuda(crate::device::Gpu::open(0).unwrap());
     let scene = "[particles]\ncells = [24, 24, 24]\ntemperature = 1.4\n[view]\ncolour = 'speed'";
     let scene = crate::Scene::parse(scene).unwrap();
     let mut simulation = crate::Simulation::on(&scene, &compute, None).unwrap();

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, require, require_positive};
+use crate::base::error::{Result, require, require_positive};
 
 /// A value that is not a number always stops a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, require};
+use crate::base::error::{Result, require};
 
 /// Four slabs, and what lies in all of them is drawn. Each is a pair of shares of the box's extent,
 /// and is open at an end that is 0 or 1.

@@ -6,7 +6,7 @@ use toml::Table;
 use super::particles::Draw;
 use super::touch::{Choice, Heat, Melt, Pull, Retype};
 use super::{Settings, keys};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// A change to a running simulation, applied between two steps.
 ///

@@ -7,7 +7,7 @@ use toml::{Table, Value};
 use super::nematic::Nematic;
 use super::particles::{PairEntry, Particles};
 use super::{Scene, Settings, keys};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::formats::output::write_file;
 use crate::formats::qmin_text::blocks;
 

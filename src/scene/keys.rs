@@ -5,7 +5,7 @@ use serde_path_to_error::Segment;
 use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
-use crate::error::{Error, Result, suggest};
+use crate::base::error::{Error, Result, suggest};
 use crate::formats::text::shortened;
 
 /// How serde asks for a count.

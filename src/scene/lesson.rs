@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use super::{Action, Command, Event, Scene, Settings, keys};
+use crate::base::error::{Error, Result, require};
 use crate::compute::Compute;
-use crate::error::{Error, Result, require};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -8,7 +8,7 @@ use toml::Value;
 use super::nematic::Elastic;
 use super::view::Axis;
 use super::{Scene, Settings};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::formats::qmin_text::blocks;
 
 /// The default of release 0.1 for every size of particle, which it left out of the scenes that it saved.

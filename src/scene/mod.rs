@@ -33,8 +33,8 @@ use std::sync::Arc;
 
 use toml::{Table, Value};
 
+use crate::base::error::{Error, Result, suggest};
 use crate::compute::{Backend, Options};
-use crate::error::{Error, Result, suggest};
 use crate::formats::recognition::Opening;
 use crate::formats::text::{TextFile, format_extension};
 use crate::formats::{checkpoint, qmin_text};

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::particles::{Particles, Side};
 use super::{Scene, Settings, nematic};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::formats::recognition::{Format, Opening};
 use crate::formats::text::shortened;
 use crate::formats::trajectory::Trajectory;
@@ -33,7 +33,7 @@ impl Settings {
             });
         }
         settings.particles = Some(Particles { file: Some(path.to_owned()), ..Particles::default() });
-        settings.region.sides =
+        settings.simulation_box.sides =
             opening.walls.map(|wall| if wall { Side::Wall } else { Side::Periodic }).into();
         Ok(settings)
     }

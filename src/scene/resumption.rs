@@ -8,8 +8,8 @@ use tempfile::TempDir;
 use toml::Value;
 
 use super::{Remembered, Scene, Settings, keys};
+use crate::base::error::{Error, Result};
 use crate::compute::Precision;
-use crate::error::{Error, Result};
 use crate::formats::checkpoint::Reader;
 
 /// Where a run stood, and what it ran on.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, require};
+use crate::base::error::{Result, require};
 use crate::formats::continuation::Mark;
 use crate::formats::output::shell_word;
 

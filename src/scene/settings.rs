@@ -11,12 +11,12 @@ use toml::{Table, Value};
 
 use super::lesson::Lesson;
 use super::nematic::{self, Nematic, Object, Relax};
-use super::particles::{self, Bonded, Dynamics, Observe, Pair, PairEntry, Particles, Region};
+use super::particles::{self, Bonded, Dynamics, Observe, Pair, PairEntry, Particles, SimulationBox};
 use super::run::Run;
 use super::view::View;
 use super::{Action, Breakpoints, Change, Command, keys};
+use crate::base::error::{Error, Result, require};
 use crate::compute::Precision;
-use crate::error::{Error, Result, require};
 use crate::formats::checkpoint::PROGRAM;
 
 /// The version of the scene format that this program writes, and the newest that it reads.
@@ -38,7 +38,7 @@ pub(crate) struct Settings {
 
     pub particles: Option<Particles>,
     #[serde(rename = "box")]
-    pub region: Region,
+    pub simulation_box: SimulationBox,
     pub pair: Pair,
     pub bonded: Bonded,
     pub dynamics: Dynamics,
@@ -69,7 +69,7 @@ impl Default for Settings {
             title: String::new(),
             about: String::new(),
             particles: None,
-            region: Region::default(),
+            simulation_box: SimulationBox::default(),
             pair: Pair::default(),
             bonded: Bonded::default(),
             dynamics: Dynamics::default(),

@@ -3,8 +3,8 @@
 use toml::Table;
 
 use super::{Scene, Settings, keys};
+use crate::base::error::{Error, Result};
 use crate::compute::Compute;
-use crate::error::{Error, Result};
 
 /// Whoever sets one of these has chosen a size, whichever keys `[cuda]` uses for it.
 const SIZES: [&str; 5] = ["particles.cells", "particles.count", "particles.file", "box.size", "nematic.size"];

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use toml::Table;
 
 use super::{Change, Command, Scene, Settings, keys};
-use crate::error::{Error, Result, require};
+use crate::base::error::{Error, Result, require};
 
 const MOST_POINTS: usize = 1000;
 /// Fewer samples give no error bar.

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result, require, require_not_negative, require_positive};
+use crate::base::error::{Error, Result, require, require_not_negative, require_positive};
 
 /// A place in the scene's coordinates. Without a third number, z is 0.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 pub(crate) use super::clip::Clip;
-use crate::error::{Result, require, require_positive};
+use crate::base::error::{Result, require, require_positive};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -72,7 +72,7 @@ mod mocked {
     }
 
     fn required() -> BTreeSet<&'static str> {
-        functions(include_str!("../../src/cuda/driver.rs"))
+        functions(include_str!("../../src/device/cuda/driver.rs"))
     }
 
     fn with_library(desk: Desk, path: &str, source: &str, flags: &[String]) -> Desk {

@@ -29,7 +29,7 @@ struct Desk {
     Staged cells[2];
     float unsorted_keys[CELL_ROOM];
 };
-static_assert(sizeof(Desk) == DESK_BYTES, "src/particles/cuda/shape.rs sizes the launch for this");
+static_assert(sizeof(Desk) == DESK_BYTES, "src/particles/gpu/shape.rs sizes the launch for this");
 
 // Desks that are too large for shared memory lie in global memory.
 DEVICE Desk& own_desk(const Args& a) {

@@ -3,7 +3,7 @@
 use eframe::egui::Ui;
 
 use crate::app::session::Session;
-use crate::app::units::Quantity;
+use crate::app::units::Dimension;
 use crate::app::widgets::{button, linear, row};
 use crate::compute::Precision;
 use crate::engine::live::Request;
@@ -68,7 +68,7 @@ impl TwinPanel {
                 set("pair.kernel", self.kernel.name())
             }
             Difference::Cutoff => {
-                row("Twin's cutoff", "In σ").unit(Quantity::Length).slider(
+                row("Twin's cutoff", "In σ").unit(Dimension::Length).slider(
                     ui,
                     &mut self.cutoff,
                     linear(1.0, 5.0),

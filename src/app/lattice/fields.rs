@@ -3,7 +3,7 @@
 use eframe::egui::Ui;
 use glam::DVec3;
 
-use crate::app::units::Quantity;
+use crate::app::units::Dimension;
 use crate::app::widgets::{group, linear, row};
 use crate::scene::nematic::{Field, Nematic};
 
@@ -33,7 +33,7 @@ fn field(ui: &mut Ui, symbol: &str, keys: &mut Field, direction: &mut DVec3, spi
     }
     let label = |name: &str| format!("{symbol} {name}");
     let scaled = row(&label("strength"), "The size of the uniform field")
-        .unit((symbol == "E").then_some(Quantity::ElectricField))
+        .unit((symbol == "E").then_some(Dimension::ElectricField))
         .slider(ui, &mut strength, linear(0.0, 2.0));
     if scaled | row(&label("direction"), "Its length does not matter").vector(ui, direction.as_mut(), 0.02) {
         keys.field = (direction.normalize_or(DVec3::X) * strength).into();

@@ -2,7 +2,7 @@
 
 use eframe::egui::Ui;
 
-use crate::app::units::{Quantity, Units};
+use crate::app::units::{Dimension, Units};
 use crate::app::widgets::{check, group, linear, logarithmic, row, short};
 use crate::frame::{Constants, LatticePicture};
 use crate::scene::nematic::{Elastic, Nematic, Phase};
@@ -11,13 +11,13 @@ pub(super) fn temperature(ui: &mut Ui, phase: &mut Phase, picture: &LatticePictu
     let transition = picture.constants.transition;
     let tip = "The constant a of the free energy, which rises with the temperature. Heat past the transition \
                and cool again to make defects";
-    row("Temperature", tip).unit(Quantity::Temperature).slider_or(
+    row("Temperature", tip).unit(Dimension::Temperature).slider_or(
         ui,
         &mut phase.a,
         -1.0,
         linear(-2.0, (2.0 * transition).max(1.0)),
     );
-    let melting = Units::of(ui).show(Quantity::Temperature, transition);
+    let melting = Units::of(ui).show(Dimension::Temperature, transition);
     let state = match phase.a.is_some_and(|a| a > transition) {
         true => format!("Isotropic; nematic below {melting}"),
         false => format!("Nematic with S = {:.3}; melts at {melting}", picture.bulk_order),
@@ -49,7 +49,7 @@ pub(super) fn show(ui: &mut Ui, keys: &mut Nematic, picture: &LatticePicture) {
             ("Bend K3", &mut elastic.k3, k1),
         ] {
             row(label, "A Frank constant, at the order that the scene started with")
-                .unit(Quantity::Elasticity)
+                .unit(Dimension::Elasticity)
                 .slider_or(ui, value, usual, logarithmic(1.0, 30.0));
         }
         if elastic.k1 != before.k1 {
@@ -57,11 +57,11 @@ pub(super) fn show(ui: &mut Ui, keys: &mut Nematic, picture: &LatticePicture) {
             (elastic.k2, elastic.k3) = (Some(k2), before.k3.or(Some(k1)));
         }
         row("Saddle K24", "Saddle-splay, which acts only at surfaces; it follows K2 until it is set")
-            .unit(Quantity::Elasticity)
+            .unit(Dimension::Elasticity)
             .slider_or(ui, &mut elastic.k24, k2, linear(0.0, 30.0));
     } else {
         row("L1", "The only constant of the one-constant model. Larger values widen the defect cores")
-            .unit(Quantity::Elasticity)
+            .unit(Dimension::Elasticity)
             .slider_or(ui, &mut elastic.l1, Elastic::USUAL_L1, logarithmic(0.5, 20.0));
         let others = [
             ("L2", "Makes splay and bend stiffer than twist", &mut elastic.l2),
@@ -69,7 +69,7 @@ pub(super) fn show(ui: &mut Ui, keys: &mut Nematic, picture: &LatticePicture) {
             ("L6", "Makes bend stiffer than splay", &mut elastic.l6),
         ];
         for (label, tip, value) in others {
-            row(label, tip).unit(Quantity::Elasticity).slider_or(ui, value, 0.0, linear(-5.0, 10.0));
+            row(label, tip).unit(Dimension::Elasticity).slider_or(ui, value, 0.0, linear(-5.0, 10.0));
         }
         if elastic.pitch.is_none() {
             row("L4", "Chirality; negative twists to the right").slider_or(
@@ -112,7 +112,8 @@ fn pitch(ui: &mut Ui, elastic: &mut Elastic, picture: &LatticePicture) {
     let (mut length, mut hand) = (pitch.abs(), pitch.signum());
     let tip =
         format!("Sites per whole turn of the director; L4 is now {}", short(picture.constants.landau[3]));
-    let resized = row("Pitch", &tip).unit(Quantity::Length).slider(ui, &mut length, logarithmic(12.0, 400.0));
+    let resized =
+        row("Pitch", &tip).unit(Dimension::Length).slider(ui, &mut length, logarithmic(12.0, 400.0));
     if resized
         | row("Hand", "The sense of the helix").switch(ui, &mut hand, &[(-1.0, "Left"), (1.0, "Right")])
     {

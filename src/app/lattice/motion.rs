@@ -3,7 +3,7 @@
 use eframe::egui::Ui;
 use glam::{DVec3, UVec3};
 
-use crate::app::units::Quantity;
+use crate::app::units::Dimension;
 use crate::app::widgets::{button, check, logarithmic, row};
 use crate::frame::LatticePicture;
 use crate::scene::nematic::{Object, Orbit, Oscillation, Waypoints};
@@ -44,13 +44,13 @@ pub(super) fn show(ui: &mut Ui, object: &mut Object, picture: &LatticePicture) {
     if let Some(oscillation) =
         switched(ui, "Oscillate", "Swing to and fro about this place", &mut object.oscillation, swing)
     {
-        row("Amplitude", "In sites").unit(Quantity::Length).vector(ui, &mut oscillation.amplitude, 0.1);
+        row("Amplitude", "In sites").unit(Dimension::Length).vector(ui, &mut oscillation.amplitude, 0.1);
         row("Swing period", "In steps").slider(ui, &mut oscillation.period, periods());
     }
     let axis = DVec3::AXES[if along == 2 { 1 } else { 2 }].into();
     let circle = || Orbit { center: (center - reach).into(), axis, period };
     if let Some(orbit) = switched(ui, "Orbit", "Circle round a point", &mut object.orbit, circle) {
-        row("Orbit centre", "In sites").unit(Quantity::Length).vector(ui, &mut orbit.center, 0.1);
+        row("Orbit centre", "In sites").unit(Dimension::Length).vector(ui, &mut orbit.center, 0.1);
         row("Orbit axis", "It turns anticlockwise about this").vector(ui, &mut orbit.axis, 0.02);
         row("Orbit period", "In steps").slider(ui, &mut orbit.period, periods());
     }
@@ -60,7 +60,7 @@ pub(super) fn show(ui: &mut Ui, object: &mut Object, picture: &LatticePicture) {
     {
         for (number, point) in (1..).zip(&mut path.points) {
             row(&format!("Point {number}"), "One outside the box leads across its side")
-                .unit(Quantity::Length)
+                .unit(Dimension::Length)
                 .vector(ui, point, 0.1);
         }
         ui.horizontal(|ui| {

@@ -4,7 +4,7 @@ use eframe::egui::{Button, Ui};
 use glam::{DVec3, UVec3, Vec3};
 
 use super::AXES;
-use crate::app::units::{Quantity, Units};
+use crate::app::units::{Dimension, Units};
 use crate::app::widgets::{Span, button, check, linear, logarithmic, row};
 use crate::frame::LatticePicture;
 use crate::scene::Settings;
@@ -38,7 +38,7 @@ pub(super) fn show(ui: &mut Ui, settings: &mut Settings, selected: &mut usize, p
         if let Some(pose) = picture.poses.get(*selected) {
             ui.horizontal(|ui| {
                 check(ui, "Force arrows", "Draw the elastic force on each object", &mut settings.view.arrows);
-                let force = Units::of(ui).unit(Some(Quantity::Force));
+                let force = Units::of(ui).unit(Some(Dimension::Force));
                 let size = force.shown(Vec3::from(pose.force).length().into());
                 ui.weak(format!("now {size:.3} {}", force.symbol));
             });
@@ -165,7 +165,7 @@ fn body(ui: &mut Ui, object: &mut Object, picture: &LatticePicture) {
     }
     if let Some(center) = &mut object.center {
         let tip = "In sites. Drag a number, or the object in the picture (a wall or a container with Ctrl); it stops at contact";
-        row("Position", tip).unit(Quantity::Length).vector(ui, center, 0.1);
+        row("Position", tip).unit(Dimension::Length).vector(ui, center, 0.1);
     }
     let Some(shape) = object.shape else { return };
     let (side, radius) = (shortest_side(picture), object.radius.unwrap_or(1.0));
@@ -183,20 +183,20 @@ fn body(ui: &mut Ui, object: &mut Object, picture: &LatticePicture) {
             true => linear(1.5, side / 2.0).within(1.5..=f64::INFINITY, "hardly any liquid would be left"),
             false => fitting(linear(1.5, side / 2.0)),
         };
-        row("Radius", "In sites").unit(Quantity::Length).slider_or(ui, &mut object.radius, radius, span);
+        row("Radius", "In sites").unit(Dimension::Length).slider_or(ui, &mut object.radius, radius, span);
     }
     match shape {
-        Shape::Torus => row("Tube radius", "In sites").unit(Quantity::Length).slider_or(
+        Shape::Torus => row("Tube radius", "In sites").unit(Dimension::Length).slider_or(
             ui,
             &mut object.tube_radius,
             radius / 3.0,
             fitting(linear(1.0, radius)),
         ),
         Shape::Spherocylinder => row("Length", "Between the centres of the caps")
-            .unit(Quantity::Length)
+            .unit(Dimension::Length)
             .slider_or(ui, &mut object.length, 2.0 * radius, linear(1.0, side)),
         Shape::Cylinder | Shape::Capillary => {
-            row("Length", "An endless one meets itself across the box").unit(Quantity::Length).optional(
+            row("Length", "An endless one meets itself across the box").unit(Dimension::Length).optional(
                 ui,
                 &mut object.length,
                 "Endless",
@@ -226,7 +226,7 @@ fn surface(ui: &mut Ui, object: &mut Object, picture: &LatticePicture) {
         row("Easy axis", "The direction that the surface prefers").vector(ui, &mut object.director, 0.02);
     }
     let (strength, span) = (
-        row("Strength", "The anchoring energy W of one face of a site").unit(Quantity::Anchoring),
+        row("Strength", "The anchoring energy W of one face of a site").unit(Dimension::Anchoring),
         logarithmic(0.01, 50.0),
     );
     if object.shape.is_none() {

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::LatticePanel;
 use crate::app::plots::{Plots, colour, heading, line, plot};
-use crate::app::units::{Quantity, Units};
+use crate::app::units::{Dimension, Units};
 use crate::frame::Curve;
 
 impl LatticePanel {
@@ -69,7 +69,7 @@ impl LatticePanel {
 fn scan(ui: &mut Ui, curve: &Curve) {
     let Some((_, energies)) = curve.series.iter().find(|(name, _)| *name == "energy") else { return };
     let [length, energy] =
-        [Quantity::Length, Quantity::TotalEnergy].map(|quantity| Units::of(ui).unit(Some(quantity)));
+        [Dimension::Length, Dimension::TotalEnergy].map(|quantity| Units::of(ui).unit(Some(quantity)));
     heading(
         ui,
         "Scan",

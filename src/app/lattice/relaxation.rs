@@ -4,7 +4,7 @@ use eframe::egui::Ui;
 
 use crate::app::session::Session;
 use crate::app::theme;
-use crate::app::units::{Quantity, Units};
+use crate::app::units::{Dimension, Units};
 use crate::app::widgets::{button, check, counted, linear, logarithmic, row};
 use crate::scene::nematic::{Method, Object, Scan};
 
@@ -37,12 +37,10 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
         );
     }
     if relax.method == Method::ModelA {
-        row("Noise", "The thermal energy kT; above 0 the lattice never rests").unit(Quantity::Energy).slider(
-            ui,
-            &mut relax.noise,
-            linear(0.0, 0.2),
-        );
-        row("Time step", "One that is too long to be stable is refused").unit(Quantity::Time).optional(
+        row("Noise", "The thermal energy kT; above 0 the lattice never rests")
+            .unit(Dimension::Energy)
+            .slider(ui, &mut relax.noise, linear(0.0, 0.2));
+        row("Time step", "One that is too long to be stable is refused").unit(Dimension::Time).optional(
             ui,
             &mut relax.dt,
             "Choose a stable time step",
@@ -51,7 +49,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
         );
         ui.weak(format!(
             "Time elapsed: {}",
-            Units::of(ui).show(Quantity::Time, sample.number("time").unwrap_or(0.0))
+            Units::of(ui).show(Dimension::Time, sample.number("time").unwrap_or(0.0))
         ));
     }
     if session.draft.nematic.as_ref().is_some_and(|keys| keys.spins.is_none()) {

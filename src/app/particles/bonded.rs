@@ -2,7 +2,7 @@
 
 use eframe::egui::Ui;
 
-use crate::app::units::Quantity;
+use crate::app::units::Dimension;
 use crate::app::widgets::{check, group, linear, logarithmic, row};
 use crate::scene::particles::{BondStyle, BondType, Bonded};
 
@@ -13,7 +13,7 @@ pub(super) fn show(ui: &mut Ui, bonded: &mut Bonded) {
     for (number, angle) in (1..).zip(&mut bonded.angles) {
         group(ui, &format!("Angle type {number}"), |ui| {
             if !angle.rigid {
-                row("Angle stiffness", "k in k (θ − θ₀)², per radian²").unit(Quantity::Energy).slider(
+                row("Angle stiffness", "k in k (θ − θ₀)², per radian²").unit(Dimension::Energy).slider(
                     ui,
                     &mut angle.k,
                     linear(0.0, 100.0),
@@ -30,7 +30,7 @@ pub(super) fn show(ui: &mut Ui, bonded: &mut Bonded) {
     }
     for (number, dihedral) in (1..).zip(&mut bonded.dihedrals) {
         group(ui, &format!("Dihedral type {number}"), |ui| {
-            row("Barrier", "k in k (1 + cos(n φ − phase))").unit(Quantity::Energy).slider(
+            row("Barrier", "k in k (1 + cos(n φ − phase))").unit(Dimension::Energy).slider(
                 ui,
                 &mut dihedral.k,
                 linear(0.0, 10.0),
@@ -63,22 +63,22 @@ fn bond_type(ui: &mut Ui, bond: &mut BondType) {
         bond.rigid = false;
     }
     if !bond.rigid {
-        row("Bond stiffness", "k, in ε/σ²").unit(Quantity::Stiffness).slider(
+        row("Bond stiffness", "k, in ε/σ²").unit(Dimension::Stiffness).slider(
             ui,
             &mut bond.k,
             logarithmic(1.0, 1000.0),
         );
     }
     if bond.style == BondStyle::Fene {
-        row("Longest length", "r₀, in σ").unit(Quantity::Length).slider(ui, &mut bond.r0, linear(1.1, 3.0));
-        row("Core ε", "The strength of the bond's own repulsion").unit(Quantity::Energy).slider(
+        row("Longest length", "r₀, in σ").unit(Dimension::Length).slider(ui, &mut bond.r0, linear(1.1, 3.0));
+        row("Core ε", "The strength of the bond's own repulsion").unit(Dimension::Energy).slider(
             ui,
             &mut bond.epsilon,
             linear(0.0, 3.0),
         );
-        row("Core σ", "Its range").unit(Quantity::Length).slider(ui, &mut bond.sigma, linear(0.5, 1.5));
+        row("Core σ", "Its range").unit(Dimension::Length).slider(ui, &mut bond.sigma, linear(0.5, 1.5));
     } else {
-        row("Rest length", "r₀, in σ").unit(Quantity::Length).slider(ui, &mut bond.r0, linear(0.3, 2.0));
+        row("Rest length", "r₀, in σ").unit(Dimension::Length).slider(ui, &mut bond.r0, linear(0.3, 2.0));
         check(ui, "Rigid bond", "Hold the length by a constraint (RATTLE)", &mut bond.rigid);
     }
 }

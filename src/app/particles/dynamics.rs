@@ -3,7 +3,7 @@
 use eframe::egui::Ui;
 
 use crate::app::session::Session;
-use crate::app::units::Quantity;
+use crate::app::units::Dimension;
 use crate::app::widgets::{button, check, linear, logarithmic, row};
 use crate::scene::particles::{Integrator, Side};
 use crate::scene::{Action, Settings};
@@ -37,7 +37,7 @@ pub(super) fn essentials(ui: &mut Ui, settings: &mut Settings) {
     let before = dynamics.temperature;
     let tip = "The thermostat's target, in ε/k. Moving it switches a thermostat on";
     let label = if dynamics.integrator.is_thermostat() { "Temperature" } else { "Heat or cool to" };
-    row(label, tip).unit(Quantity::Temperature).slider_or(
+    row(label, tip).unit(Dimension::Temperature).slider_or(
         ui,
         &mut dynamics.temperature,
         1.0,
@@ -47,24 +47,24 @@ pub(super) fn essentials(ui: &mut Ui, settings: &mut Settings) {
         dynamics.integrator = Integrator::Rescale;
     }
     row("Time step", "In τ. Longer steps get further, but the energy drifts and at last the run blows up")
-        .unit(Quantity::Time)
+        .unit(Dimension::Time)
         .slider(ui, &mut dynamics.dt, logarithmic(0.0005, 0.03));
 }
 
 pub(super) fn details(ui: &mut Ui, session: &mut Session) {
     let present_pressure = session.status.frame.sample.number("pressure").unwrap_or(1.0);
-    let periodic = !session.draft.region.sides.contains(&Side::Wall);
+    let periodic = !session.draft.simulation_box.sides.contains(&Side::Wall);
     let dynamics = &mut session.draft.dynamics;
     let thermostat = dynamics.integrator.is_thermostat();
     if thermostat {
-        row("Damping time", "How long the thermostat takes to act, in τ").unit(Quantity::Time).slider(
+        row("Damping time", "How long the thermostat takes to act, in τ").unit(Dimension::Time).slider(
             ui,
             &mut dynamics.damping,
             logarithmic(0.02, 20.0),
         );
     }
     if dynamics.integrator == Integrator::Fire {
-        row("Force target", "FIRE stops when no force component is larger").unit(Quantity::Force).slider(
+        row("Force target", "FIRE stops when no force component is larger").unit(Dimension::Force).slider(
             ui,
             &mut dynamics.max_force,
             logarithmic(1e-6, 1.0),
@@ -79,8 +79,8 @@ pub(super) fn details(ui: &mut Ui, session: &mut Session) {
         dynamics.pressure = barostat.then_some((present_pressure * 100.0).round() / 100.0);
     }
     if let Some(pressure) = &mut dynamics.pressure {
-        row("Target pressure", "In ε/σ³").unit(Quantity::Pressure).slider(ui, pressure, linear(0.0, 15.0));
-        row("Barostat time", "How long the barostat takes to act, in τ").unit(Quantity::Time).slider(
+        row("Target pressure", "In ε/σ³").unit(Dimension::Pressure).slider(ui, pressure, linear(0.0, 15.0));
+        row("Barostat time", "How long the barostat takes to act, in τ").unit(Dimension::Time).slider(
             ui,
             &mut dynamics.pressure_damping,
             logarithmic(0.2, 50.0),

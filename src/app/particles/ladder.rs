@@ -7,7 +7,7 @@ use eframe::egui::{
 
 use crate::app::session::Session;
 use crate::app::theme;
-use crate::app::units::Quantity;
+use crate::app::units::Dimension;
 use crate::app::widgets::{self, button, linear, row, short};
 use crate::engine::live::{Race, Request};
 use crate::scene::particles::{Algorithm, Rung};
@@ -39,7 +39,7 @@ impl Ladder {
         });
         ui.weak(pair.kernel.summary());
         let tip = "How far neighbour lists reach beyond the cutoff, in σ. A thicker skin means longer lists, rebuilt less often";
-        row("Skin", tip).unit(Quantity::Length).optional(
+        row("Skin", tip).unit(Dimension::Length).optional(
             ui,
             &mut pair.skin,
             "Automatic skin",

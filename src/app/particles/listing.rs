@@ -20,7 +20,7 @@ pub(super) fn show(ui: &mut Ui, rung: Rung, file: &mut usize) {
     });
     ui.separator();
     let name = rung.source_files()[*file];
-    let lines: Vec<&str> = crate::cuda::source(name).lines().collect();
+    let lines: Vec<&str> = crate::device::source(name).lines().collect();
     ui.spacing_mut().item_spacing.y = 2.0;
     let (font, height) =
         (TextStyle::Monospace.resolve(ui.style()), ui.text_style_height(&TextStyle::Monospace));

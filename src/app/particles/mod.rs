@@ -7,14 +7,14 @@ mod listing;
 mod new_start;
 mod population;
 mod potential;
-mod region;
+mod simulation_box;
 mod view;
 
 use eframe::egui::{Context, Ui};
 
 use super::plots::Plots;
 use super::session::Session;
-use super::units::Quantity;
+use super::units::Dimension;
 use super::widgets::{button, check, linear, row, section};
 use crate::frame::ParticlePicture;
 use crate::render::bead_scale;
@@ -37,14 +37,14 @@ impl ParticlePanel {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, picture: &ParticlePicture) {
         view::show(ui, session, picture);
         dynamics::essentials(ui, &mut session.draft);
-        region::density(ui, &mut session.draft.region, &session.status.scene.settings);
+        simulation_box::density(ui, &mut session.draft.simulation_box, &session.status.scene.settings);
         potential::cutoff(ui, &mut session.draft.pair);
         ui.add_space(4.0);
 
         section(ui, "Dynamics and drift", |ui| dynamics::details(ui, session));
         section(ui, "Pair potential", |ui| potential::show(ui, session, picture));
         section(ui, "Kernel", |ui| self.ladder.controls(ui, session));
-        section(ui, "Box", |ui| region::show(ui, &mut session.draft));
+        section(ui, "Box", |ui| simulation_box::show(ui, &mut session.draft));
         if !session.draft.bonded.bonds.is_empty() {
             section(ui, "Molecules", |ui| bonded::show(ui, &mut session.draft.bonded));
         }
@@ -85,7 +85,7 @@ fn measure(ui: &mut Ui, session: &mut Session) {
         &mut observe.rdf,
     );
     if observe.rdf {
-        row("Range of g(r)", "In σ; at most half the box is used").unit(Quantity::Length).slider_or(
+        row("Range of g(r)", "In σ; at most half the box is used").unit(Dimension::Length).slider_or(
             ui,
             &mut observe.rdf_range,
             4.0,

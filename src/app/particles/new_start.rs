@@ -3,7 +3,7 @@
 use eframe::egui::Ui;
 
 use crate::app::session::Session;
-use crate::app::units::Quantity;
+use crate::app::units::Dimension;
 use crate::app::widgets::{button, group, linear, logarithmic, row};
 use crate::engine::live::Request;
 use crate::scene::Settings;
@@ -62,7 +62,7 @@ impl Recipe {
             lattice: particles.lattice(),
             cells: [0, 1, 2].map(|axis| cells.get(axis).copied().unwrap_or(10)),
             count: particles.count.unwrap_or(2000),
-            density: particles.density.or(settings.region.density).unwrap_or(0.8),
+            density: particles.density.or(settings.simulation_box.density).unwrap_or(0.8),
             temperature: particles.temperature.or(settings.dynamics.temperature).unwrap_or(1.0),
             fractions: if particles.fractions.is_empty() { vec![1.0] } else { particles.fractions },
             chain_length: particles.chain_length.unwrap_or(1),
@@ -92,12 +92,12 @@ impl Recipe {
         } else {
             row("Cells", "Unit cells along each axis").vector(ui, &mut self.cells[..self.dimension], 0.1);
         }
-        row("Start density", "Particles per σ³, or per σ²").unit(Quantity::Density).slider(
+        row("Start density", "Particles per σ³, or per σ²").unit(Dimension::Density).slider(
             ui,
             &mut self.density,
             linear(0.02, 1.3),
         );
-        row("Start heat", "The temperature of the starting velocities").unit(Quantity::Temperature).slider(
+        row("Start heat", "The temperature of the starting velocities").unit(Dimension::Temperature).slider(
             ui,
             &mut self.temperature,
             linear(0.0, 3.0),
@@ -151,7 +151,7 @@ impl Recipe {
         (settings.title, settings.about, settings.event) =
             ("Your own start".into(), String::new(), Default::default());
         settings.lesson = None;
-        let region = &mut settings.region;
+        let region = &mut settings.simulation_box;
         (region.size, region.density) = (None, None);
         region.sides.truncate(self.dimension);
         region.sides.resize(3, Side::Periodic);

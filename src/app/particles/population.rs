@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 
 use crate::app::session::Session;
 use crate::app::tools::gap;
-use crate::app::units::Quantity;
+use crate::app::units::Dimension;
 use crate::app::widgets::{button, check, group, logarithmic, row};
 use crate::frame::ParticlePicture;
 use crate::render::Bounds;
@@ -34,7 +34,7 @@ impl Population {
             for kind in 0..picture.types {
                 let mut mass = particles.masses.get(kind).copied().unwrap_or(1.0);
                 let label = format!("Mass of type {}", kind + 1);
-                if row(&label, "Velocities stay as they are").unit(Quantity::Mass).slider(
+                if row(&label, "Velocities stay as they are").unit(Dimension::Mass).slider(
                     ui,
                     &mut mass,
                     logarithmic(0.1, 100.0),
@@ -51,10 +51,10 @@ impl Population {
             let origin = DVec3::from(picture.origin);
             let middle = origin + 0.5 * Vec3::from(picture.extent).as_dvec3();
             let mut position = self.position.unwrap_or(middle.into());
-            if row("Position", "In σ").unit(Quantity::Length).vector(ui, &mut position[..dimension], 0.05) {
+            if row("Position", "In σ").unit(Dimension::Length).vector(ui, &mut position[..dimension], 0.05) {
                 self.position = Some(position);
             }
-            row("Velocity", "In σ/τ. It shows in the net momentum").unit(Quantity::Speed).vector(
+            row("Velocity", "In σ/τ. It shows in the net momentum").unit(Dimension::Speed).vector(
                 ui,
                 &mut self.velocity[..dimension],
                 0.02,

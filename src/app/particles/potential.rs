@@ -5,7 +5,7 @@ use egui_plot::{AxisHints, LineStyle, VLine};
 
 use crate::app::plots::{self, colour, line};
 use crate::app::session::Session;
-use crate::app::units::Quantity;
+use crate::app::units::Dimension;
 use crate::app::widgets::{button, check, group, linear, logarithmic, row};
 use crate::frame::{ParticlePicture, PotentialCurve};
 use crate::particles::mixed_entry;
@@ -27,7 +27,7 @@ const KEYWORD: &str = "The section of the table file";
 pub(super) fn cutoff(ui: &mut Ui, pair: &mut Pair) {
     let usual = pair.common_cutoff();
     row("Cutoff", "Pairs farther apart than this, in σ, feel no force. Near 1.12 only repulsion is left")
-        .unit(Quantity::Length)
+        .unit(Dimension::Length)
         .slider_or(ui, &mut pair.cutoff, usual, linear(1.0, 5.0));
 }
 
@@ -121,13 +121,13 @@ fn coefficients(ui: &mut Ui, pair: &mut Pair, types: [u32; 2], mixture: bool) {
     let style = entry.style.unwrap_or(pair.style);
     if style != PairStyle::Table {
         let strongest = if style == PairStyle::Yukawa { 200.0 } else { 3.0 };
-        row("Strength ε", "The depth of the well, in ε").unit(Quantity::Energy).slider(
+        row("Strength ε", "The depth of the well, in ε").unit(Dimension::Energy).slider(
             ui,
             &mut entry.epsilon,
             linear(0.0, strongest),
         );
     }
-    row("Diameter σ", "The size of a particle, in σ").unit(Quantity::Length).slider(
+    row("Diameter σ", "The size of a particle, in σ").unit(Dimension::Length).slider(
         ui,
         &mut entry.sigma,
         linear(0.5, 1.5),
@@ -140,7 +140,7 @@ fn coefficients(ui: &mut Ui, pair: &mut Pair, types: [u32; 2], mixture: bool) {
                 linear(1.0, 15.0),
             );
             let usual = entry.sigma * crate::force_field::LJ_MINIMUM;
-            row("Minimum r₀", "Where the well is deepest").unit(Quantity::Length).slider_or(
+            row("Minimum r₀", "Where the well is deepest").unit(Dimension::Length).slider_or(
                 ui,
                 &mut entry.r0,
                 usual,
@@ -165,7 +165,7 @@ fn coefficients(ui: &mut Ui, pair: &mut Pair, types: [u32; 2], mixture: bool) {
     }
     if mixture || entry.cutoff.is_some() {
         row("Own cutoff", "For this pair alone; it scales with the common cutoff")
-            .unit(Quantity::Length)
+            .unit(Dimension::Length)
             .optional(ui, &mut entry.cutoff, "Common cutoff", usual_cutoff, linear(1.0, 5.0));
     }
     if types[0] != types[1] && button(ui, "Use the mixing rule", "Drop this pair's own coefficients") {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use eframe::egui_wgpu::{WgpuSetup, WgpuSetupCreateNew};
 
 use super::*;
-use crate::cuda::Gpu;
+use crate::device::Gpu;
 use crate::engine::live::Refuge;
 use crate::scene::builtin_names;
 use crate::testing::{again_with, assert_passes, task};

@@ -220,7 +220,7 @@ fn the_ladder_switches_races_and_shows_its_source() {
             driver.click(rung.name());
             assert_eq!(driver.status().frame.kernel, rung.name());
         }
-        assert!(rung.source_files().iter().all(|file| crate::cuda::source(file).contains("DEVICE")));
+        assert!(rung.source_files().iter().all(|file| crate::device::source(file).contains("DEVICE")));
     }
     driver.click("Race");
     driver.until(|status| status.race.waiting.is_empty());
@@ -229,7 +229,7 @@ fn the_ladder_switches_races_and_shows_its_source() {
     assert!(times.iter().all(|(_, time)| *time.as_ref().unwrap() > 0.0) && driver.shows("1.0×"));
 
     driver.click("Source of tuned");
-    let first_line = crate::cuda::source(Rung::Auto.source_files()[0]).lines().next().unwrap();
+    let first_line = crate::device::source(Rung::Auto.source_files()[0]).lines().next().unwrap();
     assert!(driver.shows(first_line));
 }
 

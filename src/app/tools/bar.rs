@@ -5,7 +5,7 @@ use eframe::egui::{Align2, FontId, Rect, Sense, Ui, UiBuilder, WidgetInfo, vec2}
 use super::{Tool, Tools, icons, longest_side};
 use crate::app::session::Session;
 use crate::app::theme;
-use crate::app::units::Quantity;
+use crate::app::units::Dimension;
 use crate::app::widgets::{button, check, linear, logarithmic, row};
 use crate::frame::Picture;
 use crate::scene::Action;
@@ -119,7 +119,7 @@ impl Tools {
             let (mut radius, span) =
                 (self.radius(&frame), logarithmic(0.5, (0.5 * longest_side(&frame)).max(1.0)));
             let tip = "Of the ball that the brush acts on, hidden particles too. The keys [ and ] change it";
-            if row("Brush radius", tip).unit(Quantity::Length).slider(ui, &mut radius, span) {
+            if row("Brush radius", tip).unit(Dimension::Length).slider(ui, &mut radius, span) {
                 self.radius = Some(radius.max(0.1));
             }
         }
@@ -131,7 +131,7 @@ impl Tools {
         match self.tool {
             Tool::Pull => {
                 let tip = "In ε/σ². The force grows up to a stretch of three diameters";
-                row("Stiffness", tip).unit(Quantity::Stiffness).slider(
+                row("Stiffness", tip).unit(Dimension::Stiffness).slider(
                     ui,
                     &mut self.stiffness,
                     logarithmic(2.0, 300.0),
@@ -149,7 +149,7 @@ impl Tools {
                     _ => (&mut self.cold, linear(0.0, 1.0)),
                 };
                 let tip = "What the brush takes particles to, in ε/k. A thermostat will undo it";
-                row("To temperature", tip).unit(Quantity::Temperature).slider(ui, temperature, span);
+                row("To temperature", tip).unit(Dimension::Temperature).slider(ui, temperature, span);
                 if session.draft.view.colour != Colouring::Speed
                     && button(ui, "Colour by speed", "Shows where it is hot")
                 {

@@ -7,7 +7,7 @@ use super::bar::{MARGIN, card};
 use super::sight::Sight;
 use super::{ellipsoid, marks};
 use crate::app::session::Session;
-use crate::app::units::{Quantity, Units};
+use crate::app::units::{Dimension, Units};
 use crate::app::widgets::{button, counted, short, strong};
 use crate::app::{theme, trajectory};
 use crate::engine::live::Request;
@@ -105,22 +105,22 @@ fn particle(ui: &mut Ui, facts: &ParticleFacts, dimension: usize) {
         ui,
         "Type",
         "And its mass",
-        format!("{}, mass {}{pinned}", facts.kind, units.show(Quantity::Mass, facts.mass)),
+        format!("{}, mass {}{pinned}", facts.kind, units.show(Dimension::Mass, facts.mass)),
     );
-    fact(ui, "Position", "Wrapped into the box", vector(Quantity::Length, facts.position));
-    fact(ui, "Velocity", "Along each axis", vector(Quantity::Speed, facts.velocity));
+    fact(ui, "Position", "Wrapped into the box", vector(Dimension::Length, facts.position));
+    fact(ui, "Velocity", "Along each axis", vector(Dimension::Speed, facts.velocity));
     fact(
         ui,
         "Force",
         "Of pairs, bonds, walls, gravity and the spring. A pin cancels it",
-        vector(Quantity::Force, facts.force),
+        vector(Dimension::Force, facts.force),
     );
     let kinetic = 0.5 * facts.mass * facts.velocity.length_squared();
-    fact(ui, "Kinetic energy", "m v²/2", units.show(Quantity::Energy, kinetic));
+    fact(ui, "Kinetic energy", "m v²/2", units.show(Dimension::Energy, kinetic));
     let tip = "Half of each of its pairs, its share of each bond, and all of its wall's or spring's";
-    fact(ui, "Potential energy", tip, units.show(Quantity::Energy, facts.energy));
+    fact(ui, "Potential energy", tip, units.show(Dimension::Energy, facts.energy));
     ui.separator();
-    let length = |length| units.show(Quantity::Length, length);
+    let length = |length| units.show(Dimension::Length, length);
     let within = facts.neighbours.iter().filter(|other| other.interacts).count();
     match facts.cutoff {
         Some(cutoff) => {

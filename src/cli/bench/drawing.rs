@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use super::{Arguments, particles};
+use crate::base::error::{Error, Result, suggest};
 use crate::cli::print;
 use crate::compute::Compute;
 use crate::engine::Simulation;
 use crate::engine::live::{Live, Request, Start};
-use crate::error::{Error, Result, suggest};
 use crate::frame::Frame;
 use crate::render::{Camera, Quality, Renderer, Studio};
 use crate::scene::Scene;

@@ -8,8 +8,8 @@ use std::time::Instant;
 use serde_json::{Map, json};
 
 use super::{Arguments, REPEATS, print};
+use crate::base::error::Result;
 use crate::compute::Compute;
-use crate::error::Result;
 use crate::model::Model;
 use crate::scene::Scene;
 use crate::{nematic, ranks};

@@ -5,10 +5,10 @@ use std::path::Path;
 use serde_json::json;
 
 use super::{Arguments, particles};
+use crate::base::error::Result;
 use crate::cli::print;
 use crate::compute::Compute;
 use crate::engine::Simulation;
-use crate::error::Result;
 use crate::scene::Scene;
 use crate::scene::particles::Rung;
 

@@ -14,9 +14,9 @@ use serde_json::json;
 
 use super::flags::{ComputeFlags, SceneFlags};
 use super::print;
+use crate::base::error::{Error, Result, suggest};
 use crate::compute::{Compute, Precision};
 use crate::engine::Simulation;
-use crate::error::{Error, Result, suggest};
 use crate::scene::Scene;
 
 const REPEATS: usize = 5;

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::base::error::{Error, Result};
 use crate::compute::Compute;
-use crate::error::{Error, Result};
 use crate::scene::Settings;
 use crate::{nematic, ranks};
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::{Arguments, cluster};
+use crate::base::error::{Error, Result};
 use crate::cli::interrupt;
 use crate::cli::terminal::{note, progress_bar, show_share};
 use crate::compute::Compute;
@@ -11,7 +12,6 @@ use crate::engine::Simulation;
 use crate::engine::doctor::{Diagnosis, Doctor};
 use crate::engine::outputs::{Ending, Outputs, Request};
 use crate::engine::timeline::Timeline;
-use crate::error::{Error, Result};
 use crate::formats::output::shell_word;
 use crate::model::Progress;
 use crate::ranks;

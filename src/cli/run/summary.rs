@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{Arguments, Job, cluster};
+use crate::base::error::Result;
 use crate::cli::{print, remark};
 use crate::engine::doctor::Diagnosis;
-use crate::error::Result;
 use crate::frame::Curve;
 
 impl Job {

@@ -4,8 +4,8 @@
 
 use std::sync::Arc;
 
+use crate::base::error::Result;
 use crate::engine::timeline::{Future, Timeline};
-use crate::error::Result;
 use crate::scene::Command;
 
 #[derive(Clone)]

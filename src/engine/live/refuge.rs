@@ -10,8 +10,8 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::error::{Error, Result};
 use crate::engine::sweep::Report;
-use crate::error::{Error, Result};
 use crate::formats::output::{shell_word, write_failed, write_file};
 
 const PREFIX: &str = "run-";

@@ -12,13 +12,13 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::refuge::{Kept, Label, Refuge, Slot};
+use crate::base::error::{Error, Result};
+use crate::base::memory::Room;
 use crate::compute::Compute;
 use crate::engine::Simulation;
 use crate::engine::sweep::Report;
 use crate::engine::timeline::MOST_BYTES;
-use crate::error::{Error, Result};
 use crate::formats::output::{write_failed, write_file};
-use crate::memory::Room;
 
 const SPACING: Duration = Duration::from_secs(2);
 const SPACING_ON_DISK: Duration = Duration::from_secs(5);

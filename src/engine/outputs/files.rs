@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::plan::Output;
 use super::{Care, Ending, Policy};
+use crate::base::error::Result;
 use crate::engine::Simulation;
-use crate::error::Result;
 use crate::formats::checkpoint;
 use crate::formats::trajectory::Writer;
 use crate::ranks;

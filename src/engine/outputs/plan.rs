@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::files::key;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::formats::checkpoint;
 use crate::formats::output::{identity, shell_word};
 use crate::formats::text::format_extension;

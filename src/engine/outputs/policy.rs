@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use crate::base::error::{Error, Result};
 use crate::compute::Precision;
-use crate::error::{Error, Result};
 use crate::formats::backup::{Backups, has_content};
 use crate::formats::continuation::Mark;
 use crate::formats::kind::Kind;

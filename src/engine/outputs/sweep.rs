@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::{Policy, claim};
+use crate::base::error::{Error, Result};
 use crate::engine::sweep::Report;
-use crate::error::{Error, Result};
 use crate::formats::backup::Backups;
 use crate::formats::kind::Kind;
 use crate::formats::lock::Lock;

@@ -7,8 +7,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Simulation;
+use crate::base::error::Result;
 use crate::compute::{Compute, Precision};
-use crate::error::Result;
 use crate::formats::attachment::Attachment;
 use crate::formats::checkpoint::Draft;
 use crate::formats::output::write_failed;

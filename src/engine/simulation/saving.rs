@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::Simulation;
+use crate::base::error::{Error, Result};
 use crate::engine::outputs::Care;
-use crate::error::{Error, Result};
 use crate::formats::checkpoint::EXTENSION as CHECKPOINT;
 use crate::formats::output::write_file;
 use crate::formats::snapshot::require_writable_name;

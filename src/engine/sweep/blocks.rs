@@ -67,7 +67,7 @@ impl Series {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random;
+    use crate::base::random;
 
     fn estimate(values: impl Iterator<Item = f64>) -> Estimate {
         let mut series = Series::default();

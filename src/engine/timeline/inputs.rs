@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use crate::base::error::{Error, Result};
 use crate::engine::Simulation;
-use crate::error::{Error, Result};
 use crate::formats::qmin_text::blocks;
 
 /// Each with the time of its last change and its length, as they were.

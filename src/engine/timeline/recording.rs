@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Timeline;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::formats::output::{Replacement, require_writable, write_failed};
 use crate::formats::qmin_text::blocks;
 use crate::scene::{Event, Recorded, Settings};

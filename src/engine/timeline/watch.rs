@@ -4,8 +4,8 @@
 use glam::DVec3;
 
 use super::Timeline;
+use crate::base::error::Error;
 use crate::engine::Simulation;
-use crate::error::Error;
 use crate::frame::{Inspection, Sample, Subject};
 use crate::model::Culprit;
 use crate::scene::Breakpoints;

@@ -12,7 +12,7 @@ use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Header, MAGIC, Number, PREAMBLE, Section, Tally, VERSION, offsets};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::formats::attachment::PIECE;
 use crate::formats::output::write_failed;
 use crate::formats::text::{is_gzipped, open_file, shortened, unreadable};

@@ -3,7 +3,7 @@ use serde_json::json;
 
 use super::writer::Writer;
 use super::*;
-use crate::error::Result;
+use crate::base::error::Result;
 
 fn draft(path: &Path) -> Draft<'_> {
     Draft { stride: 1, path, run: json!({ "step": 7 }), files: Vec::new(), memory: None }

@@ -11,7 +11,7 @@ use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Header, MAGIC, Number, PREAMBLE, PROGRAM, Section, Tally, VERSION, offsets};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::formats::attachment::{Attachment, PIECE};
 use crate::formats::output::{Replacement, write_failed};
 

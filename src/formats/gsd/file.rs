@@ -7,7 +7,7 @@ use std::path::Path;
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::formats::text::{shortened, unreadable};
 use crate::formats::trajectory::read_at;
 

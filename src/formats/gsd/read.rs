@@ -8,13 +8,13 @@ use std::path::Path;
 use glam::DVec3;
 
 use super::file::{Index, text};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::force_field::{MOST_BONDED_TYPES, MOST_PARTICLES, MOST_TYPES};
 use crate::formats::columns::{TILTED, require_near, unequal_masses};
 use crate::formats::snapshot::Physics;
-use crate::formats::system::{Group, Particle};
 use crate::formats::text::unreadable;
 use crate::formats::trajectory::FileFrame;
+use crate::system::{BondedTerm, Particle};
 
 struct Chunks<'a> {
     path: &'a Path,
@@ -194,7 +194,7 @@ impl Chunks<'_> {
         Ok(())
     }
 
-    fn groups<const N: usize>(&mut self, name: &str, particles: usize) -> Result<Vec<Group<N>>> {
+    fn groups<const N: usize>(&mut self, name: &str, particles: usize) -> Result<Vec<BondedTerm<N>>> {
         let Some(count) = self.whole(&format!("{name}/N"))?.filter(|&count| count > 0) else {
             return Ok(Vec::new());
         };
@@ -212,7 +212,7 @@ impl Chunks<'_> {
                 }
             }
             let kind = below(kinds.as_ref().map_or(0.0, |kinds| kinds[row]), types);
-            Ok(Group { kind: kind.ok_or_else(|| fault("its type has no name"))?, members })
+            Ok(BondedTerm { kind: kind.ok_or_else(|| fault("its type has no name"))?, members })
         };
         members.chunks(N).enumerate().map(group).collect()
     }

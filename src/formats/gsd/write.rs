@@ -9,10 +9,10 @@ use glam::{DVec3, Vec3};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::file::{Chunk, Growing, Index, Target, kind};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::formats::output::write_failed;
 use crate::formats::snapshot::{Physics, Snapshot};
-use crate::formats::system::Group;
+use crate::system::BondedTerm;
 
 const NAMES: [&str; 24] = [
     "configuration/step",
@@ -151,7 +151,7 @@ fn chunks(snapshot: &Snapshot) -> Vec<Chunk> {
     chunks
 }
 
-fn groups<const N: usize>(chunks: &mut Vec<Chunk>, name: &str, types: usize, groups: &[Group<N>]) {
+fn groups<const N: usize>(chunks: &mut Vec<Chunk>, name: &str, types: usize, groups: &[BondedTerm<N>]) {
     chunks.push(chunk(&format!("{name}/N"), kind::U32, 1, &[groups.len() as u32]));
     if !groups.is_empty() {
         let kinds: Vec<u32> = groups.iter().map(|group| group.kind).collect();

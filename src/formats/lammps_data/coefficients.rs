@@ -3,7 +3,7 @@
 use super::header::Header;
 use super::sections::Sections;
 use super::{Preamble, without_suffix};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::force_field::{AngleType, BondStyle, BondType, Bonded, DihedralType, PairEntry, PairStyle};
 use crate::formats::text::{Line, shortened};
 

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::Types;
 use super::sections::{is_prose, unknown_section};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::force_field::{MOST_BONDED_TYPES, MOST_PARTICLES, MOST_TYPES};
 use crate::formats::columns::{TILTED, side};
 use crate::formats::text::{Line, TextFile, shortened};

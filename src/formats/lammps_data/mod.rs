@@ -14,10 +14,10 @@ use std::path::Path;
 use glam::DVec3;
 
 use super::columns::{charged, require_near, sort_by_id};
-use super::system::{Group, Particle, System};
 use super::text::{Line, TextFile, shortened};
-use crate::error::{Result, suggest};
+use crate::base::error::{Result, suggest};
 use crate::force_field::{Bonded, PairEntry};
+use crate::system::{BondedTerm, Particle, System};
 use header::Header;
 use sections::Sections;
 
@@ -243,23 +243,26 @@ fn groups<const N: usize>(
     name: &str,
     count: &header::Count,
     particles: &[Particle],
-) -> Result<Vec<Group<N>>> {
+) -> Result<Vec<BondedTerm<N>>> {
     if count.items == 0 {
         return sections.optional(name, 0).map(|_| Vec::new());
     }
-    sections.required(name, count.items)?.rows.parse(Group { kind: 0, members: [0; N] }, &|line, words| {
-        if words.len() != N + 2 {
-            return Err(line.wrong_columns(&format!("id type{}", " atom".repeat(N))));
-        }
-        let mut members = [0; N];
-        for (at, word) in words[2..].iter().enumerate() {
-            members[at] = index_of(line, word, particles)? as u32;
-            if members[..at].contains(&members[at]) {
-                return Err(line.error(format!("atom {word} stands twice")));
+    sections.required(name, count.items)?.rows.parse(
+        BondedTerm { kind: 0, members: [0; N] },
+        &|line, words| {
+            if words.len() != N + 2 {
+                return Err(line.wrong_columns(&format!("id type{}", " atom".repeat(N))));
             }
-        }
-        Ok(Group { kind: count.types.find(line, words[1])?, members })
-    })
+            let mut members = [0; N];
+            for (at, word) in words[2..].iter().enumerate() {
+                members[at] = index_of(line, word, particles)? as u32;
+                if members[..at].contains(&members[at]) {
+                    return Err(line.error(format!("atom {word} stands twice")));
+                }
+            }
+            Ok(BondedTerm { kind: count.types.find(line, words[1])?, members })
+        },
+    )
 }
 
 /// A style without the name of an accelerator package, which changes no physics.

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use toml::{Table, Value};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::formats::snapshot::Physics;
 use crate::formats::text::{TextFile, shortened};
 

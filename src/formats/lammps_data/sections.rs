@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Constants, Types};
-use crate::error::{Result, suggest};
+use crate::base::error::{Result, suggest};
 use crate::formats::rows::Rows;
 use crate::formats::text::{Line, TextFile, shortened};
 
@@ -125,7 +125,7 @@ pub(super) fn is_prose(line: &Line) -> bool {
     !line.text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c))
 }
 
-pub(super) fn unknown_section(line: &Line) -> crate::error::Error {
+pub(super) fn unknown_section(line: &Line) -> crate::base::error::Error {
     line.error(format!(
         "`{}` is no section that can be read; {}",
         shortened(line.text),

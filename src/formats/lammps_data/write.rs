@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::preamble::{TITLE, checksum, write_physics};
 use crate::force_field::{AngleType, BondStyle, PairEntry, PairStyle, Shift};
 use crate::formats::snapshot::{Physics, Snapshot};
-use crate::formats::system::Group;
+use crate::system::BondedTerm;
 
 /// A `Coeffs` section, and the commands that it needs. What one style cannot hold has none.
 struct Coefficients {
@@ -141,7 +141,7 @@ fn groups<const N: usize>(
     out: &mut dyn Write,
     snapshot: &Snapshot,
     title: &str,
-    groups: &[Group<N>],
+    groups: &[BondedTerm<N>],
 ) -> io::Result<()> {
     if !groups.is_empty() {
         writeln!(out, "\n{title}\n")?;

@@ -4,7 +4,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use crate::formats::system::System;
+use crate::system::System;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]

@@ -16,11 +16,11 @@ use std::sync::{Mutex, PoisonError};
 
 use super::recognition::Format;
 use super::snapshot::Physics;
-use super::system::System;
 use super::text::{self, Line, TextFile, first_bytes, is_gzipped, open_file, unreadable};
 use super::{gsd, lammps_dump, xyz};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::force_field::MOST_PARTICLES;
+use crate::system::System;
 
 /// One frame of a file.
 #[derive(Clone, Default)]

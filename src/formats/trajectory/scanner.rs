@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use super::Span;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::formats::text::{Line, may_be_cut, unreadable};
 
 pub(in crate::formats) struct Scanner<'a> {

@@ -10,15 +10,15 @@ use glam::DVec3;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Frames, Trajectory};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::formats::backup::{Backups, has_content};
 use crate::formats::continuation::{Continuation, Mark, Past};
 use crate::formats::output::{write_failed, write_file};
 use crate::formats::recognition::Format;
 use crate::formats::snapshot::Snapshot;
-use crate::formats::system::System;
 use crate::formats::text::{is_gzipped, open_file, unreadable};
 use crate::formats::{gsd, lammps_dump, xyz};
+use crate::system::System;
 
 pub(crate) struct Writer {
     path: PathBuf,

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::number;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::formats::backup::{Backups, has_content};
 use crate::formats::continuation::{Continuation, Mark, Past};
 use crate::formats::output::{write_failed, write_file};

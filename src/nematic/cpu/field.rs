@@ -3,9 +3,9 @@
 use glam::IVec3;
 use rayon::prelude::*;
 
+use crate::base::real::Real;
 use crate::nematic::grid::Grid;
 use crate::nematic::tensor::{Q, each};
-use crate::real::Real;
 
 /// Rows along x, with y changing fastest. A row holds one component after the other, each between
 /// copies of its last and first site, so that a loop over x never meets the periodic side.

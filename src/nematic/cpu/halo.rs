@@ -1,10 +1,10 @@
 //! Trading halos with the neighbours.
 
 use super::field::Field;
+use crate::base::real::Real;
 use crate::nematic::halo::Halo;
 use crate::nematic::tensor::Q;
 use crate::ranks::{Chore, timed};
-use crate::real::Real;
 
 pub(super) fn trade<T: Real>(q: &mut Field<T>, halo: &Halo) {
     let mut out: Vec<[T; 5]> = Vec::with_capacity(halo.sites());

@@ -22,9 +22,9 @@ use super::physics::Physics;
 use super::seeding::Seeding;
 use super::source::Source;
 use super::tensor::Q;
+use crate::base::error::Result;
+use crate::base::real::Real;
 use crate::compute::Precision;
-use crate::error::Result;
-use crate::real::Real;
 use field::{Field, row_start, rows_per_task};
 use sites::{Sites, ordered_sum};
 

@@ -11,13 +11,13 @@ use rayon::prelude::*;
 
 use super::field::{Field, Row, around, row_length, row_start, rows_per_task};
 use super::sites::Sites;
+use crate::base::real::Real;
 use crate::nematic::constants::Constants;
 use crate::nematic::control::{Control, Sums};
 use crate::nematic::energy::{self, Stencil};
 use crate::nematic::grid::links;
 use crate::nematic::material::Kind;
 use crate::nematic::tensor::{Q, each, larger};
-use crate::real::Real;
 use crate::scene::nematic::Method;
 
 /// Sites of a row that are worked on together.

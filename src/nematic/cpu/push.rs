@@ -9,13 +9,13 @@ use glam::IVec3;
 use rayon::prelude::*;
 
 use super::sites::{Sites, ordered_sum};
+use crate::base::real::Real;
 use crate::nematic::block::Block;
 use crate::nematic::energy::{self, Stencil};
 use crate::nematic::grid::{links, unit};
 use crate::nematic::material::Kind;
 use crate::nematic::objects::{Placed, share_of_displacement};
 use crate::nematic::tensor::Q;
-use crate::real::Real;
 
 /// The six face neighbours in the order of their links' bits, and then the site itself.
 const STAR: [IVec3; 7] =

@@ -5,11 +5,11 @@ use rayon::prelude::*;
 
 use super::field::{Field, row_start};
 use super::sites::Sites;
+use crate::base::real::Real;
 use crate::nematic::block::{Block, HALO};
 use crate::nematic::grid::{Cell, FACES, Region, links, unit};
 use crate::nematic::objects::{CARRY_DISTANCE, Carry, Placed};
 use crate::nematic::tensor::Q;
-use crate::real::Real;
 
 /// See [`crate::nematic::backend::Backend::repaint`].
 pub(super) fn repaint<T: Real>(

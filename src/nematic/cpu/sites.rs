@@ -6,6 +6,7 @@ use glam::IVec3;
 use rayon::prelude::*;
 
 use super::field::{Field, around, row_start, rows_per_task};
+use crate::base::real::Real;
 use crate::nematic::backend::Totals;
 use crate::nematic::block::Block;
 use crate::nematic::constants::Constants;
@@ -15,7 +16,6 @@ use crate::nematic::material::Kind;
 use crate::nematic::physics::Physics;
 use crate::nematic::source::HostSites;
 use crate::nematic::tensor::Q;
-use crate::real::Real;
 
 /// All that a pass reads.
 #[derive(Clone)]

@@ -1,7 +1,7 @@
 //! Taking on new keys while the lattice runs.
 
 use super::{Lattice, lattice_keys, require_liquid};
-use crate::error::{Result, require};
+use crate::base::error::{Result, require};
 use crate::nematic::objects::{Hop, Setting};
 use crate::nematic::physics::{Imposed, Physics};
 use crate::nematic::scan::Scanning;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Lattice;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::formats::text::format_extension;
 use crate::nematic::files::{self, Sampled};
 

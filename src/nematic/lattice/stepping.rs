@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::Lattice;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::model::{Model, Progress};
 use crate::nematic::readings::force_on;
 use crate::nematic::scan::Scanning;

@@ -6,8 +6,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::{Clock, Lattice, lattice_keys};
+use crate::base::error::Result;
 use crate::compute::{Compute, Precision};
-use crate::error::Result;
 use crate::formats::checkpoint::{Draft, Number, Reader, Section, Tally, Writer};
 use crate::formats::npy;
 use crate::formats::output::write_failed;

@@ -10,7 +10,7 @@ use super::mask::{Mask, Placed};
 use super::motion::Motion;
 use super::roundness;
 use super::shape::Solid;
-use crate::error::{Error, Result, require};
+use crate::base::error::{Error, Result, require};
 use crate::formats::qmin_boundary::{self, Boundary};
 use crate::formats::qmin_state::{Content, State};
 use crate::formats::qmin_text::{self, Kind};

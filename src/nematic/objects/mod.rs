@@ -17,7 +17,7 @@ use glam::{DVec3, I64Vec3, IVec3};
 
 use super::constants::Surface;
 use super::grid::{Grid, Region, unit};
-use crate::error::{Result, require};
+use crate::base::error::{Result, require};
 use crate::frame::{self, Pose};
 use crate::scene::nematic::{Object, Shape};
 use body::Body;

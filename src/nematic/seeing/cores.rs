@@ -5,7 +5,7 @@ use glam::{IVec3, Vec3};
 use rayon::prelude::*;
 
 use super::eyes::{Found, Probe, Search, Sight};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::frame::{Corner, Defects, Facet};
 use crate::nematic::grid::{FACES, Grid, unit};
 use crate::scene::view::Measure;

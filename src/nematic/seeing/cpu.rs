@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::eyes::{Eyes, Found, MOST_MARKS, Mark, Probe, Search};
 use super::rays::{Light, Rays};
 use super::{measures, winding};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::nematic::energy::Stencil;
 use crate::nematic::grid::{Grid, Region, links};
 use crate::nematic::material::Kind;

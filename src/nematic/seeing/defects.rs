@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::eyes::{Found, Mark, Search, Sight};
 use super::measures::director;
 use super::tracing::{self, Crossing};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::frame::{Defects, LinePoint, PointDefect, Sample};
 use crate::nematic::material::Kind;
 use crate::nematic::tensor::Q;

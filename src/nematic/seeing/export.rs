@@ -6,7 +6,7 @@ use glam::IVec3;
 
 use super::eyes::{Probe, Sight};
 use super::measures::{as_tensor, director};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::formats::vtk_image::{Array, Image};
 use crate::nematic::objects::Placed;
 use crate::nematic::tensor::Q;

@@ -3,7 +3,7 @@
 use glam::{DMat3, IVec3};
 
 use super::rays::{Light, Rays};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::frame::Sheet;
 use crate::nematic::grid::Grid;
 use crate::nematic::material::{Kind, Material};

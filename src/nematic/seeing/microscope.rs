@@ -6,7 +6,7 @@ use glam::{DMat3, DVec2, DVec3, IVec3};
 
 use super::eyes::{Plane, Sight};
 use super::rays::{Light, Rays, WAVES};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::frame::Sheet;
 use crate::scene::view::Microscope;
 

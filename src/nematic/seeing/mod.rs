@@ -5,10 +5,10 @@
 
 mod cores;
 mod cpu;
-mod cuda;
 mod defects;
 mod export;
 mod eyes;
+mod gpu;
 mod measures;
 mod microscope;
 mod rays;
@@ -28,7 +28,7 @@ use super::layout::Layout;
 use super::material::Material;
 use super::objects::Placed;
 use super::source::Source;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::frame::{Body, Constants, Defects, Glyph, LatticePicture, Pose, Sample, Sheet};
 use crate::scene::view::{DefectStyle, Measure, Microscope, View};
 use eyes::{Eyes, Plane, Probe, Sight};
@@ -63,7 +63,7 @@ impl Subject<'_> {
             Source::Host(sites) => {
                 Box::new(cpu::HostEyes { grid, own, kind: self.material.kind, sites: *sites })
             }
-            Source::Device(sites) => Box::new(cuda::DeviceEyes { sites, count: own.sites() }),
+            Source::Device(sites) => Box::new(gpu::DeviceEyes { sites, count: own.sites() }),
         }
     }
 }

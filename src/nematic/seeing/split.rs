@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::eyes::{Eyes, Found, MOST_MARKS, Mark, Probe, Search};
 use super::measures::as_tensor;
 use super::rays::{Beam, Light, Rays};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::nematic::layout::Layout;
 use crate::nematic::material::Kind;
 use crate::nematic::tensor::Q;

@@ -7,7 +7,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Lbfgs, Solver, require_room};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::model::Progress;
 use crate::nematic::goal::{Goal, Stability};
 use crate::nematic::physics::Physics;

@@ -28,7 +28,7 @@ use super::space::{Coordinate, Position, Quad, Space, parts, quad};
 use super::steering::{Globals, Halt, Sums};
 use super::stored::Stored;
 use super::structure::Survey;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::frame::{Beads, Census};
 use crate::scene::particles::Algorithm;
 use cell_pairs::SortedCells;

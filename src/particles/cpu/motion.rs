@@ -5,12 +5,12 @@ use rayon::prelude::*;
 
 use super::descent::Descent;
 use super::{CHUNK, Chunk, Cpu, Vectorised};
+use crate::base::random;
 use crate::particles::constraints::{Cluster, Constraints, across};
 use crate::particles::flow::Flow;
 use crate::particles::setup::constraint_tolerance;
 use crate::particles::space::{Position, Quad, parts, quad};
 use crate::particles::steering::{Globals, Halt, Steering, Sums, stream};
-use crate::random;
 use crate::scene::particles::Integrator;
 
 /// Whether lists must be rebuilt, or the lowest index of a particle that blew up.

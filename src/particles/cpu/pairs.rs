@@ -86,8 +86,10 @@ impl<R: Vectorised> Pairs<R> {
                 let Partners { separation: [x, y, z], kind, other } = R::gather(simd, &own, partners);
                 let (x, y, z) = (x * unit[0], y * unit[1], z * unit[2]);
                 found.separation = [x, y, z];
-                found.r2 = other
-                    .select(x.mul_add(x, y.mul_add(y, z * z)), R::Lanes::<S>::splat(simd, R::infinity()));
+                found.r2 = other.select(
+                    x.mul_add(x, y.mul_add(y, z * z)),
+                    R::Lanes::<S>::splat(simd, R::of(f64::INFINITY)),
+                );
                 if !SIMPLE {
                     found.kind = kind;
                 }

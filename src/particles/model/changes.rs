@@ -8,9 +8,8 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::ParticleModel;
+use crate::base::error::{Error, Result, require, require_not_negative};
 use crate::compute::Precision;
-use crate::error::{Error, Result, require, require_not_negative};
-use crate::formats::system::{Particle, System};
 use crate::particles::hands::{Dab, Hands};
 use crate::particles::molecules::Molecules;
 use crate::particles::profile;
@@ -21,6 +20,7 @@ use crate::particles::start::{
 };
 use crate::scene::particles::{Draw, Integrator, MOST_PARTICLES};
 use crate::scene::{Action, Settings};
+use crate::system::{Particle, System};
 
 impl ParticleModel {
     pub(super) fn change_settings(&mut self, old: &Settings, new: &Settings) -> Result<()> {
@@ -28,11 +28,14 @@ impl ParticleModel {
             return Err(Error::key("particles", "cannot be removed while the scene runs"));
         };
         profile::require_axis(&new.observe, self.setup.space.dimension)?;
-        if (before, &old.region, &old.pair, &old.bonded, &old.dynamics)
-            != (after, &new.region, &new.pair, &new.bonded, &new.dynamics)
+        if (before, &old.simulation_box, &old.pair, &old.bonded, &old.dynamics)
+            != (after, &new.simulation_box, &new.pair, &new.bonded, &new.dynamics)
         {
             let density = after.density.filter(|_| after.density != before.density);
-            let density = density.or(new.region.density.filter(|_| new.region.density != old.region.density));
+            let density = density.or(new
+                .simulation_box
+                .density
+                .filter(|_| new.simulation_box.density != old.simulation_box.density));
             let size = self.space().size;
             self.booked(|model| {
                 model.change_physics(old, new, density).and_then(|()| model.widen_for_overlaps())
@@ -50,12 +53,12 @@ impl ParticleModel {
 
     fn change_physics(&mut self, old: &Settings, new: &Settings, density: Option<f64>) -> Result<()> {
         let space = self.space();
-        let mut size = size_from(&new.region, space.dimension, space.size.z)?.unwrap_or(space.size);
+        let mut size = size_from(&new.simulation_box, space.dimension, space.size.z)?.unwrap_or(space.size);
         if let Some(density) = density {
             size = size_at_density(&self.system, size, space.dimension, density);
         }
         let masses = &new.particles.as_ref().expect("checked by the caller").masses;
-        let walls = Space::new(&new.region, space.dimension, size).walls;
+        let walls = Space::new(&new.simulation_box, space.dimension, size).walls;
         let minimises = |settings: &Settings| settings.dynamics.integrator == Integrator::Fire;
 
         if walls == space.walls && *masses == self.system.masses && minimises(old) == minimises(new) {
@@ -87,7 +90,7 @@ impl ParticleModel {
                 DVec3::from_array(std::array::from_fn(|axis| f64::from(space.walls[axis] && !walls[axis])));
             let widest = self.setup.potential.diameters.iter().copied().fold(0.0, f64::max);
             system.reframe(size + opened * widest);
-            let walled = Space::new(&new.region, space.dimension, system.size);
+            let walled = Space::new(&new.simulation_box, space.dimension, system.size);
             confine(&mut system, &walled, space.walls)?;
         }
         let keeps_origins = walls == space.walls;

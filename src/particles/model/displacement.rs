@@ -6,10 +6,10 @@
 use glam::DVec3;
 
 use super::ParticleModel;
-use crate::error::Result;
-use crate::formats::system::{Particle, System};
+use crate::base::error::Result;
 use crate::particles::observables;
 use crate::particles::steering::Sums;
+use crate::system::{Particle, System};
 
 /// Under a barostat the box is looked at every so many steps, and followed if a side has changed by so much.
 const FOLLOW_EVERY: u64 = 50;
@@ -69,7 +69,7 @@ mod tests {
     use std::path::Path;
 
     use crate::compute::Compute;
-    use crate::cuda::Gpu;
+    use crate::device::Gpu;
     use crate::frame::Picture;
     use crate::scene::{Action, Scene};
 

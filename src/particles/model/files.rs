@@ -3,15 +3,15 @@
 use glam::DVec3;
 
 use super::ParticleModel;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::formats::snapshot::{Physics, Snapshot};
-use crate::formats::system::System;
 use crate::particles::molecules::Molecules;
 use crate::particles::playback::Playback;
 use crate::particles::potential;
 use crate::particles::space::Space;
 use crate::scene::Settings;
 use crate::scene::particles::{Integrator, Pair};
+use crate::system::System;
 
 impl ParticleModel {
     pub(super) fn take_snapshot(&mut self, step: u64) -> Result<Snapshot> {
@@ -84,7 +84,7 @@ impl ParticleModel {
         let new_types = system.masses.iter().skip(self.system.masses.len());
         system.masses = self.system.masses.iter().chain(new_types).copied().collect();
         settings.particles.iter_mut().for_each(|keys| keys.masses.clone_from(&system.masses));
-        let space = Space::new(&settings.region, self.setup.space.dimension, system.size);
+        let space = Space::new(&settings.simulation_box, self.setup.space.dimension, system.size);
         self.notices.extend(Playback::fit_cutoff(&mut settings, system.masses.len(), &space));
         let molecules = Molecules::of(&system)?;
         self.restart(settings, system, molecules)

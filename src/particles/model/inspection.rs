@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use super::ParticleModel;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::frame::{Held, Neighbour, ParticleFacts, Subject};
 use crate::particles::hands::{Ball, Found};
 

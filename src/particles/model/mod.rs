@@ -28,17 +28,17 @@ use super::profile;
 use super::setup::{Setup, foresee_memory};
 use super::space::Space;
 use super::steering::Globals;
+use crate::base::error::{Error, Result};
 use crate::compute::{Compute, Precision};
-use crate::error::{Error, Result};
 use crate::formats::checkpoint::Draft;
 use crate::formats::recognition::Format;
 use crate::formats::snapshot::Snapshot;
-use crate::formats::system::System;
 use crate::frame::{Bead, Curve, Inspection, Picture, PotentialCurve, Sample, Subject};
 use crate::model::{Culprit, Model, Progress};
 use crate::scene::particles::Integrator;
 use crate::scene::view::Colouring;
 use crate::scene::{Action, Settings};
+use crate::system::System;
 use place::Place;
 
 /// An all-pairs kernel draws a warning from this many seconds per step.
@@ -215,8 +215,8 @@ impl Model for ParticleModel {
         let (own, space) = (self.settings.clone(), self.space());
         (settings.particles, settings.pair, settings.bonded, settings.dynamics) =
             (own.particles, own.pair, own.bonded, own.dynamics);
-        settings.region.size = Some(space.sides().collect());
-        settings.region.density = Some(self.setup.count as f64 / space.volume());
+        settings.simulation_box.size = Some(space.sides().collect());
+        settings.simulation_box.density = Some(self.setup.count as f64 / space.volume());
     }
 
     fn configure(&mut self, old: &Settings, new: &Settings) -> Result<()> {

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use crate::base::error::{Error, Result};
 use crate::compute::{Compute, Precision};
-use crate::error::{Error, Result};
-use crate::formats::system::System;
 use crate::particles::backend::{self, Backend, State};
 use crate::particles::hands::Hands;
 use crate::particles::molecules::Molecules;
@@ -17,6 +16,7 @@ use crate::particles::space::Space;
 use crate::particles::steering::Globals;
 use crate::scene::Settings;
 use crate::scene::particles::Integrator;
+use crate::system::System;
 
 /// A minimisation to a smaller force than this needs double precision.
 const SINGLE_RESOLVES: f64 = 1e-3;
@@ -60,7 +60,7 @@ impl Place {
     ) -> Result<Arc<Setup>> {
         let dimension = settings.particles.as_ref().map_or(3, |keys| keys.dimension());
         let diameters = potential::diameters(&settings.pair, system.masses.len());
-        let resolves = single_resolves(&Space::new(&settings.region, dimension, size), &diameters);
+        let resolves = single_resolves(&Space::new(&settings.simulation_box, dimension, size), &diameters);
         let needed = if resolves { self.precision_for(settings) } else { Precision::Double };
         let mut setup = Setup::new(Ingredients {
             settings,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::ParticleModel;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::frame::{Bead, Beads, Census, ParticlePicture};
 use crate::particles::backend::{Brief, State};
 use crate::particles::steering::Globals;

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::{ParticleModel, Place};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::particles::steering::Halt;
 use crate::scene::particles::{Integrator, Rung};
 

@@ -1,7 +1,7 @@
 //! The readings and curves of the present step, as `[observe]` asks for them.
 
 use super::ParticleModel;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::frame::{Curve, Sample};
 use crate::model::Progress;
 use crate::particles::observables;

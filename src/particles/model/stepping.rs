@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::ParticleModel;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::model::{Culprit, Progress};
 use crate::particles::steering::Halt;
 use crate::particles::{backend, diagnosis};

@@ -6,11 +6,10 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::{ParticleModel, Place};
+use crate::base::error::Result;
 use crate::compute::{Compute, Precision};
-use crate::error::Result;
 use crate::formats::checkpoint::{Draft, Number, Reader, Section};
 use crate::formats::output::write_failed;
-use crate::formats::system::{Group, Particle, System, Topology};
 use crate::model::{Model, Progress};
 use crate::particles::hands::Hands;
 use crate::particles::ledger::Ledger;
@@ -18,6 +17,7 @@ use crate::particles::molecules::Molecules;
 use crate::particles::stored::{self, Notes, Return, Stored, section};
 use crate::scene::Settings;
 use crate::scene::particles::{MOST_PARTICLES, MOST_TYPES};
+use crate::system::{BondedTerm, Particle, System, Topology};
 
 /// The model's part of the header. A field that is added needs a default, for older files.
 #[derive(Serialize, Deserialize)]
@@ -188,7 +188,7 @@ fn read_system(reader: &Reader, books: &Books) -> Result<System> {
 }
 
 /// A record is a group's type and then its members.
-fn groups_section<const N: usize>(name: &str, groups: &[Group<N>]) -> (Section, Vec<u8>) {
+fn groups_section<const N: usize>(name: &str, groups: &[BondedTerm<N>]) -> (Section, Vec<u8>) {
     let numbers = groups.iter().flat_map(|group| std::iter::once(group.kind).chain(group.members));
     (
         Section::new(name, Number::U32, N as u32 + 1, groups.len()),
@@ -196,11 +196,11 @@ fn groups_section<const N: usize>(name: &str, groups: &[Group<N>]) -> (Section, 
     )
 }
 
-fn read_groups<const N: usize>(reader: &Reader, name: &str, count: usize) -> Result<Vec<Group<N>>> {
+fn read_groups<const N: usize>(reader: &Reader, name: &str, count: usize) -> Result<Vec<BondedTerm<N>>> {
     let group = |record: &[u32]| {
         let members: [u32; N] = std::array::from_fn(|at| record[at + 1]);
         let sound = (0..N).all(|at| (members[at] as usize) < count && !members[..at].contains(&members[at]));
-        sound.then_some(Group { kind: record[0], members })
+        sound.then_some(BondedTerm { kind: record[0], members })
     };
     let groups: Option<_> =
         reader.read_all(name, Number::U32, N as u32 + 1)?.chunks(N + 1).map(group).collect();

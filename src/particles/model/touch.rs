@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::ParticleModel;
-use crate::error::{Error, Result, require, require_positive};
+use crate::base::error::{Error, Result, require, require_positive};
 use crate::particles::hands::{Ball, Dab, Grip, Hands, Tether};
 use crate::particles::setup::Setup;
 use crate::scene::particles::Integrator;

@@ -61,7 +61,7 @@ pub(crate) fn fit(
 
 /// The value of a segment's polynomial at `t`, and its derivative.
 #[inline(always)]
-pub(crate) fn evaluate<R: num_traits::Float>(segment: &Segment<R>, t: R) -> (R, R) {
+pub(crate) fn evaluate<R: crate::base::scalar::Scalar>(segment: &Segment<R>, t: R) -> (R, R) {
     segment.iter().rev().fold((R::zero(), R::zero()), |(value, slope), &c| (value * t + c, slope * t + value))
 }
 

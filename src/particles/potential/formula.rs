@@ -1,6 +1,6 @@
 //! Formulas in `r` that users type. They are parsed and evaluated here, and never reach a compiler.
 
-use crate::error::suggest;
+use crate::base::error::suggest;
 
 /// Longer formulas are refused, which also bounds the depth of recursion.
 const LONGEST: usize = 500;

@@ -5,7 +5,7 @@ use std::ops::{Mul, Sub};
 use bytemuck::{Pod, Zeroable};
 
 use super::fit::{self, Segment};
-use crate::real::Real;
+use crate::base::real::Real;
 
 pub(crate) const LENNARD_JONES: u32 = 0;
 pub(crate) const MORSE: u32 = 1;

@@ -11,8 +11,8 @@ pub(crate) use fit::Segment;
 use formula::Formula;
 pub(crate) use law::Law;
 
+use crate::base::error::{Error, Result, require};
 use crate::compute::Precision;
-use crate::error::{Error, Result, require};
 use crate::formats::lammps_table::{self, Row};
 use crate::formats::text::TextFile;
 use crate::frame::PotentialCurve;

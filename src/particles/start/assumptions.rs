@@ -3,9 +3,9 @@
 use std::fmt::Debug;
 
 use crate::formats::snapshot::Physics;
-use crate::formats::system::System;
 use crate::scene::Settings;
 use crate::scene::particles::{Integrator, PairEntry, PairStyle, Particles};
+use crate::system::System;
 
 /// Whether the user has chosen the value of a dotted key, as opposed to leaving it to its default.
 pub(crate) type Stated<'a> = &'a dyn Fn(&str) -> bool;

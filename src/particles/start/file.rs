@@ -8,17 +8,17 @@ use glam::DVec3;
 use super::assumptions::{self, Stated, Told};
 use super::forces::{self, GUESSED_STIFFNESS};
 use super::{named_types, size_from};
-use crate::error::{Error, Result, require};
+use crate::base::error::{Error, Result, require};
 use crate::formats::lammps_data;
 use crate::formats::recognition::{Format, Opening};
 use crate::formats::snapshot::Physics;
-use crate::formats::system::System;
 use crate::formats::trajectory::{FileFrame, Trajectory};
 use crate::particles::playback::Playback;
 use crate::particles::potential;
 use crate::particles::space::Space;
 use crate::scene::Settings;
 use crate::scene::particles::{Pair, Particles};
+use crate::system::System;
 
 /// A file being made into a start.
 struct Reading<'a> {
@@ -60,10 +60,10 @@ pub(super) fn read(
         notices.push(format!("{} is flat, so it runs in two dimensions", path.display()));
     }
     if keys.play {
-        let space = Space::new(&settings.region, keys.dimension(), system.size);
+        let space = Space::new(&settings.simulation_box, keys.dimension(), system.size);
         notices.extend(Playback::fit_cutoff(settings, system.masses.len(), &space));
     }
-    if let Some(size) = size_from(&settings.region, keys.dimension(), system.size.z)? {
+    if let Some(size) = size_from(&settings.simulation_box, keys.dimension(), system.size.z)? {
         system.stretch_to(size);
     }
     Ok((system, playback, told.walls))
@@ -132,9 +132,9 @@ impl Reading<'_> {
                 found => found.map_err(|lack| Error::input(format!("{lack}; name it with pair.file")))?,
             }
         }
-        let walls = Space::new(&self.settings.region, self.keys.dimension(), system.size).walls;
+        let walls = Space::new(&self.settings.simulation_box, self.keys.dimension(), system.size).walls;
         physics.restore_walls(system, walls);
-        let had_walls = Space::new(&saved.region, 3, system.size).walls;
+        let had_walls = Space::new(&saved.simulation_box, 3, system.size).walls;
         self.told.walls = std::array::from_fn(|axis| self.told.walls[axis] || had_walls[axis]);
         if !self.keys.ignore_pins && !self.keys.play {
             let ids = system.particles.iter().map(|particle| particle.id);
@@ -241,7 +241,7 @@ impl Reading<'_> {
         // Unlike a data file, a frame does not say how many types there are.
         let types = frame.system.masses.len().max(keys.masses.len()).max(named_types(settings));
         frame.system.masses.resize(types, 1.0);
-        let space = Space::new(&settings.region, keys.dimension(), frame.system.size);
+        let space = Space::new(&settings.simulation_box, keys.dimension(), frame.system.size);
         self.notices.extend(remarks(&frame, &space).into_iter().map(|remark| format!("{name} {remark}")));
         if forces::lacks(&settings.bonded, &frame.system).contains(&true) {
             forces::complete(&mut settings.bonded, &frame.system, forces::guessed(&frame.system, &space));

@@ -3,14 +3,14 @@
 use glam::DVec3;
 
 use super::{Fits, require_count, size_from, space_for};
-use crate::error::{Error, Result, require};
-use crate::formats::system::{Particle, System};
+use crate::base::error::{Error, Result, require};
 use crate::scene::Settings;
 use crate::scene::particles::{Particles, corners};
+use crate::system::{Particle, System};
 
 pub(super) fn build(keys: &Particles, settings: &Settings, fits: Fits) -> Result<System> {
     let [low, high] = corners(&keys.bounds);
-    let size = size_from(&settings.region, keys.dimension(), (high - low).z)?;
+    let size = size_from(&settings.simulation_box, keys.dimension(), (high - low).z)?;
     let (mut particles, mut most) = (Vec::new(), 0.0);
     for (number, fill) in (1..).zip(&keys.fill) {
         let key = format!("particles.fill.{number}");

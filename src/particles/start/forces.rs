@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Result};
-use crate::formats::system::System;
+use crate::base::error::{Error, Result};
 use crate::particles::space::Space;
 use crate::scene::particles::{AngleType, BondStyle, BondType, Bonded, DihedralType, Pair, PairStyle};
+use crate::system::System;
 
 /// Of the bonds of a file that cannot say what they are.
 pub(super) const GUESSED_STIFFNESS: f64 = 300.0;

@@ -2,11 +2,11 @@
 
 use glam::{DVec3, IVec3};
 
-use crate::error::{Error, Result, require};
+use crate::base::error::{Error, Result, require};
+use crate::base::random;
 use crate::particles::grid::Grid;
 use crate::particles::space::{Position, Space};
 use crate::particles::steering::stream;
-use crate::random;
 use crate::scene::particles::{Algorithm, BondStyle, Bonded};
 
 /// Random placement jams before particles touch everywhere, so in a denser gas they may come this

@@ -21,14 +21,14 @@ use super::playback::Playback;
 use super::potential;
 use super::space::Space;
 use super::steering::stream;
+use crate::base::error::{Error, Result, require};
+use crate::base::random;
 use crate::compute::require_host_memory;
-use crate::error::{Error, Result, require};
-use crate::formats::system::{Group, Particle, System, Topology};
-use crate::random;
 use crate::scene::Settings;
 use crate::scene::particles::{
-    BondType, Integrator, Lattice, MOST_PARTICLES, MOST_TYPES, PairEntry, Particles, Region,
+    BondType, Integrator, Lattice, MOST_PARTICLES, MOST_TYPES, PairEntry, Particles, SimulationBox,
 };
+use crate::system::{BondedTerm, Particle, System, Topology};
 
 const DEFAULT_DENSITY: f64 = 0.8442;
 const DEFAULT_GAS_DENSITY: f64 = 0.1;
@@ -45,7 +45,7 @@ pub(super) fn build(
     notices: &mut Vec<String>,
 ) -> Result<(System, Option<Playback>)> {
     let mut keys = settings.particles.clone().expect("a particle scene");
-    let resized = settings.region.size.is_some() || settings.region.density.is_some();
+    let resized = settings.simulation_box.size.is_some() || settings.simulation_box.density.is_some();
     require(!(keys.play && resized), "box", "a trajectory that is played keeps its own size")?;
     let (mut system, playback, had_walls) = match &keys.file {
         Some(file) => file::read(&folder.join(file), &mut keys, settings, stated, notices)?,
@@ -66,10 +66,10 @@ pub(super) fn build(
     if !keys.masses.is_empty() {
         set_masses(&mut system, &keys.masses)?;
     }
-    if let Some(density) = settings.region.density {
+    if let Some(density) = settings.simulation_box.density {
         system.stretch_to(size_at_density(&system, system.size, dimension, density));
     }
-    let space = Space::new(&settings.region, dimension, system.size);
+    let space = Space::new(&settings.simulation_box, dimension, system.size);
     // Not every file says that it had walls, so a particle just outside counts as pressed into one.
     let give =
         DVec3::select(had_walls.into(), 0.5 * system.size, (0.25 * system.size).min(DVec3::splat(0.5)));
@@ -114,7 +114,7 @@ pub(super) fn build(
 }
 
 /// `box.size` as a vector; a flat system keeps `depth`.
-pub(super) fn size_from(region: &Region, dimension: usize, depth: f64) -> Result<Option<DVec3>> {
+pub(super) fn size_from(region: &SimulationBox, dimension: usize, depth: f64) -> Result<Option<DVec3>> {
     let Some(size) = &region.size else { return Ok(None) };
     require(size.len() >= dimension, "box.size", "needs one entry per dimension")?;
     Ok(Some(DVec3::new(size[0], size[1], if dimension == 3 { size[2] } else { depth })))
@@ -122,7 +122,9 @@ pub(super) fn size_from(region: &Region, dimension: usize, depth: f64) -> Result
 
 /// `size` scaled evenly until the system has this number density.
 pub(super) fn size_at_density(system: &System, size: DVec3, dimension: usize, density: f64) -> DVec3 {
-    Space::new(&Region::default(), dimension, size).at_density(system.particles.len() as f64, density).size
+    Space::new(&SimulationBox::default(), dimension, size)
+        .at_density(system.particles.len() as f64, density)
+        .size
 }
 
 pub(super) fn set_masses(system: &mut System, masses: &[f64]) -> Result<()> {
@@ -150,7 +152,7 @@ fn bring_within(system: &mut System, space: &Space, give: DVec3) -> Result<()> {
         let outside = DVec3::from(place.abs().cmpgt(0.5 * system.size + give));
         particle.position -= (place / system.size).round() * system.size * walled * outside;
     }
-    let crosses = |bond: &&Group<2>| {
+    let crosses = |bond: &&BondedTerm<2>| {
         let [a, b] = bond.members.map(|index| system.particles[index as usize].position);
         ((a - b).abs() * walled).cmpgt(0.5 * system.size + give).any()
     };
@@ -162,7 +164,7 @@ fn bring_within(system: &mut System, space: &Space, give: DVec3) -> Result<()> {
 
 fn generated(keys: &Particles, settings: &mut Settings, fits: Fits) -> Result<System> {
     let (dimension, seed) = (keys.dimension(), keys.seed.unwrap_or(1));
-    let frame = size_from(&settings.region, dimension, 1.0)?;
+    let frame = size_from(&settings.simulation_box, dimension, 1.0)?;
     let types = named_types(settings).max(keys.fractions.len()).max(keys.masses.len());
     let chain_length = keys.chain_length.unwrap_or(1) as usize;
     if chain_length > 1 && settings.bonded.bonds.is_empty() {
@@ -175,14 +177,14 @@ fn generated(keys: &Particles, settings: &mut Settings, fits: Fits) -> Result<Sy
     if keys.lattice() == Lattice::Gas {
         let density = keys.density.unwrap_or(DEFAULT_GAS_DENSITY);
         let filled = frame.map(|frame| {
-            (density * Space::new(&settings.region, dimension, frame).volume()).round().max(1.0)
+            (density * Space::new(&settings.simulation_box, dimension, frame).volume()).round().max(1.0)
         });
         let count = keys.count.map(|count| count as f64).or(filled).unwrap_or(1000.0);
-        let cube = Space::new(&settings.region, dimension, DVec3::ONE).at_density(count, density);
+        let cube = Space::new(&settings.simulation_box, dimension, DVec3::ONE).at_density(count, density);
         size = frame.unwrap_or(cube.size);
         require_count(count, "particles.count", || fits(count, &space_for(count, size, keys, settings)))?;
         kinds = mixed_kinds(count as usize, &keys.fractions, seed);
-        let space = Space::new(&settings.region, dimension, size);
+        let space = Space::new(&settings.simulation_box, dimension, size);
         positions = gas::scatter(
             &space,
             &kinds,
@@ -239,8 +241,8 @@ fn named_types(settings: &Settings) -> usize {
 
 /// The box that `count` particles will have, once `box.density` has scaled it from `size`.
 fn space_for(count: f64, size: DVec3, keys: &Particles, settings: &Settings) -> Space {
-    let space = Space::new(&settings.region, keys.dimension(), size);
-    settings.region.density.map_or(space.clone(), |density| space.at_density(count, density))
+    let space = Space::new(&settings.simulation_box, keys.dimension(), size);
+    settings.simulation_box.density.map_or(space.clone(), |density| space.at_density(count, density))
 }
 
 /// Checks the limit, then the memory for the run, and then that for making the particles.
@@ -273,10 +275,12 @@ fn mixed_kinds(count: usize, fractions: &[f64], seed: u64) -> Vec<u32> {
 }
 
 /// Every `N` particles in a row within a chain. The last chain may be shorter.
-fn along_chains<const N: usize>(count: usize, chain_length: usize, wanted: bool) -> Vec<Group<N>> {
+fn along_chains<const N: usize>(count: usize, chain_length: usize, wanted: bool) -> Vec<BondedTerm<N>> {
     let firsts =
         (0..count).filter(|first| wanted && first % chain_length + N <= chain_length && first + N <= count);
-    firsts.map(|first| Group { kind: 0, members: std::array::from_fn(|at| (first + at) as u32) }).collect()
+    firsts
+        .map(|first| BondedTerm { kind: 0, members: std::array::from_fn(|at| (first + at) as u32) })
+        .collect()
 }
 
 /// Maxwell's distribution at a temperature of about 1, without net momentum.

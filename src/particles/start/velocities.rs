@@ -2,10 +2,10 @@
 
 use glam::{DMat3, DVec3};
 
-use crate::formats::system::System;
+use crate::base::random::park_miller::ParkMiller;
 use crate::particles::space::Space;
-use crate::random::park_miller::ParkMiller;
 use crate::scene::particles::{Distribution, Draw, DrawOrder};
+use crate::system::System;
 
 /// The velocities have yet to be scaled to their temperature.
 pub(in crate::particles) fn draw_like_lammps(system: &mut System, space: &Space, draw: &Draw) {

@@ -3,7 +3,7 @@
 use super::Script;
 use super::shake::Shake;
 use super::source::Words;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::formats::lammps_data::without_suffix;
 use crate::formats::text::shortened;
 use crate::scene::particles::{Bonded, Dynamics, Integrator};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Script;
 use super::source::Words;
 use super::system::type_range;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::formats::lammps_data::{Types, coefficients, without_suffix};
 use crate::formats::lammps_table;
 use crate::scene::particles::{

@@ -17,7 +17,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::Settings;
-use crate::error::{Error, Result, suggest};
+use crate::base::error::{Error, Result, suggest};
 use crate::formats::text::{TextFile, format_extension, shortened};
 use source::Words;
 use variables::Variables;

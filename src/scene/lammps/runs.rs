@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::source::Words;
 use super::{Lines, Script};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::scene::particles::{Dynamics, Integrator, Particles};
 use crate::scene::{Action, Command, Event, Settings};
 

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::source::Words;
 use super::system::{System, one_type};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::force_field::triatomics;
-use crate::formats::system::Group;
 use crate::scene::particles::Bonded;
+use crate::system::BondedTerm;
 
 /// How near a mass must be for the keyword `m`.
 const MASS_MARGIN: f64 = 0.1;
@@ -43,11 +43,11 @@ impl Shake {
                 }
             }
         }
-        let is_held = |bond: &&Group<2>| {
+        let is_held = |bond: &&BondedTerm<2>| {
             bonds.contains(&bond.kind)
                 || bond.members.iter().any(|&end| atoms.contains(&system.kinds[end as usize]))
         };
-        let (held, free): (Vec<&Group<2>>, Vec<_>) = system.topology.bonds.iter().partition(is_held);
+        let (held, free): (Vec<&BondedTerm<2>>, Vec<_>) = system.topology.bonds.iter().partition(is_held);
         let bonds: BTreeSet<u32> = held.iter().map(|bond| bond.kind).collect();
         if let Some(bond) = free.iter().find(|bond| bonds.contains(&bond.kind)) {
             let kind = bond.kind + 1;
@@ -58,7 +58,7 @@ impl Shake {
 
         let triatomics = triatomics(held.iter().map(|bond| bond.members));
         let named = system.topology.angles.iter().filter(|angle| angles.contains(&angle.kind));
-        let (frozen, bending): (Vec<&Group<3>>, Vec<_>) =
+        let (frozen, bending): (Vec<&BondedTerm<3>>, Vec<_>) =
             named.partition(|angle| triatomics.contains(&angle.members));
         let bending: BTreeSet<u32> = bending.iter().map(|angle| angle.kind).collect();
         let angles = frozen.iter().map(|angle| (angle.kind, !bending.contains(&angle.kind))).collect();

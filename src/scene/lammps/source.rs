@@ -4,7 +4,7 @@ use std::path::Path;
 
 use glam::DVec3;
 
-use crate::error::{Error, Result, suggest};
+use crate::base::error::{Error, Result, suggest};
 use crate::formats::text::{Line, TextFile, shortened};
 
 /// In bytes, also after variables have been put in.

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use glam::DVec3;
 
 use super::source::Words;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::formats::text::shortened;
-use crate::scene::particles::{Cell, Crystal, Zone};
+use crate::scene::particles::{Cell, Crystal, Region};
 use crate::scene::view::Axis;
 
 /// What LAMMPS takes `INF` for.
@@ -31,7 +31,7 @@ pub(super) struct Space {
     /// The lengths of a lattice unit.
     pub spacings: DVec3,
     /// Each with the number of shapes in it.
-    regions: HashMap<String, (Zone, usize)>,
+    regions: HashMap<String, (Region, usize)>,
 }
 
 impl Default for Space {
@@ -74,7 +74,7 @@ impl Space {
     }
 
     /// The region with this name, and the number of its shapes.
-    pub fn named(&self, words: &Words, name: &str) -> Result<&(Zone, usize)> {
+    pub fn named(&self, words: &Words, name: &str) -> Result<&(Region, usize)> {
         self.regions.get(name).ok_or_else(|| words.error(format!("there is no region `{}`", shortened(name))))
     }
 
@@ -106,9 +106,9 @@ impl Space {
                 if style == "prism" && words.vector("a tilt")? != DVec3::ZERO {
                     return Err(words.error("the prism is tilted, and only orthogonal boxes are modelled"));
                 }
-                Zone::Block { low: ends.map(|[low, _]| low), high: ends.map(|[_, high]| high) }
+                Region::Block { low: ends.map(|[low, _]| low), high: ends.map(|[_, high]| high) }
             }
-            "sphere" => Zone::Sphere {
+            "sphere" => Region::Sphere {
                 center: (words.vector("the centre")? * units).into(),
                 radius: words.not_negative("the radius")? * units.x,
             },
@@ -119,7 +119,7 @@ impl Space {
                 }
                 let radius =
                     words.not_negative("the radius")? * if axis == Axis::X { units.y } else { units.x };
-                Zone::Cylinder { axis, center, radius, ends: ends(words, axis as usize)? }
+                Region::Cylinder { axis, center, radius, ends: ends(words, axis as usize)? }
             }
             _ => {
                 let mut parts = Vec::new();
@@ -133,7 +133,7 @@ impl Space {
                     )?;
                     parts.push(part.clone());
                 }
-                if style == "union" { Zone::Union(parts) } else { Zone::Intersection(parts) }
+                if style == "union" { Region::Union(parts) } else { Region::Intersection(parts) }
             }
         };
         let mut is_outside = false;
@@ -144,7 +144,7 @@ impl Space {
             }
         }
         if is_outside {
-            zone = Zone::Outside(zone.into());
+            zone = Region::Outside(zone.into());
         }
         self.regions.insert(name.to_owned(), (zone, shapes));
         Ok(())

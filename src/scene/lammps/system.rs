@@ -7,13 +7,13 @@ use glam::DVec3;
 use super::Script;
 use super::runs::DEFAULT_DT;
 use super::source::Words;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::formats::lammps_data::{self, Constants, Types, without_suffix};
-use crate::formats::system::Topology;
 use crate::scene::Action;
 use crate::scene::particles::{
-    Distribution, Draw, DrawOrder, Fill, MOST_PARTICLES, MOST_TYPES, Particles, Zone,
+    Distribution, Draw, DrawOrder, Fill, MOST_PARTICLES, MOST_TYPES, Particles, Region,
 };
+use crate::system::Topology;
 
 pub(super) struct System {
     pub dimension: usize,
@@ -164,7 +164,7 @@ impl Script<'_> {
         words.require(is_early, "is not supported after `velocity` or a run")?;
         let (units, types) = (self.space.units(words), &self.system.types[0]);
         let kind = |words: &mut Words| one_type(words, types).map(|kind| kind + 1);
-        let zone = |words: &mut Words| -> Result<Option<Zone>> {
+        let zone = |words: &mut Words| -> Result<Option<Region>> {
             let name = Some(words.word("the region")?).filter(|name| *name != "NULL");
             name.map(|name| Ok(self.space.named(words, name)?.0.clone())).transpose()
         };

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::formula;
 use super::source::{LONGEST_COMMAND, Words, unquoted};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::formats::text::shortened;
 
 /// The value of a keyword such as `vol`, if it is known without running.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Nematic, Object, Spins, Start};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::formats::qmin_state::{Content, State};
 use crate::formats::qmin_text::{self, Kind};
 use crate::formats::text::TextFile;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Nematic;
-use crate::error::{Result, require, require_positive};
+use crate::base::error::{Result, require, require_positive};
 
 /// The energy density `(a/2) tr Q² + (b/3) tr Q³ + (c/4) (tr Q²)²`.
 ///

@@ -16,7 +16,7 @@ pub(crate) use start::{Helix, Start};
 use serde::{Deserialize, Serialize};
 
 use super::Settings;
-use crate::error::{Result, require};
+use crate::base::error::{Result, require};
 
 /// The most sites along one axis.
 pub(crate) const LONGEST_SIDE: u32 = 32_768;

@@ -6,7 +6,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::require_direction;
-use crate::error::{Result, require, require_not_negative, require_positive};
+use crate::base::error::{Result, require, require_not_negative, require_positive};
 
 /// The most objects in a scene; a boundary file counts as one.
 const MOST_OBJECTS: usize = 1000;

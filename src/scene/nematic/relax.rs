@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Object;
-use crate::error::{Result, require, require_not_negative, require_positive};
+use crate::base::error::{Result, require, require_not_negative, require_positive};
 
 /// Stops that are relaxed already take no step, so nothing else would end a scan.
 const MOST_STOPS: usize = 1000;

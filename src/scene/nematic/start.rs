@@ -6,7 +6,7 @@ use serde::de::{self, MapAccess, Visitor, value::MapAccessDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::require_direction;
-use crate::error::{Result, require};
+use crate::base::error::{Result, require};
 
 /// At most one pattern, with `random` on top of it. With neither, the director lies along z.
 /// The word `"random"` stands for `{ random = 1 }`.

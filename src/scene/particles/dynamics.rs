@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, require, require_not_negative, require_positive};
+use crate::base::error::{Result, require, require_not_negative, require_positive};
 use crate::scene::view::Axis;
 
 const MOST_LAYERS: usize = 32;

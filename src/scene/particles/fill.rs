@@ -4,9 +4,9 @@
 use glam::{DMat3, DVec3, IVec3};
 use serde::{Deserialize, Serialize};
 
-use super::{MOST_PARTICLES, MOST_TYPES, Zone};
-use crate::error::{Error, Result, require, require_positive};
-use crate::random::park_miller::ParkMiller;
+use super::{MOST_PARTICLES, MOST_TYPES, Region};
+use crate::base::error::{Error, Result, require, require_positive};
+use crate::base::random::park_miller::ParkMiller;
 
 /// Has one of `crystal`, `count` and `position`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ pub(crate) struct Fill {
     pub seed: Option<u64>,
     pub position: Option<[f64; 3]>,
     /// Absent, the whole box.
-    pub zone: Option<Zone>,
+    pub zone: Option<Region>,
 }
 
 impl Default for Fill {
@@ -171,7 +171,7 @@ impl Fill {
     /// Where in the box its particles can lie.
     fn reach(&self, bounds: &[[f64; 2]]) -> [DVec3; 2] {
         let [low, high] = corners(bounds);
-        let extent = self.zone.as_ref().and_then(Zone::extent);
+        let extent = self.zone.as_ref().and_then(Region::extent);
         extent.map_or([low, high], |[from, to]| [low.max(from), high.min(to)])
     }
 

@@ -3,19 +3,19 @@
 mod dynamics;
 mod fill;
 mod region;
+mod simulation_box;
 mod start;
-mod zone;
 
 pub(crate) use dynamics::*;
 pub(crate) use fill::*;
 pub(crate) use region::*;
+pub(crate) use simulation_box::*;
 pub(crate) use start::*;
-pub(crate) use zone::*;
 
 pub(crate) use crate::force_field::*;
 
 use super::Settings;
-use crate::error::{Result, require, require_positive};
+use crate::base::error::{Result, require, require_positive};
 
 /// A lower one would make the volume infinite.
 fn require_density(density: f64, key: &str) -> Result<()> {
@@ -25,14 +25,14 @@ fn require_density(density: f64, key: &str) -> Result<()> {
 
 pub(super) fn validate(settings: &Settings) -> Result<()> {
     settings.particles.iter().try_for_each(Particles::validate)?;
-    settings.region.validate()?;
+    settings.simulation_box.validate()?;
     settings.pair.validate()?;
     settings.bonded.validate()?;
     settings.dynamics.validate()?;
     settings.observe.validate()?;
     let plays = settings.particles.as_ref().is_some_and(|keys| keys.play);
     require(!plays || settings.event.is_empty(), "event", "a trajectory that is played takes no events")?;
-    let walls = settings.region.sides.contains(&Side::Wall);
+    let walls = settings.simulation_box.sides.contains(&Side::Wall);
     require(
         !(walls && settings.dynamics.pressure.is_some()),
         "dynamics.pressure",

@@ -1,59 +1,69 @@
-//! `[box]`: the space that the particles move in.
+//! A part of space, with its surface: what LAMMPS calls a region.
 
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, require, require_positive};
+use crate::scene::view::Axis;
 
-/// Lists have one entry per dimension. A running model fills in `size` and `density`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Region {
-    pub size: Option<Vec<f64>>,
-    /// Scales the box, and all positions with it, to this number density.
-    pub density: Option<f64>,
-    pub sides: Vec<Side>,
-    /// A particle that is `d` beyond a wall has the energy `wall_stiffness d²/2`.
-    pub wall_stiffness: f64,
-    /// An acceleration.
-    pub gravity: Vec<f64>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Side {
-    Periodic,
-    #[serde(alias = "walls")]
-    Wall,
-}
-
-impl Default for Region {
-    fn default() -> Self {
-        Self {
-            size: None,
-            density: None,
-            sides: vec![Side::Periodic; 3],
-            wall_stiffness: 400.0,
-            gravity: vec![0.0; 3],
-        }
-    }
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub(crate) enum Region {
+    Block {
+        low: [f64; 3],
+        high: [f64; 3],
+    },
+    Sphere {
+        center: [f64; 3],
+        radius: f64,
+    },
+    /// Through `center`, and between the `ends` along its axis.
+    Cylinder {
+        axis: Axis,
+        center: [f64; 3],
+        radius: f64,
+        ends: [f64; 2],
+    },
+    Outside(Box<Region>),
+    Union(Vec<Region>),
+    Intersection(Vec<Region>),
 }
 
 impl Region {
-    /// A flat system ignores a third entry.
-    pub fn require_axes(&self, dimension: usize) -> Result<()> {
-        let sizes = self.size.as_ref().map_or(3, Vec::len);
-        [("box.size", sizes), ("box.sides", self.sides.len()), ("box.gravity", self.gravity.len())]
-            .iter()
-            .try_for_each(|(key, entries)| {
-                require((dimension..=3).contains(entries), key, "needs one entry per dimension")
-            })
+    pub fn contains(&self, place: DVec3) -> bool {
+        match *self {
+            Self::Block { low, high } => place.cmpge(low.into()).all() && place.cmple(high.into()).all(),
+            Self::Sphere { center, radius } => place.distance(center.into()) <= radius,
+            Self::Cylinder { axis, center, radius, ends } => {
+                let mut across = place - DVec3::from(center);
+                across[axis as usize] = 0.0;
+                across.length() <= radius && (ends[0]..=ends[1]).contains(&place[axis as usize])
+            }
+            Self::Outside(ref region) => !region.contains(place),
+            Self::Union(ref regions) => regions.iter().any(|region| region.contains(place)),
+            Self::Intersection(ref regions) => regions.iter().all(|region| region.contains(place)),
+        }
     }
 
-    pub(super) fn validate(&self) -> Result<()> {
-        // A data file's dimension is not known yet.
-        self.require_axes(2)?;
-        self.size.iter().flatten().try_for_each(|&side| require_positive(side, "box.size"))?;
-        self.density.map_or(Ok(()), |density| super::require_density(density, "box.density"))?;
-        require_positive(self.wall_stiffness, "box.wall_stiffness")
+    /// The lowest and highest corner of a box around it, unless it is endless.
+    pub fn extent(&self) -> Option<[DVec3; 2]> {
+        let around =
+            |center: [f64; 3], radius: f64| [DVec3::from(center) - radius, DVec3::from(center) + radius];
+        match *self {
+            Self::Block { low, high } => Some([low.into(), high.into()]),
+            Self::Sphere { center, radius } => Some(around(center, radius)),
+            Self::Cylinder { axis, center, radius, ends } => {
+                let mut corners = around(center, radius);
+                (corners[0][axis as usize], corners[1][axis as usize]) = ends.into();
+                Some(corners)
+            }
+            Self::Outside(_) => None,
+            Self::Union(ref regions) => regions
+                .iter()
+                .map(Self::extent)
+                .reduce(|a, b| a.zip(b).map(|(a, b)| [a[0].min(b[0]), a[1].max(b[1])]))?,
+            Self::Intersection(ref regions) => {
+                regions.iter().filter_map(Self::extent).reduce(|a, b| [a[0].max(b[0]), a[1].min(b[1])])
+            }
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{Fill, MOST_TYPES};
-use crate::error::{Result, require, require_not_negative, require_positive};
+use crate::base::error::{Result, require, require_not_negative, require_positive};
 
 /// Absent keys have defaults that depend on the others, so most are options.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

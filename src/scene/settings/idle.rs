@@ -116,7 +116,7 @@ impl Settings {
 
     fn rules_of_forces(&self, start: &Particles, rules: &mut Rules) {
         use PairStyle::{Formula, Morse, Table, Wca, Yukawa};
-        let (region, pair, dimension) = (&self.region, &self.pair, start.dimension());
+        let (region, pair, dimension) = (&self.simulation_box, &self.pair, start.dimension());
         let has_walls = region.sides.iter().take(dimension).any(|side| *side == Side::Wall);
         rules.unless(has_walls, "box", "wall_stiffness", "box.sides has no wall");
         let is_level = region.gravity.iter().take(dimension).all(|&part| part == 0.0);

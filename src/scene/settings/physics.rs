@@ -5,7 +5,7 @@ use std::path::Path;
 use toml::{Table, Value};
 
 use super::Settings;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::formats::lammps_data::Preamble;
 use crate::formats::recognition::{Format, Opening};
 use crate::formats::snapshot::Physics;
@@ -43,8 +43,8 @@ impl Settings {
     pub(crate) fn physics_keys(&self) -> Table {
         let (mut own, usual) = (self.clone(), Pair::default());
         // The file has the box. A minimiser prepares a state, and most kernels only change the speed.
-        own.region.size = None;
-        own.region.density = None;
+        own.simulation_box.size = None;
+        own.simulation_box.density = None;
         if own.dynamics.integrator == Integrator::Fire {
             own.dynamics = Dynamics { dt: own.dynamics.dt, ..Dynamics::default() };
         }

@@ -4,7 +4,7 @@ use std::os::unix::process::CommandExt as _;
 use std::path::Path;
 
 use super::*;
-use crate::cuda::Gpu;
+use crate::device::Gpu;
 use crate::testing::{again_with, assert_passes, task};
 
 /// A window on `scene` that keeps its rescues in a folder of its own.

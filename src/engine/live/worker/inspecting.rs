@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use glam::Vec3;
 
+use crate::base::error::Result;
 use crate::engine::Simulation;
-use crate::error::Result;
 use crate::frame::{Inspection, Subject};
 
 /// In frames.

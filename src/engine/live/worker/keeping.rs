@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Worker;
+use crate::base::error::Result;
 use crate::engine::live::edits::Edits;
 use crate::engine::live::refuge::{Kept, Label};
 use crate::engine::live::rescue::Particulars;
@@ -11,7 +12,6 @@ use crate::engine::live::{History, Message};
 use crate::engine::outputs::SweepFile;
 use crate::engine::sweep::Report;
 use crate::engine::timeline::{MOST_BYTES, Timeline};
-use crate::error::Result;
 use crate::formats::checkpoint;
 use crate::formats::output::shell_word;
 use crate::formats::text::format_extension;

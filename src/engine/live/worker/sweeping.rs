@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::Worker;
+use crate::base::error::Result;
 use crate::engine::sweep::{Need, Sweep};
-use crate::error::Result;
 use crate::scene::sweep::Plan;
 
 impl Worker {

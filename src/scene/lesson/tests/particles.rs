@@ -117,7 +117,7 @@ fn dislocations(class: &mut Class) {
     let find = |class: &mut Class| {
         class.press("Show only", 0);
         let beads = class.drawn();
-        let size = class.run.settings().region.size.clone().unwrap();
+        let size = class.run.settings().simulation_box.size.clone().unwrap();
         let (fives, sevens) = (class.reading("fivefold"), class.reading("sevenfold"));
         class.claim("the number of defects drawn", beads.len() as f64, 4.0..=12.0);
         class.claim("fives less sevens", fives - sevens, 0.0..=0.0);

@@ -1,0 +1,9 @@
+//! What every other module stands on: errors, numbers, and what the platform gives.
+
+pub(crate) mod error;
+pub(crate) mod memory;
+pub(crate) mod random;
+pub(crate) mod real;
+pub(crate) mod scalar;
+pub(crate) mod units;
+pub(crate) mod vector;

@@ -1,0 +1,116 @@
+//! Kernel source to machine code, with a cache on disk.
+
+use std::fs;
+use std::io::Write as _;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::nvrtc::{Nvrtc, Outcome};
+use crate::base::error::{Error, Result};
+use crate::base::real::Precision;
+use crate::device::Declarations;
+
+/// Every file below `kernels/`, by its path there. Each can `#include` any other by that path.
+pub(crate) const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
+
+/// The text of a file below `kernels/`.
+pub(crate) fn source(file: &str) -> &'static str {
+    SOURCES.iter().find(|(name, _)| *name == file).expect("kernel files are embedded").1
+}
+
+/// A file below `kernels/`, with the constants and the printed code that specialise it.
+///
+/// Constants are integers and printed code comes from Rust, so no text from a scene reaches the compiler.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Program {
+    pub(super) file: &'static str,
+    constants: Vec<(&'static str, i64)>,
+    printed: Arc<str>,
+}
+
+impl std::fmt::Debug for Program {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{} with {:?}", self.file, self.constants)
+    }
+}
+
+impl Program {
+    pub fn new(file: &'static str, precision: Precision) -> Self {
+        Self { file, constants: Vec::new(), printed: "".into() }
+            .define("DOUBLE", precision == Precision::Double)
+    }
+
+    pub fn define(mut self, name: &'static str, value: impl Into<i64>) -> Self {
+        self.constants.push((name, value.into()));
+        self
+    }
+
+    /// What the kernel gets with `#include "printed.cuh"`.
+    pub fn with(self, declarations: &Declarations) -> Self {
+        Self { printed: declarations.listing.text().into(), ..self }
+    }
+
+    fn headers(&self) -> Vec<(&str, &str)> {
+        [SOURCES, &[("printed.cuh", &self.printed)]].concat()
+    }
+
+    pub(super) fn cubin(&self, nvrtc: &Nvrtc, architecture: u32) -> Result<Vec<u8>> {
+        cached_cubin(nvrtc, source(self.file), &self.headers(), &options(architecture, &self.constants))
+            .map_err(|log| Error::run(format!("NVRTC {} did not compile {self:?}: {log}", nvrtc.version)))
+    }
+
+    /// Compiles without the cache. Needs no GPU.
+    #[cfg(test)]
+    pub fn compile(&self, architecture: u32) -> Result<Vec<u8>> {
+        let nvrtc = super::Card::imagined(architecture).choose(super::nvrtc::installed(), |_| Ok(()))?.nvrtc;
+        let cubin = nvrtc.cubin(source(self.file), &self.headers(), &options(architecture, &self.constants));
+        cubin.map_err(|log| Error::run(format!("{self:?}: {log}")))
+    }
+}
+
+/// A kernel that does nothing, to see that a compiler works and that the driver takes its code.
+pub(super) fn trial_cubin(nvrtc: &Nvrtc, architecture: u32) -> Outcome<Vec<u8>> {
+    cached_cubin(nvrtc, "extern \"C\" __global__ void trial() {}", &[], &options(architecture, &[]))
+}
+
+fn options(architecture: u32, constants: &[(&str, i64)]) -> Vec<String> {
+    // Without -default-device, NVRTC takes some generic lambdas for host code.
+    let mut options = ["--std=c++17", "-default-device", "-lineinfo"].map(String::from).to_vec();
+    options.push(format!("--gpu-architecture=sm_{architecture}"));
+    options.extend(constants.iter().map(|(name, value)| format!("-D{name}={value}")));
+    options
+}
+
+fn cached_cubin(nvrtc: &Nvrtc, text: &str, headers: &[(&str, &str)], options: &[String]) -> Outcome<Vec<u8>> {
+    let identity = format!("{} {options:?} {text} {headers:?}", nvrtc.identity());
+    let name = format!("mesoscope/kernels/{:032x}", xxh3_128(identity.as_bytes()));
+    let path: Option<PathBuf> = dirs::cache_dir().map(|cache| cache.join(name));
+    if let Some(cubin) = path.as_deref().and_then(read_cached) {
+        return Ok(cubin);
+    }
+    let cubin = nvrtc.cubin(text, headers, options)?;
+    if let Some(path) = path {
+        // A cache that cannot be written only costs time.
+        let _ = write_cached(&path, &cubin);
+    }
+    Ok(cubin)
+}
+
+/// A cached file is a checksum and the code, because the driver trusts what it is given.
+fn read_cached(path: &Path) -> Option<Vec<u8>> {
+    let bytes = fs::read(path).ok()?;
+    let (checksum, cubin) = bytes.split_first_chunk()?;
+    (*checksum == xxh3_128(cubin).to_le_bytes()).then(|| cubin.to_vec())
+}
+
+fn write_cached(path: &Path, cubin: &[u8]) -> std::io::Result<()> {
+    let folder = path.parent().expect("the cache is a folder");
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(&xxh3_128(cubin).to_le_bytes())?;
+    file.write_all(cubin)?;
+    file.persist(path)?;
+    Ok(())
+}

@@ -1,0 +1,59 @@
+//! `[box]`: the space that the particles move in.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::error::{Result, require, require_positive};
+
+/// Lists have one entry per dimension. A running model fills in `size` and `density`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct SimulationBox {
+    pub size: Option<Vec<f64>>,
+    /// Scales the box, and all positions with it, to this number density.
+    pub density: Option<f64>,
+    pub sides: Vec<Side>,
+    /// A particle that is `d` beyond a wall has the energy `wall_stiffness d²/2`.
+    pub wall_stiffness: f64,
+    /// An acceleration.
+    pub gravity: Vec<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Side {
+    Periodic,
+    #[serde(alias = "walls")]
+    Wall,
+}
+
+impl Default for SimulationBox {
+    fn default() -> Self {
+        Self {
+            size: None,
+            density: None,
+            sides: vec![Side::Periodic; 3],
+            wall_stiffness: 400.0,
+            gravity: vec![0.0; 3],
+        }
+    }
+}
+
+impl SimulationBox {
+    /// A flat system ignores a third entry.
+    pub fn require_axes(&self, dimension: usize) -> Result<()> {
+        let sizes = self.size.as_ref().map_or(3, Vec::len);
+        [("box.size", sizes), ("box.sides", self.sides.len()), ("box.gravity", self.gravity.len())]
+            .iter()
+            .try_for_each(|(key, entries)| {
+                require((dimension..=3).contains(entries), key, "needs one entry per dimension")
+            })
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        // A data file's dimension is not known yet.
+        self.require_axes(2)?;
+        self.size.iter().flatten().try_for_each(|&side| require_positive(side, "box.size"))?;
+        self.density.map_or(Ok(()), |density| super::require_density(density, "box.density"))?;
+        require_positive(self.wall_stiffness, "box.wall_stiffness")
+    }
+}

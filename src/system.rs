@@ -1,0 +1,111 @@
+//! Particles as files hold them: in double precision, sorted by id, with unwrapped positions.
+
+use glam::DVec3;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct System {
+    /// The lowest corner of the box.
+    pub origin: DVec3,
+    pub size: DVec3,
+    /// `xy`, `xz` and `yz`, as in LAMMPS: the edges are `(size.x, 0, 0)`, `(xy, size.y, 0)` and `(xz, yz, size.z)`.
+    pub tilt: DVec3,
+    /// One for each type.
+    pub masses: Vec<f64>,
+    pub particles: Vec<Particle>,
+    pub topology: Topology,
+    /// A data file's labels for the types of atoms, bonds, angles and dihedrals: one for each, or none.
+    pub labels: [Vec<String>; 4],
+    /// The id of each particle that a data file has put into a molecule, rising, with that molecule's id.
+    pub molecule_ids: Vec<[u64; 2]>,
+    /// The ids of the particles that a file marks as pinned, until a run takes them over.
+    pub pinned: Vec<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Particle {
+    pub id: u64,
+    /// The type, counted from 0.
+    pub kind: u32,
+    pub position: DVec3,
+    pub velocity: DVec3,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Topology {
+    pub bonds: Vec<BondedTerm<2>>,
+    pub angles: Vec<BondedTerm<3>>,
+    pub dihedrals: Vec<BondedTerm<4>>,
+}
+
+/// A bond, an angle or a dihedral.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct BondedTerm<const N: usize> {
+    /// The type, counted from 0.
+    pub kind: u32,
+    /// Indices into the system's particles.
+    pub members: [u32; N],
+}
+
+impl Particle {
+    /// Fills a list until its rows have been read.
+    pub(crate) const NONE: Self = Self { id: 0, kind: 0, position: DVec3::ZERO, velocity: DVec3::ZERO };
+}
+
+impl System {
+    pub fn center(&self) -> DVec3 {
+        self.origin + 0.5 * self.size
+    }
+
+    pub fn mass(&self, particle: &Particle) -> f64 {
+        self.masses[particle.kind as usize]
+    }
+
+    /// Stretches the box about its centre, and all positions with it.
+    pub fn stretch_to(&mut self, size: DVec3) {
+        let (center, factor) = (self.center(), size / self.size);
+        for particle in &mut self.particles {
+            particle.position = center + (particle.position - center) * factor;
+        }
+        self.reframe(size);
+    }
+
+    /// Resizes the box about its centre, leaving the positions alone.
+    pub fn reframe(&mut self, size: DVec3) {
+        self.origin += 0.5 * (self.size - size);
+        self.size = size;
+    }
+
+    pub fn index_of(&self, id: u64) -> Option<usize> {
+        self.particles.binary_search_by_key(&id, |particle| particle.id).ok()
+    }
+
+    /// Removes the other particles, and every bond, angle and dihedral that they are part of.
+    pub fn retain(&mut self, stays: impl Fn(&Particle) -> bool) {
+        fn prune<const N: usize>(groups: &mut Vec<BondedTerm<N>>, moved: &[Option<u32>]) {
+            groups.retain_mut(|group| {
+                group
+                    .members
+                    .iter_mut()
+                    .all(|member| moved[*member as usize].map(|to| *member = to).is_some())
+            });
+        }
+        let mut places = 0..;
+        let moved: Vec<_> = self
+            .particles
+            .iter()
+            .map(|particle| if stays(particle) { places.next() } else { None })
+            .collect();
+        self.particles.retain(stays);
+        let left = &self.particles;
+        self.molecule_ids.retain(|[id, _]| left.binary_search_by_key(id, |particle| particle.id).is_ok());
+        prune(&mut self.topology.bonds, &moved);
+        prune(&mut self.topology.angles, &moved);
+        prune(&mut self.topology.dihedrals, &moved);
+    }
+}
+
+impl Topology {
+    pub fn is_empty(&self) -> bool {
+        self.bonds.is_empty() && self.angles.is_empty() && self.dihedrals.is_empty()
+    }
+}
