@@ -101,6 +101,12 @@ impl Default for PairEntry {
     }
 }
 
+impl PairEntry {
+    pub fn epsilon(&self) -> f64 {
+        self.epsilon
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum PairStyle {
@@ -209,3 +215,5 @@ impl Pair {
         Ok(())
     }
 }
+
+pub(crate) type PairTable = Pair;
