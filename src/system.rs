@@ -2,12 +2,13 @@
 
 use glam::DVec3;
 
+use crate::base::cell::Cell;
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct System {
-    /// The lowest corner of the box.
+    /// These three are its [`Cell`].
     pub origin: DVec3,
     pub size: DVec3,
-    /// `xy`, `xz` and `yz`, as in LAMMPS: the edges are `(size.x, 0, 0)`, `(xy, size.y, 0)` and `(xz, yz, size.z)`.
     pub tilt: DVec3,
     /// One for each type.
     pub masses: Vec<f64>,
@@ -52,8 +53,16 @@ impl Particle {
 }
 
 impl System {
+    pub fn cell(&self) -> Cell {
+        Cell { origin: self.origin, size: self.size, tilt: self.tilt }
+    }
+
+    pub fn set_cell(&mut self, cell: Cell) {
+        Cell { origin: self.origin, size: self.size, tilt: self.tilt } = cell;
+    }
+
     pub fn center(&self) -> DVec3 {
-        self.origin + 0.5 * self.size
+        self.cell().center()
     }
 
     pub fn mass(&self, particle: &Particle) -> f64 {

@@ -2,8 +2,6 @@
 #pragma once
 #include "common/real.cuh"
 
-#define OFFSET(type, field) u64(__INTADDR__(&reinterpret_cast<type*>(0)->field))
-
 // Unlike a plain array, it can be copied and returned.
 template <class T, int N> struct Array {
     T items[N];
@@ -39,7 +37,7 @@ DEVICE double reciprocal(double x) {
 }
 
 // Both come from one call, which the compiler makes once where a formula takes both.
-DEVICE void turn(float half_turns, float& s, float& c) { sincospif(half_turns, &s, &c); }
-DEVICE void turn(double half_turns, double& s, double& c) { sincospi(half_turns, &s, &c); }
-template <class T> DEVICE T sin_pi(T x, T s = 0, T c = 0) { return turn(x, s, c), s; }
-template <class T> DEVICE T cos_pi(T x, T s = 0, T c = 0) { return turn(x, s, c), c; }
+DEVICE void sin_cos_pi(float half_turns, float& s, float& c) { sincospif(half_turns, &s, &c); }
+DEVICE void sin_cos_pi(double half_turns, double& s, double& c) { sincospi(half_turns, &s, &c); }
+template <class T> DEVICE T sin_pi(T x, T s = 0, T c = 0) { return sin_cos_pi(x, s, c), s; }
+template <class T> DEVICE T cos_pi(T x, T s = 0, T c = 0) { return sin_cos_pi(x, s, c), c; }

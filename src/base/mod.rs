@@ -1,5 +1,6 @@
 //! What every other module stands on: errors, numbers, and what the platform gives.
 
+pub(crate) mod cell;
 pub(crate) mod error;
 pub(crate) mod memory;
 pub(crate) mod random;

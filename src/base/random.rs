@@ -5,7 +5,8 @@
 
 pub(crate) mod park_miller;
 
-use crate::base::real::Real;
+use super::real::Real;
+use super::scalar::Scalar;
 
 /// Four random words for item `index` at `step`. `stream` keeps different uses of one seed apart.
 pub(crate) fn words(seed: u64, stream: u16, step: u64, index: u64) -> [u32; 4] {
@@ -20,7 +21,7 @@ pub(crate) fn uniform(seed: u64, stream: u16, step: u64, index: u64) -> [f64; 4]
     words(seed, stream, step, index).map(|word| (f64::from(word) + 0.5) / 4_294_967_296.0)
 }
 
-/// Four standard normal numbers, by the Box-Muller transform.
+/// Four standard normal numbers.
 pub(crate) fn normal(seed: u64, stream: u16, step: u64, index: u64) -> [f64; 4] {
     normal_in(seed, stream, step, index)
 }
@@ -28,14 +29,17 @@ pub(crate) fn normal(seed: u64, stream: u16, step: u64, index: u64) -> [f64; 4] 
 /// The same numbers, computed in a precision of choice.
 #[inline]
 pub(crate) fn normal_in<R: Real>(seed: u64, stream: u16, step: u64, index: u64) -> [R; 4] {
-    let pair = |radial: f64, angular: f64| {
-        let (sin, cos) = R::of(2.0 * angular).sin_cos_pi();
-        let radius = (R::of(-2.0) * R::of(radial).ln()).sqrt();
-        [radius * cos, radius * sin]
-    };
-    let u = uniform(seed, stream, step, index);
-    let ([a, b], [c, d]) = (pair(u[0], u[1]), pair(u[2], u[3]));
+    let u = uniform(seed, stream, step, index).map(R::of);
+    let ([a, b], [c, d]) = (box_muller(u[0], u[1]), box_muller(u[2], u[3]));
     [a, b, c, d]
+}
+
+/// Two standard normal numbers from two uniform ones.
+#[inline(always)]
+pub(crate) fn box_muller<S: Scalar>(radial: S, angular: S) -> [S; 2] {
+    let (sin, cos) = (S::of(2.0) * angular).sin_cos_pi();
+    let radius = (S::of(-2.0) * radial.ln()).sqrt().named("radius");
+    [radius * cos, radius * sin]
 }
 
 fn philox(mut c: [u32; 4], mut key: [u32; 2]) -> [u32; 4] {

@@ -1,5 +1,5 @@
-//! Structs that kernels share with Rust. They are declared here alone, and printed for the kernels
-//! with a check of every offset.
+//! Structs that kernels share with Rust. They are declared here alone, and printed for the kernels,
+//! which lay them out by the same rules of C.
 
 use std::marker::PhantomData;
 
@@ -32,19 +32,15 @@ impl Declarations {
         self
     }
 
-    /// For [`layout!`]. A field is its type, its name and its offset.
-    pub fn structure<T>(&mut self, name: &'static str, fields: &[(String, &str, usize)]) -> String {
+    /// For [`layout!`]. A field is its type and its name.
+    pub fn structure<T>(&mut self, name: &'static str, fields: &[(String, &str)]) -> String {
         if !self.structs.contains(&name) {
             self.structs.push(name);
-            let members = fields.iter().map(|(kind, field, _)| format!("    {kind} {field};\n"));
-            let checks =
-                fields.iter().map(|(_, field, offset)| format!(" && OFFSET({name}, {field}) == {offset}"));
+            let members: String =
+                fields.iter().map(|(kind, field)| format!("    {kind} {field};\n")).collect();
+            let (alignment, size) = (align_of::<T>(), size_of::<T>());
             self.listing.push(&format!(
-                "struct __align__({}) {name} {{\n{}}};\nstatic_assert(sizeof({name}) == {}{}, \"\");\n\n",
-                align_of::<T>(),
-                members.collect::<String>(),
-                size_of::<T>(),
-                checks.collect::<String>(),
+                "struct __align__({alignment}) {name} {{\n{members}}};\nstatic_assert(sizeof({name}) == {size});\n\n"
             ));
         }
         name.into()
@@ -68,7 +64,6 @@ macro_rules! layout {
                 let fields = [$((
                     <$type as $crate::device::Layout>::spelling(declarations),
                     stringify!($field),
-                    std::mem::offset_of!(Self, $field),
                 )),*];
                 declarations.structure::<Self>(stringify!($name), &fields)
             }

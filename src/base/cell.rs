@@ -1,0 +1,72 @@
+//! The cell that particles lie in: a box, which may tilt.
+//!
+//! A tilted cell is an upright one, sheared. Its `slopes` are `xy`, `xz` and `yz`: how far the first
+//! axis shifts for each unit along the second.
+
+use glam::{DMat3, DVec3};
+
+use super::scalar::Scalar;
+use super::vector::Vector;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Cell {
+    /// The corner where the three edges meet.
+    pub origin: DVec3,
+    pub size: DVec3,
+    /// `xy`, `xz` and `yz`, as in LAMMPS: the edges are `(size.x, 0, 0)`, `(xy, size.y, 0)` and `(xz, yz, size.z)`.
+    pub tilt: DVec3,
+}
+
+#[inline(always)]
+pub(crate) fn shear<S: Scalar>(slopes: Vector<S>, upright: Vector<S>) -> Vector<S> {
+    let Vector { x, y, z } = upright;
+    Vector::new(x + slopes.x * y + slopes.y * z, y + slopes.z * z, z)
+}
+
+#[inline(always)]
+pub(crate) fn unshear<S: Scalar>(slopes: Vector<S>, tilted: Vector<S>) -> Vector<S> {
+    let y = tilted.y - slopes.z * tilted.z;
+    Vector::new(tilted.x - slopes.x * y - slopes.y * tilted.z, y, tilted.z)
+}
+
+/// The matrix of [`shear`].
+pub(crate) fn shear_matrix(slopes: DVec3) -> DMat3 {
+    let [x, y, z] = DVec3::AXES.map(|axis| shear::<f64>(Vector::of(slopes), Vector::of(axis)).wide());
+    DMat3::from_cols(x, y, z)
+}
+
+impl Cell {
+    pub fn around(center: DVec3, size: DVec3, slopes: DVec3) -> Self {
+        let cell = Self { origin: DVec3::ZERO, size, tilt: slopes * DVec3::new(size.y, size.z, size.z) };
+        Self { origin: center - cell.center(), ..cell }
+    }
+
+    pub fn slopes(&self) -> DVec3 {
+        let heights = DVec3::new(self.size.y, self.size.z, self.size.z);
+        DVec3::select(self.tilt.cmpeq(DVec3::ZERO), DVec3::ZERO, self.tilt / heights)
+    }
+
+    pub fn center(&self) -> DVec3 {
+        self.position(DVec3::splat(0.5))
+    }
+
+    /// Along each edge from the origin: from 0 to 1 within the cell.
+    pub fn fractions(&self, position: DVec3) -> DVec3 {
+        self.in_edges(position - self.origin)
+    }
+
+    pub fn position(&self, fractions: DVec3) -> DVec3 {
+        self.origin + self.along_edges(fractions)
+    }
+
+    /// The vector that goes so many times along each edge.
+    pub fn along_edges(&self, times: DVec3) -> DVec3 {
+        let Self { size, tilt, .. } = *self;
+        times * size + DVec3::new(tilt.x * times.y + tilt.y * times.z, tilt.z * times.z, 0.0)
+    }
+
+    /// The inverse of [`Self::along_edges`].
+    pub fn in_edges(&self, vector: DVec3) -> DVec3 {
+        unshear::<f64>(Vector::of(self.slopes()), Vector::of(vector)).wide() / self.size
+    }
+}
