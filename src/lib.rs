@@ -46,6 +46,7 @@ mod system;
 mod testing;
 
 pub use base::error::{Error, Result};
+pub use base::platform::process::Program;
 pub use cli::run_command_line;
 pub use compute::{Backend, Options, Precision};
 pub use engine::Simulation;

@@ -1,10 +1,30 @@
 //! The `mesoscope` program.
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::io::Write as _;
+use std::ffi::OsStr;
+use std::io::{self, Write as _};
+use std::os::unix::process::CommandExt as _;
+use std::process::{Command, ExitCode};
 
-fn main() -> std::process::ExitCode {
+fn main() -> ExitCode {
+    mesoscope::Program { restart, keep_trimming }.install();
     mesoscope::run_command_line()
+}
+
+fn restart(arguments: &[&OsStr]) -> io::Error {
+    std::env::current_exe().map_or_else(|error| error, |program| Command::new(program).args(arguments).exec())
+}
+
+/// glibc would keep what earlier scenes and pictures have freed, in holes that later ones do not fit.
+fn keep_trimming() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    std::thread::spawn(|| {
+        loop {
+            std::thread::sleep(std::time::Duration::from_secs(1));
+            // SAFETY: it only releases memory that is free.
+            unsafe { libc::malloc_trim(0) };
+        }
+    });
 }
 
 /// The system's allocator, except that running out is a failed run with a message, not a crash.
@@ -17,7 +37,7 @@ fn granted(memory: *mut u8, bytes: usize) -> *mut u8 {
     if memory.is_null() {
         // Nothing here allocates, nor runs the exit handlers of libraries that other threads are in.
         let size = indicatif::HumanBytes(bytes as u64);
-        let _ = writeln!(std::io::stderr(), "error: out of memory: the system refused {size} more");
+        let _ = writeln!(io::stderr(), "error: out of memory: the system refused {size} more");
         // SAFETY: it only ends the process.
         unsafe { libc::_exit(1) }
     }

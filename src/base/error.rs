@@ -91,6 +91,14 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+pub(crate) fn unreadable(path: &Path, error: impl fmt::Display) -> Error {
+    Error::in_file(path, format!("cannot be read: {error}"))
+}
+
+pub(crate) fn write_failed(path: &Path, error: impl fmt::Display) -> Error {
+    Error::run(format!("{}: writing failed: {error}", path.display()))
+}
+
 /// Fails under the scene key `key` unless `holds`.
 pub(crate) fn require(holds: bool, key: &str, message: impl fmt::Display) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::key(key, message)) }

@@ -5,8 +5,8 @@ use std::io::{self, BufReader, Read as _};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::output::{hidden_beside, identity};
 use crate::base::error::{Error, Result};
+use crate::base::platform::files::{framed_name, identity};
 
 /// Keeps what is about to be replaced. Its clones share one list of notes for the user.
 #[derive(Clone, Default)]
@@ -67,7 +67,7 @@ impl Backups {
         let (file, mut number) = (identity(path), 0);
         loop {
             number += 1;
-            let backup = hidden_beside(&file, "#", &format!(".{number}#"));
+            let backup = file.with_file_name(framed_name(&file, "#", &format!(".{number}#")));
             match duplicate(&file, &backup) {
                 Ok(()) => return Ok(Some(backup)),
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}

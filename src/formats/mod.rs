@@ -11,7 +11,7 @@ pub(crate) mod kind;
 pub(crate) mod lammps_data;
 mod lammps_dump;
 pub(crate) mod lammps_table;
-pub(crate) mod lock;
+pub(crate) use crate::base::platform::lock;
 pub(crate) mod npy;
 pub(crate) mod output;
 pub(crate) mod qmin_boundary;

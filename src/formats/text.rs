@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+pub(super) use crate::base::error::unreadable;
 use crate::base::error::{Error, Result};
 
 /// The lower-case extension that names a file's format: `txt` for both `a.TXT` and `a.txt.gz`.
@@ -30,10 +31,6 @@ pub(super) fn open_file(path: &Path) -> Result<File> {
 pub(super) fn open(path: &Path) -> Result<Box<dyn Read>> {
     let file = open_file(path)?;
     Ok(if is_gzipped(path) { Box::new(flate2::read::MultiGzDecoder::new(file)) } else { Box::new(file) })
-}
-
-pub(super) fn unreadable(path: &Path, error: impl std::fmt::Display) -> Error {
-    Error::in_file(path, format!("cannot be read: {error}"))
 }
 
 /// Enough of a file's start to tell its format. Damage further in is left for its reader to explain.

@@ -84,10 +84,7 @@ pub(super) fn host(
 /// Gives this rank its share of the machine's threads, unless the user has chosen a number.
 fn share_cores(local_count: usize) {
     if std::env::var_os("RAYON_NUM_THREADS").is_none() {
-        // SAFETY: the call only reads a number.
-        let cores = unsafe { libc::sysconf(libc::_SC_NPROCESSORS_ONLN) }.max(1) as usize;
-        let allowed = std::thread::available_parallelism().map_or(1, usize::from);
-        let threads = (cores / local_count).clamp(1, allowed);
+        let threads = crate::base::platform::machine::cores(local_count);
         rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().expect("nothing has run yet");
     }
 }

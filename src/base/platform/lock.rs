@@ -7,7 +7,7 @@ use std::fs::{self, File, TryLockError};
 use std::os::unix::fs::MetadataExt as _;
 use std::path::{Path, PathBuf};
 
-use super::output::{hidden_beside, identity};
+use super::files::{framed_name, identity};
 use crate::base::error::{Error, Result};
 
 pub(crate) struct Lock {
@@ -17,7 +17,7 @@ pub(crate) struct Lock {
 
 impl Lock {
     pub fn on(output: &Path) -> Result<Self> {
-        let path = hidden_beside(&identity(output), ".", ".lock");
+        let path = Self::file_for(output);
         let failed = |error| Error::in_file(output, format!("cannot be locked: {error}"));
         loop {
             let file = File::options().append(true).create(true).open(&path).map_err(failed)?;
@@ -32,6 +32,16 @@ impl Lock {
                 return Ok(Self { path, _file: file });
             }
         }
+    }
+
+    pub fn is_held(output: &Path) -> bool {
+        File::open(Self::file_for(output))
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    fn file_for(output: &Path) -> PathBuf {
+        let output = identity(output);
+        output.with_file_name(framed_name(&output, ".", ".lock"))
     }
 }
 

@@ -1,0 +1,38 @@
+//! Ctrl-C, and a batch system's SIGTERM: the run ends after its present steps, with its outputs.
+
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use crate::base::error::{Error, INTERRUPTED, Result};
+
+/// A launcher passes on a signal that its processes have also got by themselves.
+const ECHO: Duration = Duration::from_secs(1);
+
+static FIRST: OnceLock<Instant> = OnceLock::new();
+
+/// From now on, only a second signal ends the program at once. `note` tells the user so.
+pub(crate) fn catch(note: fn(&'static str)) -> Result<()> {
+    // SAFETY: ignoring a signal runs no code.
+    let ignore_hang_up = || unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
+    let under_nohup = ignore_hang_up() == libc::SIG_IGN;
+    let caught = ctrlc::set_handler(move || {
+        if FIRST.set(Instant::now()).is_ok() {
+            note("saving; Ctrl-C again abandons that");
+        } else if FIRST.wait().elapsed() > ECHO {
+            std::process::exit(INTERRUPTED.into());
+        }
+    });
+    if under_nohup {
+        ignore_hang_up();
+    }
+    caught.map_err(|error| Error::run(format!("cannot catch Ctrl-C: {error}")))
+}
+
+#[cfg(feature = "gui")]
+pub(crate) fn wait() {
+    FIRST.wait();
+}
+
+pub(crate) fn has_come() -> bool {
+    FIRST.get().is_some()
+}

@@ -1,0 +1,17 @@
+//! What the platform gives: files, the clock, threads, memory and signals.
+//!
+//! No other module of the library asks the operating system for these, which `tests/cli/platform.rs`
+//! checks. Another platform supplies the same names.
+
+pub(crate) mod files;
+pub(crate) mod interrupt;
+pub(crate) mod lock;
+pub(crate) mod machine;
+pub(crate) mod process;
+pub(crate) mod replacement;
+
+pub(crate) use std::time::{Instant, SystemTime};
+
+pub(crate) mod thread {
+    pub(crate) use std::thread::{JoinHandle, current, sleep, spawn, yield_now};
+}
