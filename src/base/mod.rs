@@ -3,6 +3,7 @@
 pub(crate) mod cell;
 pub(crate) mod error;
 pub(crate) mod memory;
+pub(crate) mod platform;
 pub(crate) mod random;
 pub(crate) mod real;
 pub(crate) mod scalar;
