@@ -2,7 +2,9 @@
 
 pub(crate) mod cell;
 pub(crate) mod error;
+pub(crate) mod lanes;
 pub(crate) mod memory;
+pub(crate) mod parcel;
 pub(crate) mod platform;
 pub(crate) mod random;
 pub(crate) mod real;

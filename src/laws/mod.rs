@@ -1,5 +1,13 @@
 //! Each formula once, generic over [`Scalar`](crate::base::scalar::Scalar). With numbers it is the
 //! CPU's code, and with [`print::Expr`] it prints the kernels'.
 
+pub(crate) mod bonded;
+pub(crate) mod formula;
+pub(crate) mod nematic;
 pub(crate) mod noise;
+pub(crate) mod pair;
+pub(crate) mod parameter;
 pub(crate) mod print;
+pub(crate) mod style;
+#[cfg(test)]
+mod tests;
