@@ -1,6 +1,7 @@
 //! What the engine needs of a physical model.
 
 use std::path::Path;
+use std::pin::Pin;
 
 use glam::DVec3;
 
@@ -9,7 +10,8 @@ use crate::compute::Precision;
 use crate::formats::checkpoint::Draft;
 use crate::formats::snapshot::Snapshot;
 use crate::frame::{Bead, Curve, Inspection, Picture, Sample, Subject};
-use crate::scene::{Action, Settings};
+use crate::scene::view::View;
+use crate::scene::{Action, Edit, Observed, Settings};
 use crate::state::Sites;
 
 /// Whether more steps would change anything.
@@ -34,68 +36,80 @@ pub(crate) struct Culprit {
     pub position: [f32; 3],
 }
 
+/// Work that has been requested, and may have to wait for the device. Polling it never blocks. It is
+/// polled to its end, unless the model is dropped with it.
+pub(crate) type Pending<'a, T> = Pin<Box<dyn Future<Output = Result<T>> + 'a>>;
+
+/// What a model runs as, at present.
+pub(crate) struct Info {
+    pub kernel: String,
+    pub precision: Precision,
+    /// Roughly the memory that a fork takes.
+    pub bytes: f64,
+    /// The extensions that [`Model::save`] takes.
+    pub formats: &'static [&'static str],
+    /// How many frames it has, if it plays a trajectory. Then its steps go to any of them, also back.
+    pub frames: Option<u64>,
+}
+
 /// A running model on some backend.
 ///
-/// `sample`, `curves`, `picture` and `save` only look: the steps after them have the same bits as
-/// without. Nor do the bits depend on how the steps are split over calls of `advance`.
+/// Only steps, `set` and `act` change it: the steps after anything else have the same bits as
+/// without. Nor do the bits depend on how the steps are split over requests.
 pub(crate) trait Model: Send {
-    fn kernel(&self) -> String;
-
-    fn precision(&self) -> Precision;
+    fn info(&self) -> Info {
+        Info {
+            kernel: self.kernel(),
+            precision: self.precision(),
+            bytes: self.bytes(),
+            formats: self.formats(),
+            frames: self.frames(),
+        }
+    }
 
     fn progress(&self) -> Progress;
 
-    /// Takes steps, counting them in `step`, until that is `until`. Returns sooner on converging,
-    /// and at the moment of stalling. After an error `step` and the state are the last good ones.
-    fn advance(&mut self, step: &mut u64, until: u64) -> Result<()>;
-
-    /// Why a relaxation has stalled, if that is far from its target and not at the floor of its precision.
-    fn shortfall(&self) -> Option<String> {
-        None
+    /// What the model knows better than the settings that were `asked` for.
+    fn observed(&self, _asked: &Settings) -> Observed {
+        unimplemented!()
     }
 
-    /// Whether its steps are real time, which goes on while it is at rest.
-    fn keeps_time(&self) -> bool {
-        false
+    /// What only its kind can do.
+    fn kind(&mut self) -> Kind<'_> {
+        Kind::Old
     }
 
-    /// Lets `steps` pass while it has converged.
-    fn rest(&mut self, _steps: u64) {}
-
-    /// Writes into `settings` what the model has changed or filled in by itself.
-    fn describe(&self, settings: &mut Settings);
-
-    /// Takes on what differs between two valid settings, or refuses and changes nothing.
-    fn configure(&mut self, old: &Settings, new: &Settings) -> Result<()>;
+    /// Takes on what an edit changes, or refuses and changes nothing.
+    fn set(&mut self, edit: &Edit) -> Result<()> {
+        self.configure(&edit.old, &edit.new)
+    }
 
     fn act(&mut self, action: &Action) -> Result<()>;
 
-    fn sample(&mut self, step: u64) -> Result<Sample>;
+    /// Takes steps, counting them in `step`, until that is `until`. Ends sooner on converging, and
+    /// at the moment of stalling. After an error `step` and the state are the last good ones.
+    fn request_steps<'a>(&'a mut self, step: &'a mut u64, until: u64) -> Pending<'a, ()> {
+        Box::pin(async move { self.advance(step, until) })
+    }
 
-    fn curves(&mut self) -> Result<Vec<Curve>>;
+    fn request_sample(&mut self, step: u64) -> Pending<'_, Sample> {
+        Box::pin(async move { self.sample(step) })
+    }
 
-    fn picture(&mut self, settings: &Settings) -> Result<Picture>;
+    fn request_picture<'a>(&'a mut self, view: &'a View) -> Pending<'a, Picture> {
+        Box::pin(async move { self.picture(&Settings { view: view.clone(), ..Settings::default() }) })
+    }
 
-    /// The extensions that `save` takes.
-    fn formats(&self) -> &'static [&'static str];
+    /// Nothing if there is no such particle.
+    fn request_inspection(&mut self, subject: Subject) -> Pending<'_, Option<Inspection>> {
+        Box::pin(async move { self.inspect(subject) })
+    }
 
     /// Of a lattice it writes every `stride`-th site along each axis. For anything else that is 1.
     fn save(&mut self, step: u64, stride: u32, path: &Path) -> Result<()>;
 
-    /// Adds all that later steps depend on to a checkpoint, and finishes it. This only looks, too.
-    fn store(&mut self, draft: &Draft) -> Result<()> {
-        Err(Error::in_file(draft.path, "this kind of run has no checkpoints"))
-    }
-
-    /// The particles as their files hold them; a lattice has none.
-    fn snapshot(&mut self, _step: u64) -> Result<Option<Snapshot>> {
-        Ok(None)
-    }
-
-    /// How many frames it has, if it plays a trajectory. Then `advance` goes to any of them, also back.
-    fn frames(&self) -> Option<u64> {
-        None
-    }
+    /// Adds all that later steps depend on to a checkpoint, and finishes it.
+    fn store(&mut self, draft: &Draft) -> Result<()>;
 
     /// Warnings since the last call.
     fn take_notices(&mut self) -> Vec<String>;
@@ -103,18 +117,74 @@ pub(crate) trait Model: Send {
     /// A copy that goes on with the same bits, or one in another `precision`.
     fn fork(&self, precision: Option<Precision>) -> Result<Box<dyn Model>>;
 
-    /// Roughly the memory that a fork takes.
-    fn bytes(&self) -> f64;
+    // The rest is on its way out: a model implements all of the above, or all of the below.
 
-    /// Nothing if there is no such particle. It only looks.
-    fn inspect(&mut self, subject: Subject) -> Result<Option<Inspection>>;
+    fn kernel(&self) -> String {
+        self.info().kernel
+    }
 
-    /// Where the force is largest.
+    fn precision(&self) -> Precision {
+        self.info().precision
+    }
+
+    fn bytes(&self) -> f64 {
+        self.info().bytes
+    }
+
+    fn formats(&self) -> &'static [&'static str] {
+        self.info().formats
+    }
+
+    fn frames(&self) -> Option<u64> {
+        None
+    }
+
+    fn advance(&mut self, step: &mut u64, until: u64) -> Result<()> {
+        pollster::block_on(self.request_steps(step, until))
+    }
+
+    fn sample(&mut self, step: u64) -> Result<Sample> {
+        pollster::block_on(self.request_sample(step))
+    }
+
+    fn picture(&mut self, settings: &Settings) -> Result<Picture> {
+        pollster::block_on(self.request_picture(&settings.view))
+    }
+
+    fn inspect(&mut self, subject: Subject) -> Result<Option<Inspection>> {
+        pollster::block_on(self.request_inspection(subject))
+    }
+
+    fn describe(&self, settings: &mut Settings) {
+        *settings = settings.as_observed(self.observed(settings));
+    }
+
+    fn configure(&mut self, _old: &Settings, _new: &Settings) -> Result<()> {
+        unimplemented!()
+    }
+
+    fn keeps_time(&self) -> bool {
+        false
+    }
+
+    fn shortfall(&self) -> Option<String> {
+        None
+    }
+
+    fn rest(&mut self, _steps: u64) {}
+
+    fn curves(&mut self) -> Result<Vec<Curve>> {
+        unimplemented!()
+    }
+
+    fn snapshot(&mut self, _step: u64) -> Result<Option<Snapshot>> {
+        Ok(None)
+    }
+
     fn most_strained(&mut self) -> Result<Option<Culprit>> {
         Ok(None)
     }
 
-    /// Points on every defect.
     fn defect_places(&mut self) -> Result<Vec<DVec3>> {
         Ok(Vec::new())
     }
@@ -127,13 +197,53 @@ pub(crate) trait Model: Send {
         Err(Error::input("only a scene with [nematic] has sites"))
     }
 
-    /// Of every particle, unwrapped and in order of id.
     fn positions(&mut self) -> Result<Vec<DVec3>> {
         Ok(Vec::new())
     }
 
-    /// Seconds per step of another kernel, on a copy of the present state.
     fn time_kernel(&mut self, _kernel: &str) -> Result<f64> {
         Err(Error::input("this model has one kernel only"))
     }
+}
+
+pub(crate) enum Kind<'a> {
+    Particles(&'a mut dyn OfParticles),
+    Lattice(&'a mut dyn OfLattice),
+    Old,
+}
+
+/// What only a model of particles can do. All of it only looks.
+pub(crate) trait OfParticles {
+    fn request_curves(&mut self) -> Pending<'_, Vec<Curve>>;
+
+    /// The particles as their files hold them.
+    fn snapshot(&mut self, step: u64) -> Result<Snapshot>;
+
+    /// The particle under the largest force.
+    fn most_strained(&mut self) -> Result<Culprit>;
+
+    fn request_beads_by_id(&mut self) -> Pending<'_, Vec<Bead>>;
+
+    /// Of every particle, unwrapped and in order of id.
+    fn request_positions(&mut self) -> Pending<'_, Vec<DVec3>>;
+
+    /// Seconds per step of another kernel, on a copy of the present state.
+    fn time_kernel(&mut self, kernel: &str) -> Result<f64>;
+}
+
+/// What only a lattice can do.
+pub(crate) trait OfLattice {
+    /// Why a relaxation has stalled, if that is far from its target and not at the floor of its precision.
+    fn shortfall(&self) -> Option<String>;
+
+    /// Lets `steps` pass while it has converged.
+    fn rest(&mut self, steps: u64);
+
+    /// What a scan has gathered so far.
+    fn scan(&self) -> Option<Curve>;
+
+    /// Points on every defect.
+    fn defect_positions(&mut self) -> Result<Vec<DVec3>>;
+
+    fn sites(&mut self) -> Result<Sites>;
 }

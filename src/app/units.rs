@@ -204,6 +204,7 @@ impl Units {
         };
         match quantity {
             Dimension::Length => "σ",
+            Dimension::InverseLength => "per σ",
             Dimension::Area => "σ²",
             Dimension::Time => "τ",
             Dimension::Speed => "σ/τ",
@@ -218,7 +219,7 @@ impl Units {
             Dimension::Pressure => "ε/σ³",
             Dimension::Density if flat => "per σ²",
             Dimension::Density => "per σ³",
-            Dimension::Elasticity | Dimension::Anchoring | Dimension::ElectricField => "",
+            _ => "",
         }
     }
 
@@ -239,6 +240,7 @@ fn argon(quantity: Dimension, flat: bool) -> Option<Unit> {
     let (nanometres, picoseconds) = (sigma * 1e9, sigma / speed * 1e12);
     let (symbol, factor) = match quantity {
         Dimension::Length => ("nm", nanometres),
+        Dimension::InverseLength => ("nm⁻¹", nanometres.recip()),
         Dimension::Area => ("nm²", nanometres.powi(2)),
         Dimension::Time => ("ps", picoseconds),
         Dimension::Speed => ("m/s", speed),
@@ -254,7 +256,7 @@ fn argon(quantity: Dimension, flat: bool) -> Option<Unit> {
         Dimension::Pressure => ("MPa", epsilon / sigma.powi(3) * 1e-6),
         Dimension::Density if flat => ("nm⁻²", nanometres.powi(-2)),
         Dimension::Density => ("g/cm³", mass / sigma.powi(3) * 1e-3),
-        Dimension::Elasticity | Dimension::Anchoring | Dimension::ElectricField => return None,
+        _ => return None,
     };
     Some(Unit::new(symbol, factor))
 }

@@ -2,7 +2,10 @@
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Dimension {
+    /// A count, a ratio or an angle.
+    Number,
     Length,
+    InverseLength,
     Area,
     Time,
     Speed,
@@ -20,4 +23,29 @@ pub(crate) enum Dimension {
     Elasticity,
     Anchoring,
     ElectricField,
+    /// Such as energy times length⁶, for which the window has no unit.
+    Other,
+}
+
+/// The numeric keys of a section by their dimensions, as in `.oscillation.period`.
+pub(crate) type Dimensions = &'static [(Dimension, &'static [&'static str])];
+
+/// States, beside the struct of a section, what its numeric keys measure. Places in lists are left out.
+macro_rules! dimensions {
+    ($section:ty { $($dimension:ident: $($($part:ident).+),+;)+ }) => {
+        impl $section {
+            pub const DIMENSIONS: $crate::base::units::Dimensions = &[$((
+                $crate::base::units::Dimension::$dimension,
+                &[$(concat!($(".", stringify!($part)),+)),+],
+            )),+];
+        }
+    };
+}
+pub(crate) use dimensions;
+
+impl Dimension {
+    /// A reading for [`crate::Sample`].
+    pub fn of<T>(self, value: T) -> (Self, T) {
+        (self, value)
+    }
 }

@@ -119,7 +119,7 @@ impl Doctor {
 
     /// Will look at the next `steps` steps of `patient`, without its events.
     pub fn new(mut patient: Simulation, steps: u64) -> Result<Self> {
-        Self::admit(patient.settings())?;
+        Self::admit(&patient.settings())?;
         patient.drop_events();
         let isolated = errors(&mut patient)?.is_none();
         if isolated {

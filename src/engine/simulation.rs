@@ -13,8 +13,9 @@ use crate::base::error::{Error, Result};
 use crate::compute::{Compute, Options, Precision};
 use crate::formats::snapshot::Snapshot;
 use crate::frame::{Bead, Curve, Frame, Inspection, Picture, Sample, Subject};
-use crate::model::{Culprit, Model, Progress};
-use crate::scene::{Breakpoints, Change, Command, Scene, Settings};
+use crate::model::{Culprit, Kind, Model, Progress};
+use crate::scene::nematic::Method;
+use crate::scene::{Breakpoints, Change, Command, Edit, Scene, Settings};
 use crate::state::{Particles, Sites};
 use crate::{nematic, particles};
 
@@ -26,7 +27,8 @@ pub struct Simulation {
     scene: Arc<Scene>,
     compute: Compute,
     asked_precision: Option<Precision>,
-    settings: Settings,
+    /// What was asked for: the keys of the scene and of its files, as commands have changed them.
+    asked: Arc<Settings>,
     model: Box<dyn Model>,
     step: u64,
     /// The scene's events still to come: step, place in the file, command.
@@ -48,14 +50,14 @@ impl Simulation {
         if let Some(from) = &scene.resumption {
             return Self::resume(scene, from, compute, precision);
         }
-        let settings = scene.settings.clone();
+        let mut settings = Arc::new(scene.settings.clone());
         let precision = precision.or(settings.recorded.as_ref().and_then(|recorded| recorded.precision));
         let model = settings
             .validate()
             .and_then(|()| match settings.particles {
-                Some(_) => {
-                    particles::start(&settings, &scene.folder, compute, precision, &|key| scene.states(key))
-                }
+                Some(_) => particles::start(&mut settings, &scene.folder, compute, precision, &|key| {
+                    scene.states(key)
+                }),
                 None => nematic::start(&settings, &scene.folder, compute, precision),
             })
             .map_err(|error| scene.locate(error))?;
@@ -66,11 +68,12 @@ impl Simulation {
 
     fn around(
         model: Box<dyn Model>,
-        mut settings: Settings,
+        asked: Arc<Settings>,
         scene: &Scene,
         compute: &Compute,
         precision: Option<Precision>,
     ) -> Result<Self> {
+        let mut settings = Settings::clone(&asked);
         model.describe(&mut settings);
         // An event that commands have made impossible must not keep a checkpoint from opening.
         if scene.resumption.is_none() {
@@ -84,11 +87,11 @@ impl Simulation {
         notices.extend(scene.lattice_notice(&settings).into_iter().chain(scene.idle_notices(&settings)));
         let shared = Arc::new(scene.clone());
         let mut simulation = Self {
-            policy: Policy::of(&shared, model.precision()),
+            policy: Policy::of(&shared, model.info().precision),
             scene: shared,
             compute: compute.clone(),
             asked_precision: precision,
-            settings,
+            asked,
             model,
             step: scene.first_step(),
             pending,
@@ -113,7 +116,7 @@ impl Simulation {
         while self.step < until && self.progress() != Progress::Converged {
             self.advance_towards(until)?;
         }
-        if self.model.keeps_time() && until < u64::MAX {
+        if self.keeps_time() && until < u64::MAX {
             self.rest_until(until);
         }
         Ok(())
@@ -131,13 +134,22 @@ impl Simulation {
 
     /// The step that a model at rest waits for: that of an event or, for its clock, the run's last.
     fn awaited(&self) -> Option<u64> {
-        let end = self.settings.run.steps.filter(|&end| self.model.keeps_time() && self.step < end);
+        let end = self.asked.run.steps.filter(|&end| self.keeps_time() && self.step < end);
         self.next_event().or(end)
+    }
+
+    /// Whether steps are real time, which goes on at rest.
+    fn keeps_time(&self) -> bool {
+        self.asked.nematic.is_some() && self.asked.relax.method == Method::ModelA
     }
 
     /// Nothing moves, so the wait costs nothing.
     fn rest_until(&mut self, step: u64) {
-        self.model.rest(step.saturating_sub(self.step));
+        let steps = step.saturating_sub(self.step);
+        match self.model.kind() {
+            Kind::Lattice(lattice) => lattice.rest(steps),
+            _ => self.model.rest(steps),
+        }
         self.step = self.step.max(step);
     }
 
@@ -151,10 +163,10 @@ impl Simulation {
         match &command.0 {
             Change::Action(action) => self.model.act(action),
             Change::Set(assignments) => {
-                self.model.describe(&mut self.settings);
-                let new = self.settings.changed_live(assignments)?;
-                self.model.configure(&self.settings, &new)?;
-                if !std::mem::replace(&mut self.settings, new).names_files_of(&self.settings) {
+                let edit = Edit::of(&self.asked, self.settings(), assignments)?;
+                self.model.set(&edit)?;
+                self.asked = edit.asked;
+                if !edit.new.names_files_of(&edit.old) {
                     self.attach_files();
                 }
                 Ok(())
@@ -184,10 +196,16 @@ impl Simulation {
 
     /// Copies out the sites of a lattice. Particles have none, which is an error.
     pub fn sites(&mut self) -> Result<Sites> {
+        if let Kind::Lattice(lattice) = self.model.kind() {
+            return lattice.sites();
+        }
         self.model.sites()
     }
 
     pub(crate) fn snapshot(&mut self) -> Result<Snapshot> {
+        if let Kind::Particles(particles) = self.model.kind() {
+            return particles.snapshot(self.step);
+        }
         self.model
             .snapshot(self.step)?
             .ok_or_else(|| Error::input("only a scene with [particles] has particles"))
@@ -195,9 +213,9 @@ impl Simulation {
 
     /// Applies the command that makes this change to the settings.
     pub(crate) fn edit(&mut self, change: impl FnOnce(&mut Settings)) -> Result<()> {
-        let mut new = self.settings().clone();
+        let mut new = self.settings();
         change(&mut new);
-        Command::between(&self.settings, &new).map_or(Ok(()), |command| self.apply(&command))
+        Command::between(&self.settings(), &new).map_or(Ok(()), |command| self.apply(&command))
     }
 
     /// A copy that goes on with the same bits, or one in another `precision`.
@@ -207,7 +225,7 @@ impl Simulation {
             scene: self.scene.clone(),
             compute: self.compute.clone(),
             asked_precision: precision.or(self.asked_precision),
-            settings: self.settings.clone(),
+            asked: self.asked.clone(),
             model: self.model.fork(precision)?,
             step: self.step,
             pending: self.pending.clone(),
@@ -246,12 +264,12 @@ impl Simulation {
     }
 
     pub(crate) fn breakpoints(&self) -> &Breakpoints {
-        &self.settings.breakpoints
+        &self.asked.breakpoints
     }
 
     /// How many frames there are, if this plays a trajectory.
     pub(crate) fn frames(&self) -> Option<u64> {
-        self.model.frames()
+        self.model.info().frames
     }
 
     pub(crate) fn bytes(&self) -> f64 {
@@ -263,24 +281,35 @@ impl Simulation {
     }
 
     pub(crate) fn most_strained(&mut self) -> Result<Option<Culprit>> {
+        if let Kind::Particles(particles) = self.model.kind() {
+            return particles.most_strained().map(Some);
+        }
         self.model.most_strained()
     }
 
     pub(crate) fn defect_places(&mut self) -> Result<Vec<DVec3>> {
+        if let Kind::Lattice(lattice) = self.model.kind() {
+            return lattice.defect_positions();
+        }
         self.model.defect_places()
     }
 
     pub(crate) fn beads_by_id(&mut self) -> Result<Vec<Bead>> {
+        if let Kind::Particles(particles) = self.model.kind() {
+            return pollster::block_on(particles.request_beads_by_id());
+        }
         self.model.beads_by_id()
     }
 
     pub(crate) fn positions(&mut self) -> Result<Vec<DVec3>> {
+        if let Kind::Particles(particles) = self.model.kind() {
+            return pollster::block_on(particles.request_positions());
+        }
         self.model.positions()
     }
 
     pub(crate) fn picture(&mut self) -> Result<Picture> {
-        self.model.describe(&mut self.settings);
-        self.model.picture(&self.settings)
+        self.model.picture(&self.asked)
     }
 
     /// The model's progress, except that a run which waits for something has not ended.
@@ -293,13 +322,19 @@ impl Simulation {
     }
 
     /// Why a relaxation has failed, if it has stalled far from its target.
-    pub(crate) fn shortfall(&self) -> Option<String> {
-        self.model.shortfall().filter(|_| self.progress() == Progress::Stalled)
+    pub(crate) fn shortfall(&mut self) -> Option<String> {
+        match self.model.kind() {
+            Kind::Lattice(lattice) => lattice.shortfall(),
+            _ => self.model.shortfall(),
+        }
+        .filter(|_| self.progress() == Progress::Stalled)
     }
 
-    pub(crate) fn settings(&mut self) -> &Settings {
-        self.model.describe(&mut self.settings);
-        &self.settings
+    /// The keys as they stand: what was asked for, with what the model observes.
+    pub(crate) fn settings(&self) -> Settings {
+        let mut settings = Settings::clone(&self.asked);
+        self.model.describe(&mut settings);
+        settings
     }
 
     pub(crate) fn kernel(&self) -> String {
@@ -311,7 +346,11 @@ impl Simulation {
     }
 
     pub(crate) fn curves(&mut self) -> Result<Vec<Curve>> {
-        self.model.curves()
+        match self.model.kind() {
+            Kind::Particles(particles) => pollster::block_on(particles.request_curves()),
+            Kind::Lattice(lattice) => Ok(lattice.scan().into_iter().collect()),
+            Kind::Old => self.model.curves(),
+        }
     }
 
     /// The warnings since the last call, which the program prints as notes.
@@ -322,11 +361,14 @@ impl Simulation {
 
     /// Seconds per step of `kernel`, on a copy of the present state.
     pub(crate) fn time_kernel(&mut self, kernel: &str) -> Result<f64> {
+        if let Kind::Particles(particles) = self.model.kind() {
+            return particles.time_kernel(kernel);
+        }
         self.model.time_kernel(kernel)
     }
 
     pub(crate) fn frame(&mut self) -> Result<Frame> {
-        let settings = Arc::new(self.settings().clone());
+        let settings = Arc::new(self.settings());
         Ok(Frame {
             kernel: self.kernel(),
             sample: self.sample()?,

@@ -136,7 +136,7 @@ impl Sweep {
             ));
         }
         let values =
-            plan.checked_values(&scene, simulation.settings()).map_err(|error| scene.locate(error))?;
+            plan.checked_values(&scene, &simulation.settings()).map_err(|error| scene.locate(error))?;
         let report = Report { key: plan.key.clone(), points: Vec::new() };
         Ok(Self { plan: plan.clone(), values, scene, stage: Stage::Setting(0), report, with_curves: false })
     }

@@ -2,11 +2,13 @@
 
 use serde::Serialize;
 
+use crate::base::units::Dimension;
+
 /// What a simulation measured at one step, by the names that `--json` and `--log` use.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sample {
     step: u64,
-    readings: Vec<(String, Reading)>,
+    readings: Vec<(String, Dimension, Reading)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -42,20 +44,22 @@ impl Sample {
 
     /// The names of all readings, in the order of the summary.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.readings.iter().map(|(name, _)| name.as_str())
+        self.readings.iter().map(|(name, ..)| name.as_str())
     }
 
     pub(crate) fn at(step: u64) -> Self {
         Self { step, readings: Vec::new() }
     }
 
-    pub(crate) fn with(mut self, name: impl Into<String>, reading: impl Into<Reading>) -> Self {
-        self.readings.push((name.into(), reading.into()));
+    /// `reading` is a flag, a pure number, or such as `Length.of(2.5)`.
+    pub(crate) fn with(mut self, name: impl Into<String>, reading: impl Quantity) -> Self {
+        let (dimension, reading) = reading.parts();
+        self.readings.push((name.into(), dimension, reading));
         self
     }
 
     pub(crate) fn zeroed_but(mut self, kept: &[&str]) -> Self {
-        for (_, reading) in self.readings.iter_mut().filter(|(name, _)| !kept.contains(&name.as_str())) {
+        for (.., reading) in self.readings.iter_mut().filter(|(name, ..)| !kept.contains(&name.as_str())) {
             match reading {
                 Reading::Number(value) => *value = 0.0,
                 Reading::Vector(value) => *value = [0.0; 3],
@@ -65,13 +69,20 @@ impl Sample {
         self
     }
 
-    pub(crate) fn readings(&self) -> &[(String, Reading)] {
-        &self.readings
+    pub(crate) fn readings(&self) -> impl Iterator<Item = (&String, Reading)> {
+        self.readings.iter().map(|(name, _, reading)| (name, *reading))
+    }
+
+    /// That of a reading, or of one of its [`Self::columns`].
+    pub(crate) fn dimension(&self, column: &str) -> Option<Dimension> {
+        let vector = ["_x", "_y", "_z"].into_iter().find_map(|axis| column.strip_suffix(axis));
+        let found = self.readings.iter().find(|(name, ..)| name == column || Some(name.as_str()) == vector);
+        found.map(|(_, dimension, _)| *dimension)
     }
 
     /// Everything as numbers, a vector `v` as `v_x`, `v_y` and `v_z`.
     pub(crate) fn columns(&self) -> impl Iterator<Item = (String, f64)> {
-        self.readings.iter().flat_map(|(name, reading)| match *reading {
+        self.readings().flat_map(|(name, reading)| match reading {
             Reading::Number(value) => vec![(name.clone(), value)],
             Reading::Flag(flag) => vec![(name.clone(), f64::from(flag))],
             Reading::Vector(value) => {
@@ -81,25 +92,36 @@ impl Sample {
     }
 
     fn reading(&self, name: &str) -> Option<Reading> {
-        self.readings.iter().find(|(other, _)| other == name).map(|(_, reading)| *reading)
+        self.readings().find(|(other, _)| *other == name).map(|(_, reading)| reading)
     }
 }
 
-impl From<f64> for Reading {
-    fn from(value: f64) -> Self {
-        Self::Number(value)
+/// A value, and what it measures.
+pub(crate) trait Quantity {
+    fn parts(self) -> (Dimension, Reading);
+}
+
+impl Quantity for f64 {
+    fn parts(self) -> (Dimension, Reading) {
+        (Dimension::Number, Reading::Number(self))
     }
 }
 
-impl From<[f64; 3]> for Reading {
-    fn from(value: [f64; 3]) -> Self {
-        Self::Vector(value)
+impl Quantity for [f64; 3] {
+    fn parts(self) -> (Dimension, Reading) {
+        (Dimension::Number, Reading::Vector(self))
     }
 }
 
-impl From<bool> for Reading {
-    fn from(value: bool) -> Self {
-        Self::Flag(value)
+impl Quantity for bool {
+    fn parts(self) -> (Dimension, Reading) {
+        (Dimension::Number, Reading::Flag(self))
+    }
+}
+
+impl<T: Quantity> Quantity for (Dimension, T) {
+    fn parts(self) -> (Dimension, Reading) {
+        (self.0, self.1.parts().1)
     }
 }
 
@@ -117,6 +139,16 @@ pub(crate) struct Curve {
 }
 
 impl Curve {
+    /// Of the present step, with no series yet.
+    pub fn new(name: &'static str, x_name: &'static str, (_, x): (Dimension, Vec<f64>)) -> Self {
+        Self { name, x_name, x, series: Vec::new(), is_result: false }
+    }
+
+    pub fn with(mut self, name: &'static str, (_, values): (Dimension, Vec<f64>)) -> Self {
+        self.series.push((name, values));
+        self
+    }
+
     /// `x`, and then each series.
     pub fn columns(&self) -> impl Iterator<Item = (&'static str, &[f64])> {
         let series = self.series.iter().map(|(name, values)| (*name, &values[..]));

@@ -196,8 +196,8 @@ impl Job {
         }
     }
 
-    fn require_converged(&self) -> Result<()> {
-        let simulation = self.timeline.present();
+    fn require_converged(&mut self) -> Result<()> {
+        let simulation = self.timeline.look();
         if simulation.progress() == Progress::Relaxing && self.length.asked.is_none() {
             let step = simulation.step();
             return Err(Error::run(format!(

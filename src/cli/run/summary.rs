@@ -19,7 +19,7 @@ impl Job {
             "steps": self.simulation().step(),
             "seconds": self.stepping.as_secs_f64(),
         });
-        cluster::add_costs(&mut summary, self.simulation().settings());
+        cluster::add_costs(&mut summary, &self.simulation().settings());
         if self.simulation().scene().resumption.is_some() {
             summary["resumed_at"] = json!(self.simulation().scene().first_step());
         }

@@ -306,7 +306,7 @@ impl Worker {
 
     /// The stretch begins no earlier than the last change, and so may reach past the present.
     fn call_doctor(&mut self, steps: u64) -> Result<Doctor> {
-        Doctor::admit(self.timeline.look().settings())?;
+        Doctor::admit(&self.timeline.present().settings())?;
         let now = self.timeline.present().step();
         let first = self.timeline.last_change_until(now).max(now.saturating_sub(steps));
         Doctor::new(self.timeline.copy_at(first)?, steps)

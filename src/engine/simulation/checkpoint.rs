@@ -29,11 +29,13 @@ impl Simulation {
     ) -> Result<Self> {
         let Resumption { reader, standing, .. } = from;
         let precision = precision.or(standing.precision_fixed.then_some(standing.precision));
-        let settings = Settings { event: scene.settings.event.clone(), ..from.settings.clone() };
-        let resume = if settings.particles.is_some() { particles::resume } else { nematic::resume };
+        let settings = Arc::new(Settings { event: scene.settings.event.clone(), ..from.settings.clone() });
         let model = settings
             .validate()
-            .and_then(|()| resume(&settings, &scene.folder, compute, precision, reader))
+            .and_then(|()| match settings.particles {
+                Some(_) => particles::resume(&settings, &scene.folder, compute, precision, reader),
+                None => nematic::resume(&settings, &scene.folder, compute, precision, reader),
+            })
             .map_err(|error| scene.locate(error))?;
         let overrides = Command::between(&settings, &scene.settings);
         let mut simulation = Self::around(model, settings, scene, compute, precision)?;
@@ -113,7 +115,7 @@ impl Simulation {
     /// complain of, if it ever needs it.
     pub(super) fn attach_files(&mut self) {
         let old = std::mem::take(&mut self.attachments);
-        self.settings.with_files(|name| {
+        self.settings().with_files(|name| {
             if !self.attachments.contains_key(name) {
                 let open = || {
                     let paths = blocks(&self.scene.folder.join(name)).ok()?.into_iter();

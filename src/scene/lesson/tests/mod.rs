@@ -46,7 +46,7 @@ struct Class {
 impl Class {
     fn take(name: &'static str, backend: Backend, lesson: fn(&mut Self)) {
         let scene = Arc::new(Scene::load(name).unwrap());
-        let mut run = Simulation::new(&scene, &Options { backend, ..Options::default() }).unwrap();
+        let run = Simulation::new(&scene, &Options { backend, ..Options::default() }).unwrap();
         let experiments = run.settings().lesson.clone().unwrap().experiments;
         let buttons = experiments.into_iter().map(|experiment| (experiment, false)).collect();
         let mut class = Self { name, run, scene, buttons, misses: Vec::new() };
@@ -150,14 +150,14 @@ fn the_sliders_of_every_lesson_start_within_their_range_and_reach_its_ends() {
         let mut run =
             Simulation::new(&scene, &Options { backend: Backend::Cpu, ..Options::default() }).unwrap();
         for slider in sliders {
-            let start = slider.value(run.settings());
+            let start = slider.value(&run.settings());
             assert!(
                 start.is_some_and(|start| (slider.range[0]..=slider.range[1]).contains(&start)),
                 "{name}: {start:?}"
             );
             for end in slider.range {
                 run.edit(|settings| *settings = slider.moved(settings, end).unwrap()).unwrap();
-                assert_eq!(slider.value(run.settings()), Some(end), "{name}");
+                assert_eq!(slider.value(&run.settings()), Some(end), "{name}");
             }
         }
     }
