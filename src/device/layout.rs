@@ -11,7 +11,13 @@ use crate::laws::print::Listing;
 /// A type that a kernel can name: a number, an array, a pointer, a `record!` or a [`layout!`].
 pub(crate) trait Layout {
     /// Its name in a kernel, after declaring it if it is new.
-    fn spelling(declarations: &mut Declarations) -> String;
+    fn spelling(declarations: &mut Declarations) -> String
+    where
+        Self: Sized;
+
+    /// Shows `visit` each pointer in it, and whether a kernel may write through that. An API without
+    /// addresses binds a buffer for each.
+    fn pointers(&self, _visit: &mut dyn FnMut(&Address, bool)) {}
 }
 
 /// The text that a kernel gets with `#include "printed.cuh"`: structs and formulas.
@@ -67,6 +73,10 @@ macro_rules! layout {
                 )),*];
                 declarations.structure::<Self>(stringify!($name), &fields)
             }
+
+            fn pointers(&self, visit: &mut dyn FnMut(&$crate::device::Address, bool)) {
+                $($crate::device::Layout::pointers(&self.$field, visit);)*
+            }
         }
     };
 }
@@ -88,6 +98,10 @@ impl<T: Layout, const N: usize> Layout for [T; N] {
     fn spelling(declarations: &mut Declarations) -> String {
         format!("Array<{}, {N}>", T::spelling(declarations))
     }
+
+    fn pointers(&self, visit: &mut dyn FnMut(&Address, bool)) {
+        self.iter().for_each(|element| element.pointers(visit));
+    }
 }
 
 impl<V: Record<Scalar: Layout>> Layout for V {
@@ -99,22 +113,34 @@ impl<V: Record<Scalar: Layout>> Layout for V {
     }
 }
 
+/// A byte of a device's memory. Only its API knows what the number means: an address, or a buffer in the
+/// high bits and an offset in the low ones.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct Address(pub(super) u64);
+
+impl Address {
+    pub(super) fn plus(self, bytes: usize) -> Self {
+        Self(self.0 + bytes as u64)
+    }
+}
+
 /// The address of `T`s in a device's memory. Zeroed, it is null.
 #[repr(transparent)]
-pub(crate) struct Pointer<T, const WRITTEN: bool = true>(u64, PhantomData<fn() -> T>);
+pub(crate) struct Pointer<T, const WRITTEN: bool = true>(Address, PhantomData<fn() -> T>);
 
 /// Of those that a kernel only reads.
 pub(crate) type ReadOnly<T> = Pointer<T, false>;
 
 impl<T, const WRITTEN: bool> Pointer<T, WRITTEN> {
-    pub const NULL: Self = Self(0, PhantomData);
+    pub const NULL: Self = Self(Address(0), PhantomData);
 
-    pub(super) fn at(address: u64) -> Self {
+    pub(super) fn at(address: Address) -> Self {
         Self(address, PhantomData)
     }
 
     pub fn offset(self, elements: usize) -> Self {
-        Self::at(self.0 + (elements * size_of::<T>()) as u64)
+        Self::at(self.0.plus(elements * size_of::<T>()))
     }
 
     pub fn cast<U, const W: bool>(self) -> Pointer<U, W> {
@@ -137,5 +163,9 @@ unsafe impl<T: 'static, const WRITTEN: bool> Pod for Pointer<T, WRITTEN> {}
 impl<T: Layout, const WRITTEN: bool> Layout for Pointer<T, WRITTEN> {
     fn spelling(declarations: &mut Declarations) -> String {
         format!("{}{}*", if WRITTEN { "" } else { "const " }, T::spelling(declarations))
+    }
+
+    fn pointers(&self, visit: &mut dyn FnMut(&Address, bool)) {
+        visit(&self.0, WRITTEN);
     }
 }

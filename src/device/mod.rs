@@ -1,7 +1,25 @@
 //! A GPU, its memory, and kernels compiled at run time. No physics.
+//!
+//! The models use the typed wrappers, [`Gpu`], [`Buffer`] and [`Kernel`], which are the same for every
+//! API. An API implements the traits of `interface`, in a folder of its own.
 
+mod buffer;
 mod cuda;
+mod gpu;
+mod interface;
+mod kernel;
 mod layout;
+mod pace;
+mod program;
 
+#[expect(unused_imports)]
+pub(crate) use buffer::Readback;
+pub(crate) use buffer::{Buffer, DevicePointer};
 pub(crate) use cuda::*;
-pub(crate) use layout::{Declarations, Layout, Pointer, ReadOnly, layout};
+pub(crate) use gpu::Gpu;
+pub(crate) use interface::{Launch, Parcel};
+pub(crate) use kernel::{Graph, Kernel, Module};
+pub(crate) use layout::{Address, Declarations, Layout, Pointer, ReadOnly, layout};
+pub(crate) use program::{Program, source};
+#[cfg(test)]
+pub(crate) use {kernel::LAUNCHED, program::SOURCES};

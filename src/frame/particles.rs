@@ -63,7 +63,7 @@ impl Bead {
 
 pub(crate) enum Beads {
     Host(Vec<Bead>),
-    Cuda { parcel: Arc<Parcel>, sample: Vec<Bead> },
+    Cuda { parcel: Arc<dyn Parcel>, sample: Vec<Bead> },
 }
 
 impl Beads {
@@ -87,7 +87,7 @@ impl Beads {
         }
     }
 
-    pub fn parcel(&self) -> Option<&Arc<Parcel>> {
+    pub fn parcel(&self) -> Option<&Arc<dyn Parcel>> {
         match self {
             Self::Host(_) => None,
             Self::Cuda { parcel, .. } => Some(parcel),
@@ -99,7 +99,10 @@ impl Beads {
     pub fn on_host(&self) -> Cow<'_, [Bead]> {
         match self {
             Self::Host(beads) => beads.into(),
-            Self::Cuda { parcel, .. } => parcel.read().unwrap_or_default(),
+            Self::Cuda { parcel, .. } => match parcel.words().unwrap_or_default() {
+                Cow::Borrowed(words) => bytemuck::cast_slice(words).into(),
+                Cow::Owned(words) => bytemuck::cast_vec(words).into(),
+            },
         }
     }
 }

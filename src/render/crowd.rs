@@ -19,7 +19,7 @@ pub(super) struct Crowd {
     culling: Culling,
     chunks: Vec<Chunk>,
     /// Holds the beads if CUDA wrote them into a buffer of ours.
-    shared: Option<Arc<Parcel>>,
+    shared: Option<Arc<dyn Parcel>>,
     count: usize,
     /// Of a typical bead.
     pub radius: f32,
@@ -61,8 +61,7 @@ impl Crowd {
         }
         let sample = beads.sample();
         self.radius = sample.iter().map(|bead| bead.radius.abs()).sum::<f32>() / sample.len().max(1) as f32;
-        self.shared =
-            beads.parcel().filter(|parcel| shares && parcel.shared::<wgpu::Buffer>().is_some()).cloned();
+        self.shared = beads.parcel().filter(|parcel| shares && parcel.shared().is_some()).cloned();
         if self.shared.is_none() {
             for (chunk, beads) in self.chunks.iter_mut().zip(beads.on_host().chunks(CHUNK)) {
                 let uploaded =
@@ -83,7 +82,7 @@ impl Crowd {
         // CUDA must not write into the buffer again while it is being read.
         let lease = self.shared.clone();
         encoder.on_submitted_work_done(move || drop(lease));
-        let shared = self.shared.as_ref().and_then(|parcel| parcel.shared::<wgpu::Buffer>());
+        let shared = self.shared.as_ref().and_then(|parcel| parcel.shared()?.downcast_ref::<wgpu::Buffer>());
         let sieves =
             self.chunks.iter().enumerate().filter_map(|(index, Chunk { count, uploaded, visible, draw })| {
                 let (buffer, first) = match shared {

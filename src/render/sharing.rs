@@ -27,7 +27,7 @@ pub(super) fn exporter(device: &wgpu::Device, gpu: &Gpu) -> Option<Exporter> {
     // SAFETY: Vulkan 1.1 has this call, and the physical device is the instance's.
     unsafe { instance.get_physical_device_properties2(hal.raw_physical_device(), &mut properties) };
     let device = device.clone();
-    (gpu.uuid().ok()? == identity.device_uuid)
+    (gpu.uuid()? == identity.device_uuid)
         .then(|| Box::new(move |bytes: usize| export(&device, bytes as u64)) as _)
 }
 

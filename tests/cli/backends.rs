@@ -129,6 +129,8 @@ mod mocked {
             &[("MOCK_REFUSES", "130")],
             "the driver cannot load (CUDA_ERROR_INVALID_IMAGE)",
         );
+        let failed = [("MOCK_REFUSES", "130"), ("MOCK_FAILED", "1")];
+        assert_takes_the_cpu(&desk, &failed, "CUDA failed earlier (CUDA_ERROR_LAUNCH_FAILED)");
         assert_takes_the_cpu(
             &machine_without("cuGraphAddKernelNode_v2"),
             &[],

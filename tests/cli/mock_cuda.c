@@ -18,7 +18,7 @@ int nvrtcGetCUBIN(void *program, char *code) { return sprintf(code, "\177ELF%d",
 #else
 
 // Values of CUresult and CUdevice_attribute.
-enum { INVALID_IMAGE = 200, CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76 };
+enum { INVALID_IMAGE = 200, LAUNCH_FAILED = 719, CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76 };
 
 static int setting(const char *name) { return getenv(name) ? atoi(getenv(name)) : -1; }
 
@@ -28,6 +28,7 @@ int cuDeviceGet(int *device) { return *device = 0, 0; }
 int cuDeviceGetName(char *name) { return strcpy(name, "Mock"), 0; }
 int cuDevicePrimaryCtxRetain(void **context) { return *context = "context", 0; }
 int cuCtxGetCurrent(void **context) { return *context = NULL, 0; }
+int cuCtxSynchronize(void) { return setting("MOCK_FAILED") > 0 ? LAUNCH_FAILED : 0; }
 int cuStreamCreate(void **stream) { return *stream = "stream", 0; }
 int cuMemGetInfo_v2(size_t *free, size_t *total) { return *free = *total = 1 << 30, 0; }
 int cuModuleGetFunction(void **function) { return *function = "function", 0; }

@@ -3,59 +3,14 @@
 use std::fs;
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::nvrtc::{Nvrtc, Outcome};
 use crate::base::error::{Error, Result};
-use crate::base::real::Precision;
-use crate::device::Declarations;
-
-/// Every file below `kernels/`, by its path there. Each can `#include` any other by that path.
-pub(crate) const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
-
-/// The text of a file below `kernels/`.
-pub(crate) fn source(file: &str) -> &'static str {
-    SOURCES.iter().find(|(name, _)| *name == file).expect("kernel files are embedded").1
-}
-
-/// A file below `kernels/`, with the constants and the printed code that specialise it.
-///
-/// Constants are integers and printed code comes from Rust, so no text from a scene reaches the compiler.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Program {
-    pub(super) file: &'static str,
-    constants: Vec<(&'static str, i64)>,
-    printed: Arc<str>,
-}
-
-impl std::fmt::Debug for Program {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{} with {:?}", self.file, self.constants)
-    }
-}
+use crate::device::program::{Program, source};
 
 impl Program {
-    pub fn new(file: &'static str, precision: Precision) -> Self {
-        Self { file, constants: Vec::new(), printed: "".into() }
-            .define("DOUBLE", precision == Precision::Double)
-    }
-
-    pub fn define(mut self, name: &'static str, value: impl Into<i64>) -> Self {
-        self.constants.push((name, value.into()));
-        self
-    }
-
-    /// What the kernel gets with `#include "printed.cuh"`.
-    pub fn with(self, declarations: &Declarations) -> Self {
-        Self { printed: declarations.listing.text().into(), ..self }
-    }
-
-    fn headers(&self) -> Vec<(&str, &str)> {
-        [SOURCES, &[("printed.cuh", &self.printed)]].concat()
-    }
-
     pub(super) fn cubin(&self, nvrtc: &Nvrtc, architecture: u32) -> Result<Vec<u8>> {
         cached_cubin(nvrtc, source(self.file), &self.headers(), &options(architecture, &self.constants))
             .map_err(|log| Error::run(format!("NVRTC {} did not compile {self:?}: {log}", nvrtc.version)))
@@ -64,7 +19,8 @@ impl Program {
     /// Compiles without the cache. Needs no GPU.
     #[cfg(test)]
     pub fn compile(&self, architecture: u32) -> Result<Vec<u8>> {
-        let nvrtc = super::Card::imagined(architecture).choose(super::nvrtc::installed(), |_| Ok(()))?.nvrtc;
+        let nvrtc =
+            super::nvrtc::Card::imagined(architecture).choose(super::nvrtc::installed(), |_| Ok(()))?.nvrtc;
         let cubin = nvrtc.cubin(source(self.file), &self.headers(), &options(architecture, &self.constants));
         cubin.map_err(|log| Error::run(format!("{self:?}: {log}")))
     }

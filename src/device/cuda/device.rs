@@ -1,30 +1,30 @@
 //! A CUDA device with one stream.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use cudarc::driver::sys::CUdevice_attribute as Attribute;
-use cudarc::driver::{CudaContext, CudaStream, result};
+use cudarc::driver::{CudaContext, CudaStream, DevicePtr as _, result};
 use cudarc::nvrtc::Ptx;
 
+use super::compile;
+use super::driver::{self, device_count};
 use super::handover::Outbox;
-use super::nvrtc::{self, Card, Choice, Nvrtc};
-use super::{Pace, compile, device_count, driver};
+use super::kernel::Module;
+use super::nvrtc::{self, Card, Choice};
+use super::readback::{self, Inbox};
 use crate::base::error::{Error, Result};
+use crate::device::interface::{Allocation, Code, Device, Fill, Limits, Parcel, Transfer};
+use crate::device::layout::Address;
+use crate::device::pace::Pace;
+use crate::device::program::Program;
 
-/// A device and the stream that all work given to this value and its clones runs on, in order.
-#[derive(Clone)]
-pub(crate) struct Gpu(Arc<Inner>);
-
-struct Inner {
-    stream: Arc<CudaStream>,
+pub(super) struct Cuda {
+    pub stream: Arc<CudaStream>,
     name: String,
-    architecture: u32,
-    multiprocessors: u32,
-    shared_limit: u32,
-    pace: Pace,
-    compiler: Choice<'static>,
-    outbox: Outbox,
+    pub architecture: u32,
+    pub compiler: Choice<'static>,
+    inbox: Inbox,
+    pub outbox: Outbox,
 }
 
 /// What device `ordinal` asks of a compiler.
@@ -44,7 +44,7 @@ pub(crate) fn card(ordinal: usize) -> Result<Card> {
     Ok(Card { architecture: (10 * major + minor) as u32, driver: driver::cuda_major()? })
 }
 
-impl Gpu {
+impl Cuda {
     /// Opens device `ordinal`, with a compiler whose code it has been seen to load.
     pub fn open(ordinal: usize) -> Result<Self> {
         let card @ Card { architecture, .. } = card(ordinal)?;
@@ -60,118 +60,132 @@ impl Gpu {
             loaded
                 .map(drop)
                 .map_err(|error| format!("makes code that the driver cannot load ({:?})", error.0))
+        });
+        // After a kernel has failed, the driver loads no code at all.
+        let compiler = compiler.map_err(|refusal| match context.synchronize() {
+            Ok(()) => refusal,
+            Err(fault) => Error::run(format!("CUDA failed earlier ({:?}); start the program again", fault.0)),
         })?;
-        let attribute = |which| context.attribute(which).map(|value| value as u32);
-        Ok(Self(Arc::new(Inner {
+        Ok(Self {
             stream: context.new_stream()?,
             name: context.name()?,
             architecture,
-            pace: Pace::of(&context, architecture)?,
             compiler,
+            inbox: Inbox::default(),
             outbox: Outbox::default(),
-            multiprocessors: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
-            shared_limit: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
-        })))
+        })
     }
 
-    pub fn name(&self) -> &str {
-        &self.0.name
+    pub fn context(&self) -> &Arc<CudaContext> {
+        self.stream.context()
+    }
+}
+
+impl Device for Cuda {
+    fn name(&self) -> &str {
+        &self.name
     }
 
-    pub fn ordinal(&self) -> usize {
+    fn ordinal(&self) -> usize {
         self.context().ordinal()
     }
 
-    /// The compute capability times ten: 90 on an H100.
-    pub fn architecture(&self) -> u32 {
-        self.0.architecture
+    fn limits(&self) -> Result<Limits> {
+        let attribute = |which| self.context().attribute(which).map(|value| value as u32);
+        let multiprocessors = attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
+        let kilohertz = attribute(Attribute::CU_DEVICE_ATTRIBUTE_CLOCK_RATE)?;
+        Ok(Limits {
+            multiprocessors,
+            shared_memory: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
+            cooperative: attribute(Attribute::CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH)? != 0,
+            pace: Pace::new(
+                peak_rate(self.architecture, multiprocessors, kilohertz),
+                attribute(Attribute::CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO)?.into(),
+                attribute(Attribute::CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT)? != 0,
+            ),
+        })
     }
 
-    pub fn multiprocessors(&self) -> u32 {
-        self.0.multiprocessors
-    }
-
-    /// The most shared memory that a block can have, in bytes.
-    pub fn shared_limit(&self) -> u32 {
-        self.0.shared_limit
-    }
-
-    pub fn nvrtc(&self) -> &'static Nvrtc {
-        self.0.compiler.nvrtc
-    }
-
-    /// Why `MESOSCOPE_NVRTC` was not followed, if it was not.
-    pub fn remark(&self) -> Option<&str> {
-        self.0.compiler.remark.as_deref()
-    }
-
-    pub fn pace(&self) -> Pace {
-        self.0.pace
-    }
-
-    /// The device just opened, with launches so short that a large card splits them as a small one does.
-    #[cfg(test)]
-    pub fn with_launch_seconds(mut self, seconds: f64) -> Self {
-        Arc::get_mut(&mut self.0).expect("nothing uses the device yet").pace.launch_seconds = seconds;
-        self
-    }
-
-    pub fn free_memory(&self) -> Result<usize> {
+    fn free_memory(&self) -> Result<usize> {
         // A dropped buffer only goes back to the device when its stream is waited for.
         self.synchronize()?;
         Ok(self.context().mem_get_info()?.0)
     }
 
-    /// Waits for everything queued so far.
-    pub fn synchronize(&self) -> Result<()> {
-        Ok(self.0.stream.synchronize()?)
+    fn allocate(&self, bytes: usize, zeroed: bool) -> Result<Allocation> {
+        // SAFETY: any bits are bytes.
+        let memory =
+            if zeroed { self.stream.alloc_zeros::<u8>(bytes) } else { unsafe { self.stream.alloc(bytes) } }?;
+        let address = Address(memory.device_ptr(&self.stream).0);
+        Ok(Allocation { address, _owner: Box::new(memory) })
     }
 
-    /// The error that every call now gives, if one has left CUDA unusable until the process ends.
-    pub fn breakdown(&self) -> Option<Error> {
-        // The first call may only report what went wrong in dropping something.
-        self.synchronize().or_else(|_| self.synchronize()).err()
+    unsafe fn write(&self, to: Address, bytes: &[u8]) -> Result<()> {
+        self.context().bind_to_thread()?;
+        // SAFETY: the caller vouches for the target. From pageable memory the driver stages the bytes
+        // before it returns.
+        Ok(unsafe { result::memcpy_htod_async(to.0, bytes, self.stream.cu_stream()) }?)
     }
 
-    /// Runs a kernel that fails, as one does on faulty hardware or at a display's time limit.
-    #[cfg(test)]
-    pub fn break_down(&self) {
-        let code = ".version 6.0\n.target sm_70\n.address_size 64\n.entry fail(.param .u32 unused) { trap; }";
-        let module = self.context().load_module(code.into()).unwrap();
-        let kernel = super::Kernel {
-            gpu: self.clone(),
-            function: module.load_function("fail").unwrap(),
-            origin: ("", "fail".into()),
-        };
-        // SAFETY: the kernel touches no memory.
-        unsafe { kernel.launch(super::Launch::blocks(1, 1), &0u32) }.unwrap();
-        assert!(self.breakdown().is_some());
+    unsafe fn copy(&self, from: Address, to: Address, bytes: usize) -> Result<()> {
+        self.context().bind_to_thread()?;
+        // SAFETY: the caller vouches for both.
+        Ok(unsafe { result::memcpy_dtod_async(to.0, from.0, bytes, self.stream.cu_stream()) }?)
     }
 
-    /// Bytes read plus bytes written per second, in a copy far larger than the cache.
-    pub fn copy_bandwidth(&self) -> Result<f64> {
-        const COPIES: u32 = 20;
-        let bytes = (self.free_memory()? / 8).min(1 << 30);
-        let (from, mut to) = (self.zeros::<u8>(bytes)?, self.zeros::<u8>(bytes)?);
-        to.copy_from(&from)?;
-        self.synchronize()?;
-        let start = Instant::now();
-        for _ in 0..COPIES {
-            to.copy_from(&from)?;
+    unsafe fn request(&self, from: Address, bytes: usize) -> Result<Box<dyn Transfer>> {
+        // SAFETY: the caller vouches for the source.
+        Ok(Box::new(unsafe { self.inbox.request(&self.stream, from.0, bytes) }?))
+    }
+
+    unsafe fn read(&self, from: Address, into: &mut [u8]) -> Result<()> {
+        if into.len() > readback::SMALL {
+            // SAFETY: the caller vouches for the source.
+            return unsafe { readback::download(&self.stream, from.0, into) };
         }
-        self.synchronize()?;
-        Ok(2.0 * bytes as f64 * f64::from(COPIES) / start.elapsed().as_secs_f64())
+        // SAFETY: as above.
+        into.copy_from_slice(unsafe { self.inbox.request(&self.stream, from.0, into.len()) }?.wait()?);
+        Ok(())
     }
 
-    pub(super) fn outbox(&self) -> &Outbox {
-        &self.0.outbox
+    fn parcel(&self, bytes: usize, for_host: bool, fill: Fill) -> Result<Arc<dyn Parcel>> {
+        self.outbox.parcel(&self.stream, bytes, for_host, fill)
     }
 
-    pub(super) fn stream(&self) -> &Arc<CudaStream> {
-        &self.0.stream
+    fn compile(&self, program: &Program) -> Result<Arc<dyn Code>> {
+        let cubin = program.cubin(self.compiler.nvrtc, self.architecture)?;
+        Ok(Arc::new(Module::load(&self.stream, Ptx::from_binary(cubin))?))
     }
 
-    pub(super) fn context(&self) -> &Arc<CudaContext> {
-        self.0.stream.context()
+    fn synchronize(&self) -> Result<()> {
+        Ok(self.stream.synchronize()?)
+    }
+}
+
+/// Operations a second in single precision.
+fn peak_rate(architecture: u32, multiprocessors: u32, kilohertz: u32) -> f64 {
+    let lanes = if architecture <= 80 { 64.0 } else { 128.0 };
+    f64::from(multiprocessors) * lanes * 1e3 * f64::from(kilohertz).max(1e5)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::real::Precision;
+
+    #[test]
+    fn launches_stay_far_below_the_watchdog_at_the_published_rates() {
+        // The rates are in teraflops, which count a fused multiply-add twice.
+        for (card, pace, single, double) in [
+            ("GTX 1650", Pace::new(peak_rate(75, 14, 1_665_000), 32.0, true), 2.984, 0.0932),
+            ("RTX 3060", Pace::new(peak_rate(86, 28, 1_777_000), 64.0, true), 12.74, 0.199),
+            ("A100", Pace::new(peak_rate(80, 108, 1_410_000), 2.0, true), 19.5, 9.7),
+        ] {
+            for (precision, teraflops) in [(Precision::Single, single), (Precision::Double, double)] {
+                let seconds = pace.items_per_launch(1e6, precision) as f64 * 1e6 / (0.5e12 * teraflops);
+                assert!((0.09..0.11).contains(&seconds), "{card} in {precision}: {seconds} s");
+            }
+            assert_eq!(pace.items_per_launch(1e20, Precision::Single), 1);
+        }
     }
 }

@@ -9,12 +9,12 @@ use crate::base::error::{Error, Result};
 const FUNCTIONS: &str = "
     cuCtxDestroy_v2 cuCtxGetCurrent cuCtxSetCurrent cuCtxSynchronize cuDestroyExternalMemory cuDeviceGet
     cuDeviceGetAttribute cuDeviceGetCount cuDeviceGetName cuDeviceGetUuid_v2 cuDevicePrimaryCtxRelease_v2
-    cuDevicePrimaryCtxRetain cuDriverGetVersion cuEventCreate cuEventDestroy_v2 cuEventRecord
+    cuDevicePrimaryCtxRetain cuDriverGetVersion cuEventCreate cuEventDestroy_v2 cuEventQuery cuEventRecord
     cuEventSynchronize cuExternalMemoryGetMappedBuffer cuFuncSetAttribute cuGetErrorString
     cuGraphAddKernelNode_v2 cuGraphCreate cuGraphDestroy cuGraphExecDestroy cuGraphInstantiateWithFlags
     cuGraphLaunch cuImportExternalMemory cuInit cuLaunchCooperativeKernel cuLaunchKernel cuMemAllocAsync
     cuMemAlloc_v2 cuMemFreeAsync cuMemFreeHost cuMemFree_v2 cuMemGetInfo_v2 cuMemHostAlloc
-    cuMemcpyDtoDAsync_v2 cuMemcpyDtoHAsync_v2 cuMemcpyHtoDAsync_v2 cuMemcpyPeerAsync cuMemsetD8Async
+    cuMemcpyDtoDAsync_v2 cuMemcpyDtoHAsync_v2 cuMemcpyHtoDAsync_v2 cuMemsetD8Async
     cuModuleGetFunction cuModuleLoadData cuModuleUnload cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags
     cuStreamCreate cuStreamDestroy_v2 cuStreamSynchronize cuStreamWaitEvent cuTexObjectCreate
     cuTexObjectDestroy";

@@ -1,19 +1,21 @@
-//! A chain of launches that starts as one, at about a quarter of the cost each.
+//! A chain of launches as a CUDA graph.
 //!
 //! It is built node by node. Capturing a stream instead would fail whenever another thread makes
 //! the device wait, and would swallow what that thread queues meanwhile.
 
 use std::ffi::c_void;
 use std::ptr::{from_ref, null, null_mut};
+use std::sync::Arc;
 
-use cudarc::driver::sys;
+use cudarc::driver::{CudaFunction, CudaStream, sys};
 
-use super::{Kernel, Launch};
 use crate::base::error::Result;
+use crate::device::interface::{Launch, Replay};
 
-pub(crate) struct Graph {
+pub(super) struct Graph {
+    stream: Arc<CudaStream>,
     /// Keeps the code loaded.
-    kernel: Kernel,
+    _function: CudaFunction,
     executable: sys::CUgraphExec,
 }
 
@@ -21,20 +23,19 @@ pub(crate) struct Graph {
 unsafe impl Send for Graph {}
 
 impl Graph {
-    /// `count` launches of `kernel`, each after the one before. None runs yet.
-    ///
     /// # Safety
-    /// `arguments` must have the layout of the kernel's one parameter.
-    pub unsafe fn repeating<A: Copy>(
-        kernel: &Kernel,
+    /// `arguments` must lead to a value of the type of the function's one parameter.
+    pub unsafe fn repeating(
+        stream: &Arc<CudaStream>,
+        function: &CudaFunction,
         shape: Launch,
-        arguments: &A,
+        arguments: *mut c_void,
         count: u64,
     ) -> Result<Self> {
-        kernel.gpu.context().bind_to_thread()?;
-        let mut parameters = [from_ref(arguments).cast_mut().cast::<c_void>()];
+        stream.context().bind_to_thread()?;
+        let mut parameters = [arguments];
         let launch = sys::CUDA_KERNEL_NODE_PARAMS {
-            func: kernel.function.cu_function(),
+            func: function.cu_function(),
             gridDimX: shape.grid[0],
             gridDimY: shape.grid[1],
             gridDimZ: shape.grid[2],
@@ -61,23 +62,22 @@ impl Graph {
             sys::cuGraphDestroy(graph);
             built?;
         }
-        Ok(Self { kernel: kernel.clone(), executable })
+        Ok(Self { stream: stream.clone(), _function: function.clone(), executable })
     }
+}
 
-    /// # Safety
-    /// As for [`Kernel::launch`], with the arguments that the graph was made of.
-    pub unsafe fn launch(&self) -> Result<()> {
-        let gpu = &self.kernel.gpu;
-        gpu.context().bind_to_thread()?;
+impl Replay for Graph {
+    unsafe fn replay(&self) -> Result<()> {
+        self.stream.context().bind_to_thread()?;
         // SAFETY: the caller vouches for the memory.
-        Ok(unsafe { sys::cuGraphLaunch(self.executable, gpu.stream().cu_stream()) }.result()?)
+        Ok(unsafe { sys::cuGraphLaunch(self.executable, self.stream.cu_stream()) }.result()?)
     }
 }
 
 impl Drop for Graph {
     fn drop(&mut self) {
         // A failed context has no graph left to destroy.
-        if self.kernel.gpu.context().bind_to_thread().is_ok() {
+        if self.stream.context().bind_to_thread().is_ok() {
             // SAFETY: the handle is ours, and CUDA lets a queued launch finish.
             unsafe { sys::cuGraphExecDestroy(self.executable) };
         }

@@ -1,6 +1,5 @@
-//! The CUDA device, its memory, and kernels compiled at run time. No physics.
+//! CUDA as a device, and what it alone has: textures, staging between GPUs, and memory shared with Vulkan.
 
-mod buffer;
 mod compile;
 mod device;
 mod driver;
@@ -8,27 +7,80 @@ mod graph;
 mod handover;
 mod kernel;
 mod nvrtc;
-mod pace;
+mod readback;
 mod staging;
+mod texture;
 
-pub(crate) use buffer::{Buffer, DevicePointer};
-pub(crate) use compile::{Program, source};
-pub(crate) use device::{Gpu, card};
+pub(crate) use device::card;
 pub(crate) use driver::device_count;
-pub(crate) use graph::Graph;
-pub(crate) use handover::Parcel;
 #[cfg(all(feature = "gui", target_os = "linux"))]
 pub(crate) use handover::{Exported, Exporter};
-pub(crate) use kernel::{Kernel, Launch, Module, Texture};
 pub(crate) use nvrtc::{Card, Nvrtc, installed as installed_nvrtcs};
-pub(crate) use pace::Pace;
 pub(crate) use staging::Staging;
-#[cfg(test)]
-pub(crate) use {compile::SOURCES, kernel::LAUNCHED};
+pub(crate) use texture::Texture;
+
+use std::any::Any;
 
 use cudarc::driver::DriverError;
+use device::Cuda;
 
-use crate::base::error::Error;
+use super::gpu::Gpu;
+use crate::base::error::{Error, Result};
+
+impl Gpu {
+    /// Opens CUDA's device `ordinal`.
+    pub fn open(ordinal: usize) -> Result<Self> {
+        Self::new(Cuda::open(ordinal)?)
+    }
+
+    fn cuda(&self) -> Option<&Cuda> {
+        (&*self.device as &dyn Any).downcast_ref()
+    }
+
+    fn require_cuda(&self, what: &str) -> Result<&Cuda> {
+        self.cuda().ok_or_else(|| Error::run(format!("{what} needs CUDA")))
+    }
+
+    /// The compute capability times ten: 90 on an H100.
+    pub fn architecture(&self) -> u32 {
+        self.cuda().expect("it is CUDA's").architecture
+    }
+
+    pub fn nvrtc(&self) -> &'static Nvrtc {
+        self.cuda().expect("it is CUDA's").compiler.nvrtc
+    }
+
+    /// Why `MESOSCOPE_NVRTC` was not followed, if it was not.
+    pub fn remark(&self) -> Option<&str> {
+        self.cuda()?.compiler.remark.as_deref()
+    }
+
+    /// Graphics APIs give the same number for the same device.
+    #[cfg(all(feature = "gui", target_os = "linux"))]
+    pub fn uuid(&self) -> Option<[u8; 16]> {
+        Some(bytemuck::cast(self.cuda()?.context().uuid().ok()?.bytes))
+    }
+
+    /// Has later parcels lie in the exporter's memory, which must be on this device.
+    pub fn share_through(&self, exporter: Option<handover::Exporter>) {
+        if let Some(cuda) = self.cuda() {
+            cuda.outbox.share_through(exporter);
+        }
+    }
+
+    /// Runs a kernel that fails, as one does on faulty hardware or at a display's time limit.
+    #[cfg(test)]
+    pub fn break_down(&self) {
+        use super::interface::{Code as _, Launch};
+
+        let code = ".version 6.0\n.target sm_70\n.address_size 64\n.entry fail(.param .u32 unused) { trap; }";
+        let module = kernel::Module::load(&self.cuda().unwrap().stream, code.into()).unwrap();
+        let kernel = module.entry("fail").unwrap();
+        // SAFETY: the kernel touches no memory.
+        unsafe { kernel.dispatch(Launch::blocks(1, 1), false, &0u32) }.unwrap();
+        assert!(self.breakdown().is_some());
+    }
+}
 
 impl From<DriverError> for Error {
     fn from(error: DriverError) -> Self {

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use cudarc::driver::{CudaStream, PinnedHostSlice, result};
 
-use super::{Buffer, DevicePointer, Gpu};
+use super::readback::{download, pinned};
 use crate::base::error::Result;
+use crate::device::{Buffer, DevicePointer, Gpu, Pointer};
 
 pub(crate) struct Staging {
     stream: Arc<CudaStream>,
@@ -16,13 +17,9 @@ pub(crate) struct Staging {
 
 impl Staging {
     pub fn new(gpu: &Gpu, bytes: usize) -> Result<Self> {
-        // SAFETY: the bytes are written before they are read.
-        let pinned = || unsafe { gpu.context().alloc_pinned_with_flags(bytes, 0) };
-        Ok(Self {
-            stream: gpu.context().new_stream()?,
-            device: gpu.zeros(bytes)?,
-            host: [pinned()?, pinned()?],
-        })
+        let stream = gpu.require_cuda("a run on several GPUs")?.context().new_stream()?;
+        let host = [pinned(&stream, bytes)?, pinned(&stream, bytes)?];
+        Ok(Self { stream, device: gpu.zeros(bytes)?, host })
     }
 
     pub fn len(&self) -> usize {
@@ -33,19 +30,24 @@ impl Staging {
         self.device.pointer()
     }
 
+    pub fn address<T>(&self) -> Pointer<T> {
+        Pointer::at(self.device.start())
+    }
+
     /// The first `bytes` of the device's buffer, and room for as many in return. This and
     /// [`Self::upload`] do not wait for kernels, so none that uses the buffer may be queued.
     pub fn download(&mut self, bytes: usize) -> Result<(&[u8], &mut [u8])> {
         let [out, into] = &mut self.host;
         let out = &mut out.as_mut_slice()?[..bytes];
-        super::handover::download(&self.stream, self.device.pointer(), out)?;
+        // SAFETY: the device's buffer is as long as the host's.
+        unsafe { download(&self.stream, self.device.start().0, out) }?;
         Ok((out, &mut into.as_mut_slice()?[..bytes]))
     }
 
     pub fn upload(&mut self, bytes: usize) -> Result<()> {
         let arrived = &self.host[1].as_slice()?[..bytes];
         // SAFETY: the device's buffer is as long as the host's, and both outlive the copy.
-        unsafe { result::memcpy_htod_async(self.device.pointer(), arrived, self.stream.cu_stream()) }?;
+        unsafe { result::memcpy_htod_async(self.device.start().0, arrived, self.stream.cu_stream()) }?;
         Ok(self.stream.synchronize()?)
     }
 }

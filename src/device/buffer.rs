@@ -1,0 +1,168 @@
+//! Arrays in device memory.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::time::Instant;
+
+use bytemuck::Pod;
+
+use super::gpu::Gpu;
+use super::interface::{Allocation, Transfer};
+use super::layout::{Address, Pointer};
+use crate::base::error::Result;
+
+/// The address of device memory, as kernels take it. Zero is the null pointer.
+pub(crate) type DevicePointer = u64;
+
+/// An array on the device. Copies are ordered with the kernels of the same [`Gpu`].
+pub(crate) struct Buffer<T> {
+    gpu: Gpu,
+    memory: Allocation,
+    len: usize,
+    element: PhantomData<T>,
+}
+
+impl Gpu {
+    pub fn zeros<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        self.allocate(len, true)
+    }
+
+    pub fn upload<T: Pod>(&self, values: &[T]) -> Result<Buffer<T>> {
+        let mut buffer = self.zeros(values.len())?;
+        buffer.write(0, values)?;
+        Ok(buffer)
+    }
+
+    fn allocate<T>(&self, len: usize, zeroed: bool) -> Result<Buffer<T>> {
+        // No API takes an allocation of no bytes.
+        let memory = self.device.allocate(len.max(1) * size_of::<T>(), zeroed)?;
+        Ok(Buffer { gpu: self.clone(), memory, len, element: PhantomData })
+    }
+
+    /// Bytes read plus bytes written per second, in a copy far larger than the cache.
+    pub fn copy_bandwidth(&self) -> Result<f64> {
+        const COPIES: u32 = 20;
+        let bytes = (self.free_memory()? / 8).min(1 << 30);
+        let (from, mut to) = (self.zeros::<u8>(bytes)?, self.zeros::<u8>(bytes)?);
+        to.copy_from(&from)?;
+        self.synchronize()?;
+        let start = Instant::now();
+        for _ in 0..COPIES {
+            to.copy_from(&from)?;
+        }
+        self.synchronize()?;
+        Ok(2.0 * bytes as f64 * f64::from(COPIES) / start.elapsed().as_secs_f64())
+    }
+}
+
+impl<T: Pod> Buffer<T> {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn pointer(&self) -> DevicePointer {
+        self.memory.address.0
+    }
+
+    pub fn address<const WRITTEN: bool>(&self) -> Pointer<T, WRITTEN> {
+        Pointer::at(self.memory.address)
+    }
+
+    /// Overwrites the elements from `offset` on.
+    pub fn write(&mut self, offset: usize, values: &[T]) -> Result<()> {
+        if values.is_empty() {
+            return Ok(());
+        }
+        let to = self.start_of(&(offset..offset + values.len()));
+        // SAFETY: the range is checked.
+        unsafe { self.gpu.device.write(to, bytemuck::cast_slice(values)) }
+    }
+
+    /// Asks for elements as the work queued so far will leave them, and does not wait.
+    pub fn request(&self, range: Range<usize>) -> Result<Readback<T>> {
+        // SAFETY: the range is checked, and memory is only freed after the work that is queued.
+        let transfer =
+            unsafe { self.gpu.device.request(self.start_of(&range), range.len() * size_of::<T>()) };
+        Ok(Readback(transfer?, PhantomData))
+    }
+
+    /// Waits for the work queued so far, and returns all elements.
+    pub fn read(&self) -> Result<Vec<T>> {
+        self.read_range(0..self.len)
+    }
+
+    pub fn read_range(&self, range: Range<usize>) -> Result<Vec<T>> {
+        let mut values = bytemuck::zeroed_vec(range.len());
+        // SAFETY: the range is checked.
+        unsafe { self.gpu.device.read(self.start_of(&range), bytemuck::cast_slice_mut(&mut values)) }?;
+        Ok(values)
+    }
+
+    pub fn first(&self) -> Result<T> {
+        Ok(self.read_range(0..1)?[0])
+    }
+
+    pub fn duplicate(&self) -> Result<Self> {
+        let mut copy = self.gpu.allocate(self.len, self.len == 0)?;
+        copy.copy_from(self)?;
+        Ok(copy)
+    }
+
+    pub fn copy_from(&mut self, other: &Self) -> Result<()> {
+        if other.len == 0 {
+            return Ok(());
+        }
+        let to = self.start_of(&(0..other.len));
+        // SAFETY: the range is checked.
+        unsafe { other.gpu.device.copy(other.memory.address, to, other.len * size_of::<T>()) }
+    }
+
+    pub(super) fn start(&self) -> Address {
+        self.memory.address
+    }
+
+    fn start_of(&self, range: &Range<usize>) -> Address {
+        assert!(range.is_empty() || range.end <= self.len.max(1), "{range:?} of {} elements", self.len);
+        self.memory.address.plus(range.start * size_of::<T>())
+    }
+}
+
+/// Elements on their way to the host.
+pub(crate) struct Readback<T>(Box<dyn Transfer>, PhantomData<T>);
+
+impl<T: Pod> Readback<T> {
+    /// Never blocks.
+    pub fn is_ready(&self) -> Result<bool> {
+        self.0.is_ready()
+    }
+
+    /// Blocks unless they are ready.
+    pub fn wait(self) -> Result<Vec<T>> {
+        Ok(bytemuck::pod_collect_to_vec(self.0.wait()?))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs a GPU"]
+    fn cuda_readbacks_hold_what_the_buffer_did_when_they_were_requested() {
+        let gpu = Gpu::open(0).unwrap();
+        for len in [0, 1, 3000, 1 << 20] {
+            let [old, new] =
+                [1, 7].map(|factor| (0..len as u32).map(|i| factor * i + factor).collect::<Vec<_>>());
+            let mut buffer = gpu.upload(&old).unwrap();
+            drop(buffer.request(0..len).unwrap());
+            let (before, copy) = (buffer.request(0..len).unwrap(), buffer.duplicate().unwrap());
+            buffer.write(0, &new).unwrap();
+            let after = buffer.request(len / 2..len).unwrap();
+            drop(buffer);
+            gpu.synchronize().unwrap();
+            assert!(before.is_ready().unwrap() && after.is_ready().unwrap());
+            assert!(after.wait().unwrap() == new[len / 2..] && before.wait().unwrap() == old, "{len}");
+            assert!(copy.read().unwrap() == old, "{len}");
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! A device of any API.
+
+use std::sync::Arc;
+
+use super::interface::{Device, Limits, Parcel};
+use super::layout::Pointer;
+use super::pace::Pace;
+use crate::base::error::{Error, Result};
+
+/// All work given to this value and its clones runs in order.
+#[derive(Clone)]
+pub(crate) struct Gpu {
+    pub(super) device: Arc<dyn Device>,
+    pub(super) limits: Limits,
+}
+
+impl Gpu {
+    pub(super) fn new(device: impl Device) -> Result<Self> {
+        Ok(Self { limits: device.limits()?, device: Arc::new(device) })
+    }
+
+    pub fn name(&self) -> &str {
+        self.device.name()
+    }
+
+    pub fn ordinal(&self) -> usize {
+        self.device.ordinal()
+    }
+
+    pub fn multiprocessors(&self) -> u32 {
+        self.limits.multiprocessors
+    }
+
+    /// The most shared memory that a block can have, in bytes.
+    pub fn shared_limit(&self) -> u32 {
+        self.limits.shared_memory
+    }
+
+    pub fn pace(&self) -> Pace {
+        self.limits.pace
+    }
+
+    /// With launches so short that a large card splits them as a small one does.
+    #[cfg(test)]
+    pub fn with_launch_seconds(mut self, seconds: f64) -> Self {
+        self.limits.pace.launch_seconds = seconds;
+        self
+    }
+
+    pub fn free_memory(&self) -> Result<usize> {
+        self.device.free_memory()
+    }
+
+    /// Waits for everything queued so far.
+    pub fn synchronize(&self) -> Result<()> {
+        self.device.synchronize()
+    }
+
+    /// The error that every call now gives, if one has left the device unusable until the process ends.
+    pub fn breakdown(&self) -> Option<Error> {
+        // The first call may only report what went wrong in dropping something.
+        self.synchronize().or_else(|_| self.synchronize()).err()
+    }
+
+    /// Has `fill` queue the kernels that write `len` elements, and waits for them. A parcel `for_host`
+    /// can be read without the GPU.
+    pub fn parcel_of<T>(
+        &self,
+        len: usize,
+        for_host: bool,
+        fill: impl FnOnce(Pointer<T>) -> Result<()>,
+    ) -> Result<Arc<dyn Parcel>> {
+        self.device.parcel(len * size_of::<T>(), for_host, Box::new(|address| fill(Pointer::at(address))))
+    }
+
+    pub fn parcel(
+        &self,
+        bytes: usize,
+        for_host: bool,
+        fill: impl FnOnce(u64) -> Result<()>,
+    ) -> Result<Arc<dyn Parcel>> {
+        self.device.parcel(bytes, for_host, Box::new(|address| fill(address.0)))
+    }
+}

@@ -1,0 +1,131 @@
+//! What an API for GPUs has to give. It is no more than WebGPU can, apart from what [`Limits`] states.
+//!
+//! A device has one queue: its work runs in the order in which it was given.
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::layout::{Address, Layout};
+use super::pace::Pace;
+use super::program::Program;
+use crate::base::error::Result;
+
+/// # Safety
+/// For each unsafe method, an address must lead to as many live bytes as are read or written there.
+pub(super) trait Device: Any + Send + Sync {
+    fn name(&self) -> &str;
+
+    /// Its number among the devices of its API.
+    fn ordinal(&self) -> usize;
+
+    fn limits(&self) -> Result<Limits>;
+
+    fn free_memory(&self) -> Result<usize>;
+
+    /// At least one byte. Unless `zeroed`, they may hold anything.
+    fn allocate(&self, bytes: usize, zeroed: bool) -> Result<Allocation>;
+
+    unsafe fn write(&self, to: Address, bytes: &[u8]) -> Result<()>;
+
+    unsafe fn copy(&self, from: Address, to: Address, bytes: usize) -> Result<()>;
+
+    /// Queues a copy to the host, and returns at once.
+    unsafe fn request(&self, from: Address, bytes: usize) -> Result<Box<dyn Transfer>>;
+
+    /// As a request that is waited for.
+    unsafe fn read(&self, from: Address, into: &mut [u8]) -> Result<()>;
+
+    /// Has `fill` queue the kernels that write `bytes`, and waits for them. A parcel `for_host` can be
+    /// read without the GPU.
+    fn parcel(&self, bytes: usize, for_host: bool, fill: Fill) -> Result<Arc<dyn Parcel>>;
+
+    fn compile(&self, program: &Program) -> Result<Arc<dyn Code>>;
+
+    /// Waits for everything queued so far.
+    fn synchronize(&self) -> Result<()>;
+}
+
+pub(super) type Fill<'a> = Box<dyn FnOnce(Address) -> Result<()> + 'a>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    pub multiprocessors: u32,
+    /// The most shared memory that a block can have, in bytes.
+    pub shared_memory: u32,
+    /// Whether the blocks of a launch can wait for each other.
+    pub cooperative: bool,
+    pub pace: Pace,
+}
+
+pub(super) struct Allocation {
+    pub address: Address,
+    /// Dropping it frees the memory, after the work that is queued.
+    pub _owner: Box<dyn Send + Sync>,
+}
+
+/// Bytes on their way to the host.
+pub(super) trait Transfer: Send + Sync {
+    fn is_ready(&self) -> Result<bool>;
+
+    /// Blocks unless they are ready.
+    fn wait(&self) -> Result<&[u8]>;
+}
+
+/// An array that kernels have finished writing, and that is left where it is best drawn from.
+pub(crate) trait Parcel: Send + Sync {
+    fn bytes(&self) -> usize;
+
+    /// The graphics API's buffer that holds it, unless it is in host memory.
+    fn shared(&self) -> Option<&dyn Any>;
+
+    /// The contents. Fetching those of a shared parcel waits for the device.
+    fn words(&self) -> Result<Cow<'_, [u32]>>;
+}
+
+/// A compiled [`Program`].
+pub(super) trait Code: Send + Sync {
+    fn entry(&self, name: &str) -> Result<Arc<dyn Entry>>;
+}
+
+/// An entry point. [`super::Kernel`] has the meaning of each method, and what makes it safe.
+pub(super) trait Entry: Send + Sync {
+    unsafe fn dispatch(&self, shape: Launch, cooperative: bool, arguments: &dyn Layout) -> Result<()>;
+
+    unsafe fn record(&self, shape: Launch, arguments: &dyn Layout, count: u64) -> Result<Box<dyn Replay>>;
+
+    fn allow_shared(&self, bytes: u32) -> Result<()>;
+
+    fn blocks_per_multiprocessor(&self, threads_each: u32, shared: u32) -> Result<u32>;
+}
+
+/// Recorded dispatches.
+pub(super) trait Replay: Send {
+    /// # Safety
+    /// As for the dispatches.
+    unsafe fn replay(&self) -> Result<()>;
+}
+
+/// The shape of a launch.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Launch {
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    /// Dynamic shared memory per block, in bytes.
+    pub shared: u32,
+}
+
+impl Launch {
+    pub fn blocks(blocks: u32, threads_each: u32) -> Self {
+        Self { grid: [blocks.max(1), 1, 1], block: [threads_each, 1, 1], shared: 0 }
+    }
+
+    /// Enough blocks of `threads_each` for `threads` threads.
+    pub fn covering(threads: usize, threads_each: u32) -> Self {
+        Self::blocks(threads.div_ceil(threads_each as usize) as u32, threads_each)
+    }
+
+    pub fn with_shared(self, shared: u32) -> Self {
+        Self { shared, ..self }
+    }
+}
