@@ -1,7 +1,5 @@
 //! Where a simulation runs, and in what precision.
 
-use sysinfo::{CpuRefreshKind, RefreshKind, System};
-
 use crate::base::error::{Error, Result};
 use crate::base::memory::Room;
 pub use crate::base::real::Precision;
@@ -124,8 +122,7 @@ fn open_gpu(first: usize) -> Result<Gpu> {
 }
 
 pub(crate) fn cpu_name() -> String {
-    let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
-    let brand = system.iter().flat_map(System::cpus).next().map_or("processor", |cpu| cpu.brand().trim());
+    let brand = crate::base::platform::machine::processor_name();
     let threads = rayon::current_num_threads();
     format!("{brand}, {threads} thread{}", if threads == 1 { "" } else { "s" })
 }

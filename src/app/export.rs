@@ -11,6 +11,7 @@ use super::session::Session;
 use super::widgets::{button, check, counted, logarithmic, row, short};
 use super::{picture, theme};
 use crate::base::error::Result;
+use crate::base::platform::files;
 use crate::engine::live::{Message, Request};
 use crate::export::{
     FASTEST_FILM, Job, LARGEST_FILM_SIDE, LARGEST_SIDE, Length, Order, SMALLEST_SIDE, Sheet, Subject,
@@ -124,7 +125,7 @@ impl ExportWindow {
         if self.file.text != before {
             (self.format, self.outcome) = (Format::of(&self.file.path()).unwrap_or(self.format), None);
         }
-        entered && !self.path().exists()
+        entered && !files::exists(&self.path())
     }
 
     fn sheet(&mut self, ui: &mut Ui, session: &mut Session, largest: u32) {
@@ -171,7 +172,7 @@ impl ExportWindow {
             });
             return false;
         }
-        let label = if self.path().is_file() { "Replace the file" } else { "Write the file" };
+        let label = if files::is_file(&self.path()) { "Replace the file" } else { "Write the file" };
         let start = ui.add_enabled(!self.file.is_empty(), Button::new(label).selected(true));
         match &self.outcome {
             Some(Ok(text)) => drop(ui.add(Label::new(text).wrap())),
@@ -186,7 +187,7 @@ impl ExportWindow {
     /// A name without the format's extension gets it.
     fn path(&self) -> PathBuf {
         let path = self.file.path();
-        if Format::of(&path).is_some() || path.is_dir() {
+        if Format::of(&path).is_some() || files::is_dir(&path) {
             path
         } else {
             path.with_added_extension(self.format.extension())

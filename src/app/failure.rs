@@ -6,13 +6,14 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use eframe::egui::Context;
 use eframe::egui_wgpu::SurfaceErrorAction;
 use wgpu::CurrentSurfaceTexture;
 
 use super::messages::Messages;
+use crate::base::platform::{Instant, thread};
 use crate::engine::live::{Live, Message};
 use crate::render::panic_cause;
 
@@ -59,8 +60,8 @@ impl Watch {
             _ = DEVICE_LOSS.set(format!("the graphics device was lost ({why})"))
         });
         device.on_uncaptured_error(Arc::new(|error| note_fault(error.to_string())));
-        let (window, usual) = (std::thread::current().id(), std::panic::take_hook());
-        std::panic::set_hook(Box::new(move |panic| match std::thread::current().id() == window {
+        let (window, usual) = (thread::current().id(), std::panic::take_hook());
+        std::panic::set_hook(Box::new(move |panic| match thread::current().id() == window {
             true => abandon(&panic_cause(panic)),
             false => usual(panic),
         }));

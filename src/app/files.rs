@@ -10,6 +10,7 @@ use super::path_field::{PathField, Purpose};
 use super::session::Session;
 use super::{theme, trajectory, widgets};
 use crate::base::error::Result;
+use crate::base::platform::files;
 use crate::engine::live::{Message, Request};
 use crate::formats::output::require_writable;
 use crate::formats::text::format_extension;
@@ -112,10 +113,10 @@ impl Files {
         ui.add_space(4.0);
         let entered = self.saving.show(ui, "File to save", Purpose::Save, &[]);
         let path = self.saving.path();
-        if let Some(folder) = std::path::absolute(&path).ok().as_deref().and_then(Path::parent) {
+        if let Some(folder) = files::absolute(&path).ok().as_deref().and_then(Path::parent) {
             ui.weak(format!("In {}", folder.display()));
         }
-        let exists = path.is_file();
+        let exists = files::is_file(&path);
         if exists {
             ui.colored_label(
                 theme::of(ui).warning,

@@ -1,7 +1,7 @@
 //! Refusals, notices and a failed run, as cards on the picture that block nothing.
 
 use std::mem::discriminant;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use eframe::egui::{Color32, Label, Rect, Stroke, Ui, UiBuilder, vec2};
 
@@ -9,6 +9,7 @@ use super::recovery::Recovery;
 use super::session::Session;
 use super::{theme, widgets};
 use crate::base::error::Error;
+use crate::base::platform::Instant;
 use crate::engine::live::{Kept, Message, Request};
 
 const SHOWN_FOR: Duration = Duration::from_secs(10);

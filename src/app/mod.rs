@@ -78,7 +78,6 @@ struct App {
     tools: tools::Tools,
     sweep: sweep::SweepPanel,
     frame_rate: bars::FrameRate,
-    trimmer: crate::base::memory::Trimmer,
 }
 
 impl App {
@@ -109,7 +108,6 @@ impl App {
             stage: Default::default(),
             tools: Default::default(),
             sweep: Default::default(),
-            trimmer: Default::default(),
             frame_rate: bars::FrameRate::default(),
         })
     }
@@ -249,7 +247,6 @@ impl eframe::App for App {
         if run != self.session.status.run && Arc::ptr_eq(scene, &scene.original()) {
             self.lesson = Default::default();
         }
-        self.trimmer.tick();
         self.session.edit_has_ended |= ui.input(|input| input.events.iter().any(is_press));
         self.follow_keys(ui.ctx());
         self.units.publish(ui.ctx(), &self.session.status.frame);

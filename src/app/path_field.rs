@@ -6,6 +6,7 @@ use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use eframe::egui::{Context, Key, TextEdit, Ui};
 
 use super::widgets;
+use crate::base::platform::{files, thread};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Purpose {
@@ -63,20 +64,20 @@ impl PathField {
     pub fn path(&self) -> PathBuf {
         // File managers and shells quote the paths that they copy.
         let path = self.text.trim().trim_matches(['"', '\'']);
-        path.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest))).unwrap_or(path.into())
+        path.strip_prefix("~/").and_then(|rest| Some(files::home_dir()?.join(rest))).unwrap_or(path.into())
     }
 
     /// The dialog blocks its thread, so it gets one of its own.
     fn browse(&mut self, context: Context, purpose: Purpose, extensions: &[&str]) {
         let path = self.path();
         let folder = Path::new(".").join(path.parent().unwrap_or(&path));
-        let mut dialog = rfd::FileDialog::new().set_directory(folder.canonicalize().unwrap_or(folder));
+        let mut dialog = rfd::FileDialog::new().set_directory(files::canonicalize(&folder).unwrap_or(folder));
         if !extensions.is_empty() {
             dialog = dialog.add_filter(format!(".{}", extensions.join(", .")), extensions);
         }
         let (sender, answer) = channel();
         (self.dialog, self.came_back_empty) = (Some(answer), false);
-        std::thread::spawn(move || {
+        thread::spawn(move || {
             let _ = sender.send(match purpose {
                 Purpose::Open => dialog.pick_file(),
                 Purpose::Save => {

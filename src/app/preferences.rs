@@ -6,6 +6,7 @@ use eframe::egui::{Context, Theme};
 use serde::{Deserialize, Serialize};
 
 use super::units::Units;
+use crate::base::platform::files;
 use crate::formats::output::write_file;
 
 /// Keys that it does not know are passed over, so that a later version can add some.
@@ -26,7 +27,7 @@ impl Default for Preferences {
 impl Preferences {
     /// A file that is missing or damaged is no reason to keep the window shut.
     pub fn load() -> Self {
-        path().and_then(|path| toml::from_str(&std::fs::read_to_string(path).ok()?).ok()).unwrap_or_default()
+        path().and_then(|path| toml::from_str(&files::read_to_string(path).ok()?).ok()).unwrap_or_default()
     }
 
     pub fn apply(self, context: &Context, units: &mut Units) {
@@ -42,12 +43,12 @@ impl Preferences {
         if std::mem::replace(self, now) != now
             && let (Some(path), Ok(text)) = (path(), toml::to_string(&now))
         {
-            let _ = path.parent().map(std::fs::create_dir_all);
+            let _ = path.parent().map(files::create_dir_all);
             let _ = write_file(&path, |file| file.write_all(text.as_bytes()));
         }
     }
 }
 
 fn path() -> Option<PathBuf> {
-    Some(dirs::config_dir()?.join("mesoscope/window.toml"))
+    Some(files::config_dir()?.join("mesoscope/window.toml"))
 }

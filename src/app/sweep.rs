@@ -8,6 +8,7 @@ use super::session::Session;
 use super::units::{Dimension, Units};
 use super::widgets::{button, check, group, logarithmic, row, section, short};
 use super::{plots, theme};
+use crate::base::platform::files;
 use crate::engine::live::Request;
 use crate::engine::sweep::{FORMATS, Report};
 use crate::scene::Settings;
@@ -103,7 +104,7 @@ impl SweepPanel {
         plot(ui, &report, &reading);
         group(ui, "Export", |ui| {
             let entered = self.file.show(ui, "Sweep file", Purpose::Save, &FORMATS);
-            let exists = self.file.path().exists();
+            let exists = files::exists(&self.file.path());
             let label = if exists { "Replace that file" } else { "Save the sweep" };
             if button(
                 ui,

@@ -1,7 +1,7 @@
 //! The picture in the window, and the mouse that moves its camera.
 
 use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use eframe::egui::{
     Align2, Color32, Event, FontId, Id, PointerButton, Pos2, Rect, Response, RichText, Sense, TextureId, Ui,
@@ -14,6 +14,7 @@ use super::messages::as_sentence;
 use super::units::{Dimension, Units};
 use super::{theme, tools};
 use crate::base::error::{Error, Result};
+use crate::base::platform::Instant;
 use crate::engine::live::Status;
 use crate::frame::{Frame, Picture};
 use crate::render::style::Theme;

@@ -11,6 +11,7 @@ use super::App;
 use super::failure::{Watch, mend_surface};
 use super::preferences::Preferences;
 use crate::base::error::{Error, INTERRUPTED, Result};
+use crate::base::platform::thread;
 use crate::engine::live::{Kept, Live, Start};
 use crate::render;
 
@@ -37,7 +38,7 @@ pub(crate) fn open_window(start: Start, with_gallery: bool, wait_for_signal: fn(
         preferences.apply(&creation.egui_ctx, &mut app.units);
         let watch = Watch::start(app.viewport.device(), app.session.run());
         let (context, run) = (creation.egui_ctx.clone(), app.session.run());
-        std::thread::spawn(move || {
+        thread::spawn(move || {
             wait_for_signal();
             close_from_outside(&context, &run);
         });
@@ -53,11 +54,10 @@ pub(crate) fn open_window(start: Start, with_gallery: bool, wait_for_signal: fn(
 /// A window that draws no frames, as a hidden one may, does not hear that it is to close.
 fn close_from_outside(context: &Context, run: &Weak<Mutex<Live>>) {
     context.send_viewport_cmd(ViewportCommand::Close);
-    std::thread::sleep(PATIENCE);
+    thread::sleep(PATIENCE);
     if let Some(run) = run.upgrade() {
         tell_of_closing(run.lock().unwrap_or_else(PoisonError::into_inner).close());
-        // SAFETY: it only ends the process, and runs no exit handler of a library that the window is in.
-        unsafe { libc::_exit(INTERRUPTED.into()) }
+        crate::base::platform::process::exit_at_once(INTERRUPTED)
     }
 }
 

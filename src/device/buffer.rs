@@ -2,7 +2,6 @@
 
 use std::marker::PhantomData;
 use std::ops::Range;
-use std::time::Instant;
 
 use bytemuck::Pod;
 
@@ -10,6 +9,7 @@ use super::gpu::Gpu;
 use super::interface::{Allocation, Transfer};
 use super::layout::{Address, Pointer};
 use crate::base::error::Result;
+use crate::base::platform::Instant;
 
 /// The address of device memory, as kernels take it. Zero is the null pointer.
 pub(crate) type DevicePointer = u64;

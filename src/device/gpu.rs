@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::interface::{Device, Limits, Parcel};
+use super::interface::{Device, Limits};
 use super::layout::Pointer;
 use super::pace::Pace;
 use crate::base::error::{Error, Result};
+use crate::base::parcel::Parcel;
 
 /// All work given to this value and its clones runs in order.
 #[derive(Clone)]

@@ -3,13 +3,13 @@
 //! A device has one queue: its work runs in the order in which it was given.
 
 use std::any::Any;
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::layout::{Address, Layout};
 use super::pace::Pace;
 use super::program::Program;
 use crate::base::error::Result;
+use crate::base::parcel::Parcel;
 
 /// # Safety
 /// For each unsafe method, an address must lead to as many live bytes as are read or written there.
@@ -70,17 +70,6 @@ pub(super) trait Transfer: Send + Sync {
 
     /// Blocks unless they are ready.
     fn wait(&self) -> Result<&[u8]>;
-}
-
-/// An array that kernels have finished writing, and that is left where it is best drawn from.
-pub(crate) trait Parcel: Send + Sync {
-    fn bytes(&self) -> usize;
-
-    /// The graphics API's buffer that holds it, unless it is in host memory.
-    fn shared(&self) -> Option<&dyn Any>;
-
-    /// The contents. Fetching those of a shared parcel waits for the device.
-    fn words(&self) -> Result<Cow<'_, [u32]>>;
 }
 
 /// A compiled [`Program`].

@@ -17,7 +17,7 @@ pub(crate) use buffer::Readback;
 pub(crate) use buffer::{Buffer, DevicePointer};
 pub(crate) use cuda::*;
 pub(crate) use gpu::Gpu;
-pub(crate) use interface::{Launch, Parcel};
+pub(crate) use interface::Launch;
 pub(crate) use kernel::{Graph, Kernel, Module};
 pub(crate) use layout::{Address, Declarations, Layout, Pointer, ReadOnly, layout};
 pub(crate) use program::{Program, source};

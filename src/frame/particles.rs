@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 
 use super::Census;
-use crate::device::Parcel;
+use crate::base::parcel::Parcel;
 
 pub(crate) struct ParticlePicture {
     /// The box spans from the origin to here. In two dimensions its depth is 0.
@@ -67,6 +67,11 @@ pub(crate) enum Beads {
 }
 
 impl Beads {
+    /// `sample` is what [`Self::sample`] gives.
+    pub fn on_device(parcel: Arc<dyn Parcel>, sample: Vec<Bead>) -> Self {
+        Self::Cuda { parcel, sample }
+    }
+
     /// Odd, so as not to pick the same place in every unit cell.
     pub fn sample_stride(count: usize) -> usize {
         (count / 4096) | 1

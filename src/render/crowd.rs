@@ -7,7 +7,7 @@ use wgpu::BufferUsages as Usage;
 use super::batch::{Batch, Graphics, buffer};
 use super::culling::{Culling, Sieve, Treatment};
 use super::spheres::{self, LitBead};
-use crate::device::Parcel;
+use crate::base::parcel::Parcel;
 use crate::frame::{Bead, Beads};
 
 /// The most beads in one binding. They fit the 128 MiB that every adapter allows.

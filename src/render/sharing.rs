@@ -1,6 +1,5 @@
 //! Vulkan memory that CUDA writes into, so that beads never leave the GPU that also draws them.
 
-use std::fs::File;
 use std::os::fd::FromRawFd;
 
 use ash::khr::external_memory_fd;
@@ -67,7 +66,7 @@ fn export(device: &wgpu::Device, size: u64) -> Result<Exported> {
         let request = vk::MemoryGetFdInfoKHR::default().memory(memory).handle_type(HANDLE);
         let descriptor =
             bound.and_then(|()| external_memory_fd::Device::new(instance, raw).get_memory_fd(&request));
-        let file = File::from_raw_fd(descriptor.map_err(failed)?);
+        let file = std::os::fd::OwnedFd::from_raw_fd(descriptor.map_err(failed)?).into();
         Ok(Exported { file, allocated: needs.size, buffer: Box::new(buffer) })
     }
 }

@@ -11,6 +11,7 @@ use super::path_field::{PathField, Purpose};
 use super::plots::Plots;
 use super::session::Session;
 use super::widgets::{button, check, group, logarithmic, row};
+use crate::base::platform::files;
 use crate::engine::live::Request;
 
 pub(super) struct DebugPanel {
@@ -44,7 +45,7 @@ impl DebugPanel {
         group(ui, "Recording", |ui| {
             ui.weak("The scene with every command so far, which replays bit for bit.");
             let entered = self.recording.show(ui, "File", Purpose::Save, &["toml"]);
-            let exists = self.recording.path().exists();
+            let exists = files::exists(&self.recording.path());
             if button(
                 ui,
                 if exists { "Replace that file" } else { "Save recording" },

@@ -53,6 +53,11 @@ fn cuda_vulkan_a_fault_is_told_with_a_way_to_go_on() {
 
 /// In MiB.
 fn resident_memory() -> f64 {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it only gives free memory back to the system, as the program does now and then.
+    unsafe {
+        libc::malloc_trim(0)
+    };
     let (mut system, pid) = (sysinfo::System::new().unwrap(), sysinfo::get_current_pid().unwrap());
     system.refresh_processes(sysinfo::ProcessesToUpdate::Some(&[pid]), false);
     system.process(pid).unwrap().memory() as f64 / f64::from(1 << 20)

@@ -1,6 +1,5 @@
 //! Kernel source to machine code, with a cache on disk.
 
-use std::fs;
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
@@ -8,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::nvrtc::{Nvrtc, Outcome};
 use crate::base::error::{Error, Result};
+use crate::base::platform::files;
 use crate::device::program::{Program, source};
 
 impl Program {
@@ -42,7 +42,7 @@ fn options(architecture: u32, constants: &[(&str, i64)]) -> Vec<String> {
 fn cached_cubin(nvrtc: &Nvrtc, text: &str, headers: &[(&str, &str)], options: &[String]) -> Outcome<Vec<u8>> {
     let identity = format!("{} {options:?} {text} {headers:?}", nvrtc.identity());
     let name = format!("mesoscope/kernels/{:032x}", xxh3_128(identity.as_bytes()));
-    let path: Option<PathBuf> = dirs::cache_dir().map(|cache| cache.join(name));
+    let path: Option<PathBuf> = files::cache_dir().map(|cache| cache.join(name));
     if let Some(cubin) = path.as_deref().and_then(read_cached) {
         return Ok(cubin);
     }
@@ -56,17 +56,16 @@ fn cached_cubin(nvrtc: &Nvrtc, text: &str, headers: &[(&str, &str)], options: &[
 
 /// A cached file is a checksum and the code, because the driver trusts what it is given.
 fn read_cached(path: &Path) -> Option<Vec<u8>> {
-    let bytes = fs::read(path).ok()?;
+    let bytes = files::read(path).ok()?;
     let (checksum, cubin) = bytes.split_first_chunk()?;
     (*checksum == xxh3_128(cubin).to_le_bytes()).then(|| cubin.to_vec())
 }
 
 fn write_cached(path: &Path, cubin: &[u8]) -> std::io::Result<()> {
     let folder = path.parent().expect("the cache is a folder");
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(&xxh3_128(cubin).to_le_bytes())?;
-    file.write_all(cubin)?;
-    file.persist(path)?;
-    Ok(())
+    files::create_dir_all(folder)?;
+    let mut replacement =
+        crate::base::platform::replacement::Replacement::of(path).map_err(std::io::Error::other)?;
+    replacement.file().write_all(&[&xxh3_128(cubin).to_le_bytes(), cubin].concat())?;
+    replacement.commit().map_err(std::io::Error::other)
 }

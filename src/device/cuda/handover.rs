@@ -6,14 +6,15 @@
 
 use std::any::Any;
 use std::borrow::Cow;
-use std::fs::File;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cudarc::driver::{CudaSlice, CudaStream, DevicePtr as _, MappedBuffer, PinnedHostSlice};
 
 use super::readback::{download, pinned};
 use crate::base::error::Result;
-use crate::device::interface::{Fill, Parcel};
+use crate::base::parcel::Parcel;
+use crate::base::platform::files::File;
+use crate::device::interface::Fill;
 use crate::device::layout::Address;
 
 /// Allocates so many bytes of graphics memory for CUDA to write into.
