@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
 use crate::base::error::{Error, Result};
 use crate::compute::{Backend, Compute, Options, Precision};
 use crate::scene::Scene;
@@ -9,14 +11,32 @@ use crate::scene::Scene;
 #[derive(clap::Args, Clone)]
 pub(super) struct ComputeFlags {
     /// What computes the steps
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    #[arg(long, value_parser = one_of(&BACKENDS), default_value = "auto", ignore_case = true)]
     backend: Backend,
     /// The number of the CUDA device
     #[arg(long, default_value_t = 0, value_name = "N")]
     device: usize,
     /// [default: single, which a relaxation may finish in double]
-    #[arg(long, value_enum, ignore_case = true)]
+    #[arg(long, value_parser = one_of(&PRECISIONS), ignore_case = true)]
     pub precision: Option<Precision>,
+}
+
+/// A value, its name and its help.
+type Choice<T> = (T, &'static str, &'static str);
+
+const BACKENDS: [Choice<Backend>; 3] = [
+    (Backend::Auto, "auto", "CUDA where it works, otherwise the CPU"),
+    (Backend::Cuda, "cuda", "An NVIDIA GPU"),
+    (Backend::Cpu, "cpu", "All cores of the processor"),
+];
+const PRECISIONS: [Choice<Precision>; 2] = [
+    (Precision::Single, "single", "32 bits, with global sums in 64"),
+    (Precision::Double, "double", "64 bits"),
+];
+
+fn one_of<T: Copy + Send + Sync>(choices: &'static [Choice<T>]) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|(_, name, help)| PossibleValue::new(name).help(help)))
+        .map(|word| choices.iter().find(|(_, name, _)| word.eq_ignore_ascii_case(name)).expect("checked").0)
 }
 
 impl ComputeFlags {

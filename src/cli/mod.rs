@@ -4,7 +4,6 @@ mod bench;
 mod completions;
 mod flags;
 mod info;
-mod interrupt;
 #[cfg(feature = "gui")]
 mod render;
 mod run;
@@ -17,6 +16,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::base::error::{Error, Result};
+use crate::base::platform::interrupt;
 use crate::ranks;
 use terminal::{note, print, remark};
 

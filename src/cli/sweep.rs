@@ -100,7 +100,7 @@ pub(super) fn sweep(arguments: &Arguments) -> Result<()> {
     let mut simulation = Simulation::on(&scene, &compute, arguments.compute.precision)?;
     let mut policy = simulation.policy().clone();
     policy.backups.overwrites = arguments.overwrite;
-    interrupt::catch()?;
+    interrupt::catch(crate::cli::note)?;
     let claim = |path: &PathBuf| SweepFile::claim(path, Some(&policy));
     let mut targets = arguments.save.iter().map(claim).collect::<Result<Vec<_>>>()?;
     let mut sweep = Sweep::new(&plan, scene.clone(), &mut simulation)?;

@@ -5,8 +5,7 @@ use std::sync::OnceLock;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::base::error::{Error, Result};
-use crate::formats::output::write_failed;
+use crate::base::error::{Error, Result, write_failed};
 use crate::ranks;
 
 static FAILURE: OnceLock<Error> = OnceLock::new();

@@ -25,7 +25,10 @@ pub(super) fn open(arguments: &Arguments) -> Result<()> {
     let compute = arguments.compute.select_for(&scene)?;
     let start =
         Start { refuge: Refuge::of_user(), ..Start::new(scene, compute, arguments.compute.precision)? };
-    interrupt::catch()?;
+    interrupt::catch(crate::cli::note)?;
+    if let Some(program) = crate::base::platform::process::PROGRAM.get() {
+        (program.keep_trimming)();
+    }
     crate::app::open_window(start, arguments.scene.is_none(), interrupt::wait)?;
     match interrupt::has_come() {
         true => Err(crate::base::error::Error::interruption("the window was closed by a signal")),

@@ -18,7 +18,6 @@ pub(crate) use refuge::{Kept, Refuge};
 use std::path::PathBuf;
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread::JoinHandle;
 
 use super::Simulation;
 use super::doctor::Diagnosis;
@@ -26,6 +25,7 @@ use super::sweep::Report;
 use super::timeline::{Stop, Timeline};
 use super::twin::{Comparison, Variation};
 use crate::base::error::{Error, Result};
+use crate::base::platform::thread::{self, JoinHandle};
 use crate::compute::{Compute, Precision};
 use crate::frame::{Frame, Inspection, Subject};
 use crate::model::Progress;
@@ -235,7 +235,7 @@ impl Live {
         let shared = Shared(Arc::new(Mutex::new(published)));
         let (sender, requests) = channel();
         let worker = worker::Worker::new(start, status, shared.clone(), Box::new(wake));
-        let thread = std::thread::spawn(move || worker.serve(&requests));
+        let thread = thread::spawn(move || worker.serve(&requests));
         Ok(Self { shared, sent: 0, worker: Some((sender, thread)) })
     }
 

@@ -13,15 +13,16 @@ pub(crate) use policy::{Care, Policy, claim};
 pub(crate) use sweep::SweepFile;
 
 use std::path::{Path, PathBuf};
-use std::thread::JoinHandle;
 
 use super::Simulation;
 use crate::base::error::{Error, Result};
+use crate::base::platform::files::identity;
+use crate::base::platform::lock::Lock;
+use crate::base::platform::thread::{self, JoinHandle};
 use crate::formats::checkpoint;
 use crate::formats::continuation::Past;
 use crate::formats::kind::Kind;
-use crate::formats::lock::Lock;
-use crate::formats::output::{curve_path, identity};
+use crate::formats::output::curve_path;
 use crate::formats::text::{format_extension, is_gzipped};
 use crate::formats::trajectory::{Start, Writer};
 use crate::frame::Log;
@@ -176,7 +177,7 @@ impl Outputs {
             return self.files().write(simulation, &due, None);
         };
         let mut files = self.files.take().expect("no thread has them");
-        self.writing = Some(std::thread::spawn(move || {
+        self.writing = Some(thread::spawn(move || {
             let written = files.write(&mut copy, &due, None);
             (files, written)
         }));

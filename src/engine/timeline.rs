@@ -12,10 +12,9 @@ mod watch;
 pub(crate) use keyframes::MOST_BYTES;
 pub(crate) use watch::Stop;
 
-use std::time::Instant;
-
 use super::Simulation;
 use crate::base::error::Result;
+use crate::base::platform::Instant;
 use crate::model::Progress;
 use crate::scene::{Command, Settings};
 use inputs::Inputs;

@@ -8,6 +8,7 @@ use super::nematic::Nematic;
 use super::particles::{PairEntry, Particles};
 use super::{Scene, Settings, keys};
 use crate::base::error::{Error, Result};
+use crate::base::platform::files;
 use crate::formats::output::write_file;
 use crate::formats::qmin_text::blocks;
 
@@ -65,7 +66,7 @@ impl Scene {
 
     /// Writes the keys that differ from their defaults. Paths in it lead from where it lies.
     pub(crate) fn save(&self, path: &Path) -> Result<()> {
-        let absolute = |folder: &Path| Path::new(".").join(folder).canonicalize();
+        let absolute = |folder: &Path| files::canonicalize(Path::new(".").join(folder));
         let [from, to] = [&self.folder, path.parent().unwrap_or(Path::new(""))].map(absolute);
         let (from, to) =
             from.and_then(|from| Ok((from, to?))).map_err(|error| Error::in_file(path, error))?;
@@ -105,7 +106,7 @@ impl Settings {
 }
 
 fn is_same_file(one: &Path, other: &Path) -> bool {
-    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+    files::canonicalize(one).is_ok_and(|one| files::canonicalize(other).is_ok_and(|other| one == other))
 }
 
 /// Leaves out the constants of other styles than an entry's own, unless they were changed.

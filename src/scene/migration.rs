@@ -9,6 +9,7 @@ use super::nematic::Elastic;
 use super::view::Axis;
 use super::{Scene, Settings};
 use crate::base::error::Result;
+use crate::base::platform::files;
 use crate::formats::qmin_text::blocks;
 
 /// The default of release 0.1 for every size of particle, which it left out of the scenes that it saved.
@@ -59,7 +60,8 @@ impl Scene {
         let Some(recorded) = &mut self.settings.recorded else { return Ok(()) };
         let first = std::mem::take(&mut recorded.folder);
         if !first.as_os_str().is_empty() {
-            let is_there = |name: &PathBuf| blocks(&self.folder.join(name)).is_ok_and(|all| all[0].is_file());
+            let is_there =
+                |name: &PathBuf| blocks(&self.folder.join(name)).is_ok_and(|all| files::is_file(&all[0]));
             self.settings = self.settings.with_inputs(|name| {
                 let name = Path::new(name);
                 let beside = if name.is_absolute() {

@@ -64,7 +64,7 @@ pub struct Scene {
     original: Option<Arc<Scene>>,
     /// The checkpoint that takes the place of the start, and where its files were unpacked.
     pub(crate) resumption: Option<Arc<Resumption>>,
-    unpacked: Option<Arc<tempfile::TempDir>>,
+    unpacked: Option<Arc<crate::base::platform::files::TempDir>>,
 }
 
 impl Scene {
@@ -77,7 +77,7 @@ impl Scene {
     /// `variables` are for a LAMMPS script, as by its `-var`.
     pub(crate) fn load_with(path: &Path, variables: &[(String, String)]) -> Result<Self> {
         let name = path.to_string_lossy();
-        if !path.is_file() {
+        if !crate::base::platform::files::is_file(path) {
             if let Some(text) = builtin::text(&name) {
                 return Self::from_text(&name, text, Path::new(""));
             }

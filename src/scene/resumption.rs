@@ -4,11 +4,11 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tempfile::TempDir;
 use toml::Value;
 
 use super::{Remembered, Scene, Settings, keys};
 use crate::base::error::{Error, Result};
+use crate::base::platform::files::{self, TempDir};
 use crate::compute::Precision;
 use crate::formats::checkpoint::Reader;
 
@@ -111,7 +111,7 @@ fn unpack(reader: &Reader) -> Result<Option<TempDir>> {
             return Err(reader.damaged("the name of a file leads out of its folder"));
         }
         let target = root.path().join(name);
-        std::fs::create_dir_all(target.with_file_name("")).map_err(no_room)?;
+        files::create_dir_all(target.with_file_name("")).map_err(no_room)?;
         reader.extract(name, &target)?;
     }
     Ok(Some(root))

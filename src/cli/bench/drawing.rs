@@ -1,12 +1,13 @@
 //! `mesoscope bench draw`: what showing the melt costs.
 
 use std::collections::HashSet;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::json;
 
 use super::{Arguments, particles};
 use crate::base::error::{Error, Result, suggest};
+use crate::base::platform::{Instant, thread};
 use crate::cli::print;
 use crate::compute::Compute;
 use crate::engine::Simulation;
@@ -192,7 +193,7 @@ impl Screen<'_> {
             steps.insert(frame.sample.step());
             self.renderer.load(&frame);
             self.draw(&frame)?;
-            std::thread::sleep((beats * beat).saturating_sub(began.elapsed()));
+            thread::sleep((beats * beat).saturating_sub(began.elapsed()));
         }
         live.send(Request::Pause);
         loop {
@@ -200,7 +201,7 @@ impl Screen<'_> {
             match status.stop {
                 Some(stop) => return Err(stop.error),
                 None if live.is_answered_by(&status) => return Ok((status.frame.sample.step(), steps.len())),
-                None => std::thread::sleep(Duration::from_millis(1)),
+                None => thread::sleep(Duration::from_millis(1)),
             }
         }
     }

@@ -7,14 +7,13 @@ mod kernels;
 mod lattice;
 mod particles;
 
-use std::time::Instant;
-
 use rayon::prelude::*;
 use serde_json::json;
 
 use super::flags::{ComputeFlags, SceneFlags};
 use super::print;
 use crate::base::error::{Error, Result, suggest};
+use crate::base::platform::Instant;
 use crate::compute::{Compute, Precision};
 use crate::engine::Simulation;
 use crate::scene::Scene;

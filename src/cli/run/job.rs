@@ -1,10 +1,11 @@
 //! A headless run between its start and its outputs.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{Arguments, cluster};
 use crate::base::error::{Error, Result};
+use crate::base::platform::Instant;
 use crate::cli::interrupt;
 use crate::cli::terminal::{note, progress_bar, show_share};
 use crate::compute::Compute;
@@ -114,7 +115,7 @@ impl Job {
             end: length.asked.is_none().then_some(length.evolving),
             overwrites: arguments.overwrite,
         };
-        interrupt::catch()?;
+        interrupt::catch(crate::cli::note)?;
         let outputs = Outputs::check(&request, &mut simulation)?;
         simulation.take_notices().into_iter().for_each(note);
         let (timeline, false_start) = match outputs.has_series() && !length.is_reached(&simulation) {

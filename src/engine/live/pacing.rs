@@ -1,6 +1,8 @@
 //! How many steps to take at once, and when to look at them.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::base::platform::Instant;
 
 /// The simulation's own frame, which does not depend on the screen's.
 const FRAME: Duration = Duration::from_micros(16_667);

@@ -4,20 +4,20 @@
 //! that it writes, so other windows neither list nor delete it, and a crash sets it free.
 
 use std::fmt;
-use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, write_failed};
+use crate::base::platform::lock::Lock;
+use crate::base::platform::{SystemTime, files};
 use crate::engine::sweep::Report;
-use crate::formats::output::{shell_word, write_failed, write_file};
+use crate::formats::output::{shell_word, write_file};
 
 const PREFIX: &str = "run-";
 const CHECKPOINT: &str = "state.ckpt";
 const LABEL: &str = "label.toml";
-const LOCK: &str = "lock";
 const SWEEP: &str = "sweep.csv";
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -54,12 +54,12 @@ pub(crate) struct Kept {
 /// The folder of one run, while a window writes to it.
 pub(super) struct Slot {
     folder: PathBuf,
-    _lock: File,
+    _lock: Lock,
 }
 
 impl Refuge {
     pub fn of_user() -> Self {
-        Self(dirs::data_local_dir().map(|data| data.join("mesoscope/recovery")))
+        Self(files::data_local_dir().map(|data| data.join("mesoscope/recovery")))
     }
 
     #[cfg(test)]
@@ -82,8 +82,8 @@ impl Refuge {
 
     /// The run whose checkpoint `path` is. Having been opened, it is no longer on offer.
     pub(super) fn take_up(&self, path: &Path) -> Option<Kept> {
-        let path = path.canonicalize().ok()?;
-        let is_ours = path.starts_with(self.0.as_ref()?.canonicalize().ok()?);
+        let path = files::canonicalize(path).ok()?;
+        let is_ours = path.starts_with(files::canonicalize(self.0.as_ref()?).ok()?);
         Kept::read(path.parent().filter(|_| is_ours)?).inspect(Kept::withdraw_offer)
     }
 
@@ -92,19 +92,17 @@ impl Refuge {
         let root = self.0.as_ref().ok_or_else(|| Error::run("this user has no folder for data"))?;
         self.prune();
         let create = || {
-            fs::create_dir_all(root)?;
-            let folder = tempfile::TempDir::with_prefix_in(PREFIX, root)?.keep();
-            let lock = File::create(folder.join(LOCK))?;
-            // Not every file system has locks.
-            let _ = lock.try_lock();
-            Ok(Slot { folder, _lock: lock })
+            files::create_dir_all(root)?;
+            files::TempDir::with_prefix_in(PREFIX, root)
         };
-        create().map_err(|error: std::io::Error| write_failed(root, error))
+        let folder = create().map_err(|error| write_failed(root, error))?.keep();
+        Ok(Slot { _lock: Lock::on(&folder.join(CHECKPOINT))?, folder })
     }
 
     fn folders(&self) -> impl Iterator<Item = PathBuf> {
-        let entries = self.0.iter().flat_map(fs::read_dir).flatten().flatten();
-        entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX)).map(|it| it.path())
+        let entries = self.0.iter().flat_map(|root| files::list(root));
+        entries
+            .filter(|entry| entry.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX)))
     }
 
     fn prune(&self) {
@@ -113,18 +111,20 @@ impl Refuge {
         let mut bytes = 0;
         for (runs, most) in [(unsaved, MOST_UNSAVED), (others, MOST_OTHERS)] {
             for (newer, kept) in runs.iter().enumerate() {
-                let with_it = bytes + fs::metadata(&kept.path).map_or(0, |file| file.len());
+                let with_it = bytes + files::length(&kept.path);
                 if newer == 0 || (newer < most && kept.age() < DAY * MOST_DAYS && with_it <= MOST_BYTES) {
                     bytes = with_it;
                 } else {
-                    let _ = fs::remove_dir_all(kept.folder());
+                    let _ = files::remove_dir_all(kept.folder());
                 }
             }
         }
         // A window that was killed during its first write has left no label.
-        for folder in self.folders().filter(|folder| !folder.join(LABEL).exists() && !is_in_use(folder)) {
-            if modified(&folder).is_some_and(|time| time.elapsed().unwrap_or_default() > DAY) {
-                let _ = fs::remove_dir_all(folder);
+        for folder in
+            self.folders().filter(|folder| !files::exists(&folder.join(LABEL)) && !is_in_use(folder))
+        {
+            if files::modified(&folder).is_some_and(|time| time.elapsed().unwrap_or_default() > DAY) {
+                let _ = files::remove_dir_all(folder);
             }
         }
     }
@@ -139,18 +139,18 @@ impl Slot {
         write: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<Kept> {
         let kept = Kept { path: self.folder.join(CHECKPOINT), label, time: SystemTime::now() };
-        fs::create_dir_all(&self.folder).map_err(|error| write_failed(&self.folder, error))?;
+        files::create_dir_all(&self.folder).map_err(|error| write_failed(&self.folder, error))?;
         write(&kept.path)?;
         match sweep {
             Some(report) => write_file(&self.folder.join(SWEEP), |file| report.table(file))?,
-            None => drop(fs::remove_file(self.folder.join(SWEEP))),
+            None => drop(files::remove_file(self.folder.join(SWEEP))),
         }
         kept.write_label(&kept.label)?;
         Ok(kept)
     }
 
     pub fn discard(&self) {
-        let _ = fs::remove_dir_all(&self.folder);
+        let _ = files::remove_dir_all(&self.folder);
     }
 }
 
@@ -161,13 +161,13 @@ impl Kept {
 
     /// The table of a sweep that had not been saved.
     pub fn sweep(&self) -> Option<PathBuf> {
-        Some(self.folder().join(SWEEP)).filter(|path| path.exists())
+        Some(self.folder().join(SWEEP)).filter(|path| files::exists(path))
     }
 
     fn read(folder: &Path) -> Option<Self> {
-        let label = toml::from_str(&fs::read_to_string(folder.join(LABEL)).ok()?).ok()?;
+        let label = toml::from_str(&files::read_to_string(folder.join(LABEL)).ok()?).ok()?;
         let path = folder.join(CHECKPOINT);
-        Some(Self { time: modified(&path)?, path, label })
+        Some(Self { time: files::modified(&path)?, path, label })
     }
 
     fn folder(&self) -> &Path {
@@ -194,16 +194,13 @@ impl fmt::Display for Kept {
 }
 
 fn is_in_use(folder: &Path) -> bool {
-    File::open(folder.join(LOCK))
-        .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
-}
-
-fn modified(path: &Path) -> Option<SystemTime> {
-    fs::metadata(path).and_then(|file| file.modified()).ok()
+    Lock::is_held(&folder.join(CHECKPOINT))
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs::{self, File};
+
     use super::*;
 
     fn keep(refuge: &Refuge, step: u64, unsaved: bool, age: Duration) -> Slot {

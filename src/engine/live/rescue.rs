@@ -4,21 +4,20 @@
 //! gone with the device's memory. So one keyframe is kept in main memory, as a checkpoint's bytes.
 //! Now and then it also goes to the [`Refuge`], where it outlasts a crash.
 
-use std::os::unix::process::CommandExt as _;
 use std::path::Path;
-use std::process::Command;
 use std::sync::Arc;
-use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::refuge::{Kept, Label, Refuge, Slot};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, write_failed};
 use crate::base::memory::Room;
+use crate::base::platform::thread::{self, JoinHandle};
+use crate::base::platform::{Instant, process};
 use crate::compute::Compute;
 use crate::engine::Simulation;
 use crate::engine::sweep::Report;
 use crate::engine::timeline::MOST_BYTES;
-use crate::formats::output::{write_failed, write_file};
+use crate::formats::output::write_file;
 
 const SPACING: Duration = Duration::from_secs(2);
 const SPACING_ON_DISK: Duration = Duration::from_secs(5);
@@ -31,9 +30,9 @@ impl Kept {
     /// Becomes a new Mesoscope with a window on the checkpoint. It returns only if that fails.
     pub fn reopen(&self, compute: &Compute) -> Error {
         let device = if let Compute::Cuda(gpu) = compute { gpu.ordinal() } else { 0 };
-        let error = match std::env::current_exe() {
-            Ok(program) => Command::new(program).arg(&self.path).arg(format!("--device={device}")).exec(),
-            Err(error) => error,
+        let error = match process::PROGRAM.get() {
+            Some(program) => (program.restart)(&[self.path.as_ref(), format!("--device={device}").as_ref()]),
+            None => std::io::ErrorKind::Unsupported.into(),
         };
         Error::run(format!("Mesoscope could not start again ({error}); {self}"))
     }
@@ -142,7 +141,7 @@ impl Reserve {
             present.frames().is_none() && present.bytes() <= MOST_BYTES.min(0.25 * Room::on_host().bytes);
         let Some(Ok(mut copy)) = fits.then(|| present.fork(None)) else { return };
         let order = particulars.map(|particulars| (particulars, self.slot()));
-        self.making = Some(std::thread::spawn(move || {
+        self.making = Some(thread::spawn(move || {
             let keyframe =
                 copy.checkpoint().ok().map(|checkpoint| Keyframe { step: copy.step(), checkpoint });
             drop(copy);

@@ -7,13 +7,14 @@ mod sweeping;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::edits::Edits;
 use super::pacing::{Pacing, Speedometer};
 use super::rescue::Reserve;
 use super::{History, Kept, Message, Race, Request, Shared, Start, Status, saved_step};
 use crate::base::error::{Error, Result};
+use crate::base::platform::Instant;
 use crate::compute::{Compute, Precision};
 use crate::engine::Simulation;
 use crate::engine::doctor::Doctor;

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::files::key;
 use crate::base::error::{Error, Result};
+use crate::base::platform::files::{self, identity};
 use crate::formats::checkpoint;
-use crate::formats::output::{identity, shell_word};
+use crate::formats::output::shell_word;
 use crate::formats::text::format_extension;
 use crate::formats::trajectory::Writer;
 use crate::scene::{OutputFlags, Save, Scene};
@@ -136,7 +137,7 @@ impl Plan {
         };
         let growing = self.log.iter().chain(self.outputs.iter().map(|output| &output.save.file));
         let missing: Vec<_> =
-            growing.filter(|file| past.growing.contains_key(&key(file)) && !file.exists()).collect();
+            growing.filter(|file| past.growing.contains_key(&key(file)) && !files::exists(file)).collect();
         if !missing.is_empty() {
             notes.push(format!(
                 "not found, and so begun anew at step {}: {}",

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::base::error::{Error, Result};
+use crate::base::platform::files::{self, identity};
+use crate::base::platform::lock::Lock;
+use crate::base::platform::replacement::remove_leftovers;
 use crate::compute::Precision;
 use crate::formats::backup::{Backups, has_content};
 use crate::formats::continuation::Mark;
 use crate::formats::kind::Kind;
-use crate::formats::lock::Lock;
-use crate::formats::output::{identity, remove_leftovers, require_writable};
+use crate::formats::output::require_writable;
 use crate::formats::recognition::Format;
 use crate::formats::text::{format_extension, is_gzipped};
 use crate::formats::trajectory::{Trajectory, Writer, is_one_frame};
@@ -68,7 +70,7 @@ impl Policy {
                 && Format::named(path).is_some_and(|format| Trajectory::has_several_frames(path, format))
         };
         let refusal = match () {
-            _ if !path.exists() => None,
+            _ if !files::exists(path) => None,
             _ if scene.plays(path) => Some("is the trajectory that is played"),
             _ if scene.starts_from(path) => {
                 has_several_frames().then_some("is what the run starts from, and has several frames")

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::{Policy, claim};
 use crate::base::error::{Error, Result};
+use crate::base::platform::lock::Lock;
 use crate::engine::sweep::Report;
 use crate::formats::backup::Backups;
 use crate::formats::kind::Kind;
-use crate::formats::lock::Lock;
 use crate::formats::output::{curve_path, write_file};
 use crate::formats::text::format_extension;
 

@@ -7,11 +7,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Simulation;
-use crate::base::error::Result;
+use crate::base::error::{Result, write_failed};
 use crate::compute::{Compute, Precision};
 use crate::formats::attachment::Attachment;
 use crate::formats::checkpoint::Draft;
-use crate::formats::output::write_failed;
 use crate::formats::qmin_text::blocks;
 use crate::scene::{Command, Remembered, Resumption, Scene, Settings, Standing};
 use crate::{nematic, particles};

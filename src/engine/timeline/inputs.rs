@@ -1,9 +1,9 @@
 //! The files that a run has started from. A replay from the start reads them again.
 
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use crate::base::error::{Error, Result};
+use crate::base::platform::{SystemTime, files};
 use crate::engine::Simulation;
 use crate::formats::qmin_text::blocks;
 
@@ -34,5 +34,5 @@ impl Inputs {
 }
 
 fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
-    path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok()
+    Some((files::modified(path)?, files::length(path)))
 }

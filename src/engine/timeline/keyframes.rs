@@ -1,7 +1,8 @@
 //! A bounded memory of copies of a run, dense in the recent past and thin long ago.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use crate::base::platform::Instant;
 use crate::engine::Simulation;
 
 const MOST: usize = 32;

@@ -1,13 +1,14 @@
 //! A run as a scene: the one that it started from, with its commands as events.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Timeline;
-use crate::base::error::{Error, Result};
-use crate::formats::output::{Replacement, require_writable, write_failed};
+use crate::base::error::{Error, Result, write_failed};
+use crate::base::platform::files;
+use crate::base::platform::replacement::Replacement;
+use crate::formats::output::require_writable;
 use crate::formats::qmin_text::blocks;
 use crate::scene::{Event, Recorded, Settings};
 
@@ -57,7 +58,7 @@ impl Timeline {
     fn write(&mut self, settings: &Settings, path: &Path) -> Result<Vec<String>> {
         require_writable(path)?;
         let home = Path::new(".").join(path.with_file_name(""));
-        let home = home.canonicalize().map_err(|error| Error::in_file(path, error))?;
+        let home = files::canonicalize(&home).map_err(|error| Error::in_file(path, error))?;
         let (mut copies, mut outcome) = (Vec::new(), Ok(()));
         let settings = settings.with_inputs(|name| {
             bring(&self.present.scene().folder.join(name), &home, &mut copies).unwrap_or_else(|error| {
@@ -77,24 +78,24 @@ fn bring(input: &Path, home: &Path, copies: &mut Vec<String>) -> Result<PathBuf>
     let files = blocks(input)?;
     let name = |file: &Path| file.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let folder = Path::new(".").join(files[0].with_file_name(""));
-    let folder = folder.canonicalize().map_err(|error| Error::in_file(input, error))?;
+    let folder = files::canonicalize(&folder).map_err(|error| Error::in_file(input, error))?;
     if let Ok(below) = folder.strip_prefix(home) {
         return Ok(below.join(name(input)));
     }
     let is_free = |prefix: &String| {
         files.iter().all(|file| {
             let copy = home.join(format!("{prefix}{}", name(file)));
-            copy.symlink_metadata().is_err() || have_same_content(file, &copy).unwrap_or(false)
+            !files::is_taken(&copy) || have_same_content(file, &copy).unwrap_or(false)
         })
     };
     let mut prefixes = std::iter::once(String::new()).chain((2..).map(|number| format!("{number}-")));
     let prefix = prefixes.find(is_free).expect("a folder has only so many files");
     for file in &files {
         let copy = home.join(format!("{prefix}{}", name(file)));
-        if !copy.exists() {
-            let mut source = File::open(file).map_err(|error| Error::in_file(file, error))?;
+        if !files::exists(&copy) {
+            let mut source = files::open(file).map_err(|error| Error::in_file(file, error))?;
             let replacement = Replacement::of(&copy)?;
-            File::create(replacement.scratch())
+            files::create(replacement.scratch())
                 .and_then(|mut scratch| io::copy(&mut source, &mut scratch))
                 .map_err(|error| write_failed(&copy, error))?;
             replacement.commit()?;
@@ -108,7 +109,7 @@ fn bring(input: &Path, home: &Path, copies: &mut Vec<String>) -> Result<PathBuf>
 }
 
 fn have_same_content(one: &Path, other: &Path) -> io::Result<bool> {
-    let (mut one, mut other) = (BufReader::new(File::open(one)?), BufReader::new(File::open(other)?));
+    let (mut one, mut other) = (BufReader::new(files::open(one)?), BufReader::new(files::open(other)?));
     loop {
         let (these, those) = (one.fill_buf()?, other.fill_buf()?);
         let count = these.len().min(those.len());

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Worker;
 use crate::base::error::Result;
+use crate::base::platform::files;
 use crate::engine::live::edits::Edits;
 use crate::engine::live::refuge::{Kept, Label};
 use crate::engine::live::rescue::Particulars;
@@ -227,7 +228,7 @@ pub(super) fn title_of(scene: &Scene) -> String {
 }
 
 fn absolute(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    files::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
 fn beside(copies: &[String]) -> String {
