@@ -6,7 +6,7 @@ use std::ops::Range;
 use bytemuck::Pod;
 
 use super::gpu::Gpu;
-use super::interface::{Allocation, Transfer};
+use super::interface::Allocation;
 use super::layout::{Address, Pointer};
 use crate::base::error::Result;
 use crate::base::platform::Instant;
@@ -78,12 +78,12 @@ impl<T: Pod> Buffer<T> {
         unsafe { self.gpu.device.write(to, bytemuck::cast_slice(values)) }
     }
 
-    /// Asks for elements as the work queued so far will leave them, and does not wait.
-    pub fn request(&self, range: Range<usize>) -> Result<Readback<T>> {
-        // SAFETY: the range is checked, and memory is only freed after the work that is queued.
-        let transfer =
-            unsafe { self.gpu.device.request(self.start_of(&range), range.len() * size_of::<T>()) };
-        Ok(Readback(transfer?, PhantomData))
+    /// Elements as the work queued so far leaves them. The future can be polled without blocking.
+    pub async fn fetch(&self, range: Range<usize>) -> Result<Vec<T>> {
+        let mut values = bytemuck::zeroed_vec(range.len());
+        // SAFETY: the range is checked.
+        unsafe { self.gpu.device.read(self.start_of(&range), bytemuck::cast_slice_mut(&mut values)) }.await?;
+        Ok(values)
     }
 
     /// Waits for the work queued so far, and returns all elements.
@@ -92,10 +92,7 @@ impl<T: Pod> Buffer<T> {
     }
 
     pub fn read_range(&self, range: Range<usize>) -> Result<Vec<T>> {
-        let mut values = bytemuck::zeroed_vec(range.len());
-        // SAFETY: the range is checked.
-        unsafe { self.gpu.device.read(self.start_of(&range), bytemuck::cast_slice_mut(&mut values)) }?;
-        Ok(values)
+        pollster::block_on(self.fetch(range))
     }
 
     pub fn first(&self) -> Result<T> {
@@ -127,41 +124,23 @@ impl<T: Pod> Buffer<T> {
     }
 }
 
-/// Elements on their way to the host.
-pub(crate) struct Readback<T>(Box<dyn Transfer>, PhantomData<T>);
-
-impl<T: Pod> Readback<T> {
-    /// Never blocks.
-    pub fn is_ready(&self) -> Result<bool> {
-        self.0.is_ready()
-    }
-
-    /// Blocks unless they are ready.
-    pub fn wait(self) -> Result<Vec<T>> {
-        Ok(bytemuck::pod_collect_to_vec(self.0.wait()?))
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use std::task::{Context, Waker};
+
     use super::*;
 
     #[test]
     #[ignore = "needs a GPU"]
-    fn cuda_readbacks_hold_what_the_buffer_did_when_they_were_requested() {
+    fn cuda_reads_of_any_length_see_the_last_write_even_after_one_is_abandoned() {
         let gpu = Gpu::open(0).unwrap();
-        for len in [0, 1, 3000, 1 << 20] {
-            let [old, new] =
-                [1, 7].map(|factor| (0..len as u32).map(|i| factor * i + factor).collect::<Vec<_>>());
+        for len in [0, 1, 3000, 1 << 16, 1 << 20] {
+            let [old, new] = [1, 7].map(|factor| (1..=len as u32).map(|i| factor * i).collect::<Vec<_>>());
             let mut buffer = gpu.upload(&old).unwrap();
-            drop(buffer.request(0..len).unwrap());
-            let (before, copy) = (buffer.request(0..len).unwrap(), buffer.duplicate().unwrap());
+            let copy = buffer.duplicate().unwrap();
+            let _ = std::pin::pin!(buffer.fetch(0..len)).poll(&mut Context::from_waker(Waker::noop()));
             buffer.write(0, &new).unwrap();
-            let after = buffer.request(len / 2..len).unwrap();
-            drop(buffer);
-            gpu.synchronize().unwrap();
-            assert!(before.is_ready().unwrap() && after.is_ready().unwrap());
-            assert!(after.wait().unwrap() == new[len / 2..] && before.wait().unwrap() == old, "{len}");
+            assert!(buffer.read_range(len / 2..len).unwrap() == new[len / 2..], "{len}");
             assert!(copy.read().unwrap() == old, "{len}");
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::interface::{Device, Limits};
-use super::layout::Pointer;
+use super::layout::{Address, Pointer};
 use super::pace::Pace;
 use crate::base::error::{Error, Result};
 use crate::base::parcel::Parcel;
@@ -57,21 +57,29 @@ impl Gpu {
         self.device.synchronize()
     }
 
+    /// Ends when everything queued so far has run.
+    pub async fn finished(&self) -> Result<()> {
+        // SAFETY: nothing is read.
+        unsafe { self.device.read(Address(0), &mut []) }.await
+    }
+
     /// The error that every call now gives, if one has left the device unusable until the process ends.
     pub fn breakdown(&self) -> Option<Error> {
         // The first call may only report what went wrong in dropping something.
         self.synchronize().or_else(|_| self.synchronize()).err()
     }
 
-    /// Has `fill` queue the kernels that write `len` elements, and waits for them. A parcel `for_host`
+    /// Has `fill` queue the kernels that write `len` elements, and awaits them. A parcel `for_host`
     /// can be read without the GPU.
-    pub fn parcel_of<T>(
+    pub async fn parcel_of<T>(
         &self,
         len: usize,
         for_host: bool,
         fill: impl FnOnce(Pointer<T>) -> Result<()>,
     ) -> Result<Arc<dyn Parcel>> {
-        self.device.parcel(len * size_of::<T>(), for_host, Box::new(|address| fill(Pointer::at(address))))
+        let parcel =
+            self.device.parcel(len * size_of::<T>(), for_host, Box::new(|at| fill(Pointer::at(at))))?;
+        self.finished().await.map(|()| parcel)
     }
 
     pub fn parcel(
@@ -80,6 +88,7 @@ impl Gpu {
         for_host: bool,
         fill: impl FnOnce(u64) -> Result<()>,
     ) -> Result<Arc<dyn Parcel>> {
-        self.device.parcel(bytes, for_host, Box::new(|address| fill(address.0)))
+        let parcel = self.device.parcel(bytes, for_host, Box::new(|address| fill(address.0)))?;
+        self.synchronize().map(|()| parcel)
     }
 }

@@ -3,6 +3,7 @@
 //! A device has one queue: its work runs in the order in which it was given.
 
 use std::any::Any;
+use std::pin::Pin;
 use std::sync::Arc;
 
 use super::layout::{Address, Layout};
@@ -30,14 +31,10 @@ pub(super) trait Device: Any + Send + Sync {
 
     unsafe fn copy(&self, from: Address, to: Address, bytes: usize) -> Result<()>;
 
-    /// Queues a copy to the host, and returns at once.
-    unsafe fn request(&self, from: Address, bytes: usize) -> Result<Box<dyn Transfer>>;
+    /// Gets what the work queued so far leaves there. No poll of it waits for a kernel.
+    unsafe fn read<'a>(&'a self, from: Address, into: &'a mut [u8]) -> Transfer<'a>;
 
-    /// As a request that is waited for.
-    unsafe fn read(&self, from: Address, into: &mut [u8]) -> Result<()>;
-
-    /// Has `fill` queue the kernels that write `bytes`, and waits for them. A parcel `for_host` can be
-    /// read without the GPU.
+    /// Has `fill` queue the kernels that write `bytes`. The parcel is whole once those have run.
     fn parcel(&self, bytes: usize, for_host: bool, fill: Fill) -> Result<Arc<dyn Parcel>>;
 
     fn compile(&self, program: &Program) -> Result<Arc<dyn Code>>;
@@ -46,6 +43,7 @@ pub(super) trait Device: Any + Send + Sync {
     fn synchronize(&self) -> Result<()>;
 }
 
+pub(super) type Transfer<'a> = Pin<Box<dyn Future<Output = Result<()>> + 'a>>;
 pub(super) type Fill<'a> = Box<dyn FnOnce(Address) -> Result<()> + 'a>;
 
 #[derive(Clone, Copy)]
@@ -62,14 +60,6 @@ pub(super) struct Allocation {
     pub address: Address,
     /// Dropping it frees the memory, after the work that is queued.
     pub _owner: Box<dyn Send + Sync>,
-}
-
-/// Bytes on their way to the host.
-pub(super) trait Transfer: Send + Sync {
-    fn is_ready(&self) -> Result<bool>;
-
-    /// Blocks unless they are ready.
-    fn wait(&self) -> Result<&[u8]>;
 }
 
 /// A compiled [`Program`].

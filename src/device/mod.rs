@@ -12,8 +12,6 @@ mod layout;
 mod pace;
 mod program;
 
-#[expect(unused_imports)]
-pub(crate) use buffer::Readback;
 pub(crate) use buffer::{Buffer, DevicePointer};
 pub(crate) use cuda::*;
 pub(crate) use gpu::Gpu;

@@ -11,7 +11,7 @@ use super::driver::{self, device_count};
 use super::handover::Outbox;
 use super::kernel::Module;
 use super::nvrtc::{self, Card, Choice};
-use super::readback::{self, Inbox};
+use super::readback::Slots;
 use crate::base::error::{Error, Result};
 use crate::base::parcel::Parcel;
 use crate::device::interface::{Allocation, Code, Device, Fill, Limits, Transfer};
@@ -24,7 +24,7 @@ pub(super) struct Cuda {
     name: String,
     pub architecture: u32,
     pub compiler: Choice<'static>,
-    inbox: Inbox,
+    slots: Slots,
     pub outbox: Outbox,
 }
 
@@ -72,7 +72,7 @@ impl Cuda {
             name: context.name()?,
             architecture,
             compiler,
-            inbox: Inbox::default(),
+            slots: Slots::default(),
             outbox: Outbox::default(),
         })
     }
@@ -134,19 +134,9 @@ impl Device for Cuda {
         Ok(unsafe { result::memcpy_dtod_async(to.0, from.0, bytes, self.stream.cu_stream()) }?)
     }
 
-    unsafe fn request(&self, from: Address, bytes: usize) -> Result<Box<dyn Transfer>> {
+    unsafe fn read<'a>(&'a self, from: Address, into: &'a mut [u8]) -> Transfer<'a> {
         // SAFETY: the caller vouches for the source.
-        Ok(Box::new(unsafe { self.inbox.request(&self.stream, from.0, bytes) }?))
-    }
-
-    unsafe fn read(&self, from: Address, into: &mut [u8]) -> Result<()> {
-        if into.len() > readback::SMALL {
-            // SAFETY: the caller vouches for the source.
-            return unsafe { readback::download(&self.stream, from.0, into) };
-        }
-        // SAFETY: as above.
-        into.copy_from_slice(unsafe { self.inbox.request(&self.stream, from.0, into.len()) }?.wait()?);
-        Ok(())
+        Box::pin(unsafe { self.slots.read(&self.stream, from.0, into) })
     }
 
     fn parcel(&self, bytes: usize, for_host: bool, fill: Fill) -> Result<Arc<dyn Parcel>> {

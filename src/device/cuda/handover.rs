@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cudarc::driver::{CudaSlice, CudaStream, DevicePtr as _, MappedBuffer, PinnedHostSlice};
 
-use super::readback::{download, pinned};
+use super::readback::{download, pinned, queue_download};
 use crate::base::error::Result;
 use crate::base::parcel::Parcel;
 use crate::base::platform::files::File;
@@ -87,10 +87,9 @@ impl Outbox {
         let address = parcel.address();
         fill(Address(address))?;
         if let Memory::Pinned(_, host) = &mut parcel.memory {
-            // SAFETY: both sides were allocated with so many bytes.
-            unsafe { download(stream, address, &mut host.as_mut_slice()?[..bytes]) }?;
+            // SAFETY: both sides were allocated with so many bytes, and the stock keeps them.
+            unsafe { queue_download(stream, address, &mut host.as_mut_slice()?[..bytes]) }?;
         }
-        stream.synchronize()?;
         stock.parcels.push(handle.clone());
         Ok(handle)
     }
