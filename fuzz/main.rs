@@ -109,7 +109,7 @@ fn resealed(bytes: &[u8]) -> Option<Vec<u8>> {
     let mut values = Deserializer::from_slice(bytes.get(32..)?).into_iter::<Value>();
     let header = values.next()?.ok()?;
     let (text, mut rest) = bytes[32..].split_at(values.byte_offset());
-    let preamble = [1, text.len() as u64, xxh3_64(text)].map(u64::to_le_bytes).concat();
+    let preamble = [2, text.len() as u64, xxh3_64(text)].map(u64::to_le_bytes).concat();
     let (mut file, mut sums) = ([b"MESOCKPT", &preamble[..], text].concat(), Vec::new());
     for section in header["sections"].as_array()? {
         let bits: u8 = section["type"].as_str()?.get(1..)?.parse().ok()?;

@@ -13,7 +13,7 @@ use super::recognition::Format;
 use super::text::is_gzipped;
 use super::{gsd, lammps_data, lammps_dump, xyz};
 use crate::base::error::{Error, Result};
-use crate::force_field::{Bonded, Pair};
+use crate::force_field::{Bonded, PairTable};
 use crate::system::System;
 
 #[derive(Clone)]
@@ -30,7 +30,7 @@ pub(crate) struct Snapshot {
     /// The molecule of each particle, counted from 0; empty without bonds.
     pub molecules: Vec<u32>,
     /// With an entry for every two types, which states its style, cutoff and `r0`.
-    pub pair: Pair,
+    pub pair: PairTable,
     pub bonded: Bonded,
     pub physics: Physics,
 }

@@ -38,7 +38,7 @@ pub(crate) const PROGRAM: &str = concat!("mesoscope ", env!("CARGO_PKG_VERSION")
 const MAGIC: [u8; 8] = *b"MESOCKPT";
 /// The version that this program writes, and the newest that it reads. It rises only for a change
 /// that an older program would misread; new keys and sections that it may ignore need none.
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 /// The bytes before the header.
 const PREAMBLE: u64 = 32;
 

@@ -52,7 +52,7 @@ impl Reader {
         }
         let [_, version, header_bytes, hash] = words_at(0, 4)?[..] else { unreachable!("four were read") };
         if !(1..=VERSION).contains(&version) {
-            let cause = format!("this program reads checkpoints of version {VERSION}, not {version}");
+            let cause = format!("this program reads checkpoints up to version {VERSION}, not {version}");
             return Err(Error::in_file(path, cause));
         }
         let text = bytes_at(PREAMBLE, header_bytes)?;

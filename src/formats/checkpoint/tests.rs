@@ -76,7 +76,7 @@ fn every_changed_bit_every_cut_and_swapped_records_are_noticed() {
     swapped[whole.len() - 32..whole.len() - 16].rotate_left(8);
     assert!(refusal(&swapped).contains("`pairs` has the wrong checksum"));
     assert!(refusal(&[&whole[..], b"\n"].concat()).contains("1 byte(s) follow its end"));
-    assert!(refusal(&[&whole[..8], &[2], &whole[9..]].concat()).contains("version 1, not 2"));
+    assert!(refusal(&[&whole[..8], &[3], &whole[9..]].concat()).contains("version 2, not 3"));
 }
 
 #[test]
