@@ -69,6 +69,11 @@ pub(crate) trait Model: Send {
 
     fn progress(&self) -> Progress;
 
+    /// Its reading `time`.
+    fn time(&self) -> f64 {
+        f64::NAN
+    }
+
     /// What the model knows better than the settings that were `asked` for.
     fn observed(&self, _asked: &Settings) -> Observed {
         unimplemented!()
