@@ -2,7 +2,9 @@
 //! CPU's code, and with [`print::Expr`] it prints the kernels'.
 
 pub(crate) mod bonded;
+pub(crate) mod dynamics;
 pub(crate) mod formula;
+pub(crate) mod geometry;
 pub(crate) mod nematic;
 pub(crate) mod noise;
 pub(crate) mod pair;
@@ -11,3 +13,4 @@ pub(crate) mod print;
 pub(crate) mod style;
 #[cfg(test)]
 mod tests;
+pub(crate) mod voronoi;
