@@ -37,7 +37,7 @@ record! {
         pub pair: S,
         /// Of bonds, angles and dihedrals.
         pub bonded: [S; 3],
-        pub external: S,
+        pub outside: S,
         /// Σ r ⊗ f over pairs and bonded terms. Within a step only its trace is right.
         pub virial: Symmetric<S>,
         pub constraint_virial: Symmetric<S>,
