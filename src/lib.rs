@@ -41,6 +41,7 @@ mod ranks;
 mod render;
 mod scene;
 mod state;
+mod storage;
 mod system;
 #[cfg(test)]
 mod testing;

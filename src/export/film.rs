@@ -1,13 +1,14 @@
 //! A film that is written frame by frame, and takes its name only when it is complete.
 
 use std::ffi::OsString;
-use std::fs::File;
 use std::io::{self, BufWriter, Read as _, Seek as _, Write as _};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-use crate::base::error::{Error, Result};
-use crate::formats::output::{Replacement, write_failed};
+use crate::base::error::{Error, Result, write_failed};
+use crate::base::platform::files::{self, File};
+use crate::base::platform::process::shield_from_interrupt;
+use crate::base::platform::replacement::Replacement;
 use crate::formats::text::format_extension;
 use crate::scene::view::View;
 
@@ -100,7 +101,7 @@ fn start_gif(
     [width, height]: [u32; 2],
 ) -> std::result::Result<gif::Encoder<BufWriter<File>>, gif::EncodingError> {
     let mut encoder =
-        gif::Encoder::new(BufWriter::new(File::create(path)?), width as u16, height as u16, &[])?;
+        gif::Encoder::new(BufWriter::new(files::create(path)?), width as u16, height as u16, &[])?;
     encoder.set_repeat(gif::Repeat::Infinite)?;
     Ok(encoder)
 }
@@ -133,33 +134,16 @@ impl Ffmpeg {
         let mut output = OsString::from("file:");
         output.push(path);
         let mut command = Command::new("ffmpeg");
+        let input = format!("-f rawvideo -pixel_format rgb24 -video_size {width}x{height} -framerate {rate}");
+        let video = format!("-vf {filters} -c:v libx264 -crf 18 -movflags +faststart");
+        let colours = "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
         command
-            .args(["-loglevel", "error", "-y", "-f", "rawvideo", "-pixel_format", "rgb24"])
-            .args([
-                "-video_size",
-                &format!("{width}x{height}"),
-                "-framerate",
-                &rate.to_string(),
-                "-i",
-                "pipe:0",
-            ])
-            .args(["-vf", &filters, "-c:v", "libx264", "-crf", "18", "-movflags", "+faststart"])
-            .args([
-                "-colorspace",
-                "bt709",
-                "-color_primaries",
-                "bt709",
-                "-color_trc",
-                "iec61966-2-1",
-                "-f",
-                "mp4",
-            ])
+            .args(format!("-loglevel error -y {input} -i pipe:0 {video} {colours} -f mp4").split(' '))
             .arg(output);
         // Ctrl-C is to end the run, and then the film in good order.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        shield_from_interrupt(&mut command);
         let failed = |error| Error::run(format!("ffmpeg could not be started: {error}"));
-        let complaints = tempfile::tempfile().map_err(failed)?;
+        let complaints = files::nameless().map_err(failed)?;
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(complaints.try_clone().map_err(failed)?);
         let process = command.spawn().map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => Error::run(

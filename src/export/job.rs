@@ -4,18 +4,20 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::mpsc::Receiver;
-use std::thread::JoinHandle;
 
 use super::{Film, Sheet, save_png};
 use crate::base::error::{Error, Result};
+use crate::base::platform::files;
+use crate::base::platform::thread::{self, JoinHandle};
 use crate::engine::outputs::claim;
 use crate::engine::timeline::Timeline;
-use crate::formats::backup::Backups;
-use crate::formats::kind::Kind;
 use crate::frame::Log;
 use crate::frame::{Curve, Frame, Sample};
 use crate::model::Progress;
 use crate::render::{Camera, Renderer, Studio};
+use crate::storage::backup::Backups;
+use crate::storage::kind::Kind;
+use crate::storage::output::curve_path;
 
 /// A film looks whether it is to stop after at most so many steps.
 const STRETCH: u64 = 50;
@@ -63,7 +65,7 @@ impl Job {
     pub fn start(order: Order) -> Self {
         let signals = Arc::<Signals>::default();
         let theirs = signals.clone();
-        Self { signals, thread: Some(std::thread::spawn(move || carry_out(order, &theirs))) }
+        Self { signals, thread: Some(thread::spawn(move || carry_out(order, &theirs))) }
     }
 
     /// How much is done, from 0 to 1.
@@ -95,7 +97,7 @@ fn carry_out(Order { path, sheet, camera, subject }: Order, signals: &Signals) -
     let kind = if matches!(subject, Subject::Plots(..)) { Some(Kind::LOG) } else { Kind::named(&path) };
     let _lock = claim(&path, &path, kind)?;
     let camera = sheet.framed(camera);
-    let wrote = format!("Wrote {}", std::path::absolute(&path).as_ref().unwrap_or(&path).display());
+    let wrote = format!("Wrote {}", files::absolute(&path).as_ref().unwrap_or(&path).display());
     match subject {
         Subject::Picture(frame) => {
             let (studio, mut renderer) = own_device()?;
@@ -127,7 +129,8 @@ fn carry_out(Order { path, sheet, camera, subject }: Order, signals: &Signals) -
             for (number, sample) in (1..).zip(&samples) {
                 log.record(sample, if number == samples.len() { &curves } else { &[] }, true)?;
             }
-            let beside = curves.iter().map(|curve| format!(", and .{}.csv beside it", curve.name));
+            let beside =
+                curves.iter().map(|curve| format!(", and {}", curve_path(&path, curve.name).display()));
             let kept = backups.take_notes().into_iter().map(|note| format!("; {note}"));
             Ok(wrote + &beside.chain(kept).collect::<String>())
         }

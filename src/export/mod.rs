@@ -10,11 +10,11 @@ use std::path::Path;
 
 use glam::{UVec2, Vec2};
 
-use crate::base::error::Result;
-use crate::formats::output::{write_failed, write_file};
+use crate::base::error::{Result, write_failed};
 use crate::frame::Frame;
 use crate::render::style::Theme;
 use crate::render::{Camera, Easel, FOOTER, Renderer, Studio};
+use crate::storage::output::write_file;
 
 /// In pixels.
 pub(crate) const SMALLEST_SIDE: u32 = 16;

@@ -4,14 +4,22 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::elements::symbol;
+use super::frame::FileFrame;
 use super::rows::Rows;
 use super::text::{Line, shortened};
-use super::trajectory::FileFrame;
 use crate::base::error::{Error, Result};
-use crate::force_field::MOST_TYPES;
+use crate::force_field::{MOST_PARTICLES, MOST_TYPES};
 use crate::system::Particle;
 
 pub(super) const TILTED: &str = "the box is tilted, and only orthogonal boxes are modelled";
+
+/// A line that holds the number of particles.
+pub(super) fn particle_count(line: &Line) -> Result<usize> {
+    match line.integer(line.text, "the number of particles")? {
+        count if count <= MOST_PARTICLES => Ok(count),
+        count => Err(line.error(format!("{count} particles are more than the limit of {MOST_PARTICLES}"))),
+    }
+}
 
 pub(super) fn charged(line: &Line) -> Error {
     line.error("this atom is charged, and charges are not modelled")

@@ -4,11 +4,12 @@ use std::io::{self, Write};
 
 use glam::DVec3;
 
-use super::columns::{Columns, TILTED, side};
+use super::columns::{Columns, TILTED, particle_count, side};
+use super::frame::FileFrame;
 use super::rows::Rows;
+use super::scanner::Scanner;
 use super::snapshot::Snapshot;
 use super::text::{Line, TextFile, shortened};
-use super::trajectory::{FileFrame, Scanner, particle_count};
 use crate::base::error::Result;
 
 /// One frame, with the shortest digits that read back exactly.

@@ -1,7 +1,5 @@
 //! The pair tables of LAMMPS: sections of `index r energy force`.
 
-use std::path::Path;
-
 use super::text::{Line, TextFile, shortened};
 use crate::base::error::{Error, Result, suggest};
 
@@ -11,9 +9,13 @@ pub(crate) struct Row {
     pub force: f64,
 }
 
+pub(crate) fn read(path: &std::path::Path, keyword: Option<&str>) -> Result<Vec<Row>> {
+    parse(&TextFile::read(path)?, keyword)
+}
+
 /// The section named `keyword`, which may be left out if the file has only one.
-pub(crate) fn read(path: &Path, keyword: Option<&str>) -> Result<Vec<Row>> {
-    let file = TextFile::read(path)?;
+pub(crate) fn parse(file: &TextFile, keyword: Option<&str>) -> Result<Vec<Row>> {
+    let path = &file.path;
     let lines: Vec<Line> = file.lines().collect();
     // A section starts with its name, then its parameters.
     let starts_with =

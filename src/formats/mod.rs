@@ -1,27 +1,30 @@
-//! One file per file format. Parsing stays out of the physics.
+//! One file per file format, over `Read` and `Write`. Parsing stays out of the physics.
+//!
+//! Nothing here touches a disk: a path is only the name that messages give, and `storage` opens it.
 
-pub(crate) mod attachment;
-pub(crate) mod backup;
 pub(crate) mod checkpoint;
 mod columns;
-pub(crate) mod continuation;
 mod elements;
-mod gsd;
-pub(crate) mod kind;
+mod frame;
+pub(crate) mod gsd;
 pub(crate) mod lammps_data;
 mod lammps_dump;
 pub(crate) mod lammps_table;
-pub(crate) use crate::base::platform::lock;
 pub(crate) mod npy;
-pub(crate) mod output;
 pub(crate) mod qmin_boundary;
 pub(crate) mod qmin_field;
 pub(crate) mod qmin_state;
 pub(crate) mod qmin_text;
 pub(crate) mod recognition;
 mod rows;
+mod scanner;
 pub(crate) mod snapshot;
+pub(crate) mod stream;
 pub(crate) mod text;
 pub(crate) mod trajectory;
 pub(crate) mod vtk_image;
 mod xyz;
+
+// Until their users have moved.
+pub(crate) use crate::storage::{backup, continuation, kind, output};
+pub(crate) use crate::storage::checkpoint as attachment;

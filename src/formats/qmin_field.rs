@@ -1,8 +1,6 @@
 //! open-Qmin's varying field: lines of `x y z Hx Hy Hz`.
 
-use std::path::Path;
-
-use super::qmin_text::{Part, blocks, coordinates, stream};
+use super::qmin_text::{Blocks, Part, coordinates, stream};
 use super::text::Line;
 use crate::base::error::{Error, Result};
 
@@ -10,9 +8,13 @@ const LAYOUT: &str = "x y z Hx Hy Hz";
 
 /// The field on the sites of a `part` of the lattice, x changing fastest. Unlisted sites have none,
 /// so nothing tells a file that is cut. It comes with a remark on what was read, if that may be so.
-pub(crate) fn read(path: &Path, lattice: [u32; 3], part: Part) -> Result<(Vec<[f64; 3]>, Option<String>)> {
+pub(crate) fn parse(
+    blocks: &Blocks,
+    lattice: [u32; 3],
+    part: Part,
+) -> Result<(Vec<[f64; 3]>, Option<String>)> {
     let (mut field, mut given) = (vec![[0.0; 3]; part.sites()], vec![false; part.sites()]);
-    let (count, remark) = each_line(path, &mut |line, site, components| {
+    let (count, remark) = each_line(blocks, &mut |line, site, components| {
         if (0..3).any(|axis| site[axis] >= lattice[axis]) {
             return Err(line.error(format!("site {site:?} lies outside the lattice of {lattice:?}")));
         }
@@ -25,16 +27,16 @@ pub(crate) fn read(path: &Path, lattice: [u32; 3], part: Part) -> Result<(Vec<[f
         }
         Ok(())
     })?;
-    let (name, all) = (path.display(), Part::whole(lattice).sites());
+    let (name, all) = (blocks.names[0].display(), Part::whole(lattice).sites());
     let partial = (count < all)
         .then(|| format!("{name} gives a field on {count} of the {all} sites; the others have none"));
     Ok((field, partial.or(remark)))
 }
 
 /// The smallest lattice that has every site listed.
-pub(crate) fn extent(path: &Path) -> Result<[u32; 3]> {
+pub(crate) fn span(blocks: &Blocks) -> Result<[u32; 3]> {
     let mut size = [1; 3];
-    each_line(path, &mut |_, site, _| {
+    each_line(blocks, &mut |_, site, _| {
         size = [0, 1, 2].map(|axis| size[axis].max(site[axis] + 1));
         Ok(())
     })?;
@@ -45,10 +47,10 @@ pub(crate) fn extent(path: &Path) -> Result<[u32; 3]> {
 type Take<'a> = &'a mut dyn FnMut(&Line, [u32; 3], &[&str]) -> Result<()>;
 
 /// Returns the number of lines, and a remark on how a file ends.
-fn each_line(path: &Path, take: Take) -> Result<(usize, Option<String>)> {
-    let (mut count, mut remark, mut end) = (0, None, (path.to_owned(), 1));
-    for file in blocks(path)? {
-        let last = stream(&file, &mut |lines| {
+fn each_line(blocks: &Blocks, take: Take) -> Result<(usize, Option<String>)> {
+    let (mut count, mut remark, mut end) = (0, None, (&blocks.names[0], 1));
+    for file in &blocks.names {
+        let last = stream(blocks.open, file, &mut |lines| {
             count += lines.len();
             lines.iter().try_for_each(|line| {
                 let words: [&str; 6] = line.columns(LAYOUT)?;
@@ -59,7 +61,19 @@ fn each_line(path: &Path, take: Take) -> Result<(usize, Option<String>)> {
         end = (file, last.line);
     }
     match count {
-        0 => Err(Error::at_line(&end.0, end.1, format!("expected lines of `{LAYOUT}`, but found none"))),
+        0 => Err(Error::at_line(end.0, end.1, format!("expected lines of `{LAYOUT}`, but found none"))),
         _ => Ok((count, remark)),
     }
+}
+
+pub(crate) fn read(
+    path: &std::path::Path,
+    lattice: [u32; 3],
+    part: Part,
+) -> Result<(Vec<[f64; 3]>, Option<String>)> {
+    parse(&Blocks::find(path)?, lattice, part)
+}
+
+pub(crate) fn extent(path: &std::path::Path) -> Result<[u32; 3]> {
+    span(&Blocks::find(path)?)
 }

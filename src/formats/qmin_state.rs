@@ -4,12 +4,12 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 
 use super::qmin_boundary::Boundary;
-use super::qmin_text::{End, Part, blocks, coordinates, places, stream};
+use super::qmin_text::{Blocks, End, Open, Part, coordinates, places, stream};
 use super::text::Line;
 use crate::base::error::{Error, Result};
 
@@ -49,6 +49,7 @@ pub(crate) struct State {
     /// Whether any site is marked as an object's.
     pub has_objects: bool,
     content: Content,
+    open: Open,
     /// Each with the lowest and highest layer that it has along each axis.
     files: Vec<(PathBuf, [[u16; 3]; 2])>,
     /// For each axis, the layer of each coordinate.
@@ -57,20 +58,20 @@ pub(crate) struct State {
 
 impl State {
     /// Takes the lines in any order, but they must be as many as the sites of the box that they span.
-    pub fn survey(path: &Path, content: Content) -> Result<Self> {
+    pub fn of(Blocks { names, open }: Blocks, content: Content) -> Result<Self> {
         let mut used = [(); 3].map(|()| vec![false; 1 << 16]);
         let (mut files, mut count, mut last_lines) = (Vec::new(), 0, Vec::new());
         let mut has_objects = false;
-        for file in blocks(path)? {
+        for file in names {
             let (mut bounds, before) = ([[u16::MAX; 3], [0; 3]], count);
-            let End { line: last_line, .. } = stream(&file, &mut |lines| {
+            let End { line: last_line, .. } = stream(open, &file, &mut |lines| {
                 let marked = |line: &Line| Ok((place_of(line, content)?, is_solid(line, content)));
                 for (place, is_solid) in in_order(lines, marked)? {
                     has_objects |= is_solid;
                     for (axis, at) in place.into_iter().enumerate() {
                         used[axis][usize::from(at)] = true;
-                        (bounds[0][axis], bounds[1][axis]) =
-                            (bounds[0][axis].min(at), bounds[1][axis].max(at));
+                        bounds[0][axis] = bounds[0][axis].min(at);
+                        bounds[1][axis] = bounds[1][axis].max(at);
                     }
                 }
                 count += lines.len();
@@ -91,7 +92,7 @@ impl State {
             (0..=given[given.len() - 1]).map(layer).collect::<Vec<_>>()
         });
         let size = layers.each_ref().map(|layers| layers[layers.len() - 1] + 1);
-        let state = Self { size, stride, has_objects, content, files, layers };
+        let state = Self { size, stride, has_objects, content, open, files, layers };
         if count == Part::whole(size).sites() {
             return Ok(state);
         }
@@ -147,7 +148,7 @@ impl State {
         };
         let room = given.len();
         for (file, _) in self.files.iter().filter(|(_, bounds)| meets(bounds)) {
-            stream(file, &mut |lines| {
+            stream(self.open, file, &mut |lines| {
                 let parsed = in_order(lines, |line| {
                     let index = index(place_of(line, self.content)?).filter(|&index| index < room);
                     index.map(|index| Ok((index, site_of(line, self.content)?))).transpose()
@@ -171,7 +172,7 @@ impl State {
         let place = place_of(line, self.content).unwrap_or_default();
         for (file, _) in &self.files {
             let mut earlier = None;
-            let _ = stream(file, &mut |lines| {
+            let _ = stream(self.open, file, &mut |lines| {
                 let is_same = |other: &&Line| place_of(other, self.content) == Ok(place);
                 earlier = earlier.or_else(|| lines.iter().find(is_same).map(|other| other.number));
                 Ok(())

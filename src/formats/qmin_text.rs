@@ -1,10 +1,11 @@
 //! What open-Qmin's text files share: lines of numbers, in one file for each block of a lattice.
 
-use std::io::Read as _;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::text::{Line, TextFile, open, shortened, unreadable};
-use crate::base::error::{Error, Result};
+use super::text::{Line, TextFile, shortened};
+use crate::base::error::{Error, Result, unreadable};
+pub(crate) use crate::storage::blocks::{blocks, completed};
 
 /// The bytes of text that are held at once.
 const PIECE: u64 = if cfg!(test) { 61 } else { 4 << 20 };
@@ -43,7 +44,7 @@ fn is_title(line: &Line) -> bool {
 }
 
 /// The lines from the first that starts with a number; a title or column names may stand above.
-pub(super) fn site_lines(file: &TextFile) -> impl Iterator<Item = Line<'_>> + Clone {
+pub(crate) fn site_lines(file: &TextFile) -> impl Iterator<Item = Line<'_>> + Clone {
     file.lines().skip_while(is_title)
 }
 
@@ -55,6 +56,15 @@ pub(crate) fn open_end(path: &Path, text: &str) -> Option<String> {
     Some(format!("{path} has no line end after its last number, so it may be cut; that was read as {word}"))
 }
 
+/// Gives the bytes of a name from their start, as often as it is asked.
+pub(crate) type Open = fn(&Path) -> Result<Box<dyn Read>>;
+
+/// The files of one lattice, of which there is at least one.
+pub(crate) struct Blocks {
+    pub names: Vec<PathBuf>,
+    pub open: Open,
+}
+
 /// How a file ends.
 pub(super) struct End {
     pub line: usize,
@@ -63,7 +73,7 @@ pub(super) struct End {
 }
 
 /// Hands the lines of [`site_lines`] to `take` in batches, without holding the whole file.
-pub(super) fn stream(path: &Path, take: &mut dyn FnMut(&[Line]) -> Result<()>) -> Result<End> {
+pub(super) fn stream(open: Open, path: &Path, take: &mut dyn FnMut(&[Line]) -> Result<()>) -> Result<End> {
     let (mut source, mut decoder) = (open(path)?, encoding_rs::UTF_8.new_decoder());
     let (mut text, mut lines_before, mut in_title) = (String::new(), 0, true);
     loop {
@@ -127,50 +137,7 @@ impl Part {
     }
 }
 
-/// `NAME_x1y0z2.txt` as its `NAME`, its block and its ending.
-fn block_name(name: &str) -> Option<(&str, [u16; 3], &str)> {
-    let (stem, rest) = name.rsplit_once("_x")?;
-    let (x, rest) = rest.split_once('y')?;
-    let (y, rest) = rest.split_once('z')?;
-    let (z, ending) = rest.split_at(rest.find('.')?);
-    Some((stem, [x.parse().ok()?, y.parse().ok()?, z.parse().ok()?], ending))
-}
-
-/// The first block's file, if `path` is the bare `NAME` that open-Qmin's flags take.
-pub(crate) fn completed(path: &Path) -> Option<PathBuf> {
-    let with = |ending: &str| PathBuf::from([path.as_os_str(), ending.as_ref()].join("".as_ref()));
-    ["_x0y0z0.txt", "_x0y0z0.txt.gz"].map(with).into_iter().find(|first| !path.is_file() && first.is_file())
-}
-
-/// The files of all blocks, given that of any one or their `NAME`. Any other file stands alone.
-pub(crate) fn blocks(path: &Path) -> Result<Vec<PathBuf>> {
-    let path = completed(path).unwrap_or(path.to_owned());
-    let own = path.file_name().and_then(|name| block_name(name.to_str()?)).filter(|_| path.is_file());
-    let Some((stem, own, ending)) = own else { return Ok(vec![path]) };
-    let mut counts = own.map(|at| u32::from(at) + 1);
-    for entry in Path::new(".").join(path.with_file_name("")).read_dir().into_iter().flatten().flatten() {
-        let name = entry.file_name();
-        if let Some((_, block, _)) =
-            name.to_str().and_then(block_name).filter(|it| (it.0, it.2) == (stem, ending))
-        {
-            counts = [0, 1, 2].map(|axis| counts[axis].max(u32::from(block[axis]) + 1));
-        }
-    }
-    let file = |[x, y, z]: [u32; 3]| {
-        let file = path.with_file_name(format!("{stem}_x{x}y{y}z{z}{ending}"));
-        let [nx, ny, nz] = counts;
-        match file.is_file() {
-            true => Ok(file),
-            false => Err(Error::in_file(
-                &file,
-                format!("is missing; its lattice was saved in {nx} × {ny} × {nz} blocks"),
-            )),
-        }
-    };
-    places(counts).map(file).collect()
-}
-
 /// With x changing fastest.
-pub(super) fn places([nx, ny, nz]: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
+pub(crate) fn places([nx, ny, nz]: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
     (0..nz).flat_map(move |z| (0..ny).flat_map(move |y| (0..nx).map(move |x| [x, y, z])))
 }

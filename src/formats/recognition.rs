@@ -1,11 +1,12 @@
 //! Telling a file of particles by its first lines, since users' names for them follow no rule.
 
+use std::io::{self, Write};
 use std::path::Path;
 
-use super::lammps_data::Preamble;
-use super::text::{TextFile, first_bytes, format_extension};
+use super::lammps_data::{self, Preamble};
+use super::snapshot::Snapshot;
+use super::text::{TextFile, format_extension};
 use super::{gsd, lammps_dump, xyz};
-use crate::base::error::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -28,6 +29,34 @@ impl Format {
             _ => None,
         }
     }
+
+    /// A file of one frame. Dumps and XYZ files may follow each other.
+    pub fn write(self, out: &mut dyn Write, snapshot: &Snapshot) -> io::Result<()> {
+        match self {
+            Self::Data => lammps_data::write(out, snapshot),
+            Self::Dump => lammps_dump::write(out, snapshot),
+            Self::Xyz => xyz::write(out, snapshot),
+            Self::Gsd => gsd::write(out, snapshot),
+        }
+    }
+
+    /// A notice of what a file should hold of this snapshot, and cannot.
+    pub fn omissions(self, snapshot: &Snapshot) -> Option<String> {
+        let masses = &snapshot.system.masses;
+        match self {
+            Self::Dump if masses.iter().any(|&mass| mass != 1.0) => {
+                Some(format!("a dump holds no masses; a run from it needs particles.masses={masses:?}"))
+            }
+            Self::Data => {
+                let lost =
+                    Some(lammps_data::omissions(snapshot)).filter(|lost| !lost.is_empty())?.join(" or ");
+                Some(format!(
+                    "a data file's sections cannot hold {lost}; its comments do, which LAMMPS does not read"
+                ))
+            }
+            _ => None,
+        }
+    }
 }
 
 /// The start of a file.
@@ -40,8 +69,7 @@ pub(crate) struct Opening {
 }
 
 impl Opening {
-    pub fn read(path: &Path) -> Result<Self> {
-        let bytes = first_bytes(path)?;
+    pub fn of(path: &Path, bytes: Vec<u8>) -> Self {
         let is_gsd = gsd::recognises(&bytes);
         let text = TextFile::decoded(path, bytes, 0);
         let is_data = text.lines().take(100).any(|line| {
@@ -63,6 +91,6 @@ impl Opening {
             Some(Format::Xyz) => xyz::walls(&text),
             _ => None,
         };
-        Ok(Self { text, format, walls: walls.unwrap_or_default() })
+        Self { text, format, walls: walls.unwrap_or_default() }
     }
 }

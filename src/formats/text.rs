@@ -1,10 +1,7 @@
 //! Text files of numbers in columns, read with the file and line in every error.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-pub(super) use crate::base::error::unreadable;
 use crate::base::error::{Error, Result};
 
 /// The lower-case extension that names a file's format: `txt` for both `a.TXT` and `a.txt.gz`.
@@ -17,48 +14,16 @@ pub(crate) fn is_gzipped(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }
 
-/// Every input is opened here. A pipe could not be read twice, and a device might never end.
-pub(super) fn open_file(path: &Path) -> Result<File> {
-    let kind = path.metadata().map_err(|error| unreadable(path, error))?;
-    match () {
-        _ if kind.is_file() => File::open(path).map_err(|error| unreadable(path, error)),
-        _ if kind.is_dir() => Err(unreadable(path, "it is a folder")),
-        _ => Err(unreadable(path, "it is no ordinary file")),
-    }
-}
-
-/// The contents of `path`, through gzip if its name ends in `.gz`.
-pub(super) fn open(path: &Path) -> Result<Box<dyn Read>> {
-    let file = open_file(path)?;
-    Ok(if is_gzipped(path) { Box::new(flate2::read::MultiGzDecoder::new(file)) } else { Box::new(file) })
-}
-
-/// Enough of a file's start to tell its format. Damage further in is left for its reader to explain.
-pub(super) fn first_bytes(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    match open(path)?.take(1 << 16).read_to_end(&mut bytes) {
-        Err(error) if bytes.is_empty() => Err(unreadable(path, error)),
-        _ => Ok(bytes),
-    }
-}
-
 /// A whole text file, or a stretch of its lines.
 pub(crate) struct TextFile {
-    path: PathBuf,
+    pub(super) path: PathBuf,
     text: String,
     lines_before: usize,
 }
 
 impl TextFile {
-    /// Reads `path`, through gzip if its name ends in `.gz`.
-    pub fn read(path: &Path) -> Result<Self> {
-        let mut bytes = Vec::new();
-        open(path)?.read_to_end(&mut bytes).map_err(|error| unreadable(path, error))?;
-        Ok(Self::decoded(path, bytes, 0))
-    }
-
     /// UTF-8, or what a byte-order mark says. The bytes follow `lines_before` lines of the file.
-    pub(super) fn decoded(path: &Path, bytes: Vec<u8>, lines_before: usize) -> Self {
+    pub fn decoded(path: &Path, bytes: Vec<u8>, lines_before: usize) -> Self {
         let decode = |bytes: &[u8]| encoding_rs::UTF_8.decode(bytes).0.into_owned();
         let text = match String::from_utf8(bytes) {
             Ok(text) if !text.starts_with('\u{feff}') => text,

@@ -4,12 +4,13 @@ use std::io::{self, Write};
 
 use glam::DVec3;
 
-use super::columns::{Columns, TILTED};
+use super::columns::{Columns, TILTED, particle_count};
 use super::elements::{ELEMENTS, weight};
+use super::frame::FileFrame;
 use super::rows::Rows;
+use super::scanner::Scanner;
 use super::snapshot::{Physics, Snapshot};
 use super::text::{Line, TextFile, shortened};
-use super::trajectory::{FileFrame, Scanner, particle_count};
 use crate::base::error::Result;
 
 /// OVITO takes velocities from `velo`, and ASE from `momenta`.

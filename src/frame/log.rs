@@ -1,17 +1,17 @@
 //! The time series as CSV, with one more file beside it for each curve.
 
-mod table;
-
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::path::{Path, PathBuf};
 
 use super::{Curve, Sample};
 use crate::base::error::Result;
-use crate::formats::backup::Backups;
-use crate::formats::continuation::{Mark, Past};
-use crate::formats::output::{curve_path, write_file};
-use table::{Kept, Table};
+use crate::base::platform::files;
+use crate::storage::backup::Backups;
+use crate::storage::continuation::{Mark, Past};
+use crate::storage::output::{curve_path, write_file};
+use crate::storage::table::{Kept, Table, number};
 
 /// `run.csv` gets a row per sample; `run.rdf.csv` gets a row per point of the curve `rdf`. Each is
 /// touched only when it gets its first.
@@ -19,6 +19,8 @@ pub(crate) struct Log {
     path: PathBuf,
     past: Option<Past>,
     backups: Backups,
+    /// What [`Self::check`] has found, until the table begins.
+    kept: RefCell<BTreeMap<PathBuf, Option<Kept>>>,
     tables: BTreeMap<PathBuf, Table>,
     /// As their files hold them. Each is written anew when it has changed.
     results: BTreeMap<&'static str, Curve>,
@@ -27,16 +29,29 @@ pub(crate) struct Log {
 impl Log {
     pub fn new(path: &Path, past: Option<Past>, backups: &Backups) -> Self {
         let backups = backups.clone();
-        Self { path: path.to_owned(), past, backups, tables: BTreeMap::new(), results: BTreeMap::new() }
+        Self {
+            path: path.to_owned(),
+            past,
+            backups,
+            kept: Default::default(),
+            tables: BTreeMap::new(),
+            results: BTreeMap::new(),
+        }
     }
 
     /// Fails if a resumed run cannot go on in its files. `present` is given where a row of that step
     /// must agree with it.
     pub fn check(&self, curves: &[Curve], present: Option<&Sample>) -> Result<()> {
         let Some(past) = &self.past else { return Ok(()) };
-        Kept::find(&self.path, past, present)?;
-        let mut growing = curves.iter().filter(|curve| !curve.is_result);
-        growing.try_for_each(|curve| Kept::find(&curve_path(&self.path, curve.name), past, None).map(drop))
+        let energy = |name| Some((name, present?.number(name)?));
+        let energies: Vec<_> = ["potential_energy", "energy"].into_iter().filter_map(energy).collect();
+        let growing = curves.iter().filter(|curve| !curve.is_result);
+        let beside = growing.map(|curve| (curve_path(&self.path, curve.name), &[][..]));
+        for (path, readings) in std::iter::once((self.path.clone(), &energies[..])).chain(beside) {
+            let kept = Kept::find(&path, past, readings)?;
+            self.kept.borrow_mut().insert(path, kept);
+        }
+        Ok(())
     }
 
     /// A sample that is not `regular` is taken only because the run ends here.
@@ -72,7 +87,8 @@ impl Log {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
                 // Only a curve that an event switches on can meet a foreign file here, too late to refuse.
-                let kept = self.past.as_ref().and_then(|past| Kept::find(entry.key(), past, None).ok()?);
+                let find = || Kept::find(entry.key(), self.past.as_ref()?, &[]).ok()?;
+                let kept = self.kept.get_mut().remove(entry.key()).unwrap_or_else(find);
                 let table = Table::begin(entry.key(), kept, &self.backups)?;
                 entry.insert(table)
             }
@@ -89,14 +105,9 @@ impl Log {
             text += &(curve.columns().map(|(_, y)| number(y[point])).collect::<Vec<_>>().join(",") + "\n");
         }
         let write = || write_file(path, |out| out.write_all(text.as_bytes()));
-        let only_adds = std::fs::read(path).is_ok_and(|old| text.as_bytes().starts_with(&old));
+        let only_adds = files::read(path).is_ok_and(|old| text.as_bytes().starts_with(&old));
         if only_adds { write() } else { self.backups.replace(path, write) }
     }
-}
-
-/// The shortest digits that read back exactly; whole numbers have no point.
-fn number(value: f64) -> String {
-    if value.fract() == 0.0 && value.abs() < 1e15 { value.to_string() } else { format!("{value:?}") }
 }
 
 #[cfg(test)]

@@ -19,8 +19,8 @@ use std::sync::OnceLock;
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-use crate::base::error::{Error, Result};
-use crate::formats::output::{write_failed, write_file};
+use crate::base::error::{Error, Result, write_failed};
+use crate::storage::output::write_file;
 
 #[derive(Clone, Copy)]
 struct Place {

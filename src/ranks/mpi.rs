@@ -5,7 +5,7 @@
 //! communicator, where the first rank learns what to report.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bytemuck::Pod;
 use mpi::datatype::PartitionMut;
@@ -16,6 +16,7 @@ use mpi::traits::{Communicator as _, CommunicatorCollectives as _, Destination a
 use super::launcher::Launch;
 use super::{PLACE, Place, Route, count, decoded, encoded, first_of, rank, report};
 use crate::base::error::{Error, Result};
+use crate::base::platform::{Instant, machine, thread};
 
 /// A wait that lasts longer than this sleeps between its tests, so that ranks can share a core.
 const EAGER: Duration = Duration::from_millis(2);
@@ -84,7 +85,7 @@ pub(super) fn host(
 /// Gives this rank its share of the machine's threads, unless the user has chosen a number.
 fn share_cores(local_count: usize) {
     if std::env::var_os("RAYON_NUM_THREADS").is_none() {
-        let threads = crate::base::platform::machine::cores(local_count);
+        let threads = machine::cores(local_count);
         rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().expect("nothing has run yet");
     }
 }
@@ -165,11 +166,11 @@ impl World {
         while let Err(unfinished) = request.test() {
             request = unfinished;
             if clock.elapsed() < EAGER {
-                std::thread::yield_now();
+                thread::yield_now();
             } else if !aside && self.is_deserted() {
                 self.meet(None, Occasion::Deserted);
             } else {
-                std::thread::sleep(NAP);
+                thread::sleep(NAP);
             }
         }
     }
@@ -211,7 +212,7 @@ impl World {
     /// Operations are left open, so MPI cannot be finalised. The first rank aborts all.
     fn end(&self, errors: &[Option<Error>]) -> ! {
         let status = report(&first_of(errors).expect("one has failed"));
-        std::thread::sleep(if rank() == 0 { LAST_WORD } else { 100 * LAST_WORD });
+        thread::sleep(if rank() == 0 { LAST_WORD } else { 100 * LAST_WORD });
         self.all.abort(status.into())
     }
 }

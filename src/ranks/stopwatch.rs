@@ -1,7 +1,8 @@
 //! The time that this rank has spent on being one of several.
 
 use std::cell::Cell;
-use std::time::Instant;
+
+use crate::base::platform::Instant;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Chore {

@@ -2,7 +2,6 @@
 //! and `Seek`, and its methods `set_len`, `sync_data`, `sync_all` and `try_clone`.
 
 use std::io;
-use std::os::unix::fs::FileExt as _;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -38,11 +37,6 @@ pub(crate) fn copy_new(original: &Path, copy: &Path) -> io::Result<()> {
     let file = File::create_new(copy)?;
     let copied = std::fs::copy(original, copy).and_then(|_| file.sync_all());
     copied.inspect_err(|_| drop(remove_file(copy)))
-}
-
-/// Several threads may do this to one file at once.
-pub(crate) fn read_at(file: &File, bytes: &mut [u8], offset: u64) -> io::Result<()> {
-    file.read_exact_at(bytes, offset)
 }
 
 pub(crate) fn exists(path: &Path) -> bool {

@@ -13,5 +13,7 @@ pub(crate) mod replacement;
 pub(crate) use std::time::{Instant, SystemTime};
 
 pub(crate) mod thread {
-    pub(crate) use std::thread::{JoinHandle, current, sleep, spawn, yield_now};
+    #[cfg(feature = "mpi")]
+    pub(crate) use std::thread::yield_now;
+    pub(crate) use std::thread::{JoinHandle, current, sleep, spawn};
 }

@@ -17,28 +17,26 @@ mod reader;
 mod tests;
 mod writer;
 
+pub(crate) use crate::storage::checkpoint::{Draft, is_checkpoint as recognise};
 pub(crate) use reader::Reader;
-pub(crate) use writer::{Draft, Writer};
-
-use std::io::Read as _;
-use std::path::Path;
+pub(crate) use writer::{Target, Writer};
 
 use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::text::{format_extension, open_file};
-
 const _: () = assert!(cfg!(target_endian = "little"), "records are stored as they lie in memory");
 
 pub(crate) const EXTENSION: &str = "ckpt";
 /// As the files that this program stores name it.
 pub(crate) const PROGRAM: &str = concat!("mesoscope ", env!("CARGO_PKG_VERSION"));
-const MAGIC: [u8; 8] = *b"MESOCKPT";
+pub(crate) const MAGIC: [u8; 8] = *b"MESOCKPT";
 /// The version that this program writes, and the newest that it reads. It rises only for a change
 /// that an older program would misread; new keys and sections that it may ignore need none.
 const VERSION: u64 = 2;
+/// The bytes of a file within a checkpoint that are handled at once.
+pub(crate) const PIECE: usize = 16 << 20;
 /// The bytes before the header.
 const PREAMBLE: u64 = 32;
 
@@ -139,11 +137,4 @@ fn offsets(start: u64, sections: &[Section]) -> Option<Vec<u64>> {
         offsets.push(offsets.last()?.checked_add(bytes)?);
     }
     Some(offsets)
-}
-
-/// Whether `path` is named like a checkpoint, or starts like one.
-pub(crate) fn recognise(path: &Path) -> bool {
-    let mut start = [0; MAGIC.len()];
-    format_extension(path) == EXTENSION
-        || open_file(path).is_ok_and(|mut file| file.read_exact(&mut start).is_ok() && start == MAGIC)
 }

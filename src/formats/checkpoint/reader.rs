@@ -1,26 +1,21 @@
 //! Reading a checkpoint, whole sections or parts of them.
 
 use std::fmt::Display;
-use std::fs::File;
-use std::io::Write as _;
-use std::os::unix::fs::FileExt as _;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use bytemuck::Pod;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Header, MAGIC, Number, PREAMBLE, Section, Tally, VERSION, offsets};
+use super::{Header, MAGIC, Number, PIECE, PREAMBLE, Section, Tally, VERSION, offsets};
 use crate::base::error::{Error, Result};
-use crate::formats::attachment::PIECE;
-use crate::formats::output::write_failed;
-use crate::formats::text::{is_gzipped, open_file, shortened, unreadable};
+use crate::formats::stream::Input;
+use crate::formats::text::{is_gzipped, shortened};
 
 /// An open checkpoint. It stays readable when a newer one takes its name.
 pub(crate) struct Reader {
-    path: PathBuf,
-    file: File,
+    input: Input,
     header: Header,
     offsets: Vec<u64>,
     sums: Vec<u64>,
@@ -29,10 +24,8 @@ pub(crate) struct Reader {
 impl Reader {
     /// Checks the header, and that the file is as long as its sections. Their records are checked
     /// as they are read.
-    pub fn open(path: &Path) -> Result<Self> {
-        let unreadable = |error| unreadable(path, error);
-        let file = open_file(path)?;
-        let length = file.metadata().map_err(unreadable)?.len();
+    pub fn new(input: Input) -> Result<Self> {
+        let (path, length) = (&input.name, input.length);
         let cut_short = |needed: u64| {
             Error::in_file(path, format!("the checkpoint is cut short: it has {length} of {needed} bytes"))
         };
@@ -40,8 +33,7 @@ impl Reader {
             if offset.saturating_add(count) > length {
                 return Err(cut_short(offset.saturating_add(count)));
             }
-            let mut bytes = vec![0; count as usize];
-            file.read_exact_at(&mut bytes, offset).map(|()| bytes).map_err(unreadable)
+            input.bytes(offset, count)
         };
         let words_at = |offset, count: usize| {
             bytes_at(offset, 8 * count as u64).map(|bytes| bytemuck::pod_collect_to_vec::<u8, u64>(&bytes))
@@ -65,13 +57,13 @@ impl Reader {
         let offsets = offsets.ok_or_else(|| damaged(path, "a section has an impossible size"))?;
         let sums = words_at(offsets[count], count)?;
         match length - offsets[count] - 8 * count as u64 {
-            0 => Ok(Self { path: path.to_owned(), file, header, offsets, sums }),
+            0 => Ok(Self { input, header, offsets, sums }),
             extra => Err(damaged(path, format_args!("{extra} byte(s) follow its end"))),
         }
     }
 
     pub fn path(&self) -> &Path {
-        &self.path
+        &self.input.name
     }
 
     /// The engine's part of the header.
@@ -110,9 +102,7 @@ impl Reader {
     /// Fills `bytes` with records from the `first` on: whole runs, or up to the section's end. They
     /// are unchecked until the tallies of all its records have been added up for [`Self::verify`].
     pub fn read(&self, section: &Section, first: u64, bytes: &mut [u8]) -> Result<Tally> {
-        self.file
-            .read_exact_at(bytes, self.offsets[self.index(section)] + first * section.record_bytes())
-            .map_err(|error| unreadable(&self.path, error))?;
+        self.input.fill(self.offsets[self.index(section)] + first * section.record_bytes(), bytes)?;
         Ok(section.tally(first, bytes))
     }
 
@@ -123,23 +113,22 @@ impl Reader {
         Err(self.damaged(format_args!("the section `{}` has the wrong checksum", shortened(&section.name))))
     }
 
-    /// Writes a section of bytes as the file `target`.
-    pub fn extract(&self, name: &str, target: &Path) -> Result<()> {
+    /// Hands a section of bytes to `take`, piece by piece.
+    pub fn read_pieces(&self, name: &str, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let section = self.require(name, Number::U8, 1)?;
         let (length, piece) = (section.records as usize, PIECE.next_multiple_of(section.run as usize));
         let mut total = Tally::default();
-        let mut file = File::create(target).map_err(|error| write_failed(target, error))?;
         for first in (0..length).step_by(piece) {
             let mut bytes = vec![0; piece.min(length - first)];
             total += self.read(section, first as u64, &mut bytes)?;
-            file.write_all(&bytes).map_err(|error| write_failed(target, error))?;
+            take(&bytes)?;
         }
         self.verify(section, total)
     }
 
     /// The error for content that no Mesoscope writes.
     pub fn damaged(&self, cause: impl Display) -> Error {
-        damaged(&self.path, cause)
+        damaged(self.path(), cause)
     }
 
     fn index(&self, section: &Section) -> usize {
@@ -150,7 +139,7 @@ impl Reader {
     fn parse<T: DeserializeOwned>(&self, part: &Value) -> Result<T> {
         T::deserialize(part).map_err(|error| {
             let program = shortened(&self.header.program);
-            Error::in_file(&self.path, format!("this program cannot read what {program} stored: {error}"))
+            Error::in_file(self.path(), format!("this program cannot read what {program} stored: {error}"))
         })
     }
 }

@@ -1,9 +1,11 @@
+use std::path::Path;
+
 use proptest::prelude::*;
 use serde_json::json;
 
-use super::writer::Writer;
 use super::*;
 use crate::base::error::Result;
+use crate::storage::checkpoint::Draft;
 
 fn draft(path: &Path) -> Draft<'_> {
     Draft { stride: 1, path, run: json!({ "step": 7 }), files: Vec::new(), memory: None }

@@ -1,15 +1,13 @@
 //! The file layer of GSD, versions 1 and 2: a header, a list of names, an index, and chunks of
 //! numbers. It follows the specification at <https://gsd.readthedocs.io/en/stable/file-layer.html>.
 
-use std::fs::File;
-use std::io::{self, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::io::{self, SeekFrom};
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 
 use crate::base::error::{Error, Result};
-use crate::formats::text::{shortened, unreadable};
-use crate::formats::trajectory::read_at;
+use crate::formats::stream::{Input, Sink};
+use crate::formats::text::shortened;
 
 pub(super) const MAGIC: u64 = 0x65DF_65DF_65DF_65DF;
 /// The list of names is measured in blocks of this many bytes.
@@ -70,11 +68,11 @@ impl Entry {
     }
 
     /// For an entry of an [`Index`], whose bytes are known to lie in the file.
-    pub fn bytes(&self, file: &mut File) -> io::Result<Vec<u8>> {
-        read_at(file, self.at, self.end().unwrap_or(self.at) - self.at)
+    pub fn bytes(&self, file: &Input) -> Result<Vec<u8>> {
+        file.bytes(self.at, self.end().unwrap_or(self.at) - self.at)
     }
 
-    pub fn numbers(&self, file: &mut File) -> io::Result<Vec<f64>> {
+    pub fn numbers(&self, file: &Input) -> Result<Vec<f64>> {
         fn all<T: Pod + num_traits::AsPrimitive<f64>>(bytes: &[u8]) -> Vec<f64> {
             bytes
                 .chunks_exact(size_of::<T>())
@@ -90,7 +88,7 @@ impl Entry {
 }
 
 /// What a file holds, and where.
-pub(in crate::formats) struct Index {
+pub(crate) struct Index {
     header: Header,
     names: Vec<String>,
     /// By frame, of whole frames only.
@@ -100,9 +98,9 @@ pub(in crate::formats) struct Index {
 
 impl Index {
     /// With the index comes the error that has cost its last frames.
-    pub fn read(path: &Path, file: &mut File) -> Result<(Self, Option<Error>)> {
-        let length = file.metadata().map_err(|error| unreadable(path, error))?.len();
-        let mut block = |what: &str, at: u64, count: u64, each: u64| {
+    pub fn read(file: &Input) -> Result<(Self, Option<Error>)> {
+        let (path, length) = (&file.name, file.length);
+        let block = |what: &str, at: u64, count: u64, each: u64| {
             if count.checked_mul(each).and_then(|bytes| bytes.checked_add(at)).is_none_or(|end| end > length)
             {
                 return Err(Error::in_file(
@@ -110,7 +108,7 @@ impl Index {
                     format!("the file ends at byte {length}, before its {what} does"),
                 ));
             }
-            read_at(file, at, count * each).map_err(|error| unreadable(path, error))
+            file.bytes(at, count * each)
         };
         let header: Header =
             bytemuck::pod_read_unaligned(&block("header", 0, 1, size_of::<Header>() as u64)?);
@@ -183,9 +181,6 @@ pub(super) struct Chunk {
     pub bytes: Vec<u8>,
 }
 
-pub(in crate::formats) trait Target: Write + Seek {}
-impl<T: Write + Seek> Target for T {}
-
 /// A file that is being written. The index names a frame only once its chunks are there.
 pub(super) struct Growing {
     header: Header,
@@ -195,7 +190,7 @@ pub(super) struct Growing {
 
 impl Growing {
     /// Writes a file of no frames, in the schema `hoomd` 1.4, which every version of its tools reads.
-    pub fn begin(file: &mut dyn Target, names: &[&str]) -> io::Result<Self> {
+    pub fn begin(file: &mut dyn Sink, names: &[&str]) -> io::Result<Self> {
         let mut list = format!("{}\0\0", names.join("\0")).into_bytes();
         list.resize(list.len().next_multiple_of(NAME_BLOCK as usize), 0);
         let padded = |text: &str| std::array::from_fn(|at| text.as_bytes().get(at).copied().unwrap_or(0));
@@ -216,7 +211,12 @@ impl Growing {
     }
 
     /// Keeps the first `frames` of a file. Gives nothing unless it was begun with these names.
-    pub fn resume(file: &mut File, index: &Index, names: &[&str], frames: u64) -> io::Result<Option<Self>> {
+    pub fn resume(
+        file: &mut dyn Sink,
+        index: &Index,
+        names: &[&str],
+        frames: u64,
+    ) -> io::Result<Option<Self>> {
         if index.names != names || index.header.version >> 16 != 2 {
             return Ok(None);
         }
@@ -224,13 +224,16 @@ impl Growing {
         entries.retain(|entry| entry.frame < frames);
         file.seek(SeekFrom::Start(header.index_at + entries.len() as u64 * ENTRY))?;
         file.write_all(&vec![0; ((header.index_capacity - entries.len() as u64) * ENTRY) as usize])?;
-        let index_end = header.index_at + header.index_capacity * ENTRY;
-        file.set_len(entries.iter().filter_map(Entry::end).fold(index_end, u64::max))?;
         Ok(Some(Self { header, entries, frames }))
     }
 
+    pub fn length(&self) -> u64 {
+        let index_end = self.header.index_at + self.header.index_capacity * ENTRY;
+        self.entries.iter().filter_map(Entry::end).fold(index_end, u64::max)
+    }
+
     /// `chunks` are in the order of their names.
-    pub fn append(&mut self, file: &mut dyn Target, chunks: &[Chunk]) -> io::Result<()> {
+    pub fn append(&mut self, file: &mut dyn Sink, chunks: &[Chunk]) -> io::Result<()> {
         let (mut at, mut added) = (file.seek(SeekFrom::End(0))?, Vec::new());
         for &Chunk { name, kind, columns, ref bytes } in chunks {
             file.write_all(bytes)?;

@@ -4,9 +4,10 @@ mod file;
 mod read;
 mod write;
 
-pub(super) use file::Index;
+pub(crate) use file::Index;
 pub(super) use read::read;
-pub(super) use write::{Appender, write};
+pub(crate) use write::Appender;
+pub(super) use write::write;
 
 /// The chunk of a [`Physics`](super::snapshot::Physics), as text. HOOMD's tools pass over it.
 const PHYSICS: &str = "mesoscope/physics";

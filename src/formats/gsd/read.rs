@@ -2,34 +2,25 @@
 //!
 //! A chunk that a frame lacks is that of the first frame if it has as many rows, or else a default.
 
-use std::fs::File;
-use std::path::Path;
-
 use glam::DVec3;
 
 use super::file::{Index, text};
 use crate::base::error::{Error, Result};
 use crate::force_field::{MOST_BONDED_TYPES, MOST_PARTICLES, MOST_TYPES};
 use crate::formats::columns::{TILTED, require_near, unequal_masses};
+use crate::formats::frame::FileFrame;
 use crate::formats::snapshot::Physics;
-use crate::formats::text::unreadable;
-use crate::formats::trajectory::FileFrame;
+use crate::formats::stream::Input;
 use crate::system::{BondedTerm, Particle};
 
 struct Chunks<'a> {
-    path: &'a Path,
-    file: &'a mut File,
+    file: &'a Input,
     index: &'a Index,
     frame: usize,
 }
 
-pub(in crate::formats) fn read(
-    path: &Path,
-    file: &mut File,
-    index: &Index,
-    frame: usize,
-) -> Result<FileFrame> {
-    let mut chunks = Chunks { path, file, index, frame };
+pub(in crate::formats) fn read(file: &Input, index: &Index, frame: usize) -> Result<FileFrame> {
+    let chunks = Chunks { file, index, frame };
     let mut frame = FileFrame {
         step: Some(chunks.whole("configuration/step")?.unwrap_or(0)),
         time: chunks.table("log/time", 1, 1).ok().flatten().map(|time| time[0]),
@@ -41,10 +32,11 @@ pub(in crate::formats) fn read(
     };
     chunks.read_box(&mut frame)?;
     chunks.read_particles(&mut frame)?;
-    let (count, topology) = (frame.system.particles.len(), &mut frame.system.topology);
-    topology.bonds = chunks.groups("bonds", count)?;
-    topology.angles = chunks.groups("angles", count)?;
-    topology.dihedrals = chunks.groups("dihedrals", count)?;
+    let count = frame.system.particles.len();
+    let topology = &mut frame.system.topology;
+    topology.bonds = chunks.terms("bonds", count)?;
+    topology.angles = chunks.terms("angles", count)?;
+    topology.dihedrals = chunks.terms("dihedrals", count)?;
     for (name, what) in
         [("impropers", "impropers"), ("constraints", "HOOMD's constraints"), ("pairs", "special pairs")]
     {
@@ -62,17 +54,17 @@ fn below(value: f64, count: usize) -> Option<u32> {
 
 impl Chunks<'_> {
     fn error(&self, message: impl std::fmt::Display) -> Error {
-        Error::in_file(self.path, format!("frame {}: {message}", self.frame + 1))
+        Error::in_file(&self.file.name, format!("frame {}: {message}", self.frame + 1))
     }
 
-    fn table(&mut self, name: &str, rows: u64, columns: u32) -> Result<Option<Vec<f64>>> {
+    fn table(&self, name: &str, rows: u64, columns: u32) -> Result<Option<Vec<f64>>> {
         let first = || self.index.find(0, name).filter(|entry| entry.rows == rows);
         let Some(entry) = self.index.find(self.frame, name).or_else(first) else { return Ok(None) };
         if (entry.rows, entry.columns) != (rows, columns) {
             let found = format!("{} by {}", entry.rows, entry.columns);
             return Err(self.error(format!("`{name}` has {found} numbers, but needs {rows} by {columns}")));
         }
-        let numbers = entry.numbers(self.file).map_err(|error| unreadable(self.path, error))?;
+        let numbers = entry.numbers(self.file)?;
         match numbers.iter().position(|number| !number.is_finite()) {
             None => Ok(Some(numbers)),
             Some(at) => {
@@ -81,27 +73,26 @@ impl Chunks<'_> {
         }
     }
 
-    fn whole(&mut self, name: &str) -> Result<Option<u64>> {
+    fn whole(&self, name: &str) -> Result<Option<u64>> {
         Ok(self.table(name, 1, 1)?.map(|numbers| numbers[0] as u64))
     }
 
     /// The bytes of a chunk whose size may differ from frame to frame.
-    fn text(&mut self, name: &str) -> Result<Option<String>> {
+    fn text(&self, name: &str) -> Result<Option<String>> {
         let entry = self.index.find(self.frame, name).or(self.index.find(0, name));
-        let bytes = entry.map(|entry| entry.bytes(self.file)).transpose();
-        let bytes = bytes.map_err(|error| unreadable(self.path, error))?;
+        let bytes = entry.map(|entry| entry.bytes(self.file)).transpose()?;
         Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into()))
     }
 
-    fn physics(&mut self) -> Result<Option<Physics>> {
+    fn physics(&self) -> Result<Option<Physics>> {
         let text = self.text(super::PHYSICS)?;
         text.map(|text| Physics::parse(&text).map_err(|cause| self.error(cause))).transpose()
     }
 
-    fn has_shapes(&mut self) -> Result<bool> {
+    fn has_shapes(&self) -> Result<bool> {
         let shapes = self.text("particles/type_shapes")?.unwrap_or_default();
         let count = self.whole("particles/N")?.unwrap_or(0);
-        let mut differs = |name: &str, usual: &[f64]| -> Result<bool> {
+        let differs = |name: &str, usual: &[f64]| -> Result<bool> {
             let table = self.table(name, count, usual.len() as u32)?;
             Ok(table.is_some_and(|table| table.chunks(usual.len()).any(|row| row != usual)))
         };
@@ -111,7 +102,7 @@ impl Chunks<'_> {
             || differs("particles/angmom", &[0.0; 4])?)
     }
 
-    fn names(&mut self, name: &str, most: usize) -> Result<Vec<String>> {
+    fn names(&self, name: &str, most: usize) -> Result<Vec<String>> {
         let entry = self.index.find(self.frame, name).or(self.index.find(0, name));
         let Some(entry) = entry.filter(|entry| entry.rows > 0 && entry.columns > 0) else {
             return Ok(vec!["A".into()]);
@@ -121,11 +112,11 @@ impl Chunks<'_> {
                 self.error(format!("`{name}` has {} types, more than the limit of {most}", entry.rows))
             );
         }
-        let bytes = entry.bytes(self.file).map_err(|error| unreadable(self.path, error))?;
+        let bytes = entry.bytes(self.file)?;
         Ok(bytes.chunks(bytes.len() / entry.rows as usize).map(text).collect())
     }
 
-    fn read_box(&mut self, frame: &mut FileFrame) -> Result<()> {
+    fn read_box(&self, frame: &mut FileFrame) -> Result<()> {
         let sides = self.table("configuration/box", 6, 1)?.unwrap_or(vec![1.0, 1.0, 1.0, 0.0, 0.0, 0.0]);
         if sides[3..] != [0.0; 3] {
             return Err(self.error(TILTED));
@@ -140,12 +131,12 @@ impl Chunks<'_> {
         Ok(())
     }
 
-    fn read_particles(&mut self, frame: &mut FileFrame) -> Result<()> {
+    fn read_particles(&self, frame: &mut FileFrame) -> Result<()> {
         let count = self.whole("particles/N")?.unwrap_or(0);
         if count > MOST_PARTICLES as u64 {
             return Err(self.error(format!("{count} particles are more than the limit of {MOST_PARTICLES}")));
         }
-        let mut table = |name: &str, columns| self.table(&format!("particles/{name}"), count, columns);
+        let table = |name: &str, columns| self.table(&format!("particles/{name}"), count, columns);
         let positions = table("position", 3)?.or((count <= 1).then(|| vec![0.0; 3 * count as usize]));
         let (velocities, images) = (table("velocity", 3)?, table("image", 3)?);
         let (kinds, own_masses) = (table("typeid", 1)?, table("mass", 1)?);
@@ -194,7 +185,7 @@ impl Chunks<'_> {
         Ok(())
     }
 
-    fn groups<const N: usize>(&mut self, name: &str, particles: usize) -> Result<Vec<BondedTerm<N>>> {
+    fn terms<const N: usize>(&self, name: &str, particles: usize) -> Result<Vec<BondedTerm<N>>> {
         let Some(count) = self.whole(&format!("{name}/N"))?.filter(|&count| count > 0) else {
             return Ok(Vec::new());
         };
@@ -202,7 +193,7 @@ impl Chunks<'_> {
         let kinds = self.table(&format!("{name}/typeid"), count, 1)?;
         let members = self.table(&format!("{name}/group"), count, N as u32)?;
         let members = members.ok_or_else(|| self.error(format!("its {count} {name} have no members")))?;
-        let group = |(row, given): (usize, &[f64])| {
+        let term = |(row, given): (usize, &[f64])| {
             let fault = |message| self.error(format!("row {} of `{name}`: {message}", row + 1));
             let mut members = [0; N];
             for (at, &member) in given.iter().enumerate() {
@@ -214,6 +205,6 @@ impl Chunks<'_> {
             let kind = below(kinds.as_ref().map_or(0.0, |kinds| kinds[row]), types);
             Ok(BondedTerm { kind: kind.ok_or_else(|| fault("its type has no name"))?, members })
         };
-        members.chunks(N).enumerate().map(group).collect()
+        members.chunks(N).enumerate().map(term).collect()
     }
 }

@@ -1,17 +1,14 @@
 //! From a snapshot to the chunks of a frame, in the schema's single precision.
 
-use std::fs::File;
 use std::io::{self, Cursor, Write};
-use std::path::Path;
 
 use bytemuck::Pod;
 use glam::{DVec3, Vec3};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::file::{Chunk, Growing, Index, Target, kind};
-use crate::base::error::{Error, Result};
-use crate::formats::output::write_failed;
+use super::file::{Chunk, Growing, Index, kind};
 use crate::formats::snapshot::{Physics, Snapshot};
+use crate::formats::stream::Sink;
 use crate::system::BondedTerm;
 
 const NAMES: [&str; 24] = [
@@ -48,7 +45,7 @@ pub(in crate::formats) fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io:
     out.write_all(file.get_ref())
 }
 
-pub(in crate::formats) struct Appender {
+pub(crate) struct Appender {
     file: Growing,
     /// The name, width and hash of each chunk of the first frame, which later ones need not repeat.
     first: Vec<(u16, u32, u128)>,
@@ -57,25 +54,23 @@ pub(in crate::formats) struct Appender {
 }
 
 impl Appender {
-    pub fn begin(file: &mut dyn Target) -> io::Result<Self> {
+    pub fn begin(file: &mut dyn Sink) -> io::Result<Self> {
         Ok(Self { file: Growing::begin(file, &NAMES)?, first: Vec::new(), names: NAMES.len() })
     }
 
-    /// Goes on after the frames that come before `step`.
-    pub fn resume(path: &Path, file: &mut File, index: &Index, step: u64) -> Result<Self> {
-        let mut is_earlier = |frame: &usize| {
-            let own = index.find(*frame, NAMES[0]).and_then(|entry| entry.numbers(file).ok());
-            own.is_some_and(|own| own.first().is_some_and(|&own| (own as u64) < step))
-        };
-        let frames = (0..index.frames()).take_while(&mut is_earlier).count() as u64;
+    /// Goes on after the first `frames`, once the file has been cut to [`Self::length`]. Gives nothing
+    /// for the file of another program.
+    pub fn resume(file: &mut dyn Sink, index: &Index, frames: usize) -> io::Result<Option<Self>> {
         let names = NAMES.len() - usize::from(!index.has_name(super::PHYSICS));
-        let file = Growing::resume(file, index, &NAMES[..names], frames)
-            .map_err(|error| write_failed(path, error))?;
-        let foreign = || Error::in_file(path, "was written by another program, so no frames can be added");
-        Ok(Self { file: file.ok_or_else(foreign)?, first: Vec::new(), names })
+        let file = Growing::resume(file, index, &NAMES[..names], frames as u64)?;
+        Ok(file.map(|file| Self { file, first: Vec::new(), names }))
     }
 
-    pub fn append(&mut self, file: &mut dyn Target, snapshot: &Snapshot) -> io::Result<()> {
+    pub fn length(&self) -> u64 {
+        self.file.length()
+    }
+
+    pub fn append(&mut self, file: &mut dyn Sink, snapshot: &Snapshot) -> io::Result<()> {
         let mark = |chunk: &Chunk| (chunk.name, chunk.columns, xxh3_128(&chunk.bytes));
         let mut chunks = chunks(snapshot);
         chunks.retain(|chunk| usize::from(chunk.name) < self.names);
@@ -139,9 +134,9 @@ fn chunks(snapshot: &Snapshot) -> Vec<Chunk> {
         chunk("particles/velocity", kind::F32, 3, &velocities),
         chunk("particles/image", kind::I32, 3, &images),
     ];
-    groups(&mut chunks, "bonds", bonded.bonds.len(), &system.topology.bonds);
-    groups(&mut chunks, "angles", bonded.angles.len(), &system.topology.angles);
-    groups(&mut chunks, "dihedrals", bonded.dihedrals.len(), &system.topology.dihedrals);
+    terms(&mut chunks, "bonds", bonded.bonds.len(), &system.topology.bonds);
+    terms(&mut chunks, "angles", bonded.angles.len(), &system.topology.angles);
+    terms(&mut chunks, "dihedrals", bonded.dihedrals.len(), &system.topology.dihedrals);
     chunks.push(chunk("log/time", kind::F64, 1, &[snapshot.time]));
     let mut physics = Physics { overhang: overhang.map(|depth| [depth; 2]), ..snapshot.physics.clone() };
     // Here a particle's id is its place.
@@ -151,11 +146,11 @@ fn chunks(snapshot: &Snapshot) -> Vec<Chunk> {
     chunks
 }
 
-fn groups<const N: usize>(chunks: &mut Vec<Chunk>, name: &str, types: usize, groups: &[BondedTerm<N>]) {
-    chunks.push(chunk(&format!("{name}/N"), kind::U32, 1, &[groups.len() as u32]));
-    if !groups.is_empty() {
-        let kinds: Vec<u32> = groups.iter().map(|group| group.kind).collect();
-        let members: Vec<u32> = groups.iter().flat_map(|group| group.members).collect();
+fn terms<const N: usize>(chunks: &mut Vec<Chunk>, name: &str, types: usize, terms: &[BondedTerm<N>]) {
+    chunks.push(chunk(&format!("{name}/N"), kind::U32, 1, &[terms.len() as u32]));
+    if !terms.is_empty() {
+        let kinds: Vec<u32> = terms.iter().map(|term| term.kind).collect();
+        let members: Vec<u32> = terms.iter().flat_map(|term| term.members).collect();
         chunks.push(type_names(&format!("{name}/types"), types, &[]));
         chunks.push(chunk(&format!("{name}/typeid"), kind::U32, 1, &kinds));
         chunks.push(chunk(&format!("{name}/group"), kind::U32, N, &members));

@@ -9,8 +9,6 @@ mod write;
 pub(crate) use preamble::Preamble;
 pub(super) use write::{omissions, write};
 
-use std::path::Path;
-
 use glam::DVec3;
 
 use super::columns::{charged, require_near, sort_by_id};
@@ -74,12 +72,12 @@ impl Types {
     }
 }
 
-/// `atom_style`, if a script names one, outranks what the file says or suggests.
-pub(crate) fn read(path: &Path, atom_style: Option<&str>) -> Result<DataFile> {
+pub(crate) fn read(path: &std::path::Path, atom_style: Option<&str>) -> Result<DataFile> {
     parse(&TextFile::read(path)?, atom_style)
 }
 
-pub(super) fn parse(file: &TextFile, atom_style: Option<&str>) -> Result<DataFile> {
+/// `atom_style`, if a script names one, outranks what the file says or suggests.
+pub(crate) fn parse(file: &TextFile, atom_style: Option<&str>) -> Result<DataFile> {
     let sections = Sections::split(file)?;
     let mut header = Header::parse(file, &sections.header)?;
     for (name, count) in [
@@ -100,9 +98,9 @@ pub(super) fn parse(file: &TextFile, atom_style: Option<&str>) -> Result<DataFil
         .map(|count| count.types.labels.clone());
     read_atoms(&sections, &header, atom_style, &mut system)?;
     let has_velocities = read_velocities(&sections, &mut system.particles)?;
-    system.topology.bonds = groups(&sections, "Bonds", &header.bonds, &system.particles)?;
-    system.topology.angles = groups(&sections, "Angles", &header.angles, &system.particles)?;
-    system.topology.dihedrals = groups(&sections, "Dihedrals", &header.dihedrals, &system.particles)?;
+    system.topology.bonds = terms(&sections, "Bonds", &header.bonds, &system.particles)?;
+    system.topology.angles = terms(&sections, "Angles", &header.angles, &system.particles)?;
+    system.topology.dihedrals = terms(&sections, "Dihedrals", &header.dihedrals, &system.particles)?;
     let preamble = Preamble::of(file)?;
     let unended = file.unended(preamble.is_generated)?;
     if Preamble::is_ours(file) && !has_velocities && system.topology.is_empty() {
@@ -238,7 +236,7 @@ fn read_velocities(sections: &Sections, particles: &mut [Particle]) -> Result<bo
     Ok(true)
 }
 
-fn groups<const N: usize>(
+fn terms<const N: usize>(
     sections: &Sections,
     name: &str,
     count: &header::Count,

@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use proptest::prelude::*;
 
 use super::*;
@@ -161,7 +163,7 @@ proptest! {
             let refusal = match kind {
                 0 => read(&path).err(),
                 1 => qmin_boundary::read(&TextFile::read(&path).unwrap()).err(),
-                _ => qmin_field::read(&path, [2; 3], Part::whole([2; 3])).err(),
+                _ => qmin_field::parse(&Blocks::find(&path).unwrap(), [2; 3], Part::whole([2; 3])).err(),
             };
             let start = format!("{}:", path.display());
             let has_line = |error: &Error| error.to_string().strip_prefix(&start).is_some_and(|rest| rest.starts_with(char::is_numeric));

@@ -1,16 +1,21 @@
 //! Going through a text file line by line, to find its frames without holding it in memory.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use super::Span;
-use crate::base::error::{Error, Result};
-use crate::formats::text::{Line, may_be_cut, unreadable};
+use super::text::{Line, may_be_cut};
+use crate::base::error::{Error, Result, unreadable};
 
-pub(in crate::formats) struct Scanner<'a> {
+/// Where a frame of text lies.
+pub(crate) struct Span {
+    pub bytes: std::ops::Range<u64>,
+    pub lines_before: usize,
+    pub step: Option<u64>,
+}
+
+pub(super) struct Scanner<'a> {
     path: &'a Path,
-    reader: BufReader<&'a File>,
+    reader: BufReader<&'a mut dyn Read>,
     /// The present line, its number, and the offset of its end.
     text: String,
     number: usize,
@@ -18,17 +23,17 @@ pub(in crate::formats) struct Scanner<'a> {
     /// Whether the next row asked for is the present line again.
     repeats: bool,
     /// A notice, if the last frame may have lost digits.
-    pub(super) unended: Option<String>,
+    pub unended: Option<String>,
 }
 
 impl<'a> Scanner<'a> {
-    pub(super) fn new(path: &'a Path, file: &'a File) -> Self {
+    pub fn new(path: &'a Path, file: &'a mut dyn Read) -> Self {
         let reader = BufReader::with_capacity(1 << 16, file);
         Self { path, reader, text: String::new(), number: 0, offset: 0, repeats: false, unended: None }
     }
 
     /// Has `skip` pass over the next frame, if there is one.
-    pub(super) fn span(&mut self, skip: fn(&mut Self) -> Result<Option<u64>>) -> Result<Option<Span>> {
+    pub fn span(&mut self, skip: fn(&mut Self) -> Result<Option<u64>>) -> Result<Option<Span>> {
         let (start, lines_before) = (self.offset, self.number);
         if !self.next_row()? {
             return Ok(None);

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::qmin_text;
-use super::recognition::{Format, Opening};
-use super::text::{first_bytes, format_extension};
-use super::trajectory;
+use super::input::{first_bytes, is_one_frame};
+use crate::formats::qmin_text;
+use crate::formats::recognition::{Format, Opening};
+use crate::formats::text::format_extension;
 
 /// As a message names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +50,7 @@ impl Kind {
         if let Some((.., kind)) = SIGNED.iter().find(|(_, sign, _)| has(sign)) {
             return Some(*kind);
         }
-        let Opening { text, format, .. } = Opening::read(path).ok()?;
+        let Opening { text, format, .. } = Opening::of(path, start);
         let is_scene = |table: toml::Table| table.contains_key("particles") || table.contains_key("nematic");
         let header: Vec<&str> = text.lines().next()?.text.split(',').collect();
         match header[..] {
@@ -66,9 +66,7 @@ impl Kind {
             .is_some_and(|line| line.words().take(3).filter(|word| word.parse::<i32>().is_ok()).count() == 3);
         match format {
             Some(Format::Data) => Some(Self::of_particles(Format::Data)),
-            Some(format) => {
-                trajectory::is_one_frame(path, format).is_some().then(|| Self::of_particles(format))
-            }
+            Some(format) => is_one_frame(path, format).is_some().then(|| Self::of_particles(format)),
             None => qmin_text::recognise(&text).filter(|_| lists_sites).map(|kind| match kind {
                 qmin_text::Kind::Tensors | qmin_text::Kind::Spins => Self::STATE,
                 qmin_text::Kind::Boundary => Self::BOUNDARY,

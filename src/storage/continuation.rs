@@ -1,16 +1,17 @@
 //! Files that grow, and that a resumed run takes up where its checkpoint left them.
 
-use std::fs::File;
 use std::io::{self, Seek as _, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::backup::Backups;
-use super::output::{write_failed, write_file};
-use super::trajectory::read_at;
-use crate::base::error::{Error, Result};
+use super::input::open_input;
+use super::output::write_file;
+use crate::base::error::{Error, Result, write_failed};
+use crate::base::platform::files::{self, File};
+use crate::formats::stream::Input;
 
 /// How far a file had come. A checkpoint knows the files of its run by these, whatever their names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -27,19 +28,18 @@ impl Mark {
     const HASHED: u64 = 1 << 20;
 
     /// Of the first `length` bytes, which the file must have.
-    pub fn of_bytes(file: &mut File, length: u64, step: u64) -> io::Result<Self> {
+    pub fn of_bytes(file: &Input, length: u64, step: u64) -> Result<Self> {
         let count = length.min(Self::HASHED);
         let mut hash = 0;
         for offset in [0, length - count] {
-            hash = xxh3_64_with_seed(&read_at(file, offset, count)?, hash);
+            hash = xxh3_64_with_seed(&file.bytes(offset, count)?, hash);
         }
         Ok(Self { length, hash, step })
     }
 
     pub fn of_file(path: &Path) -> Option<Self> {
-        let mut file = super::text::open_file(path).ok()?;
-        let length = file.metadata().ok()?.len();
-        Self::of_bytes(&mut file, length, 0).ok()
+        let file = open_input(path).ok()?;
+        Self::of_bytes(&file, file.length, 0).ok()
     }
 }
 
@@ -65,8 +65,9 @@ impl Past {
 /// A file that is written on from some byte. What lies beyond stays as long as the new bytes are the
 /// same, and goes into a backup at the first that differs.
 pub(crate) struct Continuation {
-    path: PathBuf,
     file: File,
+    /// The same, for reading.
+    input: Input,
     at: u64,
     end: u64,
     backups: Backups,
@@ -83,12 +84,8 @@ impl Continuation {
     }
 
     pub fn from(path: &Path, at: u64, backups: &Backups) -> Result<Self> {
-        let open = || {
-            let file = File::options().read(true).write(true).open(path)?;
-            let end = file.metadata()?.len();
-            io::Result::Ok(Self { path: path.to_owned(), file, at, end, backups: backups.clone() })
-        };
-        open().map_err(|error| write_failed(path, error))
+        let (file, input) = (edit(path)?, open_input(path)?);
+        Ok(Self { file, at, end: input.length, input, backups: backups.clone() })
     }
 
     /// What cannot be written whole, as on a full disk, is left out.
@@ -99,15 +96,15 @@ impl Continuation {
             if is_at_end {
                 let _ = self.drop_rest();
             }
-            write_failed(&self.path, error)
+            write_failed(&self.input.name, error)
         })
     }
 
     /// Ends the file here.
     pub fn cut(&mut self) -> Result<()> {
         if self.at < self.end {
-            self.backups.copy(&self.path)?;
-            self.drop_rest().map_err(|error| write_failed(&self.path, error))?;
+            self.backups.copy(&self.input.name)?;
+            self.drop_rest().map_err(|error| write_failed(&self.input.name, error))?;
         }
         Ok(())
     }
@@ -120,18 +117,22 @@ impl Continuation {
 
     /// Returns once the disk has the file, as it must before a checkpoint counts on it.
     pub fn sync(&self) -> Result<()> {
-        self.file.sync_data().map_err(|error| write_failed(&self.path, error))
+        self.file.sync_data().map_err(|error| write_failed(&self.input.name, error))
     }
 
-    pub fn mark(&mut self, step: u64) -> Result<Mark> {
-        Mark::of_bytes(&mut self.file, self.at, step).map_err(|error| write_failed(&self.path, error))
+    pub fn mark(&self, step: u64) -> Result<Mark> {
+        Mark::of_bytes(&self.input, self.at, step)
     }
+}
+
+pub(super) fn edit(path: &Path) -> Result<File> {
+    files::edit(path).map_err(|error| write_failed(path, error))
 }
 
 impl Write for Continuation {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let old = (self.end - self.at).min(bytes.len() as u64);
-        if old > 0 && read_at(&mut self.file, self.at, old)? == bytes[..old as usize] {
+        if old > 0 && self.input.bytes(self.at, old).map_err(io::Error::other)? == bytes[..old as usize] {
             self.at += old;
             return Ok(old as usize);
         } else if bytes.is_empty() {

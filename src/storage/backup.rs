@@ -1,12 +1,11 @@
 //! Numbered backups, named as GROMACS names them: `#run.ckpt.1#`.
 
-use std::fs::{self, File};
 use std::io::{self, BufReader, Read as _};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::base::error::{Error, Result};
-use crate::base::platform::files::{framed_name, identity};
+use crate::base::platform::files::{self, copy_new, framed_name, identity};
 
 /// Keeps what is about to be replaced. Its clones share one list of notes for the user.
 #[derive(Clone, Default)]
@@ -22,11 +21,12 @@ impl Backups {
     /// Has `write` put a new file in the place of `path`. The old one keeps its name until then, and
     /// for good if that fails.
     pub fn replace<T>(&self, path: &Path, write: impl FnOnce() -> Result<T>) -> Result<T> {
-        let link = |file: &Path, backup: &Path| fs::hard_link(file, backup).or_else(|_| copy(file, backup));
+        let link =
+            |file: &Path, backup: &Path| files::hard_link(file, backup).or_else(|_| copy_new(file, backup));
         let Some(backup) = self.make(path, link)? else { return write() };
         let written = write();
         if written.is_err() || (self.drops_equal && have_equal_bytes(path, &backup).unwrap_or(false)) {
-            let _ = fs::remove_file(backup);
+            let _ = files::remove_file(backup);
         } else {
             self.note(format!("the earlier {} is kept as {}", path.display(), shown(&backup, path)));
         }
@@ -35,7 +35,7 @@ impl Backups {
 
     /// Copies a file whose end is about to be cut off.
     pub fn copy(&self, path: &Path) -> Result<()> {
-        if let Some(backup) = self.make(path, copy)? {
+        if let Some(backup) = self.make(path, copy_new)? {
             let (name, backup) = (path.display(), shown(&backup, path));
             self.note(format!("{name} went on past the checkpoint; all that it held is kept as {backup}"));
         }
@@ -81,7 +81,7 @@ impl Backups {
 }
 
 pub(crate) fn has_content(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.len() > 0)
+    files::length(path) > 0
 }
 
 /// In the folder as the user has spelled it, unless a link leads elsewhere.
@@ -90,15 +90,8 @@ fn shown(backup: &Path, path: &Path) -> String {
     if identity(&near) == backup { &near } else { backup }.display().to_string()
 }
 
-fn copy(file: &Path, backup: &Path) -> io::Result<()> {
-    let target = File::create_new(backup)?;
-    let copied = fs::copy(file, backup).and_then(|_| target.sync_all());
-    copied.inspect_err(|_| drop(fs::remove_file(backup)))
-}
-
-fn have_equal_bytes(one: &Path, other: &Path) -> io::Result<bool> {
-    let (one, other) = (File::open(one)?, File::open(other)?);
-    let bytes = |file| BufReader::new(file).bytes().map(io::Result::ok);
-    Ok(one.metadata()?.len() == other.metadata()?.len()
-        && bytes(one).zip(bytes(other)).all(|(one, other)| one.is_some() && one == other))
+pub(crate) fn have_equal_bytes(one: &Path, other: &Path) -> io::Result<bool> {
+    let bytes = |path| files::open(path).map(|file| BufReader::new(file).bytes().map(io::Result::ok));
+    Ok(files::length(one) == files::length(other)
+        && bytes(one)?.zip(bytes(other)?).all(|(one, other)| one.is_some() && one == other))
 }

@@ -6,16 +6,15 @@ use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::number;
-use crate::base::error::{Error, Result};
-use crate::formats::backup::{Backups, has_content};
-use crate::formats::continuation::{Continuation, Mark, Past};
-use crate::formats::output::{write_failed, write_file};
-use crate::frame::Sample;
+use super::backup::{Backups, has_content};
+use super::continuation::{Continuation, Mark, Past};
+use super::output::write_file;
+use crate::base::error::{Error, Result, write_failed};
+use crate::base::platform::files;
 
-pub(super) type Row = Vec<(String, f64)>;
+pub(crate) type Row = Vec<(String, f64)>;
 
-pub(super) struct Table {
+pub(crate) struct Table {
     path: PathBuf,
     file: Continuation,
     names: Vec<String>,
@@ -27,12 +26,17 @@ pub(super) struct Table {
 }
 
 /// The part of a file that a resumed run keeps.
-pub(super) struct Kept {
+pub(crate) struct Kept {
     names: Vec<String>,
     bytes: u64,
     mark: Mark,
     /// Whether the rest is only the last word of the run that saved the checkpoint.
     rest_is_present: bool,
+}
+
+/// The shortest digits that read back exactly; whole numbers have no point.
+pub(crate) fn number(value: f64) -> String {
+    if value.fract() == 0.0 && value.abs() < 1e15 { value.to_string() } else { format!("{value:?}") }
 }
 
 /// Without blanks at the end, which a later column adds.
@@ -53,13 +57,13 @@ fn with_row(mark: Mark, step: u64, cells: &[String]) -> Mark {
 }
 
 impl Kept {
-    /// Nothing if the file has no rows from before the checkpoint. This only reads. `present` is given
-    /// where a row of that step must agree with it.
-    pub fn find(path: &Path, past: &Past, present: Option<&Sample>) -> Result<Option<Self>> {
+    /// Nothing if the file has no rows from before the checkpoint. This only reads. A row of its step
+    /// must agree with the `readings`.
+    pub fn find(path: &Path, past: &Past, readings: &[(&str, f64)]) -> Result<Option<Self>> {
         if !has_content(path) {
             return Ok(None);
         }
-        let bytes = std::fs::read(path).map_err(|error| Error::in_file(path, error))?;
+        let bytes = files::read(path).map_err(|error| Error::in_file(path, error))?;
         let (mut names, mut mark, mut end, mut kept) = (Vec::new(), Mark::default(), 0, None);
         let (mut first_step, mut damage) = (None, None);
         for (number, line) in (1..).zip(lines(&bytes)) {
@@ -76,7 +80,7 @@ impl Kept {
                 } else if let Some(kept) = &mut kept {
                     kept.rest_is_present &= step == past.step;
                 }
-                if step == past.step && present.is_some_and(|sample| !agrees(&names, &cells, sample)) {
+                if step == past.step && !agrees(&names, &cells, readings) {
                     return Err(Past::refusal(Error::at_line(path, number, Past::FOREIGN)));
                 }
             } else {
@@ -98,11 +102,10 @@ impl Kept {
     }
 }
 
-fn agrees(names: &[String], cells: &[String], sample: &Sample) -> bool {
-    let mut energies =
-        names.iter().zip(cells).filter(|(name, _)| ["potential_energy", "energy"].contains(&&***name));
-    energies.all(|(name, cell)| {
-        let both = cell.parse::<f64>().ok().zip(sample.number(name));
+fn agrees(names: &[String], cells: &[String], readings: &[(&str, f64)]) -> bool {
+    names.iter().zip(cells).all(|(name, cell)| {
+        let now = readings.iter().find(|(other, _)| other == name).map(|(_, now)| *now);
+        let both = cell.parse::<f64>().ok().zip(now);
         both.is_none_or(|(old, now)| (old - now).abs() <= 1e-4 * now.abs().max(1.0))
     })
 }
@@ -152,7 +155,7 @@ impl Table {
     fn widen(&mut self, new: Vec<String>) -> Result<()> {
         self.file.cut()?;
         let failed = |error| write_failed(&self.path, error);
-        let old = std::fs::read(&self.path).map_err(failed)?;
+        let old = files::read(&self.path).map_err(failed)?;
         self.names.extend(new);
         let mut text =
             if old.is_empty() { format!("{}\n", self.names.join(",")).into_bytes() } else { Vec::new() };

@@ -1,0 +1,81 @@
+//! Files of many frames: LAMMPS dumps, extended XYZ and GSD.
+//!
+//! Opening one finds where its frames lie. A frame is read when it is asked for, so a trajectory
+//! may be larger than the memory.
+
+pub(crate) use super::frame::FileFrame;
+pub(crate) use crate::storage::trajectory::{Start, Writer, is_one_frame};
+
+use super::recognition::Format;
+use super::scanner::{Scanner, Span};
+use super::stream::Input;
+use super::text::TextFile;
+use super::{gsd, lammps_dump, xyz};
+use crate::base::error::{Error, Result};
+
+pub(crate) struct Trajectory {
+    pub input: Input,
+    format: Format,
+    pub frames: Frames,
+    /// What is wrong after the last whole frame, as in the file of a run that was killed.
+    pub damage: Option<Error>,
+    /// A notice, if the last frame may have lost digits.
+    pub unended: Option<String>,
+}
+
+pub(crate) enum Frames {
+    Text(Vec<Span>),
+    Gsd(Box<gsd::Index>),
+}
+
+impl Trajectory {
+    /// Of a text, which must be UTF-8, only the first `most` frames are looked for.
+    pub fn scan(mut input: Input, format: Format, most: usize) -> Result<Self> {
+        if format == Format::Gsd {
+            let (index, damage) = gsd::Index::read(&input)?;
+            return Ok(Self { input, format, frames: Frames::Gsd(index.into()), damage, unended: None });
+        }
+        let name = input.name.clone();
+        let (mut scanner, mut spans) = (Scanner::new(&name, input.rewound()?), Vec::new());
+        let skip = if format == Format::Dump { lammps_dump::skip } else { xyz::skip };
+        let damage = loop {
+            match scanner.span(skip) {
+                Ok(Some(span)) if spans.len() < most => spans.push(span),
+                end => break end.err(),
+            }
+        };
+        Ok(Self { unended: scanner.unended, input, format, frames: Frames::Text(spans), damage })
+    }
+
+    /// The number of whole frames.
+    pub fn len(&self) -> usize {
+        match &self.frames {
+            Frames::Text(spans) => spans.len(),
+            Frames::Gsd(index) => index.frames(),
+        }
+    }
+
+    /// The index of the frame with this number, from 1, or from -1 backwards.
+    pub fn index(&self, number: i64) -> Option<usize> {
+        let index = usize::try_from(if number < 0 { self.len() as i64 + number } else { number - 1 });
+        index.ok().filter(|&index| index < self.len())
+    }
+
+    /// The frame at `index`, from 0. Types that go by name are numbered as in `names`, and on from there.
+    pub fn frame(&self, index: usize, names: &[String]) -> Result<FileFrame> {
+        let span = match &self.frames {
+            Frames::Gsd(chunks) => return gsd::read(&self.input, chunks, index),
+            Frames::Text(spans) => &spans[index],
+        };
+        let bytes = self.input.bytes(span.bytes.start, span.bytes.end - span.bytes.start)?;
+        let text = TextFile::decoded(&self.input.name, bytes, span.lines_before);
+        (if self.format == Format::Dump { lammps_dump::read } else { xyz::read })(&text, names)
+    }
+
+    pub fn step_of(&self, index: usize) -> Result<Option<u64>> {
+        match &self.frames {
+            Frames::Text(spans) => Ok(spans[index].step),
+            Frames::Gsd(_) => Ok(self.frame(index, &[])?.step),
+        }
+    }
+}
