@@ -1,7 +1,5 @@
 //! How much memory there is, so that what cannot fit is refused before it is built.
 
-use std::time::{Duration, Instant};
-
 use indicatif::HumanBytes;
 
 use crate::base::error::{Error, Result};
@@ -41,23 +39,5 @@ impl Room {
         let ([needed, free], Self { kind, limit, .. }) =
             ([bytes, self.bytes].map(|bytes| HumanBytes(bytes as u64)), self);
         Err(Error::run(format!("{what} would need about {needed} of {kind}, but {free} are free{limit}")))
-    }
-}
-
-/// Returns freed memory to the system now and then. glibc would keep what earlier scenes and
-/// pictures have freed, in holes that later ones do not fit.
-#[derive(Default)]
-pub(crate) struct Trimmer(Option<Instant>);
-
-impl Trimmer {
-    pub fn tick(&mut self) {
-        if self.0.is_none_or(|last| last.elapsed() > Duration::from_secs(1)) {
-            self.0 = Some(Instant::now());
-            #[cfg(all(target_os = "linux", target_env = "gnu"))]
-            // SAFETY: it only releases memory that is free.
-            unsafe {
-                libc::malloc_trim(0);
-            }
-        }
     }
 }
