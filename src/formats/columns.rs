@@ -1,5 +1,7 @@
 //! A table with a row for each particle, as LAMMPS dumps and extended XYZ files have one.
 
+use std::collections::HashSet;
+
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -7,11 +9,14 @@ use super::elements::symbol;
 use super::frame::FileFrame;
 use super::rows::Rows;
 use super::text::{Line, shortened};
+use crate::base::cell::Cell;
 use crate::base::error::{Error, Result};
 use crate::force_field::{MOST_PARTICLES, MOST_TYPES};
 use crate::system::Particle;
 
-pub(super) const TILTED: &str = "the box is tilted, and only orthogonal boxes are modelled";
+/// LAMMPS's cell of three free edges. Its restricted form, with `xy xz yz`, is the one that is read.
+pub(super) const GENERAL_TRICLINIC: &str =
+    "the cell is in the general triclinic form; have LAMMPS write it without `triclinic/general`";
 
 /// A line that holds the number of particles.
 pub(super) fn particle_count(line: &Line) -> Result<usize> {
@@ -25,7 +30,7 @@ pub(super) fn charged(line: &Line) -> Error {
     line.error("this atom is charged, and charges are not modelled")
 }
 
-/// `place` is in sides of the box. The error is a cause without its place.
+/// `place` is in fractions of the cell. The error is a cause without its place.
 pub(super) fn require_near(place: DVec3) -> std::result::Result<(), &'static str> {
     place
         .abs()
@@ -93,14 +98,13 @@ impl Columns {
     /// Fills in the particles, masses and names of a frame that has its box. Names that it has
     /// already keep their types, and new ones follow in order of appearance.
     pub fn read(&self, rows: &Rows, frame: &mut FileFrame) -> Result<()> {
-        let (origin, size) = (frame.system.origin, frame.system.size);
+        let cell = frame.system.cell();
         let blank = Row { particle: Particle::NONE, name: "", mass: 1.0 };
-        let table = rows.parse(blank, &|line, words| self.row(line, words, origin, size))?;
-        let (names, mut masses) = (&mut frame.names, Vec::new());
+        let table = rows.parse(blank, &|line, words| self.row(line, words, &cell))?;
+        let names = &mut frame.names;
+        let mut masses = Vec::new();
         let mut particles = Vec::with_capacity(table.len());
-        // LAMMPS writes its types as species, and other programs write atomic numbers.
-        let is_no_type = |row: &Row| !(1..=MOST_TYPES).contains(&(row.particle.kind as usize));
-        let are_elements = self.has_atomic_numbers || (self.kind.is_none() && table.iter().any(is_no_type));
+        let are_elements = self.has_atomic_numbers || (self.kind.is_none() && are_elements(&table));
         for (index, Row { particle, name, mass }) in table.into_iter().enumerate() {
             let name = if are_elements {
                 symbol(name)
@@ -145,20 +149,24 @@ impl Columns {
         Ok(())
     }
 
-    fn row<'a>(&self, line: &Line, words: &[&'a str], origin: DVec3, size: DVec3) -> Result<Row<'a>> {
+    fn row<'a>(&self, line: &Line, words: &[&'a str], cell: &Cell) -> Result<Row<'a>> {
         if words.len() != self.width {
             return Err(line.wrong_columns(&self.layout));
         }
         let real = |at: Option<usize>, what| at.map_or(Ok(0.0), |at| line.real(words[at], what));
-        let (mut position, mut velocity) = (DVec3::ZERO, DVec3::ZERO);
-        for axis in 0..3 {
+        let [mut position, mut velocity, mut fractions, mut images] = [DVec3::ZERO; 4];
+        // Along each axis, a tilted cell is shifted by the edges of the later ones.
+        for axis in (0..3).rev() {
             let given = real(self.position[axis], "a coordinate")?;
+            let (side, start) = (cell.size[axis], cell.position(fractions)[axis]);
+            position[axis] = if self.scaled[axis] { start + given * side } else { given };
+            fractions[axis] = (position[axis] - start) / side;
             let image: i32 = self.image[axis].map_or(Ok(0), |at| line.integer(words[at], "an image flag"))?;
-            position[axis] = if self.scaled[axis] { origin[axis] + given * size[axis] } else { given }
-                + f64::from(image) * size[axis];
+            images[axis] = image.into();
             velocity[axis] = real(self.velocity[axis], "a velocity")?;
         }
-        require_near((position - origin) / size).map_err(|cause| line.error(cause))?;
+        position += cell.along_edges(images);
+        require_near(fractions + images).map_err(|cause| line.error(cause))?;
         for &at in &self.charges {
             if line.real(words[at], "a charge")? != 0.0 {
                 return Err(charged(line));
@@ -182,6 +190,15 @@ impl Columns {
         let id = self.id.map_or(Ok(0), |at| line.integer(words[at], "an id"))?;
         Ok(Row { particle: Particle { id, kind, position, velocity }, name, mass })
     }
+}
+
+/// Whether species that are numbers are atomic numbers, and not types as LAMMPS writes them. They are
+/// if they stand among symbols, or if a few of them reach far up.
+fn are_elements(table: &[Row]) -> bool {
+    const FEW: usize = 32;
+    let numbers = || table.iter().map(|row| row.particle.kind as usize);
+    numbers().any(|number| number == 0)
+        || (numbers().any(|number| number > FEW) && numbers().collect::<HashSet<_>>().len() <= FEW)
 }
 
 fn is_number(word: &str) -> bool {

@@ -25,6 +25,8 @@ pub(crate) struct FileFrame {
     pub first_fixed: Option<usize>,
     /// False if particles may jump when they cross a periodic side.
     pub unwrapped: bool,
+    /// Whether all has been turned, to bring the edges of the cell into LAMMPS's triangular form.
+    pub is_rotated: bool,
     /// Only in an XYZ or GSD file of ours.
     pub physics: Option<Physics>,
 }

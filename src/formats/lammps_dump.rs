@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use glam::DVec3;
 
-use super::columns::{Columns, TILTED, particle_count, side};
+use super::columns::{Columns, GENERAL_TRICLINIC, particle_count, side};
 use super::frame::FileFrame;
 use super::rows::Rows;
 use super::scanner::Scanner;
@@ -16,9 +16,15 @@ use crate::base::error::Result;
 pub(super) fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io::Result<()> {
     let Snapshot { step, system, walls, forces, .. } = snapshot;
     writeln!(out, "ITEM: TIMESTEP\n{step}\nITEM: NUMBER OF ATOMS\n{}", system.particles.len())?;
-    writeln!(out, "ITEM: BOX BOUNDS {}", walls.map(|wall| if wall { "ff" } else { "pp" }).join(" "))?;
+    let (tilt, [below, above]) = (system.tilt, protrusion(system.tilt));
+    let sides = walls.map(|wall| if wall { "ff" } else { "pp" }).join(" ");
+    writeln!(out, "ITEM: BOX BOUNDS {}{sides}", if tilt == DVec3::ZERO { "" } else { "xy xz yz " })?;
+    let (low, high) = (system.origin - below, system.origin + system.size + above);
     for axis in 0..3 {
-        writeln!(out, "{:e} {:e}", system.origin[axis], system.origin[axis] + system.size[axis])?;
+        match tilt {
+            DVec3::ZERO => writeln!(out, "{:e} {:e}", low[axis], high[axis])?,
+            _ => writeln!(out, "{:e} {:e} {:e}", low[axis], high[axis], tilt[axis])?,
+        }
     }
     let positions = if snapshot.physics.wrapped { "x y z" } else { "xu yu zu" };
     writeln!(out, "ITEM: ATOMS id type {positions} vx vy vz fx fy fz")?;
@@ -30,6 +36,11 @@ pub(super) fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io::Result<()> 
         writeln!(out)?;
     }
     Ok(())
+}
+
+/// How far the corners of a tilted cell lie below and above the upright one. A dump's bounds hold them all.
+fn protrusion(tilt: DVec3) -> [DVec3; 2] {
+    [-tilt, tilt].map(|tilt| tilt.max(DVec3::ZERO)).map(|by| DVec3::new(by.x + by.y, by.z, 0.0))
 }
 
 /// The words after `ITEM:`, in lower case.
@@ -95,7 +106,7 @@ impl Heading {
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         match words[..] {
             ["timestep" | "time" | "units"] | ["number", "of", "atoms"] => {}
-            ["box", "bounds", "abc", ..] => return Err(line.error(TILTED)),
+            ["box", "bounds", "abc", ..] => return Err(line.error(GENERAL_TRICLINIC)),
             ["box", "bounds", ..] => self.frame.walls = walls(line).unwrap_or_default(),
             ["atoms", ref names @ ..] => {
                 if self.count.is_none() || self.frame.system.size == DVec3::ZERO {
@@ -104,7 +115,8 @@ impl Heading {
                     );
                 }
                 let (columns, unwrapped) = columns(line, names)?;
-                (self.columns, self.frame.unwrapped) = (Some(columns), unwrapped);
+                self.columns = Some(columns);
+                self.frame.unwrapped = unwrapped;
             }
             _ => {
                 let found = shortened(line.text);
@@ -117,12 +129,23 @@ impl Heading {
 
     fn read_side(&mut self, line: &Line, axis: usize) -> Result<()> {
         let numbers: Vec<f64> = line.words().map(|word| line.real(word, "a bound")).collect::<Result<_>>()?;
-        let (low, high) = match numbers[..] {
-            [low, high] | [low, high, 0.0] => (low, high),
-            [_, _, _] => return Err(line.error(TILTED)),
-            _ => return Err(line.wrong_columns("low high")),
+        let (low, high, tilt) = match numbers[..] {
+            [low, high] => (low, high, 0.0),
+            [low, high, tilt] => (low, high, tilt),
+            _ => return Err(line.wrong_columns("low high [tilt]")),
         };
-        (self.frame.system.origin[axis], self.frame.system.size[axis]) = (low, side(line, low, high)?);
+        let system = &mut self.frame.system;
+        system.origin[axis] = low;
+        system.size[axis] = side(line, low, high)?;
+        system.tilt[axis] = tilt;
+        if axis == 2 {
+            let [below, above] = protrusion(system.tilt);
+            system.origin += below;
+            system.size -= below + above;
+            if system.size.min_element() <= 0.0 {
+                return Err(line.error("the bounds are too narrow to hold a cell with these tilts"));
+            }
+        }
         Ok(())
     }
 }
@@ -158,7 +181,8 @@ fn columns(line: &Line, names: &[&str]) -> Result<(Columns, bool)> {
             }
             return Err(line.error(format!("the dump has none of the columns {x}, {x}s, {x}u and {x}su")));
         };
-        (columns.position[axis], columns.scaled[axis]) = (Some(at), form.starts_with('s'));
+        columns.position[axis] = Some(at);
+        columns.scaled[axis] = form.starts_with('s');
         columns.image[axis] = find(&format!("i{x}")).filter(|_| !form.ends_with('u'));
         unwrapped &= axis == 2 || form.ends_with('u') || columns.image[axis].is_some();
     }

@@ -26,5 +26,5 @@ pub(crate) mod vtk_image;
 mod xyz;
 
 // Until their users have moved.
-pub(crate) use crate::storage::{backup, continuation, kind, output};
 pub(crate) use crate::storage::checkpoint as attachment;
+pub(crate) use crate::storage::{backup, continuation, kind, output};

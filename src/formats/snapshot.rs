@@ -4,9 +4,11 @@ mod physics;
 
 pub(crate) use crate::storage::output::require_writable_name;
 pub(crate) use physics::Physics;
+pub(super) use physics::widened;
 
 use glam::{DVec3, IVec3};
 
+use crate::base::cell::Cell;
 use crate::force_field::{Bonded, PairTable};
 use crate::system::System;
 
@@ -33,10 +35,10 @@ impl Snapshot {
     /// How far the box must reach beyond its low and its high walls to hold the particles that are
     /// pressed into them. Other programs would lose those, or move them to the opposite side.
     pub(super) fn overhang(&self) -> Option<[DVec3; 2]> {
-        let System { origin, size, particles, .. } = &self.system;
-        let beyond = particles.iter().fold([DVec3::ZERO; 2], |[below, above], particle| {
-            let place = particle.position - origin;
-            [below.max(-place), above.max(place - (1.0 - 1e-9) * size)]
+        let cell = self.system.cell();
+        let beyond = self.system.particles.iter().fold([DVec3::ZERO; 2], |[below, above], particle| {
+            let place = cell.fractions(particle.position) * cell.size;
+            [below.max(-place), above.max(place - (1.0 - 1e-9) * cell.size)]
         });
         Some(beyond.map(|depth| DVec3::select(self.walls.into(), depth, DVec3::ZERO)))
             .filter(|beyond| *beyond != [DVec3::ZERO; 2])
@@ -44,8 +46,8 @@ impl Snapshot {
 
     /// Splits a position from `corner` into one inside the box, along periodic axes, and its image.
     pub(super) fn wrapped(&self, position: DVec3, corner: DVec3) -> (DVec3, IVec3) {
-        let size = self.system.size;
-        let image = DVec3::select(self.walls.into(), DVec3::ZERO, ((position - corner) / size).floor());
-        (position - image * size, image.as_ivec3())
+        let cell = Cell { origin: corner, ..self.system.cell() };
+        let image = DVec3::select(self.walls.into(), DVec3::ZERO, cell.fractions(position).floor());
+        (position - cell.along_edges(image), image.as_ivec3())
     }
 }

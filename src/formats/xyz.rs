@@ -2,15 +2,16 @@
 
 use std::io::{self, Write};
 
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 
-use super::columns::{Columns, TILTED, particle_count};
+use super::columns::{Columns, particle_count};
 use super::elements::{ELEMENTS, weight};
 use super::frame::FileFrame;
 use super::rows::Rows;
 use super::scanner::Scanner;
-use super::snapshot::{Physics, Snapshot};
+use super::snapshot::{Physics, Snapshot, widened};
 use super::text::{Line, TextFile, shortened};
+use crate::base::cell::Cell;
 use crate::base::error::Result;
 
 /// OVITO takes velocities from `velo`, and ASE from `momenta`.
@@ -19,10 +20,10 @@ const PROPERTIES: &str = "species:S:1:pos:R:3:id:I:1:type:I:1:masses:R:1:velo:R:
 /// One frame, with unwrapped positions and the shortest digits that read back exactly.
 pub(super) fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io::Result<()> {
     let Snapshot { step, time, system, walls, forces, names, .. } = snapshot;
-    let (DVec3 { x, y, z }, origin) = (system.size, system.origin);
+    let Cell { origin, size: DVec3 { x, y, z }, tilt: DVec3 { x: xy, y: xz, z: yz } } = system.cell();
     let periodic = walls.map(|wall| if wall { "F" } else { "T" }).join(" ");
     writeln!(out, "{}", system.particles.len())?;
-    write!(out, "Lattice=\"{x:?} 0.0 0.0 0.0 {y:?} 0.0 0.0 0.0 {z:?}\" ")?;
+    write!(out, "Lattice=\"{x:?} 0.0 0.0 {xy:?} {y:?} 0.0 {xz:?} {yz:?} {z:?}\" ")?;
     write!(out, "Origin=\"{:?} {:?} {:?}\" ", origin.x, origin.y, origin.z)?;
     write!(out, "Properties={PROPERTIES} pbc=\"{periodic}\" step={step} time={time:?} ")?;
     let mut physics = snapshot.physics.clone();
@@ -33,10 +34,11 @@ pub(super) fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io::Result<()> 
     let escaped = physics.assignments().join(", ").replace('\\', "\\\\").replace('"', "\\\"");
     writeln!(out, "mesoscope=\"{escaped}\"")?;
     // ASE refuses a species that is no element, and itself reads LAMMPS's type n as element n.
+    // It takes X for an atom of no element.
     let named = names.len() == system.masses.len() && names.iter().all(|name| weight(name).is_some());
     for (particle, force) in system.particles.iter().zip(forces) {
         let (kind, mass, at) = (particle.kind as usize, system.mass(particle), particle.position);
-        let species = if named { &names[kind] } else { ELEMENTS[kind].0 };
+        let species = if named { &names[kind] } else { ELEMENTS.get(kind).map_or("X", |(symbol, _)| symbol) };
         write!(out, "{species} {:?} {:?} {:?} {} {} {mass:?}", at.x, at.y, at.z, particle.id, kind + 1)?;
         for value in [particle.velocity, mass * particle.velocity, *force].iter().flat_map(DVec3::to_array) {
             write!(out, " {value:?}")?;
@@ -139,28 +141,44 @@ impl<'a> Keys<'a> {
         }
     }
 
-    /// The sides of the box; 0 along an axis that has none.
-    fn size(&self, walls: [bool; 3]) -> Result<DVec3> {
-        let size = match self.numbers("Lattice")?.as_deref() {
-            None => DVec3::ZERO,
-            Some(&[x, y, z]) => DVec3::new(x, y, z),
-            Some(all @ &[x, _, _, _, y, _, _, _, z]) => {
-                // A cell made from its angles has the rounding errors of their cosines.
-                let tilted =
-                    |at: usize| !at.is_multiple_of(4) && all[at].abs() > 1e-12 * all[at / 3 * 4].abs();
-                if (0..9).any(tilted) {
-                    return Err(self.line.error(TILTED));
-                }
-                DVec3::new(x, y, z)
-            }
+    /// The cell, whose size is 0 along an axis that has no edge, and the rotation into its frame if
+    /// the file's edges are not in LAMMPS's triangular form.
+    fn cell(&self, walls: [bool; 3]) -> Result<(Cell, Option<DMat3>)> {
+        let edges = match self.numbers("Lattice")?.as_deref() {
+            None => DMat3::ZERO,
+            Some(&[x, y, z]) => DMat3::from_diagonal(DVec3::new(x, y, z)),
+            Some(all) if all.len() == 9 => DMat3::from_cols_slice(all),
             Some(other) => {
                 return Err(self.line.error(format!("Lattice needs 9 numbers, not {}", other.len())));
             }
         };
-        if (0..3).any(|axis| size[axis] < 0.0 || (size[axis] == 0.0 && !walls[axis])) {
+        let origin = match self.numbers("Origin")?.as_deref() {
+            None => DVec3::ZERO,
+            Some(&[x, y, z]) => DVec3::new(x, y, z),
+            Some(_) => return Err(self.line.error("Origin needs 3 numbers")),
+        };
+        // A cell made from its angles has the rounding errors of their cosines.
+        let tidy = |edge: DVec3| {
+            edge.map(|part| if part.abs() > 1e-12 * edge.abs().max_element() { part } else { 0.0 })
+        };
+        let edges = [edges.x_axis, edges.y_axis, edges.z_axis].map(tidy);
+        let [a, b, _] = edges;
+        let rotation = ([a.y, a.z, b.z] != [0.0; 3] || a.x < 0.0 || b.y < 0.0).then(|| {
+            let (x, z) = (a.normalize(), a.cross(b).normalize());
+            DMat3::from_cols(x, z.cross(x), z).transpose()
+        });
+        let turned = |vector| rotation.map_or(vector, |rotation| rotation * vector);
+        let [a, b, c] = edges.map(turned).map(tidy);
+        let cell =
+            Cell { origin: turned(origin), size: DVec3::new(a.x, b.y, c.z), tilt: DVec3::new(b.x, c.x, c.y) };
+        if rotation.is_some_and(|rotation| !rotation.is_finite()) {
+            return Err(self.line.error("the first two edges of Lattice must span a plane"));
+        } else if c.z < 0.0 {
+            return Err(self.line.error("the edges of Lattice are left-handed; reverse one, or swap two"));
+        } else if (0..3).any(|axis| cell.size[axis] == 0.0 && !walls[axis]) || !cell.slopes().is_finite() {
             return Err(self.line.error("Lattice needs a side above 0 along each periodic axis"));
         }
-        Ok(size)
+        Ok((cell, rotation))
     }
 
     /// The columns, and whether those of the velocity hold momenta. A plain file has `width` of them.
@@ -242,14 +260,17 @@ pub(super) fn read(file: &TextFile, names: &[String]) -> Result<FileFrame> {
         physics: keys.physics()?,
         ..FileFrame::default()
     };
-    let size = keys.size(frame.walls)?;
-    frame.system.size = DVec3::select(size.cmpgt(DVec3::ZERO), size, DVec3::ONE);
-    frame.system.origin = match keys.numbers("Origin")?.as_deref() {
-        None => DVec3::ZERO,
-        Some(&[x, y, z]) => DVec3::new(x, y, z),
-        Some(_) => return Err(line.error("Origin needs 3 numbers")),
-    };
+    let (cell, rotation) = keys.cell(frame.walls)?;
+    let size = cell.size;
+    frame.system.set_cell(Cell { size: DVec3::select(size.cmpgt(DVec3::ZERO), size, DVec3::ONE), ..cell });
     columns.read(&rows, &mut frame)?;
+    if let Some(rotation) = rotation {
+        frame.is_rotated = true;
+        for particle in &mut frame.system.particles {
+            particle.position = rotation * particle.position;
+            particle.velocity = rotation * particle.velocity;
+        }
+    }
     frame.has_masses |= are_momenta;
     let system = &mut frame.system;
     if are_momenta {
@@ -265,19 +286,22 @@ pub(super) fn read(file: &TextFile, names: &[String]) -> Result<FileFrame> {
         frame.unwrapped = !frame.physics.as_ref().is_some_and(|physics| physics.wrapped);
         return Ok(frame);
     }
+    let (cell, mut beyond) = (system.cell(), [DVec3::ZERO; 2]);
+    let places = system.particles.iter().map(|particle| cell.fractions(particle.position) * cell.size);
+    let (low, high) = places.fold((DVec3::MAX, DVec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
     for axis in 0..3 {
-        let places = system.particles.iter().map(|particle| particle.position[axis]);
-        let (low, high) = places.fold((f64::MAX, f64::MIN), |(low, high), at| (low.min(at), high.max(at)));
-        let start = system.origin[axis];
+        let (low, high) = (low[axis], high[axis]);
         if !frame.walls[axis] {
             // The format does not say so, but wrapped particles could not be this far apart.
             frame.unwrapped |= high - low > 1.25 * size[axis];
-        } else if size[axis] == 0.0 || low < start - 1.0 || high > start + size[axis] + 1.0 {
+        } else if size[axis] == 0.0 || low < -1.0 || high > size[axis] + 1.0 {
             // An open side bounds nothing in this format, so the walls go where they hold everything.
             let margin = if low == high && axis == 2 { 0.5 } else { 2.0 };
-            (system.origin[axis], system.size[axis]) = (low - margin, high - low + 2.0 * margin);
+            beyond[0][axis] = margin - low;
+            beyond[1][axis] = high + margin - cell.size[axis];
         }
     }
+    system.set_cell(widened(cell, beyond));
     frame.unwrapped |= frame.walls == [true; 3];
     Ok(frame)
 }

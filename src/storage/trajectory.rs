@@ -216,7 +216,8 @@ fn gsd_mark(file: &Trajectory, frames: usize) -> Result<Mark> {
     let last = frames.checked_sub(1).ok_or_else(|| unreadable(&file.input.name, "it has lost its frames"))?;
     let frame = file.frame(last, &[])?;
     let particles = frame.system.particles.iter().flat_map(|particle| [particle.position, particle.velocity]);
-    let numbers: Vec<DVec3> = particles.chain([frame.system.size]).collect();
+    let tilt = Some(frame.system.tilt).filter(|tilt| *tilt != DVec3::ZERO);
+    let numbers: Vec<DVec3> = particles.chain([frame.system.size]).chain(tilt).collect();
     let hash = xxh3_64(bytemuck::cast_slice(&numbers));
     Ok(Mark { length: frames as u64, hash, step: frame.step.unwrap_or(0) })
 }
@@ -235,8 +236,8 @@ fn is_stored_as(snapshot: &Snapshot, old: &Trajectory, frame: usize) -> bool {
 
 /// The same places to single precision, wherever the box lies and in whichever image.
 fn is_alike(one: &System, other: &System) -> bool {
-    let mut shifts =
-        (one.particles.iter().zip(&other.particles)).map(|(a, b)| (a.position - b.position) / other.size);
+    let mut shifts = (one.particles.iter().zip(&other.particles))
+        .map(|(a, b)| other.cell().in_edges(a.position - b.position));
     let first = shifts.next().unwrap_or_default();
     one.particles.len() == other.particles.len()
         && shifts.all(|shift| (shift - first - (shift - first).round()).abs().max_element() < 1e-4)

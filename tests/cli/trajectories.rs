@@ -1,5 +1,6 @@
 //! LAMMPS dumps and extended XYZ as people have them: playing them, and starting from a frame.
 
+use crate::checks::lennard_jones;
 use crate::{Desk, number};
 
 /// Two particles part at a speed of 1, beside a third of another type and mass.
@@ -22,10 +23,6 @@ A 1.5 1.5 1.5 0 0 0 1
 A 2.5 1.5 1.5 1 0 0 1
 B 6.5 6.5 6.5 0 0 -1.5 4
 ";
-
-fn lennard_jones(r: f64) -> f64 {
-    4.0 * (r.powi(-12) - r.powi(-6))
-}
 
 /// Our dump after a few steps.
 #[track_caller]
@@ -147,14 +144,15 @@ fn a_malformed_file_names_its_line_and_cause() {
             "7: `ITEM: NUMBER OF ATOMS` and `ITEM: BOX BOUNDS` must stand above",
         ),
         ("OF ATOMS", "OF ENTRIES", "3: `ITEM: NUMBER OF ENTRIES` is no item of a dump"),
-        ("pp\n0 9", "pp\n0 9 0.5", "6: the box is tilted"),
+        ("pp\n0 9", "pp\n0 9 9.5", "8: the bounds are too narrow to hold a cell with these tilts"),
+        ("BOUNDS pp", "BOUNDS abc origin pp", "5: the cell is in the general triclinic form"),
         ("pp\n0 9", "pp\n9 0", "6: the upper bound must be above the lower one"),
         (" yu ", " c_y ", "9: the dump has none of the columns y, ys, yu and ysu"),
         (" mass", " q", "22: this atom is charged"),
         ("2 1 3 ", "1 1 3 ", "23: id 1 stands on line 22 too"),
         ("2 1 3 ", "2 1 3,0 ", "23: a coordinate must be a finite number, not `3,0`"),
         ("2 1 3 ", "2 1 ", "23: expected `id type xu yu zu vx vy vz mass`, but found 8 column(s)"),
-        ("2 1 3 ", "2 33 3 ", "23: there can be at most 32 types"),
+        ("2 1 3 ", "2 9999 3 ", "23: there can be at most"),
         ("3 2 6.5", "3 1 6.5", "24: particles of one type have the masses 1 and 4"),
     ] {
         let desk = Desk::new().with("bad.dump", dump(2).replace(good, bad));
@@ -163,7 +161,8 @@ fn a_malformed_file_names_its_line_and_cause() {
     for (good, bad, message) in [
         ("3\n", "4\n", "5: the file ends in a frame, after 3 of its 4 particles"),
         ("3\n", "2\n", "5: the number of particles must be a whole number, not `B 6.5"),
-        ("9 0 0 0 9", "9 0 0 1 9", "2: the box is tilted"),
+        ("9 0 0 0 9", "9 0 0 0 -9", "2: the edges of Lattice are left-handed"),
+        ("9 0 0 0 9", "9 9 0 9 9", "2: the first two edges of Lattice must span a plane"),
         ("0 0 0 9\"", "0 0 0\"", "2: Lattice needs 9 numbers, not 8"),
         ("pos:R:3", "pos:R", "2: Properties needs a name, a kind and a count for each"),
         ("masses", "charge", "3: this atom is charged"),

@@ -123,3 +123,39 @@ fn peer_we_read_the_trajectories_that_lammps_writes() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs LAMMPS"]
+fn peer_tilted_cells_come_from_lammps_and_go_back() {
+    // In lattice constants. The last leans by more than half a side.
+    for tilts in ["1 -2 1", "-1 -1 -2", "3 1 0"] {
+        let desk = Desk::new();
+        let printed = desk.lammps(&format!(
+            "box tilt large\nlattice fcc 0.8\nregion box prism -2 3 0 5 1 6 {tilts}\ncreate_box 1 box\ncreate_atoms 1 box
+            mass 1 1\nvelocity all create 3.0 1\npair_style lj/cut 2.5\npair_coeff * * 1 1\nfix 1 all nve
+            {CHECKED}run 200{REPORT}write_data theirs.data pair ij
+            write_dump all custom scaled.dump id type xs ys zs ix iy iz vx vy vz modify format float %.17g"
+        ));
+        let theirs = desk.dump("theirs.dump");
+        for name in ["theirs.dump", "scaled.dump", "theirs.data"] {
+            let ours = desk
+                .summary(&format!("{name} --steps 0 --precision double --save ours.dump --save start.data"));
+            let rows = desk.dump("ours.dump");
+            assert_same_rows(
+                &rows.iter().map(|row| row[..8].to_vec()).collect::<Vec<_>>(),
+                &theirs,
+                1e-12,
+                name,
+            );
+            assert_same_rows(&rows, &theirs, 1e-9, name);
+            assert_same_totals(&ours, &printed, 1e-11, name);
+        }
+        let later =
+            desk.summary("theirs.data --steps 40 --precision double --save ours.data --save ours.dump");
+        let from_dump = reading(&desk, "start.data") + "read_dump ours.dump 40 x y z vx vy vz wrapped no";
+        for start in [reading(&desk, "ours.data"), from_dump] {
+            assert_same_totals(&later, &desk.lammps(&(start + REPORT)), 1e-11, tilts);
+            assert_same_rows(&desk.dump("ours.dump"), &desk.dump("theirs.dump"), 1e-9, tilts);
+        }
+    }
+}

@@ -180,15 +180,38 @@ fn peer_the_names_of_types_come_back() {
 
 #[test]
 #[ignore = "needs ASE and gsd"]
-fn peer_charges_and_tilts_are_refused_by_name() {
+fn peer_charges_are_refused_by_name() {
     for (form, name, message) in [
-        ("tilted", "a.xyz", "a.xyz:134: the box is tilted"),
         ("charged", "a.xyz", "a.xyz:135: this atom is charged"),
-        ("gsd-tilted", "a.gsd", "a.gsd: frame 3: the box is tilted"),
         ("gsd-charged", "a.gsd", "a.gsd: frame 3: particle 1 is charged"),
     ] {
         let desk = Desk::new();
         desk.python("particles.py", &["write", form, name]);
         desk.run(name).assert_fails(2, message);
+    }
+}
+
+#[test]
+#[ignore = "needs ASE and gsd"]
+fn peer_tilted_cells_come_from_ase_and_gsd_and_go_back() {
+    for (form, name) in [("tilted", "a.xyz"), ("gsd-tilted", "a.gsd")] {
+        let desk = Desk::new();
+        let written = &desk.python("particles.py", &["write", form, name])[2];
+        let edges = table(&written["edges"]);
+        assert!([edges[1][0], edges[2][0], edges[2][1]].iter().all(|tilt| tilt.abs() > 0.5), "{edges:?}");
+        desk.summary(&format!("{name} --steps 0 --precision double --save a.dump"));
+        assert_same_rows(&our_rows(&desk, "a.dump", [0.0; 3]), &table(&written["rows"]), 1e-7, form);
+        // By then, particles have crossed the sides.
+        desk.summary(&format!("{name} --steps 200 --save b.dump --save b.xyz --save b.data --save b.gsd"));
+        for (format, ours) in
+            [("extxyz", "b.xyz"), ("lammps-dump-text", "b.dump"), ("lammps-data", "b.data"), ("gsd", "b.gsd")]
+        {
+            let frame = &desk.python("particles.py", &["read", format, ours])[0];
+            let center = [0, 1, 2].map(|axis| 0.5 * edges.iter().map(|edge| edge[axis]).sum::<f64>());
+            let origin = if format == "gsd" && form == "tilted" { center } else { [0.0; 3] };
+            assert_same_rows(&table(&frame["edges"]), &edges, 1e-6, ours);
+            assert_same_rows(&our_rows(&desk, "b.dump", origin), &table(&frame["rows"]), 2e-6, ours);
+            assert!(format != "gsd" || frame["inside"] == true);
+        }
     }
 }

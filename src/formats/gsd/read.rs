@@ -5,9 +5,10 @@
 use glam::DVec3;
 
 use super::file::{Index, text};
+use crate::base::cell::Cell;
 use crate::base::error::{Error, Result};
 use crate::force_field::{MOST_BONDED_TYPES, MOST_PARTICLES, MOST_TYPES};
-use crate::formats::columns::{TILTED, require_near, unequal_masses};
+use crate::formats::columns::{require_near, unequal_masses};
 use crate::formats::frame::FileFrame;
 use crate::formats::snapshot::Physics;
 use crate::formats::stream::Input;
@@ -118,15 +119,14 @@ impl Chunks<'_> {
 
     fn read_box(&self, frame: &mut FileFrame) -> Result<()> {
         let sides = self.table("configuration/box", 6, 1)?.unwrap_or(vec![1.0, 1.0, 1.0, 0.0, 0.0, 0.0]);
-        if sides[3..] != [0.0; 3] {
-            return Err(self.error(TILTED));
-        }
         let flat = sides[2] == 0.0 || self.whole("configuration/dimensions")? == Some(2);
         let size = DVec3::new(sides[0], sides[1], if flat { 1.0 } else { sides[2] });
         if size.min_element() <= 0.0 {
             return Err(self.error("the sides of the box must be above 0"));
         }
-        (frame.system.origin, frame.system.size) = (-0.5 * size, size);
+        // HOOMD's tilt factors are the slopes.
+        let slopes = if flat { DVec3::X * sides[3] } else { DVec3::from_slice(&sides[3..]) };
+        frame.system.set_cell(Cell::around(DVec3::ZERO, size, slopes));
         frame.dimension = Some(if flat { 2 } else { 3 });
         Ok(())
     }
@@ -153,7 +153,8 @@ impl Chunks<'_> {
         if bodies.iter().flatten().any(|body| (0.0..2f64.powi(31)).contains(body)) {
             return Err(self.error("it has rigid bodies, which are not modelled"));
         }
-        let (system, types) = (&mut frame.system, frame.names.len());
+        let (types, cell) = (frame.names.len(), frame.system.cell());
+        let system = &mut frame.system;
         let mut masses = vec![None; types];
         for (index, position) in positions.chunks(3).map(DVec3::from_slice).enumerate() {
             let fault = |message: &str| self.error(format!("particle {}: {message}", index + 1));
@@ -165,13 +166,13 @@ impl Chunks<'_> {
                 kind.ok_or_else(|| fault(&format!("its type is not among the {types} that are named")))?;
             let mass = own_masses.as_ref().map_or(1.0, |masses| masses[index]);
             let first = *masses[kind as usize].get_or_insert(mass);
-            let position = position + vector(&images) * system.size;
+            let position = position + cell.along_edges(vector(&images));
             if mass <= 0.0 {
                 return Err(fault("a mass must be above 0"));
             } else if first != mass {
                 return Err(fault(&unequal_masses(first, mass)));
             }
-            require_near(position / system.size).map_err(fault)?;
+            require_near(cell.fractions(position)).map_err(fault)?;
             system.particles.push(Particle {
                 id: index as u64 + 1,
                 kind,

@@ -7,6 +7,7 @@ use glam::{DVec3, Vec3};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::file::{Chunk, Growing, Index, kind};
+use crate::base::cell::shear_matrix;
 use crate::formats::snapshot::{Physics, Snapshot};
 use crate::formats::stream::Sink;
 use crate::system::BondedTerm;
@@ -105,13 +106,17 @@ fn chunks(snapshot: &Snapshot) -> Vec<Chunk> {
     let (system, bonded, flat) = (&snapshot.system, &snapshot.bonded, snapshot.dimension == 2);
     // The box is centred, so it grows alike on both sides.
     let overhang = snapshot.overhang().map(|[below, above]| below.max(above));
-    let (particles, size) =
-        (&system.particles, (system.size + 2.0 * overhang.unwrap_or(DVec3::ZERO)).as_vec3());
+    let (particles, cell) = (&system.particles, system.cell());
+    let size = (cell.size + 2.0 * overhang.unwrap_or(DVec3::ZERO)).as_vec3();
+    let (center, corner) = (cell.center(), cell.along_edges(DVec3::splat(-0.5)));
+    let (slopes, shear) = (cell.slopes().as_vec3(), shear_matrix(cell.slopes()));
+    let unshear = shear.inverse();
     let (positions, images): (Vec<_>, Vec<_>) = (particles.iter())
         .map(|particle| {
-            let (at, image) = snapshot.wrapped(particle.position - system.center(), -0.5 * system.size);
+            let (at, image) = snapshot.wrapped(particle.position - center, corner);
             // Rounding must not put a particle on the upper side, which is outside for HOOMD.
-            (at.as_vec3().clamp(-0.5 * size, (0.5 * size).map(f32::next_down)), image)
+            let upright = (unshear * at).as_vec3().clamp(-0.5 * size, (0.5 * size).map(f32::next_down));
+            ((shear * upright.as_dvec3()).as_vec3(), image)
         })
         .unzip();
     let kinds: Vec<u32> = particles.iter().map(|particle| particle.kind).collect();
@@ -120,12 +125,7 @@ fn chunks(snapshot: &Snapshot) -> Vec<Chunk> {
     let mut chunks = vec![
         chunk("configuration/step", kind::U64, 1, &[snapshot.step]),
         chunk("configuration/dimensions", kind::U8, 1, &[snapshot.dimension as u8]),
-        chunk(
-            "configuration/box",
-            kind::F32,
-            1,
-            &[size.x, size.y, if flat { 0.0 } else { size.z }, 0.0, 0.0, 0.0],
-        ),
+        chunk("configuration/box", kind::F32, 1, &[if flat { size.with_z(0.0) } else { size }, slopes]),
         chunk("particles/N", kind::U32, 1, &[particles.len() as u32]),
         type_names("particles/types", system.masses.len(), &snapshot.names),
         chunk("particles/typeid", kind::U32, 1, &kinds),

@@ -1,17 +1,21 @@
 //! The counts and the box at the top of a data file.
 
+use std::io::{self, Write};
+
 use glam::DVec3;
 
 use super::Types;
 use super::sections::{is_prose, unknown_section};
+use crate::base::cell::Cell;
 use crate::base::error::Result;
 use crate::force_field::{MOST_BONDED_TYPES, MOST_PARTICLES, MOST_TYPES};
-use crate::formats::columns::{TILTED, side};
+use crate::formats::columns::{GENERAL_TRICLINIC, side};
+use crate::formats::snapshot::{Snapshot, widened};
 use crate::formats::text::{Line, TextFile, shortened};
 
+#[derive(Default)]
 pub(super) struct Header {
-    pub origin: DVec3,
-    pub size: DVec3,
+    pub cell: Cell,
     pub atoms: Count,
     pub bonds: Count,
     pub angles: Count,
@@ -27,14 +31,8 @@ pub(super) struct Count {
 impl Header {
     pub fn parse(file: &TextFile, lines: &[Line]) -> Result<Self> {
         // The file of a flat system need not name its depth.
-        let mut header = Self {
-            origin: DVec3::splat(-0.5),
-            size: DVec3::Z,
-            atoms: Count::default(),
-            bonds: Count::default(),
-            angles: Count::default(),
-            dihedrals: Count::default(),
-        };
+        let cell = Cell { origin: DVec3::splat(-0.5), size: DVec3::Z, tilt: DVec3::ZERO };
+        let mut header = Self { cell, ..Self::default() };
         // The first line is a title whatever it says, but one typed without a title starts with a
         // count. A real count further down replaces a title that only looks like one.
         let mut lines = lines.iter().peekable();
@@ -51,7 +49,7 @@ impl Header {
                 )));
             }
         }
-        for (side, name) in [(header.size.x, "xlo xhi"), (header.size.y, "ylo yhi")] {
+        for (side, name) in [(header.cell.size.x, "xlo xhi"), (header.cell.size.y, "ylo yhi")] {
             if side == 0.0 {
                 return Err(file.error_at_end(format!("the header lacks the bounds `{name}`")));
             }
@@ -90,13 +88,9 @@ impl Header {
             [low, high, "xlo", "xhi"] => self.read_side(line, 0, low, high)?,
             [low, high, "ylo", "yhi"] => self.read_side(line, 1, low, high)?,
             [low, high, "zlo", "zhi"] => self.read_side(line, 2, low, high)?,
-            [_, _, _, "xy", "xz", "yz"] => {
-                if super::vector(line, &words, "a tilt")? != DVec3::ZERO {
-                    return Err(line.error(TILTED));
-                }
-            }
+            [_, _, _, "xy", "xz", "yz"] => self.cell.tilt = super::vector(line, &words, "a tilt")?,
             [_, _, _, "avec" | "bvec" | "cvec"] | [_, _, _, "abc", "origin"] => {
-                return Err(line.error(TILTED));
+                return Err(line.error(GENERAL_TRICLINIC));
             }
             _ => {
                 return Err(line.error(format!(
@@ -109,8 +103,24 @@ impl Header {
     }
 
     fn read_side(&mut self, line: &Line, axis: usize, low: &str, high: &str) -> Result<()> {
-        self.origin[axis] = line.real(low, "a bound")?;
-        self.size[axis] = side(line, self.origin[axis], line.real(high, "a bound")?)?;
+        self.cell.origin[axis] = line.real(low, "a bound")?;
+        self.cell.size[axis] = side(line, self.cell.origin[axis], line.real(high, "a bound")?)?;
         Ok(())
     }
+}
+
+pub(super) fn write_cell(out: &mut dyn Write, snapshot: &Snapshot) -> io::Result<()> {
+    let Cell { origin, size, tilt } =
+        widened(snapshot.system.cell(), snapshot.overhang().unwrap_or_default());
+    // Without this, LAMMPS before 2023 refuses a tilt of more than half the side that it goes along.
+    if (2.0 * tilt.abs()).cmpgt(DVec3::new(size.x, size.x, size.y)).any() {
+        writeln!(out, "# box tilt large")?;
+    }
+    for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
+        writeln!(out, "{:?} {:?} {name}lo {name}hi", origin[axis], origin[axis] + size[axis])?;
+    }
+    if tilt != DVec3::ZERO {
+        writeln!(out, "{:?} {:?} {:?} xy xz yz", tilt.x, tilt.y, tilt.z)?;
+    }
+    Ok(())
 }

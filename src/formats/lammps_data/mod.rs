@@ -88,12 +88,8 @@ pub(crate) fn parse(file: &TextFile, atom_style: Option<&str>) -> Result<DataFil
     ] {
         count.types.labels = labels(&sections, name, &count.types)?;
     }
-    let mut system = System {
-        origin: header.origin,
-        size: header.size,
-        masses: masses(&sections, &header)?,
-        ..System::default()
-    };
+    let mut system = System { masses: masses(&sections, &header)?, ..System::default() };
+    system.set_cell(header.cell);
     system.labels = [&header.atoms, &header.bonds, &header.angles, &header.dihedrals]
         .map(|count| count.types.labels.clone());
     read_atoms(&sections, &header, atom_style, &mut system)?;
@@ -165,11 +161,12 @@ fn read_atoms(sections: &Sections, header: &Header, style: Option<&str>, system:
         if charge_at.map_or(Ok(0.0), |at| line.real(words[at], "a charge"))? != 0.0 {
             return Err(charged(line));
         }
-        let mut position = vector(line, &words[width - 3..], "a coordinate")?;
+        let (given, mut images) = (vector(line, &words[width - 3..], "a coordinate")?, DVec3::ZERO);
         for (axis, word) in words[width..].iter().enumerate() {
-            position[axis] += f64::from(line.integer::<i32>(word, "an image flag")?) * header.size[axis];
+            images[axis] = line.integer::<i32>(word, "an image flag")?.into();
         }
-        require_near((position - header.origin) / header.size).map_err(|cause| line.error(cause))?;
+        let position = given + header.cell.along_edges(images);
+        require_near(header.cell.fractions(position)).map_err(|cause| line.error(cause))?;
         let (id, kind) = (line.integer(words[0], "an id")?, header.atoms.types.find(line, words[kind_at])?);
         let molecule = molecule_at.map_or(Ok(0), |at| line.integer(words[at], "a molecule's id"))?;
         Ok((Particle { id, kind, position, velocity: DVec3::ZERO }, molecule))

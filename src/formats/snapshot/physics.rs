@@ -4,6 +4,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
+use crate::base::cell::{Cell, shear_matrix};
 use crate::system::System;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -45,11 +46,10 @@ impl Physics {
     /// Takes the overhang off the file's box, along the axes that have `walls`.
     pub fn restore_walls(&self, system: &mut System, walls: [bool; 3]) {
         let Some(overhang) = self.overhang else { return };
-        let [below, above] = overhang.map(|depth| DVec3::select(walls.into(), depth, DVec3::ZERO));
-        let size = system.size - below - above;
-        if size.is_finite() && size.min_element() > 0.0 {
-            system.origin += below;
-            system.size = size;
+        let cell =
+            widened(system.cell(), overhang.map(|depth| DVec3::select(walls.into(), -depth, DVec3::ZERO)));
+        if cell.size.is_finite() && cell.size.min_element() > 0.0 {
+            system.set_cell(cell);
         }
     }
 
@@ -77,6 +77,16 @@ impl Physics {
             }
         }
         Ok(physics)
+    }
+}
+
+/// With each side moved outwards by so much along its axis. The edges keep their directions.
+pub(in crate::formats) fn widened(cell: Cell, [below, above]: [DVec3; 2]) -> Cell {
+    let more = below + above;
+    Cell {
+        origin: cell.origin - shear_matrix(cell.slopes()) * below,
+        size: cell.size + more,
+        tilt: cell.tilt + cell.slopes() * DVec3::new(more.y, more.z, more.z),
     }
 }
 
