@@ -1,15 +1,16 @@
 // Keeps a minimiser's moves from breaking FENE bonds. src/particles/cpu/descent.rs has the reasons.
 #pragma once
-#include "particles/context.cuh"
+#include "particles/molecules.cuh"
 
 // Calls visit(vector from the partner, limit of its length) for each FENE bond of a particle.
 template <class Visit> DEVICE void for_each_fene_bond(const Context& c, u32 index, Visit visit) {
     const Args& a = c.a;
     for (u32 k = a.terms.starts[index]; k < a.terms.starts[index + 1]; ++k) {
         const Term& term = a.terms.items[k];
-        if (term.size != 2 || a.springs.items[term.type].n == 0) continue;
+        const double longest = law_of(a, term).longest;
+        if (longest == 0) continue;
         const auto end = [&](u32 role) { return c.positions()[a.slots[term.members[role]]]; };
-        visit(since<double>(end(term.role), end(1 - term.role)) * c.wide_unit(), a.springs.items[term.type].rest);
+        visit(since<double>(end(term.role), end(1 - term.role)) * c.wide_unit(), longest);
     }
 }
 

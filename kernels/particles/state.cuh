@@ -1,6 +1,6 @@
 // What the particle kernels are given. src/particles/gpu/arguments.rs has the same structs.
 #pragma once
-#include "common/real.cuh"
+#include "printed.cuh"
 
 // A coordinate is a signed fraction of the axis's period: see src/particles/space.rs.
 #if DOUBLE
@@ -17,20 +17,6 @@ DEVICE fraction nearest_fraction(real x) { return __float2int_rn(x); }
 DEVICE int coarse(fraction f) { return f; }
 #endif
 
-// Within one unit in the last place, at a fraction of the cost of a division.
-DEVICE float reciprocal(float x) {
-    float y;
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
-    return y;
-}
-
-DEVICE double reciprocal(double x) {
-    double y;
-    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
-    const double error = fma(-x, y, 1.0);  // about 2^-20, and this step cubes it
-    return fma(y, fma(error, error, error), y);
-}
-
 // Hides how an address was worked out, or the compiler works it out again for every element.
 template <class T> DEVICE T* settled(T* address) {
     asm("" : "+l"(address));
@@ -38,20 +24,6 @@ template <class T> DEVICE T* settled(T* address) {
     return address;
 }
 
-template <class T> struct Vector {
-    T x, y, z;
-    template <class U> DEVICE Vector<U> as() const { return {U(x), U(y), U(z)}; }
-    DEVICE Vector operator+(Vector b) const { return {x + b.x, y + b.y, z + b.z}; }
-    DEVICE Vector operator-(Vector b) const { return {x - b.x, y - b.y, z - b.z}; }
-    DEVICE Vector operator-() const { return {-x, -y, -z}; }
-    DEVICE Vector operator*(Vector b) const { return {x * b.x, y * b.y, z * b.z}; }
-    DEVICE Vector operator*(T s) const { return {x * s, y * s, z * s}; }
-};
-template <class T> DEVICE T dot(Vector<T> a, Vector<T> b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-template <class T> DEVICE T squared(Vector<T> a) { return dot(a, a); }
-template <class T> DEVICE Vector<T> cross(Vector<T> a, Vector<T> b) {
-    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
 typedef Vector<real> Vec;
 typedef Vector<double> Wide;
 
@@ -106,23 +78,6 @@ struct __align__(16) Quad {
 };
 
 // The fields of the structs below are explained on their Rust twins.
-
-struct __align__(16) Law {
-    real cutoff_squared, a, b, force_shift, c, energy_shift, unused[2];
-    u32 form, first_segment, segments, padding;
-};
-
-struct __align__(16) Term {
-    u32 members[4], size, role, type, padding;
-};
-
-struct Relative {
-    u32 index, level;
-};
-
-struct Spring {
-    double k, rest, n, core[4];
-};
 
 struct Rod {
     u32 ends[2];
@@ -227,7 +182,7 @@ struct Args {
     u64 table_texture;
     Lists<Term> terms;
     Lists<Relative> relatives;
-    Lists<Spring> springs;
+    Lists<TermLaw<real>> term_laws;
     Lists<u32> members;
     Lists<Rod> rods;
     Wide* rattle_space;

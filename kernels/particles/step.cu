@@ -11,6 +11,7 @@
 #include "particles/constraints.cuh"
 #include "particles/descent.cuh"
 #include "particles/holds.cuh"
+#include "common/random.cuh"
 #include "particles/molecules.cuh"
 #include "particles/steering.cuh"
 
@@ -61,12 +62,21 @@ template <bool ENERGY, class Finish> DEVICE void sum_forces(const Context& c, do
         if (MOLECULES) {
             for (u32 k = a.terms.starts[own.index()]; k < a.terms.starts[own.index() + 1]; ++k) {
                 const Term term = a.terms.items[k];
-                const Share share = share_of(c, term);
+                const auto member = [&](int k) { return c.positions()[a.slots[term.members[k]]]; };
+                Position from = member(0);
+                Vec link;
+                const Share share = share_of(a, term, [&](int k) {
+                    const Position to = member(k + 1);
+                    link = c.separation(to, from);
+                    from = to;
+                    return link;
+                });
                 const real energy = share.energy / term.size;
                 force = {force.xyz + share.force, force.w + energy};
-                sums[VIRIAL] += share.virial / term.size;
+                // Angles do not change with scale.
+                if (term.kind == BOND && term.role == 1) sums[VIRIAL] += dot(share.force, link);
 #pragma unroll
-                for (u32 size = 2; size <= 4; ++size) sums[BONDED + size - 2] += term.size == size ? energy : 0;
+                for (u32 kind = BOND; kind <= DIHEDRAL; ++kind) sums[BONDED + kind] += term.kind == kind ? energy : 0;
             }
         }
         Quad velocity = c.velocities()[slot];

@@ -2,9 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde::{Deserialize, Serialize};
+use serde::de::{Error, MapAccess};
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::base::error::{Result, require, require_not_negative, require_positive};
+use super::keys::{self, Entry};
+use crate::base::error::{Result, require, require_positive};
+use crate::laws::bonded::Description;
+pub(crate) use crate::laws::bonded::angle::AngleStyle;
+pub(crate) use crate::laws::bonded::bond::BondStyle;
+pub(crate) use crate::laws::bonded::dihedral::DihedralStyle;
+use crate::laws::parameter::{Fallback, Values};
+use crate::laws::style::Style;
 
 /// Entry n of each list is for type n.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -18,78 +27,147 @@ pub(crate) struct Bonded {
     pub pair_scale: Option<[f64; 3]>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct BondType {
-    #[serde(default)]
-    pub style: BondStyle,
-    #[serde(default)]
-    pub k: f64,
-    /// The rest length of a harmonic bond, the limit of a FENE bond.
-    pub r0: f64,
-    /// Of the WCA term of a FENE bond.
-    #[serde(default = "one")]
-    pub epsilon: f64,
-    #[serde(default = "one")]
-    pub sigma: f64,
-    /// Holds the length at `r0` by a constraint instead.
-    #[serde(default)]
+pub(crate) type BondType = TermType<BondStyle>;
+pub(crate) type AngleType = TermType<AngleStyle>;
+pub(crate) type DihedralType = TermType<DihedralStyle>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct TermType<S> {
+    pub style: S,
+    pub values: Values,
+    /// Holds it at rest by a constraint instead. Both bonds of such an angle must be rigid.
     pub rigid: bool,
+    /// Holds an angle only where its two rigid bonds are a whole cluster, as LAMMPS's `fix shake` does.
+    /// The spring stays, and is at rest in those.
+    pub rigid_in_triatomics: bool,
 }
 
-fn one() -> f64 {
-    1.0
+/// The laws of one kind of term. The first is the default.
+pub(crate) trait TermStyle: Style<Description = Description> {
+    /// As LAMMPS's commands call it.
+    const KIND: &str;
+    /// Beside the parameters.
+    const KEYS: &[&str];
+    /// The values with which the first law exerts no force.
+    const SLACK: Values;
+}
+
+impl TermStyle for BondStyle {
+    const KIND: &str = "bond";
+    const KEYS: &[&str] = &["style", "rigid"];
+    const SLACK: Values = Values::of(&[("r0", 1.0)]);
+}
+
+impl TermStyle for AngleStyle {
+    const KIND: &str = "angle";
+    const KEYS: &[&str] = &["style", "rigid", "rigid_in_triatomics"];
+    const SLACK: Values = Values::of(&[("theta0", 120.0)]);
+}
+
+impl TermStyle for DihedralStyle {
+    const KIND: &str = "dihedral";
+    const KEYS: &[&str] = &["style"];
+    const SLACK: Values = Values::of(&[("k", 0.0), ("n", 1.0)]);
 }
 
 impl BondType {
     /// The bond of Kremer and Grest's melt, which generated chains have by default.
-    pub const KREMER_GREST: Self =
-        Self { style: BondStyle::Fene, k: 30.0, r0: 1.5, epsilon: 1.0, sigma: 1.0, rigid: false };
+    pub const KREMER_GREST: Self = Self::of(BondStyle::Fene, Values::of(&[("k", 30.0), ("r0", 1.5)]));
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum BondStyle {
-    /// `k (r - r0)²`
-    #[default]
-    Harmonic,
-    /// `-k r0² ln(1 - (r/r0)²) / 2`, plus WCA.
-    Fene,
-}
+impl<S: TermStyle> TermType<S> {
+    pub const SLACK: Self = Self::of(S::ALL[0], S::SLACK);
 
-/// `k (theta - theta0)²`, with `theta0` in degrees and `k` per radian squared.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct AngleType {
-    #[serde(default)]
-    pub k: f64,
-    pub theta0: f64,
-    /// Holds the angle at `theta0` by a constraint instead. Both its bonds must be rigid.
-    #[serde(default)]
-    pub rigid: bool,
-    /// Holds it only where its two rigid bonds are a whole cluster, as LAMMPS's `fix shake` does.
-    /// The spring stays, and is at rest in those.
-    #[serde(default)]
-    pub rigid_in_triatomics: bool,
-}
+    const fn of(style: S, values: Values) -> Self {
+        Self { style, values, rigid: false, rigid_in_triatomics: false }
+    }
 
-/// `k (1 + cos(n phi - phase))`, with `phase` in degrees and trans at 180.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct DihedralType {
-    pub k: f64,
-    pub n: u32,
-    #[serde(default)]
-    pub phase: f64,
-}
+    /// `numbers` are its first parameters.
+    pub fn new(style: S, numbers: &[f64]) -> Self {
+        Self::of(style, style.parameters().iter().zip(numbers.iter().copied()).collect())
+    }
 
-impl AngleType {
-    /// One that exerts no force.
-    pub const SLACK: Self = Self { k: 0.0, theta0: 120.0, rigid: false, rigid_in_triatomics: false };
+    /// The values of its parameters.
+    pub fn numbers(&self) -> Vec<f64> {
+        self.style.parameters().iter().map(|parameter| self.values.get(parameter)).collect()
+    }
 
-    /// Whether a constraint holds an angle of this type, given whether it is one of the [`triatomics`].
+    /// The length, or the angle in degrees, that it has at rest or near it.
+    pub fn rest(&self) -> f64 {
+        (self.style.law().rest)(&self.values)
+    }
+
+    /// The length that a bond cannot reach.
+    pub fn longest(&self) -> Option<f64> {
+        self.style.law().longest.as_ref().map(|limit| self.values.get(limit))
+    }
+
+    /// Whether a constraint holds a term of this type, given whether it is one of the [`triatomics`].
     pub fn is_held(&self, is_triatomic: bool) -> bool {
         self.rigid || (self.rigid_in_triatomics && is_triatomic)
+    }
+
+    fn validate(all: &[Self], rigid: impl Fn(&Self, &str) -> Result<()>) -> Result<()> {
+        for (number, own) in (1..).zip(all) {
+            let (key, law) = (format!("bonded.{}s.{number}", S::KIND), own.style.law());
+            law.parameters.iter().try_for_each(|parameter| parameter.validate(&own.values, &key))?;
+            if own.is_held(true) {
+                let rest = if S::KIND == "bond" { "length" } else { "angle" };
+                let why = format_args!("a {} {} has no rest {rest} to hold", law.title, S::KIND);
+                require(law.may_be_rigid, &format!("{key}.rigid"), why)?;
+                rigid(own, &key)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<S: TermStyle> Default for TermType<S> {
+    fn default() -> Self {
+        Self::new(S::ALL[0], &[])
+    }
+}
+
+impl<S: TermStyle> Entry for TermType<S> {
+    type Style = S;
+    const KEYS: &[&str] = S::KEYS;
+
+    fn read<'de, A: MapAccess<'de>>(&mut self, key: &str, map: &mut A) -> std::result::Result<(), A::Error> {
+        match key {
+            "style" => self.style = map.next_value()?,
+            "rigid" => self.rigid = map.next_value()?,
+            _ => self.rigid_in_triatomics = map.next_value()?,
+        }
+        Ok(())
+    }
+
+    fn values(&mut self) -> &mut Values {
+        &mut self.values
+    }
+}
+
+impl<'de, S: TermStyle> Deserialize<'de> for TermType<S> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        let own: Self = keys::read(deserializer)?;
+        let mut required = own.style.parameters().iter().filter(|key| key.default == Fallback::Required);
+        let missing = required.find(|parameter| own.values.stated(parameter.key).is_none());
+        missing.map_or(Ok(own), |parameter| Err(Error::missing_field(parameter.key)))
+    }
+}
+
+impl<S: TermStyle> Serialize for TermType<S> {
+    fn serialize<Z: Serializer>(&self, serializer: Z) -> std::result::Result<Z::Ok, Z::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        // Files are compared with scenes key by key, and earlier ones state a style for bonds only.
+        map.serialize_entry("style", &(S::KIND == "bond" || self.style != S::ALL[0]).then_some(self.style))?;
+        for parameter in keys::parameters::<S>() {
+            let usual = (parameter.default != Fallback::Required).then(|| self.values.get(parameter));
+            keys::write(&mut map, parameter, self.values.stated(parameter.key).or(usual))?;
+        }
+        for (key, flag) in S::KEYS[1..].iter().zip([self.rigid, self.rigid_in_triatomics]) {
+            map.serialize_entry(key, &flag)?;
+        }
+        map.end()
     }
 }
 
@@ -110,10 +188,6 @@ pub(crate) fn triatomics(rods: impl IntoIterator<Item = [u32; 2]>) -> HashSet<[u
     angles
 }
 
-impl DihedralType {
-    pub const SLACK: Self = Self { k: 0.0, n: 1, phase: 0.0 };
-}
-
 impl Bonded {
     pub fn pair_scale(&self) -> [f64; 3] {
         let all_fene = self.bonds.iter().all(|bond| bond.style == BondStyle::Fene);
@@ -121,38 +195,12 @@ impl Bonded {
     }
 
     pub fn validate(&self) -> Result<()> {
-        for (number, bond) in (1..).zip(&self.bonds) {
-            let key = |name: &str| format!("bonded.bonds.{number}.{name}");
-            require_not_negative(bond.k, &key("k"))?;
-            require_not_negative(bond.epsilon, &key("epsilon"))?;
-            require_positive(bond.sigma, &key("sigma"))?;
-            let may_be_zero = bond.style == BondStyle::Harmonic && !bond.rigid;
-            if may_be_zero {
-                require_not_negative(bond.r0, &key("r0"))
-            } else {
-                require_positive(bond.r0, &key("r0"))
-            }?;
-            require(
-                !(bond.rigid && bond.style == BondStyle::Fene),
-                &key("rigid"),
-                "a FENE bond has no rest length to hold",
-            )?;
-        }
-        for (number, angle) in (1..).zip(&self.angles) {
-            let key = |name: &str| format!("bonded.angles.{number}.{name}");
-            require_not_negative(angle.k, &key("k"))?;
-            require(
-                (0.0..=180.0).contains(&angle.theta0),
-                &key("theta0"),
-                "must lie between 0 and 180 degrees",
-            )?;
-            let holdable = (1.0..=179.0).contains(&angle.theta0);
-            require(
-                !angle.is_held(true) || holdable,
-                &key("rigid"),
-                "distances cannot hold a straight angle; use a stiff spring",
-            )?;
-        }
+        BondType::validate(&self.bonds, |bond, key| require_positive(bond.rest(), &format!("{key}.r0")))?;
+        AngleType::validate(&self.angles, |angle, key| {
+            let why = "distances cannot hold a straight angle; use a stiff spring";
+            require((1.0..=179.0).contains(&angle.rest()), &format!("{key}.rigid"), why)
+        })?;
+        DihedralType::validate(&self.dihedrals, |_, _| Ok(()))?;
         require(
             self.pair_scale().iter().all(|scale| (0.0..=1.0).contains(scale)),
             "bonded.pair_scale",

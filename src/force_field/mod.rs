@@ -1,12 +1,15 @@
 //! The constants of the forces between particles, and the limits of a system. Scenes and files both hold them.
 
 mod bonded;
+mod keys;
 mod pair;
-mod rung;
 
 pub(crate) use bonded::*;
 pub(crate) use pair::*;
-pub(crate) use rung::*;
+
+pub(crate) use crate::laws::pair::PairStyle;
+pub(crate) use crate::laws::parameter::Mixing;
+pub(crate) use crate::laws::style::Style;
 
 /// A particle's type and index share one 32-bit word, which sets both limits.
 pub(crate) const TYPE_BITS: u32 = 5;

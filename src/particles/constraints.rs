@@ -131,8 +131,8 @@ fn rigid_distances(topology: &Topology, bonded: &Bonded) -> Result<Vec<([u32; 2]
     let mut rods = Vec::new();
     for bond in &topology.bonds {
         let kind = &bonded.bonds[bond.kind as usize];
-        if kind.rigid && lengths.insert(key(bond.members), kind.r0).is_none() {
-            rods.push((bond.members, kind.r0));
+        if kind.rigid && lengths.insert(key(bond.members), kind.rest()).is_none() {
+            rods.push((bond.members, kind.rest()));
         }
     }
     if topology.angles.is_empty() {
@@ -152,7 +152,7 @@ fn rigid_distances(topology: &Topology, bonded: &Bonded) -> Result<Vec<([u32; 2]
             ));
         };
         let base = (a * a + b * b
-            - 2.0 * a * b * bonded.angles[angle.kind as usize].theta0.to_radians().cos())
+            - 2.0 * a * b * bonded.angles[angle.kind as usize].rest().to_radians().cos())
         .sqrt();
         if lengths.insert(key([first, last]), base).is_none() {
             rods.push(([first, last], base));

@@ -3,7 +3,7 @@
 use super::setup::Setup;
 use super::space::Space;
 use crate::base::error::Error;
-use crate::scene::particles::{BondStyle, Bonded, Integrator};
+use crate::scene::particles::{Bonded, Integrator};
 use crate::system::System;
 
 /// The error for the state in which the particle at `culprit` could not take a step.
@@ -30,13 +30,12 @@ fn cause(system: &System, space: &Space, setup: &Setup, bonded: &Bonded, culprit
     for bond in &system.topology.bonds {
         let (kind, [a, b]) = (&bonded.bonds[bond.kind as usize], bond.members.map(|member| member as usize));
         let length = distance(a, b);
-        if kind.style == BondStyle::Fene
-            && length > kind.r0 * if a == culprit || b == culprit { 0.99 } else { 1.0 }
+        if let Some(longest) = kind.longest()
+            && length > longest * if a == culprit || b == culprit { 0.99 } else { 1.0 }
         {
             let (a, b) = (system.particles[a].id, system.particles[b].id);
             let cause = format!(
-                "the FENE bond between particles {a} and {b} is {length:.3} long, and its limit is {}; {smaller_step}, or start with shorter bonds",
-                kind.r0
+                "the FENE bond between particles {a} and {b} is {length:.3} long, and its limit is {longest}; {smaller_step}, or start with shorter bonds"
             );
             return (a, cause);
         }

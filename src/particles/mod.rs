@@ -24,4 +24,3 @@ mod stored;
 mod structure;
 
 pub(crate) use model::{resume, start};
-pub(crate) use potential::mixed_entry;

@@ -2,16 +2,21 @@
 //!
 //! Each particle computes its own share of every term that it is part of. That repeats some
 //! arithmetic, and needs no atomic sums, whose order would vary from run to run.
-//! `kernels/particles/molecules.cuh` has the same formulas.
 
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 
-use super::potential::{Law, law};
 use crate::base::error::{Error, Result};
-use crate::scene::particles::{BondStyle, Bonded};
+use crate::base::scalar::record;
+use crate::base::vector::Vector;
+use crate::device::layout;
+use crate::laws::bonded::angle::angle_of;
+use crate::laws::bonded::dihedral::dihedral_of;
+use crate::laws::bonded::{Angle, Bend};
+use crate::laws::print::{Listing, formula};
+use crate::scene::particles::{AngleStyle, BondStyle, Bonded, DihedralStyle, Style, TermStyle, TermType};
 use crate::system::{BondedTerm, System};
 
 /// A list for each of many owners, end to end.
@@ -44,26 +49,35 @@ impl<T> Lists<T> {
     }
 }
 
-/// One particle's part in a bond, an angle or a dihedral.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Term {
-    pub members: [u32; 4],
-    /// How many of `members` count.
-    pub size: u32,
-    /// Which of them the particle is.
-    pub role: u32,
-    pub kind: u32,
-    padding: u32,
+/// The values of [`Term::kind`], which also number their energies.
+pub(crate) const BOND: u32 = 0;
+pub(crate) const ANGLE: u32 = 1;
+pub(crate) const DIHEDRAL: u32 = 2;
+
+layout! {
+    /// One particle's part in a bond, an angle or a dihedral.
+    #[derive(Debug, Pod, Zeroable)]
+    #[repr(align(16))]
+    pub(crate) struct Term {
+        pub members: [u32; 4],
+        /// How many of `members` count.
+        pub size: u32,
+        /// Which of them the particle is.
+        pub role: u32,
+        pub kind: u32,
+        /// Among the types of its kind, from 0.
+        pub type_index: u32,
+    }
 }
 
-/// A partner of a particle whose pair potential is scaled.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Relative {
-    pub index: u32,
-    /// 0, 1 or 2 for one, two or three bonds away.
-    pub level: u32,
+layout! {
+    /// A partner of a particle whose pair potential is scaled.
+    #[derive(Debug, Pod, Zeroable)]
+    pub(crate) struct Relative {
+        pub index: u32,
+        /// 0, 1 or 2 for one, two or three bonds away.
+        pub level: u32,
+    }
 }
 
 /// What follows from the topology alone.
@@ -79,22 +93,20 @@ pub(crate) struct Molecules {
 impl Molecules {
     /// Nothing for a system of free particles.
     pub fn of(system: &System) -> Result<Option<Arc<Self>>> {
-        fn terms<const N: usize>(groups: &[BondedTerm<N>]) -> impl Iterator<Item = (u32, Term)> {
-            groups.iter().flat_map(|group| {
-                let members = std::array::from_fn(|at| group.members[at.min(N - 1)]);
-                (0..N).map(move |role| {
-                    (
-                        members[role],
-                        Term { members, size: N as u32, role: role as u32, kind: group.kind, padding: 0 },
-                    )
-                })
+        fn terms<const N: usize>(kind: u32, all: &[BondedTerm<N>]) -> impl Iterator<Item = (u32, Term)> {
+            all.iter().flat_map(move |term| {
+                let members = std::array::from_fn(|at| term.members[at.min(N - 1)]);
+                let first = Term { members, size: N as u32, role: 0, kind, type_index: term.kind };
+                (0..).zip(term.members).map(move |(role, member)| (member, Term { role, ..first }))
             })
         }
         let (topology, count) = (&system.topology, system.particles.len());
         if topology.is_empty() {
             return Ok(None);
         }
-        let all = terms(&topology.bonds).chain(terms(&topology.angles)).chain(terms(&topology.dihedrals));
+        let all = terms(BOND, &topology.bonds)
+            .chain(terms(ANGLE, &topology.angles))
+            .chain(terms(DIHEDRAL, &topology.dihedrals));
         let bonds: Arc<[[u32; 2]]> = topology.bonds.iter().map(|bond| bond.members).collect();
         let partners = Lists::new(count, bonds.iter().flat_map(|&[a, b]| [(a, b), (b, a)]).collect());
         Ok(Some(Arc::new(Self {
@@ -170,122 +182,99 @@ fn relatives(partners: &Lists<u32>) -> Result<Lists<Relative>> {
     Ok(Lists::new(count, all))
 }
 
-/// The constants of one type of bond, angle or dihedral. A rigid one has no stiffness.
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Spring {
-    pub k: f64,
-    /// A length, an angle, or a phase, in radians.
-    pub rest: f64,
-    /// A dihedral's multiplicity. For a bond, not 0 means FENE.
-    pub n: f64,
-    /// The WCA term of a FENE bond, as in [`Law`].
-    pub core: [f64; 4],
+const fn larger(a: usize, b: usize) -> usize {
+    if a > b { a } else { b }
+}
+const CONSTANTS: usize =
+    larger(BondStyle::CONSTANTS, larger(AngleStyle::CONSTANTS, DihedralStyle::CONSTANTS));
+
+record! {
+    /// One type of bond, angle or dihedral.
+    pub(crate) struct TermLaw<S> {
+        constants: [S; CONSTANTS],
+        /// The length that a bond cannot reach, or 0.
+        longest: S,
+        /// Its number in its family.
+        style: S,
+    }
 }
 
-/// The springs of bonds, angles and dihedrals, owned by the size of their terms less two.
-pub(crate) fn springs(bonded: &Bonded) -> Lists<Spring> {
-    let stiffness = |k, rigid| if rigid { 0.0 } else { k };
-    let bonds = bonded.bonds.iter().map(|bond| {
-        let core = Law::wca(bond.epsilon, bond.sigma);
-        let n = f64::from(bond.style == BondStyle::Fene);
-        (
-            0,
-            Spring {
-                k: stiffness(bond.k, bond.rigid),
-                rest: bond.r0,
-                n,
-                core: [core.cutoff_squared, core.a, core.b, core.energy_shift],
-            },
-        )
-    });
-    let angles = bonded.angles.iter().map(|angle| {
-        (
-            1,
-            Spring {
-                k: stiffness(angle.k, angle.rigid),
-                rest: angle.theta0.to_radians(),
-                ..Spring::default()
-            },
-        )
-    });
-    let dihedrals = bonded.dihedrals.iter().map(|dihedral| {
-        (
-            2,
-            Spring {
-                k: dihedral.k,
-                rest: dihedral.phase.to_radians(),
-                n: dihedral.n.into(),
-                ..Spring::default()
-            },
-        )
-    });
-    Lists::new(3, bonds.chain(angles).chain(dihedrals).collect())
-}
+/// By the kind of term, and by its type.
+#[derive(Clone)]
+pub(crate) struct TermLaws(pub Lists<TermLaw<f64>>);
 
-/// One particle's force from a term, and the whole term's energy and virial.
+/// One particle's force from a term, and the whole term's energy.
 pub(crate) struct Share {
     pub force: DVec3,
     pub energy: f64,
-    pub virial: f64,
 }
 
-impl Term {
-    /// `link(k)` is the vector from member `k` to member `k + 1`.
-    pub fn share(&self, springs: &Lists<Spring>, link: impl Fn(usize) -> DVec3) -> Share {
-        let spring = &springs.of(self.size as usize - 2)[self.kind as usize];
-        let role = self.role as usize;
-        match self.size {
-            2 => bond(spring, if role == 0 { -link(0) } else { link(0) }),
-            3 => angle(spring, -link(0), link(1), role),
-            _ => dihedral(spring, link(0), link(1), link(2), role),
+impl TermLaws {
+    pub fn new(bonded: &Bonded) -> Self {
+        fn laws<S: TermStyle>(kind: u32, types: &[TermType<S>]) -> impl Iterator<Item = (u32, TermLaw<f64>)> {
+            types.iter().map(move |own| {
+                let own = if own.rigid { &TermType::SLACK } else { own };
+                let style = S::ALL.iter().take_while(|style| **style != own.style).count() as f64;
+                let longest = own.longest().unwrap_or(0.0);
+                (kind, TermLaw { constants: own.style.constants(&own.values), longest, style })
+            })
+        }
+        let all = laws(BOND, &bonded.bonds).chain(laws(ANGLE, &bonded.angles));
+        Self(Lists::new(3, all.chain(laws(DIHEDRAL, &bonded.dihedrals)).collect()))
+    }
+
+    fn of(&self, term: &Term) -> &TermLaw<f64> {
+        &self.0.of(term.kind as usize)[term.type_index as usize]
+    }
+
+    /// The length that a term cannot reach, if it is a bond that has one.
+    pub fn longest(&self, term: &Term) -> Option<f64> {
+        Some(self.of(term).longest).filter(|&longest| longest > 0.0)
+    }
+
+    /// `link(k)` is the vector from member `k` to member `k + 1`. It is asked once for each link, in their order.
+    #[inline]
+    pub fn share(&self, term: &Term, mut link: impl FnMut(usize) -> DVec3) -> Share {
+        let (law, role) = (self.of(term), f64::from(term.role));
+        let (style, mut constants) = (law.style as u32 as usize, law.constants.iter());
+        let next = &mut || *constants.next().expect("there is room for those of every law");
+        let mut link = |index| Vector::<f64>::of(link(index));
+        let share = |angle: Angle<f64>, bend: Bend<f64>| Share {
+            force: angle.gradient.wide() * bend.torque,
+            energy: bend.energy,
+        };
+        match term.kind {
+            BOND => {
+                let from_partner = if term.role == 0 { -link(0) } else { link(0) };
+                let bond = BondStyle::ALL[style].evaluate(next, from_partner.length_squared());
+                Share { force: from_partner.wide() * bond.force_over_r, energy: bond.energy }
+            }
+            ANGLE => {
+                let theta = angle_of(link(0), link(1), role);
+                share(theta, AngleStyle::ALL[style].evaluate(next, theta.radians))
+            }
+            _ => {
+                let phi = dihedral_of(link(0), link(1), link(2), role);
+                share(phi, DihedralStyle::ALL[style].evaluate(next, phi.radians))
+            }
         }
     }
-}
 
-/// A FENE bond at or past its limit gives NaN, which stops the run.
-fn bond(spring: &Spring, from_partner: DVec3) -> Share {
-    let r2 = from_partner.length_squared();
-    let (mut energy, mut force_over_r);
-    if spring.n == 0.0 {
-        let r = r2.sqrt();
-        (energy, force_over_r) = (
-            spring.k * (r - spring.rest).powi(2),
-            if r > 0.0 { -2.0 * spring.k * (r - spring.rest) / r } else { 0.0 },
-        );
-    } else {
-        let slack = Some(1.0 - r2 / spring.rest.powi(2)).filter(|&slack| slack > 0.0).unwrap_or(f64::NAN);
-        (energy, force_over_r) = (-0.5 * spring.k * spring.rest.powi(2) * slack.ln(), -spring.k / slack);
-        let [cutoff_squared, a, b, energy_shift] = spring.core;
-        if r2 < cutoff_squared {
-            let core = law::lennard_jones(a, b, r2);
-            (energy, force_over_r) = (energy + core.0 - energy_shift, force_over_r + core.1);
+    /// All that `kernels/particles/molecules.cuh` needs beside the structs [`Term`] and [`TermLaw`].
+    pub fn print(&self, listing: &mut Listing) {
+        fn print<S: Style>(listing: &mut Listing, laws: &[TermLaw<f64>]) {
+            S::print(listing, &laws.iter().map(|law| S::ALL[law.style as usize]).collect::<Vec<_>>());
         }
+        let only_bonds = self.0.items.len() == self.0.of(BOND as usize).len();
+        listing
+            .push(&format!("enum TermKind {{ BOND = {BOND}, ANGLE = {ANGLE}, DIHEDRAL = {DIHEDRAL} }};\n"));
+        listing.push(&format!("constexpr bool ONLY_BONDS = {only_bonds};\n\n"));
+        print::<BondStyle>(listing, self.0.of(BOND as usize));
+        print::<AngleStyle>(listing, self.0.of(ANGLE as usize));
+        print::<DihedralStyle>(listing, self.0.of(DIHEDRAL as usize));
+        formula!(listing, angle_of(b1, b2, role));
+        formula!(listing, dihedral_of(b1, b2, b3, role));
     }
-    Share { force: force_over_r * from_partner, energy, virial: force_over_r * r2 }
-}
-
-/// `a` and `b` point from the vertex. Angles do not change with scale, so they have no virial.
-fn angle(spring: &Spring, a: DVec3, b: DVec3, role: usize) -> Share {
-    let normal = a.cross(b);
-    let excess = normal.length().atan2(a.dot(b)) - spring.rest;
-    let normal = normal.normalize_or_zero();
-    let (first, last) = (a.cross(normal) / a.length_squared(), normal.cross(b) / b.length_squared());
-    let gradient = [first, -first - last, last][role];
-    Share { force: -2.0 * spring.k * excess * gradient, energy: spring.k * excess * excess, virial: 0.0 }
-}
-
-fn dihedral(spring: &Spring, b1: DVec3, b2: DVec3, b3: DVec3, role: usize) -> Share {
-    let (m, n, axis) = (b1.cross(b2), b2.cross(b3), b2.length());
-    let (sin, cos) = (spring.n * (axis * b1.dot(n)).atan2(m.dot(n)) - spring.rest).sin_cos();
-    // With three members in a line the angle has no gradient.
-    let mut gradient = DVec3::ZERO;
-    if m.length_squared() > 0.0 && n.length_squared() > 0.0 {
-        let (first, last) = (-axis / m.length_squared() * m, axis / n.length_squared() * n);
-        let lever = (b3.dot(b2) * last - b1.dot(b2) * first) / (axis * axis);
-        gradient = [first, lever - first, -lever - last, last][role];
-    }
-    Share { force: spring.k * spring.n * sin * gradient, energy: spring.k * (1.0 + cos), virial: 0.0 }
 }
 
 #[cfg(test)]

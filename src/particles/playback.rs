@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::potential;
 use super::space::Space;
 use crate::base::error::Result;
 use crate::formats::trajectory::{FileFrame, Trajectory};
 use crate::frame::Sample;
 use crate::model::Progress;
 use crate::scene::Settings;
-use crate::scene::particles::PairStyle;
+use crate::scene::particles::Style;
 use crate::system::System;
 
 #[derive(Clone)]
@@ -141,8 +140,8 @@ impl Playback {
     /// A box too small for the cutoff must not keep a frame from being shown. Gives a notice if it would.
     pub fn fit_cutoff(settings: &mut Settings, types: usize, space: &Space) -> Option<String> {
         let (pair, half) = (&mut settings.pair, 0.5 * space.shortest_periodic_side());
-        let entries = potential::entries(pair, types);
-        entries.iter().find(|entry| entry.style != Some(PairStyle::Wca) && entry.cutoff > Some(half))?;
+        pair.entries(types)
+            .find(|(entry, _)| !pair.style_of(entry).law().ends_itself && pair.reach(entry) > half)?;
         let fitting = 0.95 * half;
         pair.cutoff = Some(pair.common_cutoff().min(fitting));
         let own = pair.coefficients.iter_mut().filter_map(|entry| entry.cutoff.as_mut());

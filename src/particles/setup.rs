@@ -9,8 +9,8 @@ use super::constraints::Constraints;
 use super::flow;
 use super::grid::Grid;
 use super::hands::{Hands, Holds, Tether};
-use super::molecules::{self, Lists, Molecules, Spring};
-use super::potential::{self, Potential};
+use super::molecules::{Molecules, TermLaws};
+use super::potential::Potential;
 use super::space::Space;
 use super::steering::Method;
 use crate::base::error::{Error, Result, require};
@@ -36,7 +36,7 @@ pub(crate) struct Setup {
     /// Times the volume.
     pub tail_energy: f64,
     pub molecules: Option<Arc<Molecules>>,
-    pub springs: Lists<Spring>,
+    pub term_laws: TermLaws,
     pub pair_scale: [f64; 3],
     pub constraints: Option<Constraints>,
     pub holds: Holds,
@@ -84,7 +84,7 @@ impl Setup {
 
         let potential = Potential::new(pair, populations.len(), from.folder, precision)?;
         let (tail_energy, tail_virial) =
-            if pair.tail { potential.tail(&populations, space.dimension) } else { (0.0, 0.0) };
+            if pair.tail { potential.tail(&populations, space.dimension)? } else { (0.0, 0.0) };
         require_types(system, &settings.bonded)?;
         let constraints = Constraints::new(&system.topology, &settings.bonded, count)?;
 
@@ -170,7 +170,7 @@ impl Setup {
             tables_in: pair.tables_in,
             tail_energy,
             molecules: from.molecules,
-            springs: molecules::springs(&settings.bonded),
+            term_laws: TermLaws::new(&settings.bonded),
             pair_scale: settings.bonded.pair_scale(),
             constraints,
             holds,
@@ -291,8 +291,8 @@ pub(super) fn foresee_memory(
 ) -> Result<()> {
     let (pair, algorithm) = (&settings.pair, settings.pair.kernel.parts().0);
     let types = settings.particles.as_ref().map_or(1, |keys| keys.fractions.len().max(1));
-    let cutoff = potential::entries(pair, types).iter().filter_map(|entry| entry.cutoff).fold(0.0, f64::max);
-    let diameter = potential::diameters(pair, types).into_iter().fold(f64::INFINITY, f64::min);
+    let cutoff = pair.entries(types).map(|(entry, _)| pair.reach(&entry)).fold(0.0, f64::max);
+    let diameter = pair.diameters(types).into_iter().fold(f64::INFINITY, f64::min);
     let reach = cutoff + pair.skin.unwrap_or(default_skin(compute, count as usize) * diameter);
     // The model keeps a list of its own beside the backend's.
     let own = if matches!(compute, Compute::Cpu { .. }) { size_of::<Particle>() as f64 } else { 0.0 };

@@ -113,7 +113,7 @@ impl Space {
 }
 
 /// A precision, with the integer that holds a coordinate in it.
-pub(crate) trait Coordinate: Real {
+pub(crate) trait Coordinate: Real + crate::device::Layout {
     type Fraction: PrimInt
         + WrappingAdd
         + WrappingSub

@@ -3,7 +3,7 @@
 // With CUTOFF, add_pair leaves after the distance for most pairs; without, it sums them all. The
 // rungs differ only in where the particles are kept: see layouts.cuh.
 #pragma once
-#include "particles/potential.cuh"
+#include "particles/pairs.cuh"
 #include "particles/rungs/layouts.cuh"
 #include "particles/sort.cuh"
 

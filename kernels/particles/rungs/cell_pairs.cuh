@@ -11,7 +11,7 @@
 // A task writes to a place of its own for each particle and direction, so that the sum does not
 // depend on which warp came first. CELL_ROOM is the fullest cell, rounded up to 32.
 #pragma once
-#include "particles/potential.cuh"
+#include "particles/pairs.cuh"
 #include "particles/sort.cuh"
 
 // Direction d is (d % 3, d / 3 % 3, d / 9) - 1, less the last in two dimensions. Its opposite is

@@ -4,7 +4,7 @@
 // are mostly in the cache already. The lists stream past the cache, one load ahead of their use. In
 // a small system LANES threads share a particle's list. search.cuh builds the lists.
 #pragma once
-#include "particles/potential.cuh"
+#include "particles/pairs.cuh"
 #include "particles/rungs/search.cuh"
 
 // A lane has DEPTH gathers in flight, and loads WIDTH entries at once.

@@ -5,7 +5,7 @@
 // one piece, and the pitch, a multiple of 32, keeps every such piece aligned. The rungs differ
 // only in where the search keeps the particles: see layouts.cuh.
 #pragma once
-#include "particles/potential.cuh"
+#include "particles/pairs.cuh"
 #include "particles/rungs/layouts.cuh"
 #include "particles/sort.cuh"
 

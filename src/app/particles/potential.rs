@@ -5,20 +5,12 @@ use egui_plot::{AxisHints, LineStyle, VLine};
 
 use crate::app::plots::{self, colour, line};
 use crate::app::session::Session;
-use crate::app::units::Dimension;
 use crate::app::widgets::{button, check, group, linear, logarithmic, row};
+use crate::base::units::Dimension;
 use crate::frame::{ParticlePicture, PotentialCurve};
-use crate::particles::mixed_entry;
-use crate::scene::particles::{Mixing, Pair, PairStyle, Shift, TableMemory};
+use crate::laws::parameter::{Bound, Parameter, Values};
+use crate::scene::particles::{Mixing, Pair, PairStyle, Shift, Style, TableMemory, rising};
 
-const STYLES: [(PairStyle, &str, &str); 6] = [
-    (PairStyle::Lj, "Lennard-Jones", "4ε ((σ/r)¹² − (σ/r)⁶)"),
-    (PairStyle::Wca, "WCA", "The repulsive part of Lennard-Jones alone"),
-    (PairStyle::Morse, "Morse", "ε (exp(−2α (r − r₀)) − 2 exp(−α (r − r₀)))"),
-    (PairStyle::Yukawa, "Yukawa", "A screened charge: ε exp(−κ r) / r"),
-    (PairStyle::Formula, "Formula", "Any function of r that you type"),
-    (PairStyle::Table, "Table", "From a LAMMPS table file"),
-];
 const FORMULA: &str =
     "The energy as a function of r, which may use epsilon and sigma. Press Enter to apply it";
 const TABLE_FILE: &str = "A LAMMPS pair table, relative to the scene. Press Enter to apply it";
@@ -48,7 +40,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, picture: &ParticlePicture
     }
     types = types.map(|kind| kind.clamp(1, picture.types as u32));
     ui.data_mut(|data| data.insert_temp(id, types));
-    if let Some(curve) = picture.potentials.iter().find(|curve| same_pair(curve.types, types)) {
+    if let Some(curve) = picture.potentials.iter().find(|curve| curve.types == rising(types)) {
         plot(ui, curve);
     }
     coefficients(ui, pair, types, picture.types > 1);
@@ -64,9 +56,27 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, picture: &ParticlePicture
             pair.shift = Shift::None;
         }
     });
-    let styles = || pair.coefficients.iter().filter_map(|entry| entry.style).chain([pair.style]);
-    if styles().any(|style| matches!(style, PairStyle::Formula | PairStyle::Table)) {
+    let mut styles = pair.coefficients.iter().filter_map(|entry| entry.style).chain([pair.style]);
+    if styles.any(|style| style.form() == PairStyle::Table) {
         group(ui, "Tabulation", |ui| tabulation(ui, pair, on_cuda));
+    }
+}
+
+/// The choices of a menu.
+fn styles() -> Vec<(PairStyle, &'static str, &'static str)> {
+    PairStyle::ALL.iter().map(|&style| (style, style.law().title, style.law().equation)).collect()
+}
+
+pub(super) fn slider(ui: &mut Ui, parameter: &Parameter, values: &mut Values) {
+    let [from, to] = parameter.range;
+    let span = if from > 0.0 && to >= 100.0 * from { logarithmic(from, to) } else { linear(from, to) };
+    let (row, mut value) =
+        (row(parameter.label, parameter.meaning).unit(parameter.dimension), values.get(parameter));
+    let mut count = value as u32;
+    if parameter.bound == Bound::Count {
+        row.slider(ui, &mut count, span).then(|| values.set(parameter, count.into()));
+    } else if row.slider(ui, &mut value, span) {
+        values.set(parameter, value);
     }
 }
 
@@ -76,8 +86,11 @@ fn common_style(ui: &mut Ui, pair: &mut Pair, taken: bool) {
     let id = ui.make_persistent_id("awaits a table");
     let awaited = ui.data(|data| data.get_temp(id)).unwrap_or(false);
     let mut style = if awaited { PairStyle::Table } else { pair.style };
-    let chosen = row("Potential", "For every pair of types that has no style of its own")
-        .menu(ui, &mut style, &STYLES);
+    let chosen = row("Potential", "For every pair of types that has no style of its own").menu(
+        ui,
+        &mut style,
+        &styles(),
+    );
     let file = pair.file.clone();
     match style {
         PairStyle::Formula => {
@@ -99,7 +112,7 @@ fn common_style(ui: &mut Ui, pair: &mut Pair, taken: bool) {
 }
 
 fn coefficients(ui: &mut Ui, pair: &mut Pair, types: [u32; 2], mixture: bool) {
-    let Some(index) = pair.coefficients.iter().position(|entry| same_pair(entry.types, types)) else {
+    let Some(index) = pair.coefficients.iter().position(|entry| rising(entry.types) == rising(types)) else {
         let rules = [(Mixing::Geometric, "Geometric"), (Mixing::Arithmetic, "Arithmetic")];
         row("Mixing", "The mean that gives unlike types their σ; ε is always the geometric one").switch(
             ui,
@@ -107,53 +120,24 @@ fn coefficients(ui: &mut Ui, pair: &mut Pair, types: [u32; 2], mixture: bool) {
             &rules,
         );
         if button(ui, "Give this pair its own coefficients", "In place of the mixing rule") {
-            pair.coefficients.push(mixed_entry(pair, types));
+            let like = pair.like_entries(rising(types)[1] as usize);
+            let mut entry = pair.mixed(types.map(|kind| &like[kind as usize - 1]));
+            // What is common to all pairs stays common.
+            entry.cutoff.take_if(|own| Some(*own) == pair.cutoff);
+            pair.coefficients.push(entry);
         }
         return;
     };
     let usual_cutoff = pair.usual_cutoff(&pair.coefficients[index]);
     let entry = &mut pair.coefficients[index];
     if mixture || entry.style.is_some() {
-        let own = STYLES.map(|(style, name, tip)| (Some(style), name, tip));
-        let choices = [&[(None, "As above", "The common potential")], &own[..]].concat();
+        let own = styles().into_iter().map(|(style, name, tip)| (Some(style), name, tip));
+        let choices: Vec<_> = [(None, "As above", "The common potential")].into_iter().chain(own).collect();
         row("Own potential", "For this pair of types alone").menu(ui, &mut entry.style, &choices);
     }
     let style = entry.style.unwrap_or(pair.style);
-    if style != PairStyle::Table {
-        let strongest = if style == PairStyle::Yukawa { 200.0 } else { 3.0 };
-        row("Strength ε", "The depth of the well, in ε").unit(Dimension::Energy).slider(
-            ui,
-            &mut entry.epsilon,
-            linear(0.0, strongest),
-        );
-    }
-    row("Diameter σ", "The size of a particle, in σ").unit(Dimension::Length).slider(
-        ui,
-        &mut entry.sigma,
-        linear(0.5, 1.5),
-    );
+    style.keys().for_each(|parameter| slider(ui, parameter, &mut entry.values));
     match style {
-        PairStyle::Morse => {
-            row("Narrowness α", "The inverse width of the well, per σ").slider(
-                ui,
-                &mut entry.alpha,
-                linear(1.0, 15.0),
-            );
-            let usual = entry.sigma * crate::force_field::LJ_MINIMUM;
-            row("Minimum r₀", "Where the well is deepest").unit(Dimension::Length).slider_or(
-                ui,
-                &mut entry.r0,
-                usual,
-                linear(0.5, 2.0),
-            );
-        }
-        PairStyle::Yukawa => {
-            row("Screening κ", "The inverse screening length, per σ").slider(
-                ui,
-                &mut entry.kappa,
-                linear(0.2, 6.0),
-            );
-        }
         PairStyle::Formula if mixture || entry.formula.is_some() => {
             row("Own U(r) =", FORMULA).optional_text(ui, &mut entry.formula);
         }
@@ -227,8 +211,4 @@ fn plot(ui: &mut Ui, curve: &PotentialCurve) {
                 plot.text(label.color(colours[2]).anchor(eframe::egui::Align2::RIGHT_CENTER));
             }
         });
-}
-
-fn same_pair([a, b]: [u32; 2], other: [u32; 2]) -> bool {
-    other == [a, b] || other == [b, a]
 }

@@ -2,84 +2,80 @@
 
 use super::header::Header;
 use super::sections::Sections;
-use super::{Preamble, without_suffix};
+use super::{Preamble, Types, without_suffix};
 use crate::base::error::Result;
-use crate::force_field::{AngleType, BondStyle, BondType, Bonded, DihedralType, PairEntry, PairStyle};
+use crate::force_field::{Bonded, DihedralStyle, PairEntry, PairStyle, Style, TermStyle, TermType};
 use crate::formats::text::{Line, shortened};
+use crate::laws::parameter::{Bound, Parameter, SIGMA};
 
-/// The entry for the `numbers` that follow the types. Without a style they are those of `lj/cut`.
-pub(crate) fn pair(line: &Line, style: Option<PairStyle>, numbers: &[f64]) -> Result<PairEntry> {
-    let base = PairEntry::default();
-    let (entry, rest, layout) = match (style, numbers) {
-        (Some(PairStyle::Morse), &[epsilon, alpha, r0, ref rest @ ..]) => {
-            (Some(PairEntry { epsilon, alpha, r0: Some(r0), ..base }), rest, "types D0 alpha r0 [cutoff]")
-        }
-        (Some(PairStyle::Morse), _) => (None, numbers, "types D0 alpha r0 [cutoff]"),
-        (Some(PairStyle::Yukawa), &[epsilon, ref rest @ ..]) => {
-            (Some(PairEntry { epsilon, ..base }), rest, "types A [cutoff]")
-        }
-        (Some(PairStyle::Yukawa), _) => (None, numbers, "types A [cutoff]"),
-        (_, &[epsilon, sigma, ref rest @ ..]) => {
-            (Some(PairEntry { epsilon, sigma, ..base }), rest, "types epsilon sigma [cutoff]")
-        }
-        _ => (None, numbers, "types epsilon sigma [cutoff]"),
-    };
-    let entry = entry.filter(|_| rest.len() < 2).ok_or_else(|| line.wrong_columns(layout))?;
-    Ok(PairEntry { cutoff: rest.first().copied(), ..entry })
+fn columns(parameters: &[Parameter]) -> String {
+    parameters.iter().map(|parameter| parameter.key).collect::<Vec<_>>().join(" ")
+}
+
+/// The entry for the `numbers` that follow the types. `common` are those of `pair_style` before its cutoff.
+pub(crate) fn pair(line: &Line, style: PairStyle, numbers: &[f64], common: &[f64]) -> Result<PairEntry> {
+    let (own, shared) = style.lammps_parameters();
+    let (numbers, cutoff) = (numbers.split_at_checked(own.len()).filter(|(_, rest)| rest.len() < 2))
+        .ok_or_else(|| line.wrong_columns(&format!("types {} [cutoff]", columns(own))))?;
+    let values = own.iter().zip(numbers).chain(shared.iter().zip(common)).map(|(key, value)| (key, *value));
+    Ok(PairEntry { values: values.collect(), cutoff: cutoff.first().copied(), ..PairEntry::default() })
 }
 
 /// Whether a length of 0 switches a pair off, whatever its strength.
 pub(crate) fn has_no_reach(entry: &PairEntry) -> bool {
-    entry.sigma == 0.0 || entry.cutoff == Some(0.0)
+    entry.values.get(&SIGMA) == 0.0 || entry.cutoff == Some(0.0)
 }
 
-/// LAMMPS's users switch a pair off with zeros, of which a scene takes only that of epsilon.
-pub(crate) fn without_zero_lengths(entry: PairEntry) -> PairEntry {
-    if entry.epsilon != 0.0 && !has_no_reach(&entry) {
+pub(crate) fn has_strength(style: PairStyle, entry: &PairEntry) -> bool {
+    style.parameters().iter().any(|parameter| parameter.is_strength && entry.values.get(parameter) != 0.0)
+}
+
+/// LAMMPS's users switch a pair off with zeros, of which a scene takes only those of its strengths.
+pub(crate) fn without_zero_lengths(style: PairStyle, mut entry: PairEntry) -> PairEntry {
+    if has_strength(style, &entry) && !has_no_reach(&entry) {
         return entry;
     }
-    let (usual, given) = (PairEntry::default(), |length: Option<f64>| length.filter(|&length| length != 0.0));
-    PairEntry {
-        epsilon: 0.0,
-        sigma: given(Some(entry.sigma)).unwrap_or(usual.sigma),
-        alpha: given(Some(entry.alpha)).unwrap_or(usual.alpha),
-        cutoff: given(entry.cutoff),
-        r0: given(entry.r0),
-        ..entry
+    for parameter in style.parameters() {
+        if parameter.is_strength {
+            entry.values.set(parameter, 0.0);
+        } else if parameter.bound == Bound::Positive && entry.values.get(parameter) == 0.0 {
+            entry.values.reset(parameter);
+        }
     }
+    PairEntry { cutoff: entry.cutoff.filter(|&cutoff| cutoff != 0.0), ..entry }
+}
+
+/// The styles that LAMMPS has for one kind of term, and that [`term`] reads.
+pub(crate) fn term_styles<S: TermStyle>() -> Vec<&'static str> {
+    let harmonic = (S::KIND == DihedralStyle::KIND).then_some("harmonic");
+    S::ALL.iter().map(|style| style.law().lammps).chain(harmonic).collect()
 }
 
 /// Without a style, how many numbers there are decides.
-pub(crate) fn bond(line: &Line, style: Option<&str>, numbers: &[f64]) -> Result<BondType> {
-    match (style, numbers) {
-        (None | Some("harmonic"), &[k, r0]) => {
-            Ok(BondType { style: BondStyle::Harmonic, k, r0, ..BondType::KREMER_GREST })
+pub(crate) fn term<S: TermStyle>(line: &Line, style: Option<&str>, numbers: &[f64]) -> Result<TermType<S>> {
+    // LAMMPS has two spellings of the periodic dihedral, and one of them ends in a weight.
+    let (style, numbers) = match (S::KIND == DihedralStyle::KIND, style, numbers) {
+        (true, None | Some("charmm"), &[k, n, phase, 0.0]) => (Some("charmm"), &[k, n, phase][..]),
+        (true, None | Some("harmonic"), &[k, sign, n]) if sign.abs() == 1.0 => {
+            (Some("charmm"), &[k, n, 90.0 * (1.0 - sign)][..])
         }
-        (None | Some("fene"), &[k, r0, epsilon, sigma]) => {
-            Ok(BondType { k, r0, epsilon, sigma, ..BondType::KREMER_GREST })
+        (true, None | Some("charmm" | "harmonic"), _) => {
+            let charmm = "`type K n phase 0` (charmm, without a 1-4 weight)";
+            return Err(line.error(format!("expected {charmm} or `type K sign n` (harmonic)")));
         }
-        _ => Err(line.wrong_columns("type K r0` or, for FENE, `type K R0 epsilon sigma")),
+        _ => (style, numbers),
+    };
+    let candidates = || S::ALL.iter().filter(|own| style.is_none_or(|name| name == own.law().lammps));
+    let style = candidates().find(|style| style.parameters().len() == numbers.len()).ok_or_else(|| {
+        let layouts: Vec<_> =
+            candidates().map(|style| format!("type {}", columns(style.parameters()))).collect();
+        line.wrong_columns(&layouts.join("` or `"))
+    })?;
+    for (count, number) in style.parameters().iter().zip(numbers).filter(|(own, _)| own.bound == Bound::Count)
+    {
+        line.integer::<u32>(&number.to_string(), &format!("the {}", count.label.to_lowercase()))?;
     }
-}
-
-pub(crate) fn angle(line: &Line, numbers: &[f64]) -> Result<AngleType> {
-    match *numbers {
-        [k, theta0] => Ok(AngleType { k, theta0, ..AngleType::SLACK }),
-        _ => Err(line.wrong_columns("type K theta0")),
-    }
-}
-
-pub(crate) fn dihedral(line: &Line, style: Option<&str>, numbers: &[f64]) -> Result<DihedralType> {
-    let multiplicity = |n: f64| line.integer(&n.to_string(), "the multiplicity");
-    match (style, numbers) {
-        (None | Some("charmm"), &[k, n, phase, 0.0]) => Ok(DihedralType { k, n: multiplicity(n)?, phase }),
-        (None | Some("harmonic"), &[k, sign, n]) if sign.abs() == 1.0 => {
-            Ok(DihedralType { k, n: multiplicity(n)?, phase: 90.0 * (1.0 - sign) })
-        }
-        _ => Err(line.error(
-            "expected `type K n phase 0` (charmm, without a 1-4 weight) or `type K sign n` (harmonic)",
-        )),
-    }
+    Ok(TermType::new(*style, numbers))
 }
 
 /// The entries, and whether their title names a style.
@@ -98,43 +94,39 @@ pub(super) fn pairs(
         (None, None) => return Ok((Vec::new(), false)),
     };
     // The other styles need what only their command says.
-    let mut known = vec!["lj/cut", "morse"];
-    known.extend(preamble.pair_style.filter(|style| !known.contains(style)));
-    let named = style(&section.title, &known)?;
-    let style = match named {
-        Some("morse" | "morse/smooth/linear") => Some(PairStyle::Morse),
-        Some("yukawa") => Some(PairStyle::Yukawa),
-        _ => None,
-    };
+    let is_plain = |style: PairStyle, is_smooth: bool| !is_smooth && style.law().lammps.common == 0;
+    let known = PairStyle::lammps_names()
+        .filter(|&(name, style, is_smooth)| is_plain(style, is_smooth) || Some(name) == preamble.pair_style);
+    let named = style(&section.title, &known.map(|(name, ..)| name).collect::<Vec<_>>())?;
+    let style = PairStyle::lammps_names().find(|own| Some(own.0) == named).map_or(PairStyle::Lj, |own| own.1);
     let entry = |line: Line| {
         let mut named = line.words().take(type_columns);
         let first = types.find(&line, named.next().unwrap_or_default())?;
         let second = named.next().map_or(Ok(first), |word| types.find(&line, word))?;
-        let entry = pair(&line, style, &numbers(&line, type_columns)?)?;
+        let entry = pair(&line, style, &numbers(&line, type_columns)?, &preamble.common)?;
         // A strength that is still to be mixed must not be lost.
-        let entry =
-            if type_columns == 2 || entry.epsilon == 0.0 { without_zero_lengths(entry) } else { entry };
-        let kappa = preamble.kappa.unwrap_or(entry.kappa);
-        Ok(PairEntry { types: [first + 1, second + 1], style, kappa, ..entry })
+        let is_settled = type_columns == 2 || !has_strength(style, &entry);
+        let entry = if is_settled { without_zero_lengths(style, entry) } else { entry };
+        let style = Some(style).filter(|&style| style != PairStyle::Lj);
+        Ok(PairEntry { types: [first + 1, second + 1], style, ..entry })
     };
     Ok((section.rows.iter().map(entry).collect::<Result<_>>()?, named.is_some()))
 }
 
 pub(super) fn bonded(sections: &Sections, header: &Header) -> Result<Bonded> {
-    let [bonds, angles, dihedrals] =
-        [&header.bonds, &header.angles, &header.dihedrals].map(|count| &count.types);
-    let style_of = |name, types, known| {
-        sections.optional(name, types)?.map_or(Ok(None), |section| style(&section.title, known))
-    };
-    let bond_style = style_of("Bond Coeffs", bonds.count, &["harmonic", "fene"])?;
-    style_of("Angle Coeffs", angles.count, &["harmonic"])?;
-    let dihedral_style = style_of("Dihedral Coeffs", dihedrals.count, &["charmm", "harmonic"])?;
+    fn terms<S: TermStyle>(
+        sections: &Sections,
+        name: &'static str,
+        types: &Types,
+    ) -> Result<Vec<TermType<S>>> {
+        let section = sections.optional(name, types.count)?;
+        let style = section.map_or(Ok(None), |section| style(&section.title, &term_styles::<S>()))?;
+        sections.by_type(name, types, |line| term(line, style, &numbers(line, 1)?))
+    }
     Ok(Bonded {
-        bonds: sections.by_type("Bond Coeffs", bonds, |line| bond(line, bond_style, &numbers(line, 1)?))?,
-        angles: sections.by_type("Angle Coeffs", angles, |line| angle(line, &numbers(line, 1)?))?,
-        dihedrals: sections.by_type("Dihedral Coeffs", dihedrals, |line| {
-            dihedral(line, dihedral_style, &numbers(line, 1)?)
-        })?,
+        bonds: terms(sections, "Bond Coeffs", &header.bonds.types)?,
+        angles: terms(sections, "Angle Coeffs", &header.angles.types)?,
+        dihedrals: terms(sections, "Dihedral Coeffs", &header.dihedrals.types)?,
         pair_scale: None,
     })
 }

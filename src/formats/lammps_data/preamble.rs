@@ -8,6 +8,7 @@ use toml::{Table, Value};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::base::error::Result;
+use crate::force_field::PairStyle;
 use crate::formats::snapshot::Physics;
 use crate::formats::text::{TextFile, shortened};
 
@@ -24,7 +25,8 @@ pub(crate) struct Preamble {
     /// Of a file of ours. Its `pair_checksum` is left only if the keys hold the whole pair potential.
     pub physics: Option<Physics>,
     pub(super) pair_style: Option<&'static str>,
-    pub(super) kappa: Option<f64>,
+    /// What `pair_style` has before its cutoff.
+    pub(super) common: Vec<f64>,
 }
 
 impl Preamble {
@@ -104,11 +106,11 @@ impl Preamble {
                 set("box.sides", sides.to_vec().into());
             }
             ["pair_style", style, ref numbers @ .., cutoff] => {
-                let styles = ["lj/cut", "lj/smooth/linear", "morse", "morse/smooth/linear", "yukawa"];
-                self.pair_style = Some(styles.into_iter().find(|known| *known == style)?);
-                self.kappa = if style == "yukawa" { Some(positive(numbers.first()?)?) } else { None };
+                let (name, _, is_smooth) = PairStyle::lammps_names().find(|own| own.0 == style)?;
+                self.pair_style = Some(name);
+                self.common = numbers.iter().map(|word| positive(word)).collect::<Option<_>>()?;
                 set("pair.cutoff", positive(cutoff)?.into());
-                set("pair.shift", if style.ends_with("/linear") { "force" } else { "none" }.into());
+                set("pair.shift", if is_smooth { "force" } else { "none" }.into());
             }
             ["pair_modify", "shift", "yes"] => set("pair.shift", "energy".into()),
             ["pair_modify", "tail", "yes"] => set("pair.tail", true.into()),

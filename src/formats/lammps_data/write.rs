@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use glam::DVec3;
 
 use super::preamble::{TITLE, checksum, write_physics};
-use crate::force_field::{AngleType, BondStyle, PairEntry, PairStyle, Shift};
+use crate::force_field::{Bonded, PairEntry, PairStyle, Shift, Style, TermStyle, TermType};
 use crate::formats::snapshot::{Physics, Snapshot};
+use crate::laws::parameter::Parameter;
 use crate::system::BondedTerm;
 
 /// A `Coeffs` section, and the commands that it needs. What one style cannot hold has none.
@@ -21,9 +22,14 @@ pub(in crate::formats) fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io:
     let (system, bonded) = (&snapshot.system, &snapshot.bonded);
     let topology = &system.topology;
     let terms = [
-        ("bond", topology.bonds.len(), bonded.bonds.len(), bond_coefficients(snapshot)),
-        ("angle", topology.angles.len(), bonded.angles.len(), angle_coefficients(snapshot)),
-        ("dihedral", topology.dihedrals.len(), bonded.dihedrals.len(), dihedral_coefficients(snapshot)),
+        ("bond", topology.bonds.len(), bonded.bonds.len(), term_coefficients("Bond", &bonded.bonds)),
+        ("angle", topology.angles.len(), bonded.angles.len(), term_coefficients("Angle", &bonded.angles)),
+        (
+            "dihedral",
+            topology.dihedrals.len(),
+            bonded.dihedrals.len(),
+            term_coefficients("Dihedral", &bonded.dihedrals),
+        ),
     ];
     let terms: Vec<_> = terms.into_iter().filter(|(_, items, ..)| *items > 0).collect();
     let atom_style = match terms.last() {
@@ -105,34 +111,40 @@ fn physics(snapshot: &Snapshot, pairs: Option<&Coefficients>) -> Physics {
         pair_checksum: Some(checksum(pair_lines.map(String::as_str))),
         ..snapshot.physics.clone()
     };
+    let bonded = &snapshot.bonded;
     physics.keys.retain(|key, _| match key {
         "particles.dimension" | "box.sides" | "bonded.pair_scale" => false,
         "particles.names" => snapshot.names != snapshot.system.labels[0],
-        "bonded.bonds" => is_rigid(snapshot) || bond_coefficients(snapshot).is_none(),
-        "bonded.angles" => is_rigid(snapshot),
-        "bonded.dihedrals" => dihedral_coefficients(snapshot).is_none(),
+        "bonded.bonds" => is_rigid(bonded) || term_coefficients("Bond", &bonded.bonds).is_none(),
+        "bonded.angles" => is_rigid(bonded) || term_coefficients("Angle", &bonded.angles).is_none(),
+        "bonded.dihedrals" => term_coefficients("Dihedral", &bonded.dihedrals).is_none(),
         _ => true,
     });
     physics
 }
 
-fn is_rigid(Snapshot { bonded, .. }: &Snapshot) -> bool {
-    let is_spring =
-        |angle: &AngleType| *angle == AngleType { k: angle.k, theta0: angle.theta0, ..AngleType::SLACK };
-    bonded.bonds.iter().any(|bond| bond.rigid) || !bonded.angles.iter().all(is_spring)
+fn is_rigid(bonded: &Bonded) -> bool {
+    bonded.bonds.iter().any(|bond| bond.rigid) || bonded.angles.iter().any(|angle| angle.is_held(true))
 }
 
 /// The forces that the sections of this snapshot's file lack.
 pub(in crate::formats) fn omissions(snapshot: &Snapshot) -> Vec<&'static str> {
-    let topology = &snapshot.system.topology;
+    let (topology, bonded) = (&snapshot.system.topology, &snapshot.bonded);
     let all = [
         (pair_coefficients(snapshot).is_none(), "this pair potential"),
-        (!topology.bonds.is_empty() && bond_coefficients(snapshot).is_none(), "bonds of two styles"),
         (
-            !topology.dihedrals.is_empty() && dihedral_coefficients(snapshot).is_none(),
+            !topology.bonds.is_empty() && term_coefficients("Bond", &bonded.bonds).is_none(),
+            "bonds of two styles",
+        ),
+        (
+            !topology.angles.is_empty() && term_coefficients("Angle", &bonded.angles).is_none(),
+            "angles of two styles",
+        ),
+        (
+            !topology.dihedrals.is_empty() && term_coefficients("Dihedral", &bonded.dihedrals).is_none(),
             "these dihedrals' phases",
         ),
-        (!topology.bonds.is_empty() && is_rigid(snapshot), "constraints"),
+        (!topology.bonds.is_empty() && is_rigid(bonded), "constraints"),
     ];
     all.into_iter().filter_map(|(is_lost, what)| is_lost.then_some(what)).collect()
 }
@@ -156,69 +168,41 @@ fn groups<const N: usize>(
     Ok(())
 }
 
-fn pair_coefficients(snapshot: &Snapshot) -> Option<Coefficients> {
-    let pair = &snapshot.pair;
-    let all = |styles: &[PairStyle]| {
-        pair.coefficients.iter().all(|entry| entry.style.is_some_and(|style| styles.contains(&style)))
+fn pair_coefficients(Snapshot { pair, .. }: &Snapshot) -> Option<Coefficients> {
+    let ends_itself = |entry: &PairEntry| entry.style.is_some_and(|style| style.law().ends_itself);
+    // LAMMPS shifts all pairs or none.
+    let shifted = pair.shift == Shift::Energy || pair.entries.iter().all(ends_itself);
+    let spelled =
+        |entry: &PairEntry| entry.style.map(PairStyle::form).filter(|_| shifted || !ends_itself(entry));
+    let words = |parameters: &[Parameter], entry: &PairEntry| -> String {
+        parameters.iter().map(|parameter| format!(" {:?}", entry.values.get(parameter))).collect()
     };
-    // LAMMPS shifts all pairs or none, and WCA is shifted by definition.
-    let shifted = pair.shift == Shift::Energy || all(&[PairStyle::Wca]);
-    let (is_smooth, kappa) = (pair.shift == Shift::Force && !shifted, pair.coefficients.first()?.kappa);
-    let style = match () {
-        _ if is_smooth && all(&[PairStyle::Lj]) => "lj/smooth/linear",
-        _ if is_smooth && all(&[PairStyle::Morse]) => "morse/smooth/linear",
-        _ if is_smooth => return None,
-        _ if all(&[PairStyle::Morse]) => "morse",
-        _ if all(&[PairStyle::Yukawa]) && pair.coefficients.iter().all(|entry| entry.kappa == kappa) => {
-            "yukawa"
-        }
-        _ if all(&[PairStyle::Lj]) || (shifted && all(&[PairStyle::Lj, PairStyle::Wca])) => "lj/cut",
-        _ => return None,
-    };
+    let first = pair.entries.first()?;
+    let form = spelled(first)?;
+    let (lammps, (own, common)) = (form.law().lammps, form.lammps_parameters());
+    let style = if pair.shift == Shift::Force && !shifted { lammps.smooth } else { lammps.name }?;
     let row = |entry: &PairEntry| {
-        let ([a, b], epsilon, cutoff) = (entry.types, entry.epsilon, entry.cutoff?);
-        Some(match style {
-            "yukawa" => format!("{a} {b} {epsilon:?} {cutoff:?}"),
-            "morse" | "morse/smooth/linear" => {
-                format!("{a} {b} {epsilon:?} {:?} {:?} {cutoff:?}", entry.alpha, entry.r0?)
-            }
-            _ => format!("{a} {b} {epsilon:?} {:?} {cutoff:?}", entry.sigma),
-        })
+        let fits = spelled(entry) == Some(form) && words(common, entry) == words(common, first);
+        let ([a, b], cutoff) = (entry.types, entry.cutoff?);
+        fits.then(|| format!("{a} {b}{} {cutoff:?}", words(own, entry)))
     };
-    let screening = if style == "yukawa" { format!(" {kappa:?}") } else { String::new() };
-    let mut commands = vec![format!("pair_style {style}{screening} {:?}", pair.common_cutoff())];
+    let mut commands = vec![format!("pair_style {style}{} {:?}", words(common, first), pair.cutoff)];
     commands.extend(shifted.then(|| "pair_modify shift yes".into()));
     commands.extend((pair.tail && !shifted).then(|| "pair_modify tail yes".into()));
-    let rows = pair.coefficients.iter().map(row).collect::<Option<_>>()?;
+    let rows = pair.entries.iter().map(row).collect::<Option<_>>()?;
     Some(Coefficients { title: "PairIJ", style, commands, rows })
 }
 
-fn numbered(title: &'static str, style: &'static str, rows: Vec<String>) -> Coefficients {
-    let commands = vec![format!("{}_style {style}", title.to_lowercase())];
-    let rows = (1..).zip(rows).map(|(kind, row)| format!("{kind} {row}")).collect();
-    Coefficients { title, style, commands, rows }
-}
-
-fn bond_coefficients(snapshot: &Snapshot) -> Option<Coefficients> {
-    let bonds = &snapshot.bonded.bonds;
-    let style = Some(bonds.first()?.style).filter(|style| bonds.iter().all(|bond| bond.style == *style))?;
-    let rows = bonds.iter().map(|bond| match style {
-        BondStyle::Harmonic => format!("{:?} {:?}", bond.k, bond.r0),
-        BondStyle::Fene => format!("{:?} {:?} {:?} {:?}", bond.k, bond.r0, bond.epsilon, bond.sigma),
-    });
-    Some(numbered("Bond", if style == BondStyle::Fene { "fene" } else { "harmonic" }, rows.collect()))
-}
-
-fn angle_coefficients(snapshot: &Snapshot) -> Option<Coefficients> {
-    let rows = snapshot.bonded.angles.iter().map(|angle| format!("{:?} {:?}", angle.k, angle.theta0));
-    Some(numbered("Angle", "harmonic", rows.collect()))
-}
-
-/// The style `charmm` takes whole degrees only.
-fn dihedral_coefficients(snapshot: &Snapshot) -> Option<Coefficients> {
-    let rows = snapshot.bonded.dihedrals.iter().map(|dihedral| {
-        (dihedral.phase.fract() == 0.0)
-            .then(|| format!("{:?} {} {} 0.0", dihedral.k, dihedral.n, dihedral.phase))
-    });
-    Some(numbered("Dihedral", "charmm", rows.collect::<Option<_>>()?))
+fn term_coefficients<S: TermStyle>(title: &'static str, types: &[TermType<S>]) -> Option<Coefficients> {
+    let style = types.first()?.style.law().lammps;
+    let row = |(kind, own): (usize, &TermType<S>)| match own.numbers()[..] {
+        _ if own.style != types[0].style => None,
+        // It takes whole degrees only, and a weight.
+        [k, n, phase] if style == "charmm" => {
+            (phase.fract() == 0.0).then(|| format!("{kind} {k:?} {n} {phase} 0.0"))
+        }
+        ref numbers => Some(numbers.iter().fold(kind.to_string(), |row, number| format!("{row} {number:?}"))),
+    };
+    let rows = (1..).zip(types).map(row).collect::<Option<_>>()?;
+    Some(Coefficients { title, style, commands: vec![format!("{}_style {style}", S::KIND)], rows })
 }

@@ -41,10 +41,10 @@ impl<R: Coordinate> Descent<'_, R> {
     /// For each FENE bond of a particle, the vector from its partner, and the limit of its length.
     fn bonds(&self, index: usize) -> impl Iterator<Item = (DVec3, f64)> {
         let terms = self.setup.molecules.iter().flat_map(move |molecules| molecules.terms.of(index));
-        terms.filter(|term| term.size == 2).filter_map(|term| {
-            let spring = &self.setup.springs.of(0)[term.kind as usize];
+        terms.filter_map(|term| {
+            let longest = self.setup.term_laws.longest(term)?;
             let end = |role: u32| &self.positions[self.slots[term.members[role as usize] as usize] as usize];
-            (spring.n != 0.0).then(|| (end(term.role).since(end(1 - term.role)) * self.unit, spring.rest))
+            Some((end(term.role).since(end(1 - term.role)) * self.unit, longest))
         })
     }
 }

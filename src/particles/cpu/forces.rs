@@ -8,6 +8,7 @@ use super::lanes::{LANES, Vectorised};
 use super::pairs::{Batch, Pairs};
 use super::{CHUNK, Chunk, Cpu, Neighbours, lists, merged};
 use crate::particles::flow::Flow;
+use crate::particles::molecules::BOND;
 use crate::particles::setup::Setup;
 use crate::particles::space::{Position, Quad, Space, parts, quad};
 use crate::particles::steering::Sums;
@@ -23,7 +24,7 @@ impl<R: Vectorised> Cpu<R> {
         let (space, level, kick) = (self.space(), Level::new(), R::of(self.now.globals.kick));
         let pairs = Pairs::new(&self.setup, Self::unit(&space));
         let work = |(chunk, (forces, whole)): Chunk<Quad<R>, Quad<R>>| {
-            let mut sums = match pairs.is_simple() {
+            let mut sums = match pairs.laws.are_simple() {
                 true => {
                     dispatch!(level, simd => self.sum_pairs::<_, ENERGY, true>(simd, &pairs, chunk, forces))
                 }
@@ -129,11 +130,15 @@ impl<R: Vectorised> Cpu<R> {
                 }
                 for term in molecules.terms.of(own.index()) {
                     let member = |at: usize| position(term.members[at] as usize);
-                    let share = term.share(&setup.springs, |at| member(at + 1).since(member(at)) * unit);
+                    let link = |at| member(at + 1).since(member(at)) * unit;
+                    let share = setup.term_laws.share(term, link);
                     let size = f64::from(term.size);
                     (force, energy) = (force + share.force, energy + share.energy / size);
-                    sums.bonded[term.size as usize - 2] += share.energy / size;
-                    sums.virial += share.virial / size;
+                    sums.bonded[term.kind as usize] += share.energy / size;
+                    // Angles do not change with scale.
+                    if term.kind == BOND && term.role == 1 {
+                        sums.virial += share.force.dot(link(0));
+                    }
                 }
             }
             if external {

@@ -4,9 +4,11 @@ use bytemuck::{Pod, Zeroable};
 
 use super::sketch::Sketching;
 use crate::base::real::Real;
-use crate::device::{DevicePointer as Pointer, Program};
+use crate::device::{Declarations, DevicePointer as Pointer, Program};
 use crate::particles::hands::Tether;
+use crate::particles::molecules::{Relative, Term, TermLaw};
 use crate::particles::potential::Law;
+use crate::particles::space::Coordinate;
 use crate::particles::steering::{Globals, Method, Sums};
 
 pub(super) const NO_COPY: u32 = 3;
@@ -61,7 +63,7 @@ pub(super) struct Report {
 #[derive(Clone, Copy, Zeroable)]
 #[zeroable(bound = "R: Real")]
 #[repr(C)]
-pub(super) struct Args<R> {
+pub(super) struct Args<R: Copy> {
     pub only_law: Law<R>,
     pub positions: Pointer,
     pub anchors: Pointer,
@@ -79,7 +81,7 @@ pub(super) struct Args<R> {
     /// These five are each the starts and the items of lists.
     pub terms: [Pointer; 2],
     pub relatives: [Pointer; 2],
-    pub springs: [Pointer; 2],
+    pub term_laws: [Pointer; 2],
     pub members: [Pointer; 2],
     pub rods: [Pointer; 2],
     pub rattle_space: Pointer,
@@ -178,9 +180,17 @@ pub(super) struct Measured {
 /// The equations of one cell of a flow in fixed point, and their solution.
 pub(super) type FlowCell = ([i64; 22], [[f64; 3]; 4]);
 
+/// The structs that `kernels/particles/state.cuh` needs.
+pub(super) fn declarations<R: Coordinate>() -> Declarations {
+    let mut declarations = Declarations::new();
+    declarations.declare::<Law<R>>().declare::<Term>().declare::<Relative>().declare::<TermLaw<R>>();
+    declarations
+}
+
 /// A particle program, which refuses to compile if its structs have other sizes than these.
-pub(super) fn program<R: Real>(file: &'static str) -> Program {
+pub(super) fn program<R: Coordinate>(file: &'static str) -> Program {
     Program::new(file, R::PRECISION)
+        .with(&declarations::<R>())
         .define("ARGS_BYTES", size_of::<Args<R>>() as u32)
         .define("REPORT_BYTES", size_of::<Report>() as u32)
 }

@@ -11,7 +11,7 @@ mod stored;
 mod structure;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, IVec3};
@@ -24,6 +24,7 @@ use super::steering::{Globals, Halt, Sums};
 use super::stored::Stored;
 use super::structure::Survey;
 use crate::base::error::{Error, Result};
+use crate::base::platform::Instant;
 use crate::device::{Buffer, DevicePointer, Gpu, Kernel, Module};
 use crate::frame::{Beads, Census};
 use arguments::{Args, Measured, NO_COPY, Progress, Report, status};

@@ -12,11 +12,12 @@ use super::shape::{Hardware, Shape};
 use super::sketch::Sketching;
 use super::slices::Pacing;
 use crate::base::error::Result;
+use crate::base::scalar::narrowed;
 use crate::device::{Buffer, DevicePointer, Gpu, Kernel, Launch, Module, Program, Texture};
+use crate::laws::pair::table::Segment;
 use crate::particles::constraints::MOST_SWEEPS;
 use crate::particles::hands::Tether;
 use crate::particles::molecules::Lists;
-use crate::particles::potential::{Law, Segment};
 use crate::particles::setup::{Setup, constraint_tolerance};
 use crate::particles::space::{Coordinate, Quad};
 use crate::particles::steering::Sums;
@@ -124,11 +125,10 @@ impl<R: Coordinate> Plan<R> {
             ..constants(&setup)
         };
         args.block_sums = memory.zeros::<Sums>(launch.grid[0] as usize)?;
-        args.laws =
-            memory.upload(&setup.potential.laws.iter().map(Law::narrowed::<R>).collect::<Vec<_>>())?;
-        let segments: Vec<Segment<R>> =
-            setup.potential.tables.iter().map(|segment| segment.map(R::of)).collect();
-        let tables = (!segments.is_empty()).then(|| gpu.texture(gpu.upload(&segments)?)).transpose()?;
+        let laws = setup.potential.laws::<R>();
+        args.laws = memory.upload(&laws.all)?;
+        let segments = &laws.segments;
+        let tables = (!segments.is_empty()).then(|| gpu.texture(gpu.upload(segments)?)).transpose()?;
         if let Some(tables) = &tables {
             (args.tables, args.table_texture) = (tables.buffer.pointer(), tables.handle);
             args.table_words = (size_of_val(&segments[..]) / 16) as u32;
@@ -139,7 +139,9 @@ impl<R: Coordinate> Plan<R> {
         if let Some(molecules) = &setup.molecules {
             (args.terms, args.relatives) =
                 (memory.lists(&molecules.terms)?, memory.lists(&molecules.relatives)?);
-            args.springs = memory.lists(&setup.springs)?;
+            let Lists { starts, items } = &setup.term_laws.0;
+            let items: Vec<_> = items.iter().map(|&law| narrowed::<R, _>(law)).collect();
+            args.term_laws = [memory.upload(starts)?, memory.upload(bytemuck::cast_slice::<_, R>(&items))?];
         }
         if let Some(constraints) = &setup.constraints {
             (args.members, args.rods) =
@@ -216,7 +218,7 @@ fn constants<R: Coordinate>(setup: &Setup) -> Args<R> {
     let (space, method) = (&setup.space, setup.method);
     let narrow = |vector: glam::DVec3| vector.to_array().map(R::of);
     Args {
-        only_law: setup.potential.laws[0].narrowed(),
+        only_law: setup.potential.laws().all[0],
         method,
         size: space.size.to_array(),
         period: space.period().to_array(),

@@ -1,6 +1,6 @@
 //! How the step kernel is specialised and launched for a setup.
 
-use super::arguments::program;
+use super::arguments::{declarations, program};
 use super::slices;
 use crate::base::error::{Error, Result};
 use crate::compute::Precision;
@@ -53,7 +53,7 @@ impl Shape {
     /// `needed` is the room that an overflow asked for, or 0; `cells` the number of cells.
     pub fn new<R: Coordinate>(setup: &Setup, hardware: Hardware, cells: usize, needed: u32) -> Result<Self> {
         let potential = &setup.potential;
-        let table_bytes = (potential.tables.len() * 8 * size_of::<R>()) as u32;
+        let table_bytes = size_of_val(&potential.laws::<R>().segments[..]) as u32;
         let tables_shared = setup.tables_in == TableMemory::Shared && table_bytes > 0;
         let room = hardware.room();
         let mut shared = if tables_shared { table_bytes } else { 0 };
@@ -107,8 +107,11 @@ impl Shape {
                 3
             }
         };
-        let laws = || potential.laws.iter();
+        let mut printed = declarations::<R>();
+        potential.print(&mut printed.listing);
+        setup.term_laws.print(&mut printed.listing);
         let program = program::<R>("particles/step.cu")
+            .with(&printed)
             .define("FAMILY", family)
             .define("LAYOUT", setup.layout as u32)
             .define("BLOCK", block)
@@ -118,13 +121,8 @@ impl Shape {
             .define("DESKS_SHARED", global_desk == 0)
             .define("DIRECTIONS", if desk > 0 && setup.space.dimension == 2 { 9 } else { 27 })
             .define("KEEP_ORDERS", setup.algorithm == Algorithm::PseudoVerlet)
-            .define("CUTOFF", laws().any(|law| law.cutoff_squared.is_finite()))
-            .define("ONE_TYPE", potential.types == 1)
-            .define("FORMS", laws().fold(0, |forms, law| forms | 1 << law.form))
-            .define("FORCE_SHIFT", laws().any(|law| law.force_shift != 0.0))
             .define("TABLES_SHARED", tables_shared)
             .define("MOLECULES", setup.molecules.is_some())
-            .define("ANGLES", setup.springs.items.len() > setup.springs.of(0).len())
             .define("CONSTRAINTS", setup.constraints.is_some())
             .define("HOLDS", setup.holds.any())
             .define("INTEGRATOR", setup.integrator as u32)

@@ -112,7 +112,7 @@ impl Pacing {
 
 /// Ranking, listing and summing forces, at their worst.
 fn work(setup: &Setup, weight: f64, cells: usize, capacity: f64, crowd: f64) -> [Work; 3] {
-    let plain = setup.potential.laws.iter().all(|law| law.form == 0);
+    let plain = setup.potential.laws::<f64>().are_cheap();
     let pair = weight * PAIR_FORCE * if plain { 1.0 } else { 3.0 };
     let count = setup.count as f64;
     let particles = |each| Work { items: setup.count, each, grain: PARTICLES_AT_ONCE };

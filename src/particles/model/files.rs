@@ -7,10 +7,9 @@ use crate::base::error::Result;
 use crate::formats::snapshot::{Physics, Snapshot};
 use crate::particles::molecules::Molecules;
 use crate::particles::playback::Playback;
-use crate::particles::potential;
 use crate::particles::space::Space;
 use crate::scene::Settings;
-use crate::scene::particles::{Integrator, Pair};
+use crate::scene::particles::Integrator;
 use crate::system::System;
 
 impl ParticleModel {
@@ -44,7 +43,7 @@ impl ParticleModel {
                 .molecules
                 .as_ref()
                 .map_or_else(Vec::new, |molecules| molecules.numbers.clone()),
-            pair: Pair { coefficients: potential::entries(pair, system.masses.len()), ..pair.clone() },
+            pair: pair.table(system.masses.len()),
             bonded: bonded.clone(),
             system,
             forces,

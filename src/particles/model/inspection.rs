@@ -20,8 +20,7 @@ impl ParticleModel {
         let Some(index) = index else { return Ok(None) };
         let (own, space, setup) = (self.found(index)?, self.space(), self.setup.clone());
         let (particle, at) = (self.system.particles[index], DVec3::from(own.at));
-        let laws = &setup.potential.laws[particle.kind as usize * setup.potential.types..];
-        let cutoff_with = |kind: usize| laws[kind].cutoff_squared.sqrt();
+        let cutoff_with = |kind: usize| setup.potential.cutoff_between(particle.kind as usize, kind);
         let present = (0..setup.potential.types).filter(|&kind| setup.populations[kind] > 0);
         let cutoff = Some(present.map(cutoff_with).fold(0.0, f64::max)).filter(|cutoff| cutoff.is_finite());
         let diameter = setup.potential.diameters[particle.kind as usize];

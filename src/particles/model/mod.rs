@@ -30,7 +30,6 @@ use super::space::Space;
 use super::steering::Globals;
 use crate::base::error::{Error, Result};
 use crate::compute::{Compute, Precision};
-use crate::formats::checkpoint::Draft;
 use crate::formats::recognition::Format;
 use crate::formats::snapshot::Snapshot;
 use crate::frame::{Bead, Curve, Inspection, Picture, PotentialCurve, Sample, Subject};
@@ -38,6 +37,7 @@ use crate::model::{Culprit, Model, Progress};
 use crate::scene::particles::Integrator;
 use crate::scene::view::Colouring;
 use crate::scene::{Action, Settings};
+use crate::storage::checkpoint::Draft;
 use crate::system::System;
 use place::Place;
 

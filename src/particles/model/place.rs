@@ -10,7 +10,6 @@ use crate::compute::{Compute, Precision};
 use crate::particles::backend::{self, Backend, State};
 use crate::particles::hands::Hands;
 use crate::particles::molecules::Molecules;
-use crate::particles::potential;
 use crate::particles::setup::{Ingredients, Setup};
 use crate::particles::space::Space;
 use crate::particles::steering::Globals;
@@ -59,7 +58,7 @@ impl Place {
         molecules: Option<Arc<Molecules>>,
     ) -> Result<Arc<Setup>> {
         let dimension = settings.particles.as_ref().map_or(3, |keys| keys.dimension());
-        let diameters = potential::diameters(&settings.pair, system.masses.len());
+        let diameters = settings.pair.diameters(system.masses.len());
         let resolves = single_resolves(&Space::new(&settings.simulation_box, dimension, size), &diameters);
         let needed = if resolves { self.precision_for(settings) } else { Precision::Double };
         let mut setup = Setup::new(Ingredients {

@@ -1,9 +1,8 @@
 //! Timing a rung of the ladder on a copy of the present state.
 
-use std::time::Instant;
-
 use super::{ParticleModel, Place};
 use crate::base::error::{Error, Result};
+use crate::base::platform::Instant;
 use crate::particles::steering::Halt;
 use crate::scene::particles::{Integrator, Rung};
 

@@ -6,10 +6,9 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::{ParticleModel, Place};
-use crate::base::error::Result;
+use crate::base::error::{Result, write_failed};
 use crate::compute::{Compute, Precision};
-use crate::formats::checkpoint::{Draft, Number, Reader, Section};
-use crate::formats::output::write_failed;
+use crate::formats::checkpoint::{Number, Reader, Section};
 use crate::model::{Model, Progress};
 use crate::particles::hands::Hands;
 use crate::particles::ledger::Ledger;
@@ -17,6 +16,7 @@ use crate::particles::molecules::Molecules;
 use crate::particles::stored::{self, Notes, Return, Stored, section};
 use crate::scene::Settings;
 use crate::scene::particles::{MOST_PARTICLES, MOST_TYPES};
+use crate::storage::checkpoint::Draft;
 use crate::system::{BondedTerm, Particle, System, Topology};
 
 /// The model's part of the header. A field that is added needs a default, for older files.

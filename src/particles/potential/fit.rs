@@ -6,9 +6,7 @@
 use std::f64::consts::PI;
 
 use crate::formats::lammps_table::Row;
-
-/// Coefficients of the energy in rising powers of the position within a segment, from 0 to 1.
-pub(crate) type Segment<R> = [R; 8];
+use crate::laws::pair::table::{Segment, polynomial};
 
 const NODES: usize = 7;
 const MOST_SEGMENTS: usize = 2048;
@@ -29,6 +27,9 @@ pub(crate) fn fit(
     tolerance: f64,
 ) -> Result<Fit, f64> {
     let finite = |r: f64| Some(force(r)).filter(|force| force.is_finite()).ok_or(r);
+    if !outer_energy.is_finite() {
+        return Err(outer);
+    }
     let mut count = 8;
     loop {
         let width = (outer - inner) / count as f64;
@@ -49,7 +50,7 @@ pub(crate) fn fit(
             for t in (0..NODES - 1).map(|node| lobatto(node as f64 + 0.5)) {
                 let exact = finite(distance(t))?;
                 fit.error =
-                    fit.error.max((evaluate(segment, t).1 / width + exact).abs() / exact.abs().max(1.0));
+                    fit.error.max((polynomial(segment, t).1 / width + exact).abs() / exact.abs().max(1.0));
             }
         }
         if fit.error <= tolerance || count == MOST_SEGMENTS {
@@ -59,22 +60,8 @@ pub(crate) fn fit(
     }
 }
 
-/// The value of a segment's polynomial at `t`, and its derivative.
-#[inline(always)]
-pub(crate) fn evaluate<R: crate::base::scalar::Scalar>(segment: &Segment<R>, t: R) -> (R, R) {
-    segment.iter().rev().fold((R::zero(), R::zero()), |(value, slope), &c| (value * t + c, slope * t + value))
-}
-
-/// The force of a table at any distance, from the polynomial through the nearest six rows.
-pub(crate) fn force_between_rows(rows: &[Row], r: f64) -> f64 {
-    between_rows(rows, r, |row| row.force)
-}
-
-pub(crate) fn energy_between_rows(rows: &[Row], r: f64) -> f64 {
-    between_rows(rows, r, |row| row.energy)
-}
-
-fn between_rows(rows: &[Row], r: f64, column: fn(&Row) -> f64) -> f64 {
+/// A column of a table at any distance, from the polynomial through the nearest six rows.
+pub(crate) fn between_rows(rows: &[Row], r: f64, column: fn(&Row) -> f64) -> f64 {
     let count = rows.len().min(6);
     let first =
         rows.partition_point(|row| row.distance < r).saturating_sub(count / 2).min(rows.len() - count);

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use crate::formats::snapshot::Physics;
 use crate::scene::Settings;
-use crate::scene::particles::{Integrator, PairEntry, PairStyle, Particles};
+use crate::scene::particles::{Integrator, PairEntry, Particles, Style};
 use crate::system::System;
 
 /// Whether the user has chosen the value of a dotted key, as opposed to leaving it to its default.
@@ -103,7 +103,7 @@ fn assumed(told: &Told, system: &System, settings: &Settings, stated: Stated) ->
     let (entries, types) = (&pair.coefficients, system.masses.len());
     let lacks_pair = !told.scene_has_pairs && !told.gives_pair;
     if lacks_pair {
-        let (is_cut, is_bare) = (pair.style != PairStyle::Wca, entries.is_empty());
+        let (is_cut, is_bare) = (!pair.style.law().ends_itself, entries.is_empty());
         let lacks_commands = is_cut && (is_bare || !told.gives("pair.cutoff"));
         let mut open = entries.iter().filter(|entry| entry.cutoff.is_none()).peekable();
         let lacks_cutoff = lacks_commands && (is_bare || open.peek().is_some());

@@ -12,9 +12,9 @@ use crate::base::error::{Error, Result, require};
 use crate::formats::lammps_data;
 use crate::formats::recognition::{Format, Opening};
 use crate::formats::snapshot::Physics;
+use crate::formats::text::TextFile;
 use crate::formats::trajectory::{FileFrame, Trajectory};
 use crate::particles::playback::Playback;
-use crate::particles::potential;
 use crate::particles::space::Space;
 use crate::scene::Settings;
 use crate::scene::particles::{Pair, Particles};
@@ -85,7 +85,7 @@ fn require_scale(system: &System, pair: &Pair, path: &Path) -> Result<()> {
     let first = system.particles[0].position;
     let reach =
         system.particles.iter().fold(DVec3::ZERO, |reach, other| reach.max((other.position - first).abs()));
-    let diameter = potential::diameters(pair, system.masses.len()).into_iter().fold(f64::INFINITY, f64::min);
+    let diameter = pair.diameters(system.masses.len()).into_iter().fold(f64::INFINITY, f64::min);
     match reach.max_element() {
         reach if reach > 0.0 && reach < 1e-4 * diameter => Err(Error::in_file(
             path,
@@ -151,7 +151,7 @@ impl Reading<'_> {
             "particles.frame",
             "a data file holds one frame",
         )?;
-        let file = lammps_data::read(self.path, None)?;
+        let file = TextFile::read(self.path).and_then(|text| lammps_data::parse(&text, None))?;
         let (mut system, physics) = (file.system, file.preamble.physics);
         self.notices.extend(file.unended);
         self.told.units = file.preamble.units;

@@ -3,8 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result};
+use crate::base::platform::files;
 use crate::particles::space::Space;
-use crate::scene::particles::{AngleType, BondStyle, BondType, Bonded, DihedralType, Pair, PairStyle};
+use crate::scene::particles::{
+    AngleType, BondStyle, BondType, Bonded, DihedralType, Pair, PairStyle, TermStyle, TermType,
+};
 use crate::system::System;
 
 /// Of the bonds of a file that cannot say what they are.
@@ -39,30 +42,29 @@ pub(super) fn find_tables(own: &mut Pair, saved: &Pair, path: &Path) -> Result<(
     let tables = own.coefficients.iter_mut().flat_map(|entry| &mut entry.file).chain(&mut own.file);
     for table in tables.filter(|table| names.contains(&&**table)) {
         let name = Path::new(table.file_name().unwrap_or_default());
-        let found = [path.with_file_name(name), name.to_owned()].into_iter().find(|place| place.is_file());
+        let found =
+            [path.with_file_name(name), name.to_owned()].into_iter().find(|place| files::is_file(place));
         let lack = format!("was saved with the table {}, which is not beside it", name.display());
-        *table = found
-            .and_then(|found| std::path::absolute(found).ok())
-            .ok_or_else(|| Error::in_file(path, lack))?;
+        *table =
+            found.and_then(|found| files::absolute(found).ok()).ok_or_else(|| Error::in_file(path, lack))?;
     }
     Ok(())
 }
 
 /// A data file's sections, which may have been edited, with what only its comments can say.
 pub(super) fn joined(mut sections: Bonded, saved: &Bonded) -> Bonded {
-    fn join<T: Clone>(own: &mut Vec<T>, saved: &[T], mend: fn(&T, &T) -> T) {
+    fn join<S: TermStyle>(own: &mut Vec<TermType<S>>, saved: &[TermType<S>]) {
         if own.is_empty() {
             *own = saved.to_vec();
         }
-        own.iter_mut().zip(saved).for_each(|(own, saved)| *own = mend(own, saved));
+        for (own, saved) in own.iter_mut().zip(saved) {
+            own.rigid = saved.rigid;
+            own.rigid_in_triatomics = saved.rigid_in_triatomics;
+        }
     }
-    join(&mut sections.bonds, &saved.bonds, |own, saved| BondType { rigid: saved.rigid, ..*own });
-    join(&mut sections.angles, &saved.angles, |own, saved| AngleType {
-        k: own.k,
-        theta0: own.theta0,
-        ..*saved
-    });
-    join(&mut sections.dihedrals, &saved.dihedrals, |own, _| own.clone());
+    join(&mut sections.bonds, &saved.bonds);
+    join(&mut sections.angles, &saved.angles);
+    join(&mut sections.dihedrals, &saved.dihedrals);
     sections
 }
 
@@ -92,7 +94,7 @@ pub(super) fn guessed(System { topology, particles, .. }: &System, space: &Space
     }
     let spring = |(sum, count): (f64, f64)| {
         let r0 = sum / count.max(1.0);
-        BondType { style: BondStyle::Harmonic, k: GUESSED_STIFFNESS, r0, ..BondType::KREMER_GREST }
+        BondType::new(BondStyle::HarmonicBond, &[GUESSED_STIFFNESS, r0])
     };
     let angles = types(&mut topology.angles.iter().map(|angle| angle.kind));
     let dihedrals = types(&mut topology.dihedrals.iter().map(|dihedral| dihedral.kind));

@@ -7,7 +7,7 @@ use crate::base::random;
 use crate::particles::grid::Grid;
 use crate::particles::space::{Position, Space};
 use crate::particles::steering::stream;
-use crate::scene::particles::{Algorithm, BondStyle, Bonded};
+use crate::scene::particles::{Algorithm, Bonded};
 
 /// Random placement jams before particles touch everywhere, so in a denser gas they may come this
 /// much closer than contact. Lennard-Jones has about 11 epsilon there.
@@ -103,18 +103,12 @@ impl Gas<'_> {
         if let Some(angle) = bonded.angles.first().filter(|_| chained > 1) {
             let back = (self.positions[self.positions.len() - 2] - last).normalize();
             // A soft angle starts bent a little, so that a stiff chain can find its way.
-            let bend = if angle.rigid { 0.0 } else { direction.dot(back) / (1.0 + angle.k).sqrt() };
-            let (sin, cos) = (angle.theta0.to_radians() + bend).sin_cos();
+            let bend =
+                if angle.rigid { 0.0 } else { direction.dot(back) / (1.0 + angle.numbers()[0]).sqrt() };
+            let (sin, cos) = (angle.rest().to_radians() + bend).sin_cos();
             direction = cos * back + sin * direction.reject_from(back).normalize();
         }
-        let bond = &bonded.bonds[0];
-        // 0.97 sigma is the mean length of the usual FENE bond.
-        last + direction
-            * if bond.style == BondStyle::Fene {
-                (0.97 * bond.sigma).min(0.9 * bond.r0)
-            } else {
-                bond.r0.max(0.1)
-            }
+        last + direction * bonded.bonds[0].rest().max(0.1)
     }
 
     fn is_free(&self, position: DVec3, chained: usize) -> bool {

@@ -18,7 +18,6 @@ use glam::DVec3;
 use super::constraints::Constraints;
 use super::hands::{Hands, Holds};
 use super::playback::Playback;
-use super::potential;
 use super::space::Space;
 use super::steering::stream;
 use crate::base::error::{Error, Result, require};
@@ -26,7 +25,7 @@ use crate::base::random;
 use crate::compute::require_host_memory;
 use crate::scene::Settings;
 use crate::scene::particles::{
-    BondType, Integrator, Lattice, MOST_PARTICLES, MOST_TYPES, PairEntry, Particles, SimulationBox,
+    BondStyle, BondType, Integrator, Lattice, MOST_PARTICLES, MOST_TYPES, PairEntry, Particles, SimulationBox,
 };
 use crate::system::{BondedTerm, Particle, System, Topology};
 
@@ -168,8 +167,9 @@ fn generated(keys: &Particles, settings: &mut Settings, fits: Fits) -> Result<Sy
     let types = named_types(settings).max(keys.fractions.len()).max(keys.masses.len());
     let chain_length = keys.chain_length.unwrap_or(1) as usize;
     if chain_length > 1 && settings.bonded.bonds.is_empty() {
-        let (usual, sigma) = (BondType::KREMER_GREST, potential::diameters(&settings.pair, 1)[0]);
-        let bond = BondType { k: usual.k / (sigma * sigma), r0: usual.r0 * sigma, sigma, ..usual };
+        let (usual, sigma) = (BondType::KREMER_GREST.numbers(), settings.pair.diameters(1)[0]);
+        let bond =
+            BondType::new(BondStyle::Fene, &[usual[0] / (sigma * sigma), usual[1] * sigma, usual[2], sigma]);
         settings.bonded.bonds.push(bond);
     }
 
@@ -188,7 +188,7 @@ fn generated(keys: &Particles, settings: &mut Settings, fits: Fits) -> Result<Sy
         positions = gas::scatter(
             &space,
             &kinds,
-            &potential::diameters(&settings.pair, types),
+            &settings.pair.diameters(types),
             chain_length,
             &settings.bonded,
             seed,

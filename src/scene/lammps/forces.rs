@@ -8,21 +8,19 @@ use super::system::type_range;
 use crate::base::error::Result;
 use crate::formats::lammps_data::{Types, coefficients, without_suffix};
 use crate::formats::lammps_table;
+use crate::formats::text::TextFile;
+use crate::laws::parameter::{Bound, EPSILON};
 use crate::scene::particles::{
-    AngleType, BondStyle, BondType, Bonded, DihedralType, Mixing, Pair, PairEntry, PairStyle, Shift,
+    AngleStyle, BondStyle, Bonded, DihedralStyle, Mixing, Pair, PairEntry, PairStyle, Shift, Style,
+    TermStyle, TermType,
 };
-
-const PAIR_STYLES: [&str; 8] =
-    ["lj/cut", "lj/smooth/linear", "morse", "morse/smooth/linear", "yukawa", "table", "zero", "none"];
-const SLACK_BOND: BondType =
-    BondType { style: BondStyle::Harmonic, k: 0.0, r0: 1.0, ..BondType::KREMER_GREST };
 
 #[derive(Default)]
 pub(super) struct Forces {
     pair: PairForces,
-    pub bonds: Terms<BondType>,
-    pub angles: Terms<AngleType>,
-    pub dihedrals: Terms<DihedralType>,
+    pub bonds: Terms<BondStyle>,
+    pub angles: Terms<AngleStyle>,
+    pub dihedrals: Terms<DihedralStyle>,
     pair_scale: [f64; 3],
     pub skin: Option<f64>,
     /// What `suffix` appends to the names of styles, and whether it is switched off.
@@ -37,59 +35,63 @@ struct PairForces {
     name: String,
     style: Option<&'static str>,
     cutoff: f64,
-    kappa: Option<f64>,
+    /// What stands before the cutoff.
+    common: Vec<f64>,
     shifted: bool,
     tail: bool,
-    mixing: Option<&'static str>,
+    mixing: Mixing,
     /// By their types, from 1, each with its line.
     entries: BTreeMap<[u32; 2], (PairEntry, usize)>,
 }
 
 /// Bonds, angles or dihedrals.
-pub(super) struct Terms<T> {
+pub(super) struct Terms<S> {
+    /// Absent for `none` too.
     style: Option<&'static str>,
     /// By type, from 0, each with its line.
-    entries: BTreeMap<usize, (T, usize)>,
+    entries: BTreeMap<usize, (TermType<S>, usize)>,
 }
 
-impl<T> Default for Terms<T> {
+impl<S> Default for Terms<S> {
     fn default() -> Self {
         Self { style: None, entries: BTreeMap::new() }
     }
 }
 
-impl<T: Clone> Terms<T> {
-    pub fn style(&mut self, words: &mut Words, choices: &[&'static str]) -> Result<()> {
+impl<S: TermStyle> Terms<S> {
+    pub fn style(&mut self, words: &mut Words) -> Result<()> {
+        let choices = [&coefficients::term_styles::<S>()[..], &["zero", "none"]].concat();
         let style = without_suffix(words.word("the style")?);
-        *self = Self { style: Some(words.among(style, "the style", choices)?), ..Self::default() };
+        let style = words.among(style, "the style", &choices)?;
+        *self = Self { style: Some(style).filter(|&style| style != "none"), ..Self::default() };
         Ok(())
     }
 
-    /// `entry` is given the style and the numbers.
-    fn set(
-        &mut self,
-        words: &mut Words,
-        types: &Types,
-        entry: &dyn Fn(&str, &[f64]) -> Result<T>,
-    ) -> Result<()> {
-        let style = self
-            .style
-            .filter(|style| *style != "none")
-            .ok_or_else(|| words.error("must come after its style"))?;
+    pub fn coeff(&mut self, words: &mut Words, types: &Types) -> Result<()> {
+        let style = self.style.ok_or_else(|| words.error("must come after its style"))?;
         let kinds = type_range(words, types)?;
-        let entry = entry(style, &words.numbers()?)?;
+        let entry = match (style, &words.numbers()?[..]) {
+            // It takes a length or an angle, for a constraint.
+            ("zero", &[rest, ..]) if S::ALL[0].law().may_be_rigid => TermType::new(S::ALL[0], &[0.0, rest]),
+            ("zero", _) => TermType::SLACK,
+            (_, numbers) => coefficients::term(&words.line, Some(style), numbers)?,
+        };
         self.entries.extend(kinds.map(|kind| (kind, (entry.clone(), words.line.number))));
         Ok(())
     }
 
-    /// An entry for every type, each with its line. Without a style they are `slack`.
-    fn all(&self, words: &Words, name: &str, types: &Types, slack: T) -> Result<Vec<(T, usize)>> {
-        let entry = |kind: usize| match (self.style, self.entries.get(&kind)) {
-            (None | Some("none"), _) => Ok((slack.clone(), words.line.number)),
-            (_, Some(entry)) => Ok(entry.clone()),
-            (_, None) => Err(words.error(format!("{name} type {} has no coefficients", kind + 1))),
+    /// An entry for every type. Without a style they exert no force.
+    fn all(&self, words: &Words, types: &Types, lines: &mut super::Lines) -> Result<Vec<TermType<S>>> {
+        let entry = |kind: usize| {
+            let (entry, line) = match (self.style, self.entries.get(&(kind - 1))) {
+                (None, _) => (TermType::SLACK, words.line.number),
+                (_, Some(entry)) => entry.clone(),
+                (_, None) => return Err(words.error(format!("{} type {kind} has no coefficients", S::KIND))),
+            };
+            lines.note(format!("bonded.{}s.{kind}", S::KIND), line);
+            Ok(entry)
         };
-        (0..types.count).map(entry).collect()
+        (1..=types.count).map(entry).collect()
     }
 }
 
@@ -142,13 +144,11 @@ impl Forces {
 }
 
 impl PairForces {
-    fn form(&self) -> PairStyle {
-        match self.style {
-            Some("morse" | "morse/smooth/linear") => PairStyle::Morse,
-            Some("yukawa") => PairStyle::Yukawa,
-            Some("table") => PairStyle::Table,
-            _ => PairStyle::Lj,
-        }
+    /// With whether its force is shifted.
+    fn form(&self) -> (PairStyle, bool) {
+        let other = if self.style == Some("table") { PairStyle::Table } else { PairStyle::Lj };
+        let named = PairStyle::lammps_names().find(|(name, ..)| Some(*name) == self.style);
+        named.map_or((other, false), |(_, style, is_smooth)| (style, is_smooth))
     }
 
     fn exerts_none(&self) -> bool {
@@ -157,22 +157,8 @@ impl PairForces {
 
     /// Whether a type is switched off for its like by a length, and so not for all others.
     fn has_only_strength(&self, kind: u32) -> bool {
-        self.entries
-            .get(&[kind; 2])
-            .is_some_and(|(entry, _)| entry.epsilon != 0.0 && coefficients::has_no_reach(entry))
-    }
-
-    /// The entry of unlike types by the rule `sixthpower`, which scenes do not have.
-    fn sixth_power_mix(&self, types: [u32; 2]) -> Option<PairEntry> {
-        let [a, b] = [&self.entries.get(&[types[0]; 2])?.0, &self.entries.get(&[types[1]; 2])?.0];
-        let length = |a: f64, b: f64| (0.5 * (a.powi(6) + b.powi(6))).powf(1.0 / 6.0);
-        let sigma = length(a.sigma, b.sigma);
-        Some(PairEntry {
-            types,
-            epsilon: (a.epsilon * b.epsilon).sqrt() * (a.sigma * b.sigma / (sigma * sigma)).powi(3),
-            sigma,
-            cutoff: Some(length(a.cutoff.unwrap_or(self.cutoff), b.cutoff.unwrap_or(self.cutoff))),
-            ..a.clone()
+        self.entries.get(&[kind; 2]).is_some_and(|(entry, _)| {
+            coefficients::has_strength(self.form().0, entry) && coefficients::has_no_reach(entry)
         })
     }
 }
@@ -180,8 +166,9 @@ impl PairForces {
 impl Script<'_> {
     pub(super) fn pair_style(&mut self, words: &mut Words) -> Result<()> {
         let (written, forces) = (words.word("the style")?, &mut self.forces);
-        let (style, pair) =
-            (words.among(without_suffix(written), "the style", &PAIR_STYLES)?, &mut forces.pair);
+        let names: Vec<_> =
+            PairStyle::lammps_names().map(|own| own.0).chain(["table", "zero", "none"]).collect();
+        let (style, pair) = (words.among(without_suffix(written), "the style", &names)?, &mut forces.pair);
         let suffix = forces.suffix.as_ref().filter(|_| !forces.is_suffix_off && written == style);
         let name = suffix.map_or(written.into(), |suffix| format!("{style}/{suffix}"));
         // The same style again keeps the coefficients, but not their cutoffs.
@@ -195,10 +182,15 @@ impl Script<'_> {
                 words.choice("the interpolation", &["lookup", "linear", "spline"])?;
                 words.whole::<u32>("the number of points")?;
             }
-            "yukawa" => {
-                (pair.kappa, pair.cutoff) = (Some(words.positive("kappa")?), words.positive("the cutoff")?)
+            _ => {
+                let common =
+                    pair.form().0.lammps_parameters().1.iter().map(|parameter| match parameter.bound {
+                        Bound::Positive => words.positive(parameter.key),
+                        _ => words.real(parameter.key),
+                    });
+                pair.common = common.collect::<Result<_>>()?;
+                pair.cutoff = words.positive("the cutoff")?;
             }
-            _ => pair.cutoff = words.positive("the cutoff")?,
         }
         self.lines.note("pair", words.line.number);
         Ok(())
@@ -213,7 +205,7 @@ impl Script<'_> {
         if first.start() == first.end() && second.start() == second.end() && first.start() > second.start() {
             (first, second) = (second, first);
         }
-        let entry = match pair.form() {
+        let entry = match pair.form().0 {
             _ if pair.exerts_none() => words.numbers().map(|_| PairEntry::default())?,
             PairStyle::Table => {
                 let (file, keyword) = (words.word("the file")?, words.word("the table's keyword")?);
@@ -221,7 +213,8 @@ impl Script<'_> {
                 let is_unwritten = self.unwritten.iter().any(|other| other == file);
                 let hint = if is_unwritten { "; `pair_write` is skipped, and does not make it" } else { "" };
                 let file = self.find(file);
-                let rows = lammps_table::read(&self.folder().join(&file), Some(keyword));
+                let rows = TextFile::read(&self.folder().join(&file))
+                    .and_then(|text| lammps_table::parse(&text, Some(keyword)));
                 let end = rows
                     .map_err(|error| words.error(format!("{error}{hint}")))?
                     .last()
@@ -230,9 +223,9 @@ impl Script<'_> {
                     if words.remaining().is_empty() { end } else { Some(words.positive("the cutoff")?) };
                 PairEntry { file: Some(file), keyword: Some(keyword.into()), cutoff, ..PairEntry::default() }
             }
-            form => {
-                words.numbers().and_then(|numbers| coefficients::pair(&words.line, Some(form), &numbers))?
-            }
+            form => words
+                .numbers()
+                .and_then(|numbers| coefficients::pair(&words.line, form, &numbers, &pair.common))?,
         };
         let all = first
             .flat_map(|a| second.clone().filter(move |&b| a <= b).map(move |b| [a as u32 + 1, b as u32 + 1]));
@@ -251,7 +244,12 @@ impl Script<'_> {
                 "shift" => pair.shifted = words.flag("shift")?,
                 "tail" => pair.tail = words.flag("tail")?,
                 "mix" => {
-                    pair.mixing = Some(words.choice("the rule", &["geometric", "arithmetic", "sixthpower"])?)
+                    pair.mixing =
+                        match words.choice("the rule", &["geometric", "arithmetic", "sixthpower"])? {
+                            "geometric" => Mixing::Geometric,
+                            "arithmetic" => Mixing::Arithmetic,
+                            _ => Mixing::SixthPower,
+                        }
                 }
                 // These concern charges only.
                 _ => drop(words.real("a number")?),
@@ -272,45 +270,27 @@ impl Script<'_> {
         Ok(())
     }
 
-    pub(super) fn bond_coeff(&mut self, words: &mut Words) -> Result<()> {
-        let line = words.line;
-        self.forces.bonds.set(words, &self.system.types[1], &|style, numbers| match style {
-            "zero" => Ok(BondType { r0: numbers.first().copied().unwrap_or(SLACK_BOND.r0), ..SLACK_BOND }),
-            _ => coefficients::bond(&line, Some(style), numbers),
-        })
-    }
-
-    pub(super) fn angle_coeff(&mut self, words: &mut Words) -> Result<()> {
-        let (line, slack) = (words.line, AngleType::SLACK);
-        self.forces.angles.set(words, &self.system.types[2], &|style, numbers| match style {
-            "zero" => Ok(AngleType { theta0: numbers.first().copied().unwrap_or(slack.theta0), ..slack }),
-            _ => coefficients::angle(&line, numbers),
-        })
-    }
-
-    pub(super) fn dihedral_coeff(&mut self, words: &mut Words) -> Result<()> {
-        let line = words.line;
-        self.forces.dihedrals.set(words, &self.system.types[3], &|style, numbers| match style {
-            "zero" => Ok(DihedralType::SLACK),
-            _ => coefficients::dihedral(&line, Some(style), numbers),
-        })
-    }
-
     /// `[pair]` as it stands for the run in `words`.
     pub(super) fn pair(&mut self, words: &Words) -> Result<Pair> {
         let (own, count) = (&self.forces.pair, self.system.types[0].count as u32);
-        let mut pair =
-            Pair { style: own.form(), cutoff: Some(own.cutoff), skin: self.forces.skin, ..Pair::default() };
+        let ((style, is_smooth), skin) = (own.form(), self.forces.skin);
+        let mut pair = Pair { style, cutoff: Some(own.cutoff), skin, mix: own.mixing, ..Pair::default() };
         if own.exerts_none() {
-            let entry = |kind| PairEntry { types: [kind; 2], epsilon: 0.0, ..PairEntry::default() };
-            return Ok(Pair { cutoff: Some(1.0), coefficients: (1..=count).map(entry).collect(), ..pair });
+            let values = || [(&EPSILON, 0.0)].into_iter().collect();
+            let entry = |kind| PairEntry { types: [kind; 2], values: values(), ..PairEntry::default() };
+            return Ok(Pair {
+                cutoff: Some(1.0),
+                mix: Mixing::Geometric,
+                coefficients: (1..=count).map(entry).collect(),
+                ..pair
+            });
         }
         if pair.style == PairStyle::Table {
             pair.cutoff =
                 Some(own.entries.values().filter_map(|(entry, _)| entry.cutoff).fold(0.0, f64::max));
         }
         for types in (1..=count).flat_map(|a| (a..=count).map(move |b| [a, b])) {
-            let mixes = types[0] != types[1] && matches!(pair.style, PairStyle::Lj | PairStyle::Yukawa);
+            let mixes = types[0] != types[1] && style != PairStyle::Table && style.law().lammps.mixes;
             let (entry, line) = match own.entries.get(&types).cloned() {
                 Some(given) => given,
                 None if !mixes => {
@@ -318,55 +298,54 @@ impl Script<'_> {
                         words.error(format!("types {} and {} have no `pair_coeff`", types[0], types[1]))
                     );
                 }
-                None if own.mixing == Some("arithmetic")
+                None if own.mixing == Mixing::Arithmetic
                     && types.iter().any(|&kind| own.has_only_strength(kind)) =>
                 {
                     let [a, b] = types;
                     return Err(words.error(format!("types {a} and {b} need a `pair_coeff`, since a length of 0 is not mixed arithmetically here")));
                 }
-                None => match own.sixth_power_mix(types).filter(|_| own.mixing == Some("sixthpower")) {
-                    Some(mixed) => (mixed, words.line.number),
-                    None => continue,
+                None => match types.map(|kind| own.entries.get(&[kind; 2])) {
+                    [Some(a), Some(b)] if own.mixing == Mixing::SixthPower => {
+                        (pair.mixed([&a.0, &b.0]), words.line.number)
+                    }
+                    _ => continue,
                 },
             };
-            let entry = coefficients::without_zero_lengths(entry);
-            let cutoff = entry.cutoff.filter(|&cutoff| cutoff != pair.common_cutoff());
-            pair.coefficients.push(PairEntry { cutoff, kappa: own.kappa.unwrap_or(entry.kappa), ..entry });
+            let mut entry = coefficients::without_zero_lengths(style, entry);
+            entry.cutoff.take_if(|cutoff| Some(*cutoff) == pair.cutoff);
+            // A later `pair_style` may have changed them.
+            let common = style.lammps_parameters().1.iter().zip(&own.common);
+            common.for_each(|(parameter, value)| entry.values.set(parameter, *value));
+            pair.coefficients.push(entry);
             self.lines.note(format!("pair.coefficients.{}", pair.coefficients.len()), line);
         }
         // As in LAMMPS, only some styles heed `shift` and `tail`.
-        pair.shift = match own.style {
-            Some("lj/smooth/linear" | "morse/smooth/linear") => Shift::Force,
-            _ if own.shifted && pair.style != PairStyle::Table => Shift::Energy,
-            _ => Shift::None,
+        pair.shift = match () {
+            () if is_smooth => Shift::Force,
+            () if own.shifted && style != PairStyle::Table => Shift::Energy,
+            () => Shift::None,
         };
-        pair.tail = own.tail && own.style == Some("lj/cut");
-        pair.mix = if own.mixing == Some("arithmetic") { Mixing::Arithmetic } else { Mixing::Geometric };
+        pair.tail = own.tail && !is_smooth && style.law().lammps.has_tail;
+        if pair.mix == Mixing::SixthPower {
+            pair.mix = Mixing::Geometric;
+        }
         Ok(pair)
     }
 
     /// `[bonded]` as it stands for the run in `words`, before any constraint.
     pub(super) fn bonded(&mut self, words: &Words) -> Result<Bonded> {
-        fn noted<T>(lines: &mut super::Lines, name: &str, all: Vec<(T, usize)>) -> Vec<T> {
-            (1..).zip(&all).for_each(|(kind, (_, line))| lines.note(format!("bonded.{name}.{kind}"), *line));
-            all.into_iter().map(|(entry, _)| entry).collect()
-        }
         let (forces, [_, bonds, angles, dihedrals], lines) =
             (&self.forces, &self.system.types, &mut self.lines);
         Ok(Bonded {
-            bonds: noted(lines, "bonds", forces.bonds.all(words, "bond", bonds, SLACK_BOND)?),
-            angles: noted(lines, "angles", forces.angles.all(words, "angle", angles, AngleType::SLACK)?),
-            dihedrals: noted(
-                lines,
-                "dihedrals",
-                forces.dihedrals.all(words, "dihedral", dihedrals, DihedralType::SLACK)?,
-            ),
+            bonds: forces.bonds.all(words, bonds, lines)?,
+            angles: forces.angles.all(words, angles, lines)?,
+            dihedrals: forces.dihedrals.all(words, dihedrals, lines)?,
             pair_scale: (bonds.count > 0).then_some(forces.pair_scale),
         })
     }
 
     /// Whether bonds and angles have lengths and angles for a constraint to hold.
     pub(super) fn has_rest_shape(&self) -> [bool; 2] {
-        [self.forces.bonds.style, self.forces.angles.style].map(|style| !matches!(style, None | Some("none")))
+        [self.forces.bonds.style.is_some(), self.forces.angles.style.is_some()]
     }
 }

@@ -18,6 +18,7 @@ use std::path::{Path, PathBuf};
 
 use super::Settings;
 use crate::base::error::{Error, Result, suggest};
+use crate::base::platform::files;
 use crate::formats::text::{TextFile, format_extension, shortened};
 use source::Words;
 use variables::Variables;
@@ -40,14 +41,12 @@ const TRANSLATED: [(&str, Handler); 32] = [
     ("suffix", |script, words| script.forces.suffix(words)),
     ("pair_coeff", |script, words| script.pair_coeff(words, 2)),
     ("pair_modify", |script, words| script.pair_modify(words)),
-    ("bond_style", |script, words| script.forces.bonds.style(words, &["harmonic", "fene", "zero", "none"])),
-    ("bond_coeff", |script, words| script.bond_coeff(words)),
-    ("angle_style", |script, words| script.forces.angles.style(words, &["harmonic", "zero", "none"])),
-    ("angle_coeff", |script, words| script.angle_coeff(words)),
-    ("dihedral_style", |script, words| {
-        script.forces.dihedrals.style(words, &["charmm", "harmonic", "zero", "none"])
-    }),
-    ("dihedral_coeff", |script, words| script.dihedral_coeff(words)),
+    ("bond_style", |script, words| script.forces.bonds.style(words)),
+    ("bond_coeff", |script, words| script.forces.bonds.coeff(words, &script.system.types[1])),
+    ("angle_style", |script, words| script.forces.angles.style(words)),
+    ("angle_coeff", |script, words| script.forces.angles.coeff(words, &script.system.types[2])),
+    ("dihedral_style", |script, words| script.forces.dihedrals.style(words)),
+    ("dihedral_coeff", |script, words| script.forces.dihedrals.coeff(words, &script.system.types[3])),
     ("improper_style", |_, words| words.choice("the style", &["none"]).map(drop)),
     ("special_bonds", |script, words| script.forces.special_bonds(words)),
     ("neighbor", |script, words| script.forces.neighbor(words)),
@@ -252,7 +251,7 @@ impl Script<'_> {
     /// A file of the script, as a path from its folder. LAMMPS looks in the working directory only.
     fn find(&mut self, name: &str) -> PathBuf {
         let [here, beside] = [name.into(), self.folder().join(name)]
-            .map(|path: PathBuf| path.canonicalize().ok().filter(|path| path.is_file()));
+            .map(|path: PathBuf| files::canonicalize(path).ok().filter(|path| files::is_file(path)));
         if here.is_none() || here == beside {
             return name.into();
         }
@@ -261,7 +260,7 @@ impl Script<'_> {
                 "{name} is that of the working directory, as in LAMMPS, and not the one beside the script"
             ));
         }
-        std::path::absolute(name).ok().filter(|path| path.to_str().is_some()).unwrap_or(name.into())
+        files::absolute(name).ok().filter(|path| path.to_str().is_some()).unwrap_or(name.into())
     }
 
     /// The keywords of formulas whose values need no run.

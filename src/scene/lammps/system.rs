@@ -9,6 +9,7 @@ use super::runs::DEFAULT_DT;
 use super::source::Words;
 use crate::base::error::Result;
 use crate::formats::lammps_data::{self, Constants, Types, without_suffix};
+use crate::formats::text::TextFile;
 use crate::scene::Action;
 use crate::scene::particles::{
     Distribution, Draw, DrawOrder, Fill, MOST_PARTICLES, MOST_TYPES, Particles, Region,
@@ -218,8 +219,9 @@ impl Script<'_> {
         }
         let name = self.find(name);
         let path = self.folder().join(&name);
-        let data =
-            lammps_data::read(&path, Some(self.system.atom_style)).map_err(|error| words.error(error))?;
+        let data = TextFile::read(&path)
+            .and_then(|text| lammps_data::parse(&text, Some(self.system.atom_style)))
+            .map_err(|error| words.error(error))?;
         let (system, particles) = (&mut self.system, &data.system.particles);
         system.kinds = particles.iter().map(|particle| particle.kind).collect();
         system.is_at_rest = particles.iter().all(|particle| particle.velocity == DVec3::ZERO);
@@ -242,9 +244,9 @@ impl Script<'_> {
                 _ if !takes_coefficients => Ok(()),
                 "Pair Coeffs" => self.pair_coeff(row, 1),
                 "PairIJ Coeffs" => self.pair_coeff(row, 2),
-                "Bond Coeffs" => self.bond_coeff(row),
-                "Angle Coeffs" => self.angle_coeff(row),
-                "Dihedral Coeffs" => self.dihedral_coeff(row),
+                "Bond Coeffs" => self.forces.bonds.coeff(row, &self.system.types[1]),
+                "Angle Coeffs" => self.forces.angles.coeff(row, &self.system.types[2]),
+                "Dihedral Coeffs" => self.forces.dihedrals.coeff(row, &self.system.types[3]),
                 _ => Ok(()),
             };
             taken.map_err(|error| words.error(error))?;

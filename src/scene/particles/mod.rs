@@ -2,13 +2,17 @@
 
 mod dynamics;
 mod fill;
+mod pair;
 mod region;
+mod rung;
 mod simulation_box;
 mod start;
 
 pub(crate) use dynamics::*;
 pub(crate) use fill::*;
+pub(crate) use pair::*;
 pub(crate) use region::*;
+pub(crate) use rung::*;
 pub(crate) use simulation_box::*;
 pub(crate) use start::*;
 

@@ -1,0 +1,54 @@
+//! The finitely extensible bond of Kremer and Grest, with its own WCA core.
+
+use super::harmonic_bond::K;
+use crate::base::scalar::{Scalar, Value, record};
+use crate::laws::bonded::Description;
+use crate::laws::pair::Interaction;
+use crate::laws::pair::lennard_jones::{self, Lj};
+use crate::laws::parameter::{Bound, EPSILON, Parameter, SIGMA, Values};
+
+const R0: Parameter =
+    Parameter::new("r0", "Longest length", "r₀, in σ").length().range(Bound::Positive, 1.1, 3.0);
+
+pub const LAW: Description = Description {
+    title: "FENE",
+    equation: "−k r₀² ln(1 − (r/r₀)²) / 2, plus WCA",
+    parameters: &[
+        K,
+        R0,
+        Parameter { label: "Core ε", meaning: "The strength of the bond's own repulsion", ..EPSILON },
+        Parameter { label: "Core σ", meaning: "Its range", ..SIGMA },
+    ],
+    lammps: "fene",
+    // The mean length of the usual bond.
+    rest: |values| (0.97 * values.get(&SIGMA)).min(0.9 * values.get(&R0)),
+    longest: Some(R0),
+    ..Description::USUAL
+};
+
+record! {
+    pub struct Fene<S> { k: S, r0_squared: S, core: Lj<S>, epsilon: S, core_end_squared: S }
+}
+
+pub fn constants(values: &Values) -> Fene<f64> {
+    Fene {
+        k: values.get(&K),
+        r0_squared: values.get(&R0).powi(2),
+        core: lennard_jones::constants(values),
+        epsilon: values.get(&EPSILON),
+        core_end_squared: (lennard_jones::MINIMUM * values.get(&SIGMA)).powi(2),
+    }
+}
+
+/// At or past its limit it gives no number, which stops the run.
+#[inline(always)]
+pub fn evaluate<S: Scalar>(law: Fene<S>, r2: S) -> Interaction<S> {
+    let slack = S::one() - r2 / law.r0_squared;
+    let slack = S::select(slack.above(S::zero()), slack, S::of(f64::NAN)).named("slack");
+    let core = lennard_jones::evaluate(law.core, r2).shifted(-law.epsilon, None, r2);
+    let core = S::select(r2.below(law.core_end_squared), core, Value::zeros());
+    Interaction {
+        energy: core.energy - S::of(0.5) * law.k * law.r0_squared * slack.ln(),
+        force_over_r: core.force_over_r - law.k / slack,
+    }
+}

@@ -1,0 +1,40 @@
+//! One term of a Fourier series.
+
+use std::f64::consts::FRAC_1_PI;
+
+use crate::base::scalar::{Scalar, record};
+use crate::base::units::Dimension;
+use crate::laws::bonded::{Bend, Description};
+use crate::laws::parameter::{Bound, Parameter, Values};
+
+const K: Parameter = Parameter::new("k", "Barrier", "k in k (1 + cos(n φ − phase))")
+    .strength(Some(Dimension::Energy))
+    .range(Bound::Any, 0.0, 10.0);
+const N: Parameter =
+    Parameter::new("n", "Multiplicity", "n: the minima in one turn").range(Bound::Count, 0.0, 6.0);
+const PHASE: Parameter = Parameter::new("phase", "Phase", "In degrees; trans is at φ = 180")
+    .default(0.0)
+    .range(Bound::Any, -180.0, 180.0);
+
+pub const LAW: Description = Description {
+    title: "Periodic",
+    equation: "k (1 + cos(n φ − phase))",
+    parameters: &[K, N, PHASE],
+    lammps: "charmm",
+    ..Description::USUAL
+};
+
+record! {
+    /// The phase is in half turns.
+    pub struct Charmm<S> { k: S, n: S, phase: S }
+}
+
+pub fn constants(values: &Values) -> Charmm<f64> {
+    Charmm { k: values.get(&K), n: values.get(&N), phase: values.get(&PHASE) / 180.0 }
+}
+
+#[inline(always)]
+pub fn evaluate<S: Scalar>(Charmm { k, n, phase }: Charmm<S>, phi: S) -> Bend<S> {
+    let (sine, cosine) = (n * phi * S::of(FRAC_1_PI) - phase).sin_cos_pi();
+    Bend { energy: k * (S::one() + cosine), torque: k * n * sine }
+}

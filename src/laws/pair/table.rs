@@ -1,0 +1,68 @@
+//! A potential from a file or a formula, as a polynomial on each of many equal segments.
+
+use super::morse::{ALPHA, R0};
+use super::yukawa::KAPPA;
+use super::{Description, Interaction, PairStyle};
+use crate::base::scalar::{Scalar, record};
+use crate::laws::parameter::{Bound, EPSILON, SIGMA};
+
+pub const TABLE: Description =
+    Description { title: "Table", equation: "From a LAMMPS table file", ..Description::USUAL };
+
+pub const FORMULA: Description = Description {
+    title: "Formula",
+    equation: "Any function of r that you type",
+    parameters: &[EPSILON.range(Bound::Any, 0.0, 3.0), SIGMA, ALPHA, R0, KAPPA],
+    evaluated_as: Some(PairStyle::Table),
+    ..Description::USUAL
+};
+
+/// Coefficients of the energy in rising powers of the position within a segment, from 0 to 1.
+pub type Segment<S> = [S; 8];
+
+record! {
+    pub struct Table<S> {
+        /// Where it starts. Closer pairs feel the force of that distance.
+        pub inner: S,
+        pub segments_per_length: S,
+        /// Among the segments of all tables.
+        pub first: S,
+        /// Counted from the first.
+        pub last: S,
+    }
+}
+
+/// In segments from the start: the distance, the nearest one within the table, and its segment.
+#[inline(always)]
+fn locate<S: Scalar>(law: Table<S>, r2: S) -> [S; 3] {
+    let place = ((r2.sqrt().named("r") - law.inner) * law.segments_per_length).named("place");
+    let within = place.max(S::zero()).named("within");
+    [place, within, within.floor().min(law.last)]
+}
+
+/// The number of the segment that [`evaluate`] needs.
+#[inline(always)]
+pub fn segment<S: Scalar>(law: Table<S>, r2: S) -> S {
+    law.first + locate(law, r2)[2]
+}
+
+#[inline(always)]
+pub fn evaluate<S: Scalar>(law: Table<S>, segment: Segment<S>, r2: S) -> Interaction<S> {
+    let [place, within, start] = locate(law, r2);
+    let (energy, slope) = polynomial(&segment, (within - start).named("t"));
+    Interaction {
+        energy: energy + slope * (place - within),
+        force_over_r: -slope * law.segments_per_length * r2.sqrt().recip(),
+    }
+}
+
+/// The value at `t`, and the derivative.
+#[inline(always)]
+pub fn polynomial<S: Scalar>(segment: &Segment<S>, t: S) -> (S, S) {
+    let (mut value, mut slope) = (segment[7] * t + segment[6], segment[7]);
+    for &coefficient in segment[..6].iter().rev() {
+        slope = (slope * t + value).named("slope");
+        value = (value * t + coefficient).named("energy");
+    }
+    (value, slope)
+}
