@@ -11,6 +11,8 @@ use crate::base::parcel::Parcel;
 pub(crate) struct ParticlePicture {
     /// The box spans from the origin to here. In two dimensions its depth is 0.
     pub extent: [f32; 3],
+    /// Those of [`crate::base::cell::shear`], by which that box is tilted about its centre.
+    pub slopes: [f32; 3],
     /// What the scene's own coordinates call that origin.
     pub origin: [f64; 3],
     /// Wrapped into the box. Where there are bonds, in order of id and in host memory.

@@ -39,6 +39,7 @@ pub(super) fn frame_of(picture: Picture) -> Frame {
 fn particles(extent: [f32; 3], beads: Vec<Bead>, bonds: &[[u32; 2]]) -> Frame {
     let picture = ParticlePicture {
         extent,
+        slopes: [0.0; 3],
         origin: [0.0; 3],
         diameters: Vec::new(),
         held: Default::default(),
