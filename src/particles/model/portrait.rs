@@ -20,6 +20,7 @@ impl ParticleModel {
         let (space, molecules) = (self.space(), self.setup.molecules.as_ref().filter(|_| !is_vacant));
         Ok(ParticlePicture {
             extent: (space.size * space.axes()).as_vec3().to_array(),
+            slopes: [0.0; 3],
             beads,
             census,
             origin: ((self.system.center() - 0.5 * space.size) * space.axes()).into(),
