@@ -1,5 +1,7 @@
 //! How much memory there is, so that what cannot fit is refused before it is built.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use indicatif::HumanBytes;
 
 use crate::base::error::{Error, Result};
@@ -36,8 +38,19 @@ impl Room {
         if bytes <= self.bytes {
             return Ok(());
         }
-        let ([needed, free], Self { kind, limit, .. }) =
-            ([bytes, self.bytes].map(|bytes| HumanBytes(bytes as u64)), self);
+        let Self { kind, limit, .. } = self;
+        let [needed, free] = [bytes, self.bytes].map(|bytes| HumanBytes(bytes as u64));
         Err(Error::run(format!("{what} would need about {needed} of {kind}, but {free} are free{limit}")))
     }
+}
+
+/// Refuses `what` unless one share of the main memory holds its `bytes`. Asking the system costs more
+/// than forking a small run, so small needs come out of the spare until they add up.
+pub(crate) fn require_on_host(bytes: f64, processes: usize, what: &str) -> Result<()> {
+    static UNCHECKED: AtomicU64 = AtomicU64::new(0);
+    let small = bytes.min(SPARE as f64) as u64;
+    if UNCHECKED.fetch_add(small, Relaxed) + small < SPARE / 2 {
+        return Ok(());
+    }
+    Room::on_host_among(processes).require(bytes, what).inspect(|()| UNCHECKED.store(0, Relaxed))
 }

@@ -32,12 +32,8 @@ pub(super) fn charged(line: &Line) -> Error {
 
 /// `place` is in fractions of the cell. The error is a cause without its place.
 pub(super) fn require_near(place: DVec3) -> std::result::Result<(), &'static str> {
-    place
-        .abs()
-        .cmple(DVec3::splat(1e9))
-        .all()
-        .then_some(())
-        .ok_or("this atom is more than a billion boxes away")
+    let is_near = place.abs().cmple(DVec3::splat(1e9)).all();
+    is_near.then_some(()).ok_or("this atom is more than a billion boxes away")
 }
 
 /// The length of the box's side between two bounds.

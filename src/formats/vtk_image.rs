@@ -33,8 +33,8 @@ impl Image<'_> {
         (self.points() * array.width * size_of::<f32>()) as u64
     }
 
-    /// All of the file but its numbers: the bytes before each array, and those after the last.
-    fn frame(&self) -> Vec<Vec<u8>> {
+    /// What stands before the numbers.
+    fn head(&self) -> String {
         let (extent, spacing) = (self.size.map(|side| format!("0 {}", side - 1)).join(" "), self.spacing);
         let mut head = format!(
             "<?xml version=\"1.0\"?>\n\
@@ -56,12 +56,7 @@ impl Image<'_> {
             );
             offset += size_of::<u64>() as u64 + self.bytes(array);
         }
-        head += "</PointData>\n</Piece>\n</ImageData>\n<AppendedData encoding=\"raw\">\n_";
-        let mut frame: Vec<Vec<u8>> =
-            self.arrays.iter().map(|array| self.bytes(array).to_le_bytes().into()).collect();
-        frame.push(b"\n</AppendedData>\n</VTKFile>\n".into());
-        frame[0].splice(..0, head.bytes());
-        frame
+        head + "</PointData>\n</Piece>\n</ImageData>\n<AppendedData encoding=\"raw\">\n_"
     }
 
     /// `values` gives those of one array for some points, which are counted with x changing fastest.
@@ -70,21 +65,16 @@ impl Image<'_> {
         out: &mut dyn Write,
         values: &mut dyn FnMut(usize, Range<usize>) -> Result<Vec<f32>>,
     ) -> io::Result<()> {
-        let (frame, points) = (self.frame(), self.points());
+        out.write_all(self.head().as_bytes())?;
         for (number, array) in self.arrays.iter().enumerate() {
-            out.write_all(&frame[number])?;
-            for first in (0..points).step_by(POINTS_AT_ONCE) {
-                let values = values(number, first..points.min(first + POINTS_AT_ONCE));
-                out.write_all(bytemuck::cast_slice(&array.words(values.map_err(io::Error::other)?)))?;
+            out.write_all(&self.bytes(array).to_le_bytes())?;
+            let word = |value: f32| if array.whole { value as u32 } else { value.to_bits() };
+            for first in (0..self.points()).step_by(POINTS_AT_ONCE) {
+                let values = values(number, first..self.points().min(first + POINTS_AT_ONCE));
+                let words: Vec<u32> = values.map_err(io::Error::other)?.into_iter().map(word).collect();
+                out.write_all(bytemuck::cast_slice(&words))?;
             }
         }
-        out.write_all(&frame[self.arrays.len()])
-    }
-}
-
-impl Array {
-    /// As the file holds them.
-    fn words(&self, values: Vec<f32>) -> Vec<u32> {
-        values.into_iter().map(|value| if self.whole { value as u32 } else { value.to_bits() }).collect()
+        out.write_all(b"\n</AppendedData>\n</VTKFile>\n")
     }
 }

@@ -3,7 +3,7 @@
 
 use std::io::{self, SeekFrom};
 
-use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
+use bytemuck::{Pod, Zeroable, bytes_of, cast_slice, pod_read_unaligned};
 
 use crate::base::error::{Error, Result};
 use crate::formats::stream::{Input, Sink};
@@ -74,10 +74,7 @@ impl Entry {
 
     pub fn numbers(&self, file: &Input) -> Result<Vec<f64>> {
         fn all<T: Pod + num_traits::AsPrimitive<f64>>(bytes: &[u8]) -> Vec<f64> {
-            bytes
-                .chunks_exact(size_of::<T>())
-                .map(|one| bytemuck::pod_read_unaligned::<T>(one).as_())
-                .collect()
+            bytes.chunks_exact(size_of::<T>()).map(|one| pod_read_unaligned::<T>(one).as_()).collect()
         }
         let readers = [
             all::<u8>, all::<u16>, all::<u32>, all::<u64>, all::<i8>, all::<i16>, all::<i32>, all::<i64>,
@@ -99,37 +96,32 @@ pub(crate) struct Index {
 impl Index {
     /// With the index comes the error that has cost its last frames.
     pub fn read(file: &Input) -> Result<(Self, Option<Error>)> {
-        let (path, length) = (&file.name, file.length);
+        let length = file.length;
+        let fault = |cause: String| Error::in_file(&file.name, cause);
         let block = |what: &str, at: u64, count: u64, each: u64| {
             if count.checked_mul(each).and_then(|bytes| bytes.checked_add(at)).is_none_or(|end| end > length)
             {
-                return Err(Error::in_file(
-                    path,
-                    format!("the file ends at byte {length}, before its {what} does"),
-                ));
+                return Err(fault(format!("the file ends at byte {length}, before its {what} does")));
             }
             file.bytes(at, count * each)
         };
-        let header: Header =
-            bytemuck::pod_read_unaligned(&block("header", 0, 1, size_of::<Header>() as u64)?);
-        let (schema, major) = (text(&header.schema), header.schema_version >> 16);
+        let header: Header = pod_read_unaligned(&block("header", 0, 1, size_of::<Header>() as u64)?);
+        let (schema, major, version) =
+            (text(&header.schema), header.schema_version >> 16, header.version >> 16);
         if header.magic != MAGIC {
-            return Err(Error::in_file(path, "this is no GSD file: it lacks the format's first 8 bytes"));
-        } else if header.version >> 16 > 2 {
-            let message =
-                format!("this is GSD of version {}, and only 1 and 2 can be read", header.version >> 16);
-            return Err(Error::in_file(path, message));
+            return Err(fault("this is no GSD file: it lacks the format's first 8 bytes".into()));
+        } else if version > 2 {
+            return Err(fault(format!("this is GSD of version {version}, and only 1 and 2 can be read")));
         } else if schema != "hoomd" || major > 2 {
-            let message = format!("its schema is `{}` {major}, not `hoomd` 1 or 2", shortened(&schema));
-            return Err(Error::in_file(path, message));
+            return Err(fault(format!("its schema is `{}` {major}, not `hoomd` 1 or 2", shortened(&schema))));
         }
         let list = block("list of names", header.names_at, header.name_blocks, NAME_BLOCK)?;
-        let names: Vec<String> = match header.version >> 16 {
+        let names: Vec<String> = match version {
             2 => list.split(|&byte| byte == 0).map(text).take_while(|name| !name.is_empty()).collect(),
             _ => list.chunks(NAME_BLOCK as usize).map(text).take_while(|name| !name.is_empty()).collect(),
         };
         let index = block("index", header.index_at, header.index_capacity, ENTRY)?;
-        let all = index.chunks_exact(ENTRY as usize).map(bytemuck::pod_read_unaligned::<Entry>);
+        let all = index.chunks_exact(ENTRY as usize).map(pod_read_unaligned::<Entry>);
         let (mut entries, mut damage) = (Vec::<Entry>::new(), None);
         for (number, entry) in (1..).zip(all).take_while(|(_, entry)| entry.at != 0) {
             let in_order = entries.last().is_none_or(|last| last.frame <= entry.frame);
@@ -137,12 +129,12 @@ impl Index {
             let (Some(name), Some(end), true) =
                 (name, entry.end(), in_order && entry.frame < header.index_capacity)
             else {
-                return Err(Error::in_file(path, format!("entry {number} of its index is damaged")));
+                return Err(fault(format!("entry {number} of its index is damaged")));
             };
             if end > length {
                 let (frame, name) = (entry.frame + 1, shortened(name));
                 let message = format!("frame {frame}: the file ends at byte {length}, before `{name}` does");
-                damage = Some(Error::in_file(path, message));
+                damage = Some(fault(message));
                 entries.retain(|earlier| earlier.frame < entry.frame);
                 break;
             }

@@ -4,7 +4,7 @@
 
 use glam::DVec3;
 
-use super::file::{Index, text};
+use super::file::{Entry, Index, text};
 use crate::base::cell::Cell;
 use crate::base::error::{Error, Result};
 use crate::force_field::{MOST_BONDED_TYPES, MOST_PARTICLES, MOST_TYPES};
@@ -78,10 +78,13 @@ impl Chunks<'_> {
         Ok(self.table(name, 1, 1)?.map(|numbers| numbers[0] as u64))
     }
 
-    /// The bytes of a chunk whose size may differ from frame to frame.
+    /// Of a chunk whose size may differ from frame to frame.
+    fn entry(&self, name: &str) -> Option<&Entry> {
+        self.index.find(self.frame, name).or(self.index.find(0, name))
+    }
+
     fn text(&self, name: &str) -> Result<Option<String>> {
-        let entry = self.index.find(self.frame, name).or(self.index.find(0, name));
-        let bytes = entry.map(|entry| entry.bytes(self.file)).transpose()?;
+        let bytes = self.entry(name).map(|entry| entry.bytes(self.file)).transpose()?;
         Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into()))
     }
 
@@ -104,8 +107,7 @@ impl Chunks<'_> {
     }
 
     fn names(&self, name: &str, most: usize) -> Result<Vec<String>> {
-        let entry = self.index.find(self.frame, name).or(self.index.find(0, name));
-        let Some(entry) = entry.filter(|entry| entry.rows > 0 && entry.columns > 0) else {
+        let Some(entry) = self.entry(name).filter(|entry| entry.rows > 0 && entry.columns > 0) else {
             return Ok(vec!["A".into()]);
         };
         if entry.rows > most as u64 {
