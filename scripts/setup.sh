@@ -121,6 +121,25 @@ need_mpi_program() {
     # Debian gives each MPI's commands a suffix, since several can be installed.
     has mpicc.mpich && export MPICC=mpicc.mpich MESOSCOPE_MPIRUN=mpirun.mpich
     local options=(--release --locked --no-default-features --features mpi --target-dir "$root/target/mpi")
+    # Only the program goes there. The dependencies are those of the other builds.
+    options+=(--config "build.build-dir='${CARGO_TARGET_DIR:-$root/target}'")
     (cd "$root" && cargo clippy "${options[@]}" -- -D warnings && cargo build "${options[@]}")
     export MESOSCOPE_MPI_BIN=$root/target/mpi/release/mesoscope
+}
+
+# Checks that the program without its window compiles for the targets named. Their standard libraries
+# come from rustup, or where that cannot fetch them, from conda-forge with a compiler of their own.
+check_platforms() {
+    local target path=$PATH folder=$root/target/conda-rust version=1.96.0 packages=()
+    if ! { has rustup && rustup target add "$@"; } >/dev/null 2>&1; then
+        has micromamba || { say "Leaving out the other platforms: neither rustup nor micromamba can fetch them."; return; }
+        for target in "$@"; do
+            [[ -d $folder/lib/rustlib/$target ]] || packages=(rust "${@/#/rust-std-}")
+        done
+        # The overrides let a library be installed on another system than its own.
+        ((${#packages[@]} == 0)) || CONDA_OVERRIDE_WIN=10 CONDA_OVERRIDE_OSX=11 \
+            micromamba create --quiet --yes --prefix "$folder" --channel conda-forge "${packages[@]/%/=$version}" >&2
+        path=$folder/bin:$PATH
+    fi
+    PATH=$path cargo check --locked --no-default-features --target-dir "$root/target/platforms" "${@/#/--target=}"
 }
