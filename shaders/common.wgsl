@@ -18,7 +18,9 @@ struct Globals {
     value_to_index: vec2f,
     // At 4, each of four samples asks its own quarter of the sky's lamps.
     lamp_stride: u32,
-    // The clipping planes: see `Kept` in src/render/clipping.rs.
+    // Whether places beyond the palette begin it again, as those of types do.
+    palette_repeats: u32,
+    // The clipping planes: see `ClipPlanes` in src/render/bounds.rs.
     kept_low: vec4f,
     kept_high: vec4f,
     kept_normal: vec3f,
@@ -29,7 +31,7 @@ struct Globals {
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;
-// See src/render/sky.rs.
+// See src/render/occlusion.rs.
 override OCCLUDED = false;
 const LAMPS = 48u;
 @group(0) @binding(7) var<uniform> lamps: array<mat3x3f, LAMPS>;

@@ -27,7 +27,8 @@ fn bead_vertex(
     @location(1) value: f32,
     @location(2) light: f32,
 ) -> Quad {
-    let index = clamp((value - globals.value_to_index.x) * globals.value_to_index.y, 0.0, 31.0);
+    let place = (value - globals.value_to_index.x) * globals.value_to_index.y;
+    let index = clamp(select(place, place % 32.0, globals.palette_repeats != 0u), 0.0, 31.0);
     let colour = mix(globals.palette[u32(index)], globals.palette[u32(ceil(index))], fract(index));
     // Bead::PINNED, and PINNED of src/render/colours.rs.
     let shown = select(colour.rgb, vec3f(112.0, 116.0, 126.0) / 255.0, value < -1e29);

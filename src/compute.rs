@@ -1,13 +1,13 @@
 //! Where a simulation runs, and in what precision.
 
 use crate::base::error::{Error, Result};
-use crate::base::memory::Room;
+use crate::base::memory::{Room, require_on_host};
 pub use crate::base::real::Precision;
 use crate::device::{Gpu, device_count};
 use crate::ranks;
 
 /// What computes the steps.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
     /// CUDA where it works, otherwise the CPU
@@ -96,7 +96,10 @@ impl Compute {
 
     /// Refuses `what` unless `bytes` are free where the simulation keeps its state.
     pub fn require_memory(&self, bytes: f64, what: &str) -> Result<()> {
-        self.room()?.require(bytes, what)
+        match self {
+            Self::Cpu { .. } => require_on_host(bytes, ranks::local_count(), what),
+            Self::Cuda(_) => self.room()?.require(bytes, what),
+        }
     }
 
     /// The error after which this process can do no more on the device.
@@ -129,5 +132,5 @@ pub(crate) fn cpu_name() -> String {
 
 /// Refuses `what` unless `bytes` of main memory are free. A float, so that no product overflows.
 pub(crate) fn require_host_memory(bytes: f64, what: &str) -> Result<()> {
-    Room::on_host().require(bytes, what)
+    require_on_host(bytes, 1, what)
 }

@@ -47,7 +47,7 @@ impl App {
                 session.send(Request::Reset);
             }
             ui.add_space(8.0);
-            if !presenting && trajectory::place(&session.status).is_none() {
+            if !presenting && trajectory::frame_and_count(&session.status).is_none() {
                 pace(ui, &mut session.draft.view.steps_per_frame, ui.available_width() > 960.0);
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -263,16 +263,12 @@ fn pace(ui: &mut Ui, steps_per_frame: &mut u64, is_roomy: bool) {
 }
 
 fn state(status: &Status, colours: &theme::Colours) -> (&'static str, eframe::egui::Color32) {
+    let is_trajectory = trajectory::frame_and_count(status).is_some();
     match status.progress {
         _ if status.loading => ("Loading", colours.accent),
         _ if status.stop.is_some() => ("Stopped", colours.failure),
-        _ if trajectory::place(status).is_some() => {
-            if status.playing {
-                ("Playing", colours.good)
-            } else {
-                ("Paused", colours.warning)
-            }
-        }
+        _ if is_trajectory && status.playing => ("Playing", colours.good),
+        _ if is_trajectory => ("Paused", colours.warning),
         _ if status.seeking.is_some() => ("Replaying", colours.accent),
         _ if status.diagnosis.as_ref().is_some_and(|diagnosis| diagnosis.cause.is_none()) => {
             ("Diagnosing", colours.accent)

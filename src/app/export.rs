@@ -85,7 +85,8 @@ impl ExportWindow {
                 let text = outcome.clone().unwrap_or_else(|error| format!("The export failed: {error}"));
                 session.messages.push(Message::Notice(text));
             }
-            (self.job, self.outcome) = (None, Some(outcome));
+            self.job = None;
+            self.outcome = Some(outcome);
         }
         if self.job.is_some() {
             context.request_repaint_after(Duration::from_millis(200));
@@ -123,7 +124,8 @@ impl ExportWindow {
         let before = self.file.text.clone();
         let entered = self.file.show(ui, "Export to", Purpose::Save, &[&self.format.extension()]);
         if self.file.text != before {
-            (self.format, self.outcome) = (Format::of(&self.file.path()).unwrap_or(self.format), None);
+            self.format = Format::of(&self.file.path()).unwrap_or(self.format);
+            self.outcome = None;
         }
         entered && !files::exists(&self.path())
     }
@@ -153,7 +155,8 @@ impl ExportWindow {
             self.steps_per_frame = Some(steps.max(1));
         }
         row("Frame rate", "Frames that the film shows in a second").number(ui, &mut self.rate, 0.2);
-        (self.frames, self.rate) = (self.frames.max(2), self.rate.clamp(1, FASTEST_FILM));
+        self.frames = self.frames.max(2);
+        self.rate = self.rate.clamp(1, FASTEST_FILM);
         ui.weak(format!(
             "{} s, of the next {} steps of a copy of the run. To film what you did, go back on the timeline first.",
             short((f64::from(self.frames) / f64::from(self.rate) * 10.0).round() / 10.0),
@@ -205,8 +208,8 @@ impl ExportWindow {
             Format::Png => {
                 // The frame may not show the last click yet.
                 let view = &mut std::sync::Arc::make_mut(&mut frame.settings).view;
-                (view.antialiasing, view.occlusion) =
-                    (session.draft.view.antialiasing, session.draft.view.occlusion);
+                view.antialiasing = session.draft.view.antialiasing;
+                view.occlusion = session.draft.view.occlusion;
                 Subject::Picture(frame)
             }
             Format::Gif | Format::Mp4 => {
@@ -218,7 +221,7 @@ impl ExportWindow {
         };
         let size = self.sizes[self.format as usize];
         let sheet = Sheet { size, theme: self.theme.unwrap_or(theme), bare: !self.with_key };
-        (self.job, self.outcome) =
-            (Some(Job::start(Order { path: self.path(), sheet, camera: *camera, subject })), None);
+        self.job = Some(Job::start(Order { path: self.path(), sheet, camera: *camera, subject }));
+        self.outcome = None;
     }
 }

@@ -12,7 +12,6 @@ use eframe::egui::Context;
 use eframe::egui_wgpu::SurfaceErrorAction;
 use wgpu::CurrentSurfaceTexture;
 
-use super::messages::Messages;
 use crate::base::platform::{Instant, thread};
 use crate::engine::live::{Live, Message};
 use crate::render::panic_cause;
@@ -47,12 +46,12 @@ fn note_fault(cause: String) {
     FAULT.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(cause);
 }
 
-pub(super) struct Watch {
+pub(super) struct FaultWatch {
     /// The first of the faults that have come with every frame since.
     failing: Option<(String, Instant)>,
 }
 
-impl Watch {
+impl FaultWatch {
     /// On the window's thread, once in a process.
     pub fn start(device: &wgpu::Device, run: Weak<Mutex<Live>>) -> Self {
         let _ = RUN.set(run);
@@ -70,13 +69,13 @@ impl Watch {
         Self { failing: None }
     }
 
-    /// Before each frame.
-    pub fn check(&mut self, context: &Context, messages: &mut Messages) {
+    /// Before each frame. Returns what the user is to be told.
+    pub fn check(&mut self, context: &Context) -> Option<Message> {
         if let Some(loss) = DEVICE_LOSS.get() {
             abandon(loss);
         }
         if context.current_pass_index() > 0 {
-            return;
+            return None;
         }
         let fault = FAULT.lock().unwrap_or_else(PoisonError::into_inner).take();
         match (fault, self.failing.take()) {
@@ -84,11 +83,12 @@ impl Watch {
             (Some(cause), earlier) => {
                 self.failing = earlier.or(Some((cause, Instant::now())));
                 context.request_repaint();
+                None
             }
-            (None, Some((cause, _))) => messages.push(Message::Notice(format!(
+            (None, Some((cause, _))) => Some(Message::Notice(format!(
                 "The window could not draw for a moment: {cause}. The run was not disturbed."
             ))),
-            (None, None) => {}
+            (None, None) => None,
         }
     }
 }

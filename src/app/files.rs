@@ -2,9 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use eframe::egui::{
-    Align, Align2, Button, Context, Frame, Grid, Id, LayerId, Layout, Modal, Order, RichText, Ui,
-};
+use eframe::egui::{Align2, Button, Context, Grid, Id, LayerId, Order, Ui};
 
 use super::path_field::{PathField, Purpose};
 use super::session::Session;
@@ -12,10 +10,10 @@ use super::{theme, trajectory, widgets};
 use crate::base::error::Result;
 use crate::base::platform::files;
 use crate::engine::live::{Message, Request};
-use crate::formats::output::require_writable;
 use crate::formats::text::format_extension;
 use crate::render::style;
 use crate::scene::Scene;
+use crate::storage::output::require_writable;
 
 pub(super) const OPENS: &str = "A scene or a checkpoint; a LAMMPS script, data file or dump; extended XYZ or GSD; \
     an open-Qmin state, boundary or field file. You can also drop it on the window.";
@@ -59,32 +57,33 @@ impl Files {
         let scene = &session.status.scene.name;
         if purpose == Purpose::Save && self.named_for != *scene {
             let (extension, ..) =
-                if trajectory::place(&session.status).is_some() { SCENE } else { CHECKPOINT };
+                if trajectory::frame_and_count(&session.status).is_some() { SCENE } else { CHECKPOINT };
             self.saving = PathField::new(&format!("{}.{extension}", stem(scene)));
             self.named_for.clone_from(scene);
         }
-        (self.showing, self.refusal) = (Some(purpose), None);
-        (self.opening.wants_focus, self.saving.wants_focus) = (true, true);
+        self.showing = Some(purpose);
+        self.prompt(None);
+    }
+
+    fn prompt(&mut self, refusal: Option<String>) {
+        self.refusal = refusal;
+        self.opening.wants_focus = true;
+        self.saving.wants_focus = true;
     }
 
     pub fn show(&mut self, context: &Context, session: &mut Session) {
         self.take_drops(context, session);
         let Some(purpose) = self.showing else { return };
-        let frame = Frame::window(&context.global_style()).inner_margin(16);
-        let dialog = Modal::new(Id::unique("files")).frame(frame).show(context, |ui| {
-            ui.set_width((context.content_rect().width() - 60.0).min(520.0));
-            match purpose {
-                Purpose::Open => self.open(ui, session),
-                Purpose::Save => self.save(ui, session),
-            }
-        });
+        let dialog = match purpose {
+            Purpose::Open => widgets::dialog(context, "Open a file", 520.0, |ui| self.open(ui, session)),
+            Purpose::Save => widgets::dialog(context, "Save the state", 520.0, |ui| self.save(ui, session)),
+        };
         if dialog.should_close() {
             self.showing = None;
         }
     }
 
     fn open(&mut self, ui: &mut Ui, session: &mut Session) {
-        ui.label(RichText::new("Open a file").font(style::bold(17.0)));
         ui.weak(OPENS);
         ui.add_space(4.0);
         let entered = self.opening.show(ui, "File to open", Purpose::Open, &[]);
@@ -97,11 +96,10 @@ impl Files {
     }
 
     fn save(&mut self, ui: &mut Ui, session: &mut Session) {
-        ui.label(RichText::new("Save the state").font(style::bold(17.0)));
         ui.add_space(4.0);
         let formats = if session.draft.nematic.is_some() { FOR_LATTICES } else { FOR_PARTICLES };
         // A trajectory has no checkpoint, and no scene can start from one.
-        let whole = match (trajectory::place(&session.status), &session.status.scene.resumption) {
+        let whole = match (trajectory::frame_and_count(&session.status), &session.status.scene.resumption) {
             (Some(_), _) => &[SCENE][..],
             (_, Some(_)) => &[CHECKPOINT],
             _ => &[CHECKPOINT, SCENE],
@@ -133,7 +131,7 @@ impl Files {
 
     /// Rows of a grid.
     fn formats(&mut self, ui: &mut Ui, title: &str, formats: &[Format]) {
-        ui.label(RichText::new(title).font(style::bold(12.0)).color(theme::of(ui).accent));
+        ui.label(widgets::caption(ui, title));
         ui.end_row();
         let path = self.saving.path();
         for &(extension, name, about) in formats {
@@ -152,16 +150,13 @@ impl Files {
             ui.colored_label(theme::of(ui).failure, refusal);
         }
         ui.add_space(4.0);
-        let row = ui.horizontal(|ui| {
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let clicked = ui.add_enabled(enabled, Button::new(label).selected(enabled)).clicked();
-                if widgets::button(ui, "Cancel", "Or press Escape") {
-                    self.showing = None;
-                }
-                clicked
-            })
-        });
-        row.inner.inner
+        widgets::from_right(ui, |ui| {
+            let clicked = ui.add_enabled(enabled, Button::new(label).selected(enabled)).clicked();
+            if widgets::button(ui, "Cancel", "Or press Escape") {
+                self.showing = None;
+            }
+            clicked
+        })
     }
 
     fn close_with(&mut self, request: Result<Request>, session: &mut Session) {
@@ -170,10 +165,7 @@ impl Files {
                 session.send(request);
                 self.showing = None;
             }
-            Err(error) => {
-                self.refusal = Some(error.to_string());
-                (self.opening.wants_focus, self.saving.wants_focus) = (true, true);
-            }
+            Err(error) => self.prompt(Some(error.to_string())),
         }
     }
 

@@ -126,7 +126,8 @@ impl Tile {
                 .paint_at(ui, square);
         }
         let mut caption = LayoutJob::simple(title.clone(), FontId::proportional(11.5), text, width - 6.0);
-        (caption.halign, caption.wrap.max_rows) = (Align::Center, 2);
+        caption.halign = Align::Center;
+        caption.wrap.max_rows = 2;
         let caption = ui.painter().layout_job(caption);
         ui.painter().galley(square.center_bottom() + vec2(0.0, 12.0 - caption.size().y / 2.0), caption, text);
         ui.painter().rect_stroke(area, 6.0, Stroke::new(1.0, edge), StrokeKind::Inside);

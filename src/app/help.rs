@@ -1,27 +1,20 @@
 //! The overlay that lists every key and gesture.
 
-use eframe::egui::{Align, Context, Frame, Grid, Id, Layout, Margin, Modal, RichText, ScrollArea, Ui};
+use eframe::egui::{Context, Frame, Grid, Margin, RichText, ScrollArea, Ui, UiBuilder};
 
 use super::keys::{GESTURES, KEYS};
-use super::{theme, widgets};
+use super::widgets;
 use crate::render::style;
 
 pub(super) fn show(context: &Context, is_open: &mut bool) {
     if !*is_open {
         return;
     }
-    let screen = context.content_rect();
-    let overlay =
-        Modal::new(Id::unique("help")).frame(Frame::window(&context.global_style()).inner_margin(16));
-    let overlay = overlay.show(context, |ui| {
-        ui.set_width((screen.width() - 60.0).min(860.0));
-        ui.horizontal(|ui| {
-            ui.label(RichText::new("Keys and mouse").font(style::bold(17.0)));
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                *is_open &= !widgets::button(ui, "Close", "Or press Escape");
-            });
-        });
-        let height = screen.height() - 100.0;
+    let overlay = widgets::dialog(context, "Keys and mouse", 860.0, |ui| {
+        // Beside the title.
+        let mut corner = ui.new_child(UiBuilder::new().max_rect(ui.max_rect().with_max_y(ui.cursor().top())));
+        *is_open &= !widgets::from_right(&mut corner, |ui| widgets::button(ui, "Close", "Or press Escape"));
+        let height = context.content_rect().height() - 100.0;
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
             ui.spacing_mut().interact_size.y = 18.0;
             ui.columns(2, |columns| {
@@ -51,7 +44,7 @@ fn keys(ui: &mut Ui) {
 
 fn gestures(ui: &mut Ui) {
     for (gesture, help) in GESTURES {
-        ui.label(RichText::new(*gesture).font(style::bold(12.0)).color(theme::of(ui).accent));
+        ui.label(widgets::caption(ui, gesture));
         ui.label(*help);
         ui.end_row();
     }

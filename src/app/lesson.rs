@@ -5,7 +5,7 @@ use eframe::egui::{Button, CollapsingHeader, Label, Margin, RichText, Stroke, Ui
 use super::session::Session;
 use super::theme;
 use super::units::Dimension;
-use super::widgets::{group, linear, logarithmic, row};
+use super::widgets::{caption, group, linear, logarithmic, row};
 use crate::engine::live::{Message, Request};
 use crate::render::style;
 use crate::scene::lesson::{Experiment, Slider};
@@ -43,8 +43,7 @@ impl LessonPanel {
             return;
         }
         if presenting {
-            let title = RichText::new("Why").font(style::bold(12.0)).color(theme::of(ui).accent);
-            let folded = CollapsingHeader::new(title).id_salt(&session.draft.title);
+            let folded = CollapsingHeader::new(caption(ui, "Why")).id_salt(&session.draft.title);
             let why = folded.show_unindented(ui, |ui| paragraphs(ui, &lesson.why));
             if let Some(text) = why.body_response.filter(|_| why.openness < 1.0) {
                 text.scroll_to_me(None);

@@ -1,37 +1,19 @@
 //! Refusals, notices and a failed run, as cards on the picture that block nothing.
 
-use std::mem::discriminant;
 use std::time::Duration;
 
-use eframe::egui::{Color32, Label, Rect, Stroke, Ui, UiBuilder, vec2};
+use eframe::egui::{Rect, Ui, UiBuilder, vec2};
 
 use super::recovery::Recovery;
 use super::session::Session;
-use super::{theme, widgets};
+use super::theme;
+use super::widgets::{self, as_sentence, card};
 use crate::base::error::Error;
 use crate::base::platform::Instant;
 use crate::engine::live::{Kept, Message, Request};
 
-const SHOWN_FOR: Duration = Duration::from_secs(10);
-const MOST_SHOWN: usize = 3;
-
-#[derive(Default)]
-pub(super) struct Messages(Vec<(Message, Instant)>);
-
-impl Messages {
-    /// A refusal replaces the last one, since a slider dragged too far brings one with every move.
-    /// So does word of work that was left, since only the last can be gone back to.
-    pub fn push(&mut self, message: Message) {
-        self.0.retain(|(old, _)| {
-            *old != message
-                && (discriminant(old) != discriminant(&message) || matches!(old, Message::Notice(_)))
-        });
-        if self.0.len() == MOST_SHOWN {
-            self.0.remove(0);
-        }
-        self.0.push((message, Instant::now()));
-    }
-}
+/// A test must find a card however slow its machine is.
+const SHOWN_FOR: Duration = Duration::from_secs(if cfg!(test) { 3600 } else { 10 });
 
 pub(super) fn show(ui: &mut Ui, area: Rect, session: &mut Session, recovery: &mut Recovery) {
     // High enough to cover the picture's hint.
@@ -97,33 +79,5 @@ pub(super) fn show(ui: &mut Ui, area: Rect, session: &mut Session, recovery: &mu
     });
     if goes_back {
         session.send(Request::GoBack);
-    }
-}
-
-pub(super) fn card(
-    ui: &mut Ui,
-    title: &str,
-    colour: Color32,
-    text: &str,
-    more: impl FnOnce(&mut Ui),
-) -> Rect {
-    let card = theme::card(ui).stroke(Stroke::new(1.0, colour)).show(ui, |ui| {
-        ui.set_width(ui.available_width());
-        ui.label(widgets::strong(title).color(colour));
-        if !text.is_empty() {
-            ui.add(Label::new(as_sentence(text)).wrap());
-        }
-        more(ui);
-    });
-    card.response.rect
-}
-
-/// Errors begin in lower case, to follow `error:`. A key or a path in front keeps its spelling.
-pub(super) fn as_sentence(text: &str) -> String {
-    match text.split_once(' ') {
-        Some((word, _)) if !word.is_empty() && word.bytes().all(|letter| letter.is_ascii_lowercase()) => {
-            text[..1].to_uppercase() + &text[1..]
-        }
-        _ => text.to_owned(),
     }
 }

@@ -74,7 +74,7 @@ struct App {
     particles: particles::ParticlePanel,
     lattice: lattice::LatticePanel,
     debug: debug::DebugPanel,
-    stage: debug::stage::Stage,
+    debug_view: debug::view::DebugView,
     tools: tools::Tools,
     sweep: sweep::SweepPanel,
     frame_rate: bars::FrameRate,
@@ -105,7 +105,7 @@ impl App {
             recovery: recovery::Recovery::new(refuge),
             export: Default::default(),
             debug: Default::default(),
-            stage: Default::default(),
+            debug_view: Default::default(),
             tools: Default::default(),
             sweep: Default::default(),
             frame_rate: bars::FrameRate::default(),
@@ -213,14 +213,11 @@ impl App {
                 if self.is_presenting() { ("lesson's plots", 220.0) } else { ("plots", 270.0) };
             side(Panel::right(name), least).show(ui, |ui| self.plot_panel(ui));
         }
-        if let Some(place) = trajectory::place(&self.session.status) {
-            Panel::bottom("timeline")
-                .frame(theme::bar(ui))
-                .show(ui, |ui| trajectory::bar(ui, &mut self.session, place));
+        let timeline = Panel::bottom("timeline").frame(theme::bar(ui));
+        if let Some(frames) = trajectory::frame_and_count(&self.session.status) {
+            timeline.show(ui, |ui| trajectory::bar(ui, &mut self.session, frames));
         } else if !self.is_presenting() {
-            Panel::bottom("timeline")
-                .frame(theme::bar(ui))
-                .show(ui, |ui| debug::timeline::show(ui, &mut self.session));
+            timeline.show(ui, |ui| debug::timeline::show(ui, &mut self.session));
         }
     }
 }
@@ -242,7 +239,8 @@ impl eframe::App for App {
         let scene = &self.session.status.scene;
         if !Arc::ptr_eq(&lesson, &scene.original()) {
             self.tab = Tab::first_for(&self.session);
-            (self.tools, self.sweep) = Default::default();
+            self.tools = Default::default();
+            self.sweep = Default::default();
         }
         if run != self.session.status.run && Arc::ptr_eq(scene, &scene.original()) {
             self.lesson = Default::default();
@@ -255,16 +253,16 @@ impl eframe::App for App {
         CentralPanel::no_frame().show(ui, |ui| {
             let mut area = ui.max_rect();
             let status = self.session.status.clone();
-            self.stage.aim(&mut self.viewport, &status, &mut self.session.draft.view.clip);
+            self.debug_view.aim(&mut self.viewport, &status, &mut self.session.draft.view.clip);
             if let Some(twins) = &status.twin {
-                self.stage.show_twins(ui, &mut self.viewport, &status, twins);
+                self.debug_view.show_twins(ui, &mut self.viewport, &status, twins);
             } else {
                 self.viewport.show(ui, &status, |ui, mouse, camera| {
                     (self.tools.leaves_camera() && self.lattice.drag(ui, mouse, camera, &mut self.session))
                         || self.tools.take_mouse(ui, mouse, camera, &mut self.session)
                 });
                 self.viewport.moved |= self.tools.are_in_use(&status);
-                self.stage.ring_culprit(ui, area, &self.viewport, &status);
+                self.debug_view.ring_culprit(ui, area, &self.viewport, &status);
                 area = self.tools.show(ui, area, &mut self.viewport.camera, &mut self.session);
             }
             messages::show(ui, area, &mut self.session, &mut self.recovery);

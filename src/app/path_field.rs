@@ -57,6 +57,19 @@ impl PathField {
         chosen && !self.is_empty()
     }
 
+    /// The field with a button that saves, and its tooltip. Only a click on that replaces a file.
+    pub fn save(
+        &mut self,
+        ui: &mut Ui,
+        [label, button, tip]: [&str; 3],
+        extensions: &[&str],
+    ) -> Option<PathBuf> {
+        let entered = self.show(ui, label, Purpose::Save, extensions);
+        let exists = files::exists(&self.path());
+        let clicked = widgets::button(ui, if exists { "Replace that file" } else { button }, tip);
+        (clicked || (entered && !exists)).then(|| self.path())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.path().as_os_str().is_empty()
     }
@@ -76,7 +89,8 @@ impl PathField {
             dialog = dialog.add_filter(format!(".{}", extensions.join(", .")), extensions);
         }
         let (sender, answer) = channel();
-        (self.dialog, self.came_back_empty) = (Some(answer), false);
+        self.dialog = Some(answer);
+        self.came_back_empty = false;
         thread::spawn(move || {
             let _ = sender.send(match purpose {
                 Purpose::Open => dialog.pick_file(),
@@ -93,7 +107,8 @@ impl PathField {
             None | Some(Err(TryRecvError::Empty)) => return false,
             Some(answer) => answer.ok().flatten(),
         };
-        (self.dialog, self.came_back_empty) = (None, answer.is_none());
+        self.dialog = None;
+        self.came_back_empty = answer.is_none();
         answer.map(|path| self.text = path.to_string_lossy().into_owned()).is_some()
     }
 }

@@ -6,7 +6,7 @@ use egui_plot::{AxisHints, GridInput, GridMark, HoverPosition, Line, Plot, Point
 use super::session::Session;
 use super::theme;
 use super::units::{Dimension, Units};
-use super::widgets::{self, short};
+use super::widgets::{self, from_right, short};
 use crate::engine::live::{History, Status};
 use crate::frame::Frame;
 use crate::scene::lesson;
@@ -261,12 +261,10 @@ fn hover_text(hover: &HoverPosition, x_name: &str, value_of: impl Fn(f64) -> f64
 pub(super) fn heading(ui: &mut Ui, title: &str, tip: &str, value: &str) {
     ui.spacing_mut().interact_size.y = 16.0;
     ui.spacing_mut().item_spacing.y = 3.0;
-    ui.horizontal(|ui| {
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            ui.weak(value);
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(Label::new(widgets::strong(title)).truncate()).on_hover_text(tip)
-            });
+    from_right(ui, |ui| {
+        ui.weak(value);
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.add(Label::new(widgets::strong(title)).truncate()).on_hover_text(tip)
         });
     });
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::units::Units;
 use crate::base::platform::files;
-use crate::formats::output::write_file;
+use crate::storage::output::write_file;
 
 /// Keys that it does not know are passed over, so that a later version can add some.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,17 +2,13 @@
 
 use std::time::Duration;
 
-use eframe::egui::{
-    Align, Button, Context, Frame, Id, Layout, Modal, RichText, ScrollArea, Ui, ViewportCommand,
-};
+use eframe::egui::{Button, Context, ScrollArea, Ui, ViewportCommand};
 
-use super::messages::{as_sentence, card};
 use super::session::Session;
-use super::widgets::{button, counted};
-use super::{theme, widgets};
+use super::theme;
+use super::widgets::{as_sentence, button, card, counted, dialog, from_right};
 use crate::base::error::Error;
 use crate::engine::live::{Kept, Refuge};
-use crate::render::style;
 
 pub(super) struct Recovery {
     refuge: Refuge,
@@ -95,20 +91,16 @@ impl Recovery {
     /// Returns whether the user wants to save.
     pub fn ask(&mut self, context: &Context) -> bool {
         let Some(obstacle) = &self.obstacle else { return false };
-        let frame = Frame::window(&context.global_style()).inner_margin(16);
-        let dialog = Modal::new(Id::unique("quitting")).frame(frame).show(context, |ui| {
-            ui.set_width((context.content_rect().width() - 60.0).min(460.0));
-            ui.label(RichText::new("Quit without saving?").font(style::bold(17.0)));
+        let dialog = dialog(context, "Quit without saving?", 460.0, |ui| {
             ui.label("Your work is not saved, and it could not be kept for the next time.");
             ui.weak(as_sentence(&obstacle.to_string()));
             ui.add_space(4.0);
-            let buttons = |ui: &mut Ui| {
+            from_right(ui, |ui| {
                 let saves = ui.add(Button::new("Save…").selected(true)).clicked();
-                let stays = widgets::button(ui, "Cancel", "Or press Escape");
-                self.quits_anyway = widgets::button(ui, "Quit anyway", "Lose the work");
+                let stays = button(ui, "Cancel", "Or press Escape");
+                self.quits_anyway = button(ui, "Quit anyway", "Lose the work");
                 (saves, stays)
-            };
-            ui.horizontal(|ui| ui.with_layout(Layout::right_to_left(Align::Center), buttons).inner).inner
+            })
         });
         let (saves, stays) = dialog.inner;
         if self.quits_anyway {

@@ -2,13 +2,14 @@
 //!
 //! Panels edit [`Session::draft`] as plain data, and what they changed goes out as one command.
 
+use std::mem::discriminant;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use eframe::egui::Context;
 
-use super::messages::Messages;
 use crate::base::error::Result;
+use crate::base::platform::Instant;
 use crate::compute::Compute;
 use crate::engine::live::{History, Kept, Live, Message, Request, Start, Status};
 use crate::scene::{Action, Command, Scene, Settings};
@@ -142,5 +143,25 @@ impl Session {
 
     pub fn on_cuda(&self) -> bool {
         matches!(self.compute, Compute::Cuda(_))
+    }
+}
+
+/// What the user is being told, each with the time from which it has been shown.
+#[derive(Default)]
+pub(super) struct Messages(pub Vec<(Message, Instant)>);
+
+impl Messages {
+    /// A refusal replaces the last one, since a slider dragged too far brings one with every move.
+    /// So does word of work that was left, since only the last can be gone back to.
+    pub fn push(&mut self, message: Message) {
+        const MOST_SHOWN: usize = 3;
+        self.0.retain(|(old, _)| {
+            *old != message
+                && (discriminant(old) != discriminant(&message) || matches!(old, Message::Notice(_)))
+        });
+        if self.0.len() == MOST_SHOWN {
+            self.0.remove(0);
+        }
+        self.0.push((message, Instant::now()));
     }
 }

@@ -1,14 +1,13 @@
 //! The Sweep tab: a key to step, and the plot of a mean against it.
 
 use eframe::egui::{Id, ProgressBar, Ui};
-use egui_plot::{Line, Points};
+use egui_plot::Points;
 
-use super::path_field::{PathField, Purpose};
+use super::path_field::PathField;
 use super::session::Session;
 use super::units::{Dimension, Units};
 use super::widgets::{button, check, group, logarithmic, row, section, short};
 use super::{plots, theme};
-use crate::base::platform::files;
 use crate::engine::live::Request;
 use crate::engine::sweep::{FORMATS, Report};
 use crate::scene::Settings;
@@ -41,9 +40,16 @@ fn presets(settings: &Settings) -> &'static [Preset] {
     settings.nematic.as_ref().map_or(PARTICLES, |keys| if keys.spins.is_some() { SPINS } else { LATTICE })
 }
 
-fn choose(plan: &mut Plan, &(_, key, [from, to], reading): &Preset) {
-    (plan.key, plan.from, plan.to, plan.values) = (key.into(), Some(from), Some(to), Vec::new());
+fn choose(plan: &mut Plan, &(_, key, ends, reading): &Preset) {
+    plan.key = key.into();
     plan.reading = Some(reading.into());
+    set_range(plan, ends);
+}
+
+fn set_range(plan: &mut Plan, [from, to]: [f64; 2]) {
+    plan.from = Some(from);
+    plan.to = Some(to);
+    plan.values.clear();
 }
 
 pub(super) struct SweepPanel {
@@ -103,16 +109,9 @@ impl SweepPanel {
         reading = plan.reading.clone().unwrap_or(reading);
         plot(ui, &report, &reading);
         group(ui, "Export", |ui| {
-            let entered = self.file.show(ui, "Sweep file", Purpose::Save, &FORMATS);
-            let exists = files::exists(&self.file.path());
-            let label = if exists { "Replace that file" } else { "Save the sweep" };
-            if button(
-                ui,
-                label,
-                "A .csv holds all readings with their errors, and an .svg this plot, in reduced units",
-            ) || (entered && !exists)
-            {
-                session.send(Request::SaveSweep(self.file.path(), reading.clone()));
+            let tip = "A .csv holds all readings with their errors, and an .svg this plot, in reduced units";
+            if let Some(path) = self.file.save(ui, ["Sweep file", "Save the sweep", tip], &FORMATS) {
+                session.send(Request::SaveSweep(path, reading.clone()));
             }
         });
     }
@@ -140,7 +139,8 @@ fn controls(ui: &mut Ui, plan: &mut Plan, session: &mut Session) {
     if range.numbers(ui, &mut ends, &["from", "to"], 0.005)
         | row("Points", "The number of values, evenly spaced").slider(ui, &mut points, logarithmic(2.0, 50.0))
     {
-        (plan.from, plan.to, plan.points, plan.values) = (Some(ends[0]), Some(ends[1]), points, Vec::new());
+        plan.points = points;
+        set_range(plan, ends);
     }
     section(ui, "Waiting and measuring", |ui| {
         let steps = || logarithmic(100.0, 100_000.0);
@@ -206,13 +206,8 @@ fn plot(ui: &mut Ui, report: &Report, reading: &str) {
                 [x + width, high],
             ];
             if found.error > 0.0 {
-                plot.line(
-                    Line::new("", bar)
-                        .id(Id::unique(("bar", number)))
-                        .color(colour)
-                        .width(1.2)
-                        .allow_hover(false),
-                );
+                let bar = plots::line("", bar, colour).id(Id::unique(("bar", number)));
+                plot.line(bar.width(1.2).allow_hover(false));
             }
             let label = format!("± {}\n{reading}", two_digits(found.error * up.factor));
             let point = Points::new(label, vec![at(*value, found.mean)]).id(Id::unique(("point", number)));

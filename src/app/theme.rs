@@ -106,7 +106,8 @@ fn measures(style: &mut Style) {
 
 fn paint(visuals: &mut Visuals, colours: &Colours) {
     let [resting, hovered, pressed, chosen] = colours.controls;
-    (visuals.panel_fill, visuals.window_fill) = (colours.panel, colours.panel);
+    visuals.panel_fill = colours.panel;
+    visuals.window_fill = colours.panel;
     visuals.window_stroke = Stroke::new(1.0, resting);
     visuals.extreme_bg_color = colours.background;
     visuals.weak_text_color = Some(colours.faint);
@@ -124,7 +125,9 @@ fn paint(visuals: &mut Visuals, colours: &Colours) {
         (&mut widgets.hovered, hovered),
         (&mut widgets.active, pressed),
     ] {
-        (widget.bg_fill, widget.weak_bg_fill, widget.corner_radius) = (fill, fill, 4.into());
+        widget.bg_fill = fill;
+        widget.weak_bg_fill = fill;
+        widget.corner_radius = 4.into();
     }
 }
 

@@ -10,8 +10,8 @@ use eframe::egui::{
 use eframe::egui_wgpu::RenderState;
 use glam::Vec2;
 
-use super::messages::as_sentence;
 use super::units::{Dimension, Units};
+use super::widgets::as_sentence;
 use super::{theme, tools};
 use crate::base::error::{Error, Result};
 use crate::base::platform::Instant;
@@ -23,7 +23,8 @@ use crate::render::{Bounds, Camera, FOOTER, Quality, Renderer, guarded, paint_ov
 /// The wait before a picture that could not be drawn is tried again.
 const RETRY: Duration = Duration::from_secs(2);
 /// A picture that takes longer than this makes the controls sluggish, and so gives way to them.
-const SLOW: Duration = Duration::from_millis(100);
+/// What a test sees must not depend on its machine.
+const SLOW: Duration = if cfg!(test) { Duration::MAX } else { Duration::from_millis(100) };
 /// The controls count as in use for so long after a key, a move of the mouse or the run's answer.
 const IN_USE: Duration = Duration::from_millis(1500);
 
@@ -125,7 +126,9 @@ impl Viewport {
         {
             // What it holds may be invalid.
             self.renderer = Renderer::new(&self.graphics.device, &self.graphics.queue);
-            (self.loaded, self.drawn, self.failure) = (Weak::new(), None, Some((error, Instant::now())));
+            self.loaded = Weak::new();
+            self.drawn = None;
+            self.failure = Some((error, Instant::now()));
         }
         let Some(texture) = self.texture.filter(|_| self.failure.is_none()) else {
             return self.show_failure(ui, area);
@@ -202,8 +205,8 @@ impl Viewport {
             if !is_loaded {
                 self.renderer.theme = theme;
                 self.renderer.load(frame);
-                (self.loaded, self.quantity) =
-                    (Arc::downgrade(&frame.picture), Dimension::of_colour_bar(frame));
+                self.loaded = Arc::downgrade(&frame.picture);
+                self.quantity = Dimension::of_colour_bar(frame);
             }
             let quality = self.renderer.quality(moving);
             let view = self.renderer.draw(&self.camera, size, pixels_per_point, quality).clone();

@@ -7,8 +7,9 @@ use std::ops::RangeInclusive;
 
 use eframe::egui::emath::Numeric;
 use eframe::egui::{
-    Align, Button, CollapsingHeader, ComboBox, DragValue, Id, Key, Label, Layout, Response, RichText, Slider,
-    SliderClamping, TextEdit, Ui, UiBuilder, vec2,
+    Align, Button, CollapsingHeader, Color32, ComboBox, Context, DragValue, Frame, Id, Key, Label, Layout,
+    Modal, ModalResponse, Rect, Response, RichText, Slider, SliderClamping, Stroke, TextEdit, Ui, UiBuilder,
+    vec2,
 };
 
 use super::theme;
@@ -313,12 +314,64 @@ pub(super) fn section(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) 
 /// Controls that belong together, such as those of one type of bond.
 pub(super) fn group(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
     ui.add_space(2.0);
-    ui.label(RichText::new(title).font(style::bold(12.0)).color(theme::of(ui).accent));
+    ui.label(caption(ui, title));
     ui.push_id(title, contents);
+}
+
+pub(super) fn caption(ui: &Ui, text: &str) -> RichText {
+    RichText::new(text).font(style::bold(12.0)).color(theme::of(ui).accent)
 }
 
 pub(super) fn strong(text: &str) -> RichText {
     RichText::new(text).font(style::bold(13.0))
+}
+
+pub(super) fn card(
+    ui: &mut Ui,
+    title: &str,
+    colour: Color32,
+    text: &str,
+    more: impl FnOnce(&mut Ui),
+) -> Rect {
+    let card = theme::card(ui).stroke(Stroke::new(1.0, colour)).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.label(strong(title).color(colour));
+        if !text.is_empty() {
+            ui.add(Label::new(as_sentence(text)).wrap());
+        }
+        more(ui);
+    });
+    card.response.rect
+}
+
+/// Errors begin in lower case, to follow `error:`. A key or a path in front keeps its spelling.
+pub(super) fn as_sentence(text: &str) -> String {
+    match text.split_once(' ') {
+        Some((word, _)) if !word.is_empty() && word.bytes().all(|letter| letter.is_ascii_lowercase()) => {
+            text[..1].to_uppercase() + &text[1..]
+        }
+        _ => text.to_owned(),
+    }
+}
+
+/// A dialog that keeps the mouse from the rest of the window.
+pub(super) fn dialog<R>(
+    context: &Context,
+    title: &str,
+    width: f32,
+    contents: impl FnOnce(&mut Ui) -> R,
+) -> ModalResponse<R> {
+    let frame = Frame::window(&context.global_style()).inner_margin(16);
+    Modal::new(Id::unique(title)).frame(frame).show(context, |ui| {
+        ui.set_width((context.content_rect().width() - 60.0).min(width));
+        ui.label(RichText::new(title).font(style::bold(17.0)));
+        contents(ui)
+    })
+}
+
+/// A line that is laid out from the right.
+pub(super) fn from_right<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    ui.horizontal(|ui| ui.with_layout(Layout::right_to_left(Align::Center), contents).inner).inner
 }
 
 /// Four significant digits, without trailing zeros.

@@ -8,7 +8,7 @@ use eframe::egui::{Context, Ui, ViewportBuilder, ViewportCommand, Visuals};
 use eframe::egui_wgpu::WgpuSetupCreateNew;
 
 use super::App;
-use super::failure::{Watch, mend_surface};
+use super::failure::{FaultWatch, mend_surface};
 use super::preferences::Preferences;
 use crate::base::error::{Error, INTERRUPTED, Result};
 use crate::base::platform::thread;
@@ -36,7 +36,7 @@ pub(crate) fn open_window(start: Start, with_gallery: bool, wait_for_signal: fn(
     let create: eframe::AppCreator = Box::new(|creation| {
         let (mut app, preferences) = (App::new(creation, start, with_gallery)?, Preferences::load());
         preferences.apply(&creation.egui_ctx, &mut app.units);
-        let watch = Watch::start(app.viewport.device(), app.session.run());
+        let watch = FaultWatch::start(app.viewport.device(), app.session.run());
         let (context, run) = (creation.egui_ctx.clone(), app.session.run());
         thread::spawn(move || {
             wait_for_signal();
@@ -89,7 +89,7 @@ fn no_display(cause: &str) -> Error {
 struct Window {
     app: App,
     preferences: Preferences,
-    watch: Watch,
+    watch: FaultWatch,
     title: String,
 }
 
@@ -108,7 +108,9 @@ impl eframe::App for Window {
     }
 
     fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
-        self.watch.check(ui.ctx(), &mut self.app.session.messages);
+        if let Some(notice) = self.watch.check(ui.ctx()) {
+            self.app.session.messages.push(notice);
+        }
         self.app.ui(ui, frame);
         self.preferences.follow(ui.ctx(), &self.app.units);
         let session = &self.app.session;

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use bytemuck::Pod;
 use wgpu::util::DeviceExt as _;
 
-use super::{COLOUR_FORMAT, DEPTH_FORMAT, Globals, sky};
+use super::{COLOUR_FORMAT, DEPTH_FORMAT, Globals, occlusion};
 
 /// Instances are split over buffers of at most this size, which every adapter allows.
 const BUFFER_BYTES: usize = 16 << 20;
@@ -57,7 +57,7 @@ impl Graphics {
             label: Some("Graphics::bind_group"),
             entries: &entries,
         });
-        let bind_group = bind(device, &group_layout, &globals, &sky::depth_layers(device, 1, 2));
+        let bind_group = bind(device, &group_layout, &globals, &occlusion::depth_layers(device, 1, 2));
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: Some("Graphics::layout"),
             bind_group_layouts: &[Some(&group_layout)],
@@ -89,7 +89,7 @@ fn bind(
 ) -> wgpu::BindGroup {
     let lamps = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
         label: Some("Graphics::lamps"),
-        contents: bytemuck::bytes_of(&sky::lamps()),
+        contents: bytemuck::bytes_of(&occlusion::lamps()),
         usage: wgpu::BufferUsages::UNIFORM,
     });
     let maps = sky.create_view(&Default::default());
@@ -105,11 +105,18 @@ fn bind(
         (8, wgpu::BindingResource::TextureView(&maps)),
         (9, wgpu::BindingResource::Sampler(&in_front)),
     ];
-    device.create_bind_group(&wgpu::BindGroupDescriptor {
-        label: Some("Graphics::bind_group"),
-        layout,
-        entries: &entries.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }),
-    })
+    bind_group(device, layout, entries)
+}
+
+/// Each resource comes with its binding.
+pub(super) fn bind_group<'a>(
+    device: &wgpu::Device,
+    layout: &wgpu::BindGroupLayout,
+    resources: impl IntoIterator<Item = (u32, wgpu::BindingResource<'a>)>,
+) -> wgpu::BindGroup {
+    let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+    let entries: Vec<_> = resources.into_iter().map(entry).collect();
+    device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
 }
 
 /// How a shader draws one instance.

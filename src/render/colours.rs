@@ -5,9 +5,8 @@ use crate::frame::Structure;
 /// Gamma-encoded red, green, blue and opacity.
 pub(super) type Colour = [u8; 4];
 
-/// Enough for a smooth scale, and for every type of particle.
+/// Enough for a smooth scale. Further types of particles take the same colours again.
 pub(super) const PALETTE_LENGTH: usize = 32;
-const _: () = assert!(PALETTE_LENGTH >= crate::scene::particles::MOST_TYPES);
 
 /// For x, y and z.
 pub(super) const AXIS_COLOURS: [Colour; 3] = [[255, 160, 40, 255], [170, 235, 205, 255], [80, 140, 255, 255]];
@@ -73,8 +72,9 @@ impl Legend {
         let palette =
             std::array::from_fn(|index| TYPE_COLOURS.get(index).copied().unwrap_or_else(|| spare(index)));
         let key = (1..=types).zip(palette).map(|(number, colour)| (format!("Type {number}"), colour));
+        let rest = (types > PALETTE_LENGTH).then(|| (format!("{} as 1, …", PALETTE_LENGTH + 1), palette[0]));
         // A single type needs no key.
-        Self { key: key.filter(|_| types > 1).collect(), palette, ..Self::default() }
+        Self { key: key.chain(rest).filter(|_| types > 1).collect(), palette, ..Self::default() }
     }
 
     /// A bar that spans all but the outliers of `values`. It keeps the ends of the `earlier` legend
@@ -108,7 +108,8 @@ impl Legend {
             return PINNED;
         }
         let [offset, factor] = self.value_to_index();
-        self.palette[(((value - offset) * factor).round() as usize).min(PALETTE_LENGTH - 1)]
+        let index = ((value - offset) * factor).round() as usize;
+        self.palette[if self.bar.is_none() { index % PALETTE_LENGTH } else { index.min(PALETTE_LENGTH - 1) }]
     }
 }
 

@@ -5,12 +5,12 @@
 //! that in any cell that it touches. Both passes err towards drawing, so no pixel changes. Unlike
 //! culling by the last frame's depth, this needs no history and so serves a single picture too.
 //!
-//! The same cells are a relief of the crowd, from which each bead that is kept gets its share of
+//! The same cells are a relief of the beads, from which each bead that is kept gets its share of
 //! light. That shows the shape of a droplet even when its beads are as small as pixels.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::batch::{Graphics, buffer, shader};
+use super::batch::{Graphics, bind_group, buffer, shader};
 
 /// The radius of a typical bead is at least this many cells, unless cells are single pixels.
 const CELLS_PER_RADIUS: f32 = 3.0;
@@ -29,7 +29,7 @@ struct Grid {
 
 /// What to do with the beads. Shading needs a picture in perspective.
 #[derive(Clone, Copy)]
-pub(super) struct Treatment {
+pub(super) struct CullOptions {
     pub cull: bool,
     pub shade: bool,
     /// Of a typical bead, in pixels.
@@ -37,7 +37,7 @@ pub(super) struct Treatment {
 }
 
 /// Some beads, and where the visible ones go.
-pub(super) struct Sieve<'a> {
+pub(super) struct BeadRange<'a> {
     pub beads: wgpu::BufferBinding<'a>,
     pub count: u32,
     pub visible: &'a wgpu::Buffer,
@@ -79,9 +79,9 @@ impl Culling {
         &mut self,
         Graphics { device, queue, globals, .. }: &Graphics,
         encoder: &mut wgpu::CommandEncoder,
-        sieves: &[Sieve],
+        ranges: &[BeadRange],
         size: [u32; 2],
-        Treatment { cull, shade, radius }: Treatment,
+        CullOptions { cull, shade, radius }: CullOptions,
     ) {
         let cells_of = |pixels_per_cell: u32| size.map(|side| side.div_ceil(pixels_per_cell));
         let bytes_of = |[columns, rows]: [u32; 2]| 4 * u64::from(columns) * u64::from(rows);
@@ -103,32 +103,25 @@ impl Culling {
 
         let mut pass = encoder.begin_compute_pass(&Default::default());
         let mut dispatch =
-            |pipeline: &wgpu::ComputePipeline, sieve: &Sieve, more: &[(u32, &wgpu::Buffer)]| {
+            |pipeline: &wgpu::ComputePipeline, range: &BeadRange, more: &[(u32, &wgpu::Buffer)]| {
                 let whole = [(0, globals), (1, &self.grid)].into_iter().chain(more.iter().copied());
-                let entries: Vec<_> = whole
+                let resources = whole
                     .map(|(binding, buffer)| (binding, buffer.as_entire_binding()))
-                    .chain([(2, wgpu::BindingResource::Buffer(sieve.beads.clone()))])
-                    .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
-                    .collect();
-                let layout = &pipeline.get_bind_group_layout(0);
-                let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
-                    label: None,
-                    layout,
-                    entries: &entries,
-                });
+                    .chain([(2, wgpu::BindingResource::Buffer(range.beads.clone()))]);
+                let group = bind_group(device, &pipeline.get_bind_group_layout(0), resources);
                 pass.set_pipeline(pipeline);
                 pass.set_bind_group(0, &group, &[]);
-                pass.dispatch_workgroups(sieve.count.div_ceil(WORKGROUP), 1, 1);
+                pass.dispatch_workgroups(range.count.div_ceil(WORKGROUP), 1, 1);
             };
-        for sieve in sieves.iter().filter(|_| cull || shade) {
-            dispatch(&self.cover, sieve, &[(3, cells)]);
+        for range in ranges.iter().filter(|_| cull || shade) {
+            dispatch(&self.cover, range, &[(3, cells)]);
         }
-        for sieve in sieves {
-            let instance_count = if cull { 0 } else { sieve.count };
+        for range in ranges {
+            let instance_count = if cull { 0 } else { range.count };
             let quads =
                 wgpu::util::DrawIndirectArgs { vertex_count: 4, instance_count, ..Default::default() };
-            queue.write_buffer(sieve.draw, 0, quads.as_bytes());
-            dispatch(&self.collect, sieve, &[(4, cells), (5, sieve.visible), (6, sieve.draw)]);
+            queue.write_buffer(range.draw, 0, quads.as_bytes());
+            dispatch(&self.collect, range, &[(4, cells), (5, range.visible), (6, range.draw)]);
         }
     }
 }

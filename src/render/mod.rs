@@ -5,54 +5,59 @@
 //! `particles.rs` and `lattice/` turn a picture into primitives.
 
 mod batch;
+mod beads;
+mod bounds;
 mod camera;
-mod clipping;
 mod colours;
-mod crowd;
 mod cubes;
 mod culling;
-mod easel;
 mod globals;
 mod guard;
 mod lattice;
 mod lines;
+mod occlusion;
+mod offscreen;
 mod outline;
 mod overlay;
 mod panes;
 mod particles;
 mod passes;
-mod pointing;
+mod picking;
 mod resolve;
 mod rods;
 #[cfg(target_os = "linux")]
 mod sharing;
-mod sky;
 mod spheres;
-mod still;
 pub(crate) mod style;
 #[cfg(test)]
 mod tests;
+mod tiler;
 
+pub(crate) use bounds::Bounds;
 pub(crate) use camera::Camera;
-pub(crate) use easel::Easel;
 pub(crate) use guard::{guarded, panic_cause};
 pub(crate) use lattice::{MEASURES, character_colour};
-pub(crate) use outline::Bounds;
+pub(crate) use offscreen::{Offscreen, Offscreen as Studio};
 pub(crate) use overlay::{FOOTER, paint_overlay};
 pub(crate) use particles::{COLOURINGS, bar_ends, bead_scale};
 pub(crate) use passes::Quality;
-pub(crate) use pointing::Pointer;
-pub(crate) use still::Studio;
+pub(crate) use picking::{Ray, Ray as Pointer};
+pub(crate) use tiler::{Tiler, Tiler as Easel};
 
 use batch::{Batch, Graphics};
+use beads::BeadBuffers;
+use bounds::ClipPlanes;
 use colours::{Colour, Legend};
-use crowd::Crowd;
+use glam::Vec3;
 use globals::Globals;
 use style::Theme;
+use wgpu::TextureUsages as Usage;
 
+use crate::base::cell::shear_matrix;
 use crate::base::error::Error;
 use crate::compute::Compute;
 use crate::frame::{Beads, Frame, Picture};
+use crate::scene::particles::Side;
 
 /// Holds gamma-encoded values, as egui expects of a texture.
 const COLOUR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -73,7 +78,7 @@ struct Shapes {
 
 pub(crate) struct Renderer {
     graphics: Graphics,
-    beads: Crowd,
+    beads: BeadBuffers,
     balls: Batch<spheres::Ball>,
     rods: Batch<rods::Rod>,
     cubes: Batch<cubes::Cube>,
@@ -85,8 +90,8 @@ pub(crate) struct Renderer {
     pixels: Option<wgpu::TextureView>,
     samples: Option<wgpu::TextureView>,
     depth: Option<wgpu::TextureView>,
-    dome: sky::Dome,
-    sky: Option<sky::Sky>,
+    dome: occlusion::Dome,
+    sky: Option<occlusion::OcclusionMaps>,
     /// Whether its maps are of the loaded frame.
     sky_is_fresh: bool,
     /// What the loaded frame's view asks for.
@@ -107,7 +112,7 @@ impl Renderer {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let graphics = Graphics::new(device, queue);
         Self {
-            beads: Crowd::new(&graphics),
+            beads: BeadBuffers::new(&graphics),
             balls: spheres::balls(&graphics),
             rods: rods::batch(&graphics),
             cubes: cubes::batch(&graphics),
@@ -119,7 +124,7 @@ impl Renderer {
             pixels: None,
             samples: None,
             depth: None,
-            dome: sky::Dome::default(),
+            dome: occlusion::Dome::default(),
             sky: None,
             sky_is_fresh: false,
             asked: Quality { across: 1, occlusion: false },
@@ -160,8 +165,8 @@ impl Renderer {
         // A flat system is open to the sky everywhere.
         self.asked =
             Quality { across: view.antialiasing.isqrt(), occlusion: view.occlusion && !self.bounds.flat };
-        (self.dome, self.sky_is_fresh) =
-            (sky::Dome::over(&self.bounds, self.beads.radius * self.bead_scale), false);
+        self.dome = occlusion::Dome::over(&self.bounds, self.beads.radius * self.bead_scale);
+        self.sky_is_fresh = false;
         self.sky.take_if(|_| !self.asked.occlusion);
         self.balls.upload(&self.graphics, &shapes.balls);
         self.rods.upload(&self.graphics, &shapes.rods);
@@ -169,6 +174,33 @@ impl Renderer {
         self.panes.upload(&self.graphics, &shapes.panes);
         self.lines.upload(&self.graphics, &shapes.lines);
         self.lattice.upload(&self.graphics, &shapes.lattice);
+    }
+}
+
+impl Bounds {
+    pub fn of(frame: &Frame) -> Self {
+        let mut bounds = Self::default();
+        match &*frame.picture {
+            Picture::Particles(picture) => {
+                let sides = &frame.settings.simulation_box.sides;
+                bounds.high = picture.extent.into();
+                bounds.shear = shear_matrix(Vec3::from(picture.slopes).into()).as_mat3();
+                bounds.unshear = bounds.shear.inverse();
+                bounds.overhang = 0.5;
+                bounds.walls = [0, 1, 2].map(|axis| sides.get(axis) == Some(&Side::Wall));
+                bounds.flat = picture.extent[2] == 0.0;
+            }
+            Picture::Lattice(picture) => {
+                bounds.low = Vec3::splat(-0.5);
+                bounds.high = lattice::drawn_size(picture) - 0.5;
+                bounds.flat = bounds.high.z == 0.5;
+                // Its light has passed through the whole sample.
+                if picture.micrograph.is_some() {
+                    return bounds;
+                }
+            }
+        }
+        Self { planes: ClipPlanes::new(&frame.settings.view.clip, &bounds), ..bounds }
     }
 }
 
@@ -208,24 +240,23 @@ pub(crate) fn no_adapter(cause: impl std::fmt::Display) -> Error {
     ))
 }
 
-fn target(
-    device: &wgpu::Device,
-    [width, height]: [u32; 2],
-    format: wgpu::TextureFormat,
-) -> wgpu::TextureView {
-    use wgpu::TextureUsages as Usage;
-    let read = if format == DEPTH_FORMAT { Usage::empty() } else { Usage::TEXTURE_BINDING | Usage::COPY_SRC };
-    let texture = device.create_texture(&wgpu::TextureDescriptor {
-        label: Some("Renderer::pixels"),
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+/// A texture to draw into, with a layer for each unit of depth.
+fn texture(device: &wgpu::Device, size: [u32; 3], format: wgpu::TextureFormat, read: Usage) -> wgpu::Texture {
+    device.create_texture(&wgpu::TextureDescriptor {
+        label: Some("render::texture"),
+        size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: size[2] },
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
         format,
         usage: Usage::RENDER_ATTACHMENT | read,
         view_formats: &[],
-    });
-    texture.create_view(&Default::default())
+    })
+}
+
+fn target(device: &wgpu::Device, size: [u32; 2], format: wgpu::TextureFormat) -> wgpu::TextureView {
+    let read = if format == DEPTH_FORMAT { Usage::empty() } else { Usage::TEXTURE_BINDING | Usage::COPY_SRC };
+    texture(device, [size[0], size[1], 1], format, read).create_view(&Default::default())
 }
 
 /// Clears to the background. Depth is reversed, with 0 the farthest, which floats resolve best.

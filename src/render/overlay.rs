@@ -38,7 +38,8 @@ impl Footer {
             self.next = pos2(self.area.right(), self.top - 12.0);
         }
         let corner = self.next;
-        (self.next.x, self.top) = (corner.x - size.x - MARGIN, self.top.min(corner.y - size.y));
+        self.next.x = corner.x - size.x - MARGIN;
+        self.top = self.top.min(corner.y - size.y);
         corner
     }
 }

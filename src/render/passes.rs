@@ -3,8 +3,8 @@
 use glam::{Mat4, UVec2, Vec2};
 
 use super::camera::Lens;
-use super::culling::Treatment;
-use super::sky::{LAMPS, Sky};
+use super::culling::CullOptions;
+use super::occlusion::{LAMPS, OcclusionMaps};
 use super::{COLOUR_FORMAT, Camera, DEPTH_FORMAT, Globals, Renderer, begin_pass, target};
 
 /// The most samples along a side of a whole picture. Every desktop adapter allows such a texture.
@@ -75,7 +75,7 @@ impl Renderer {
         let lens = shot.camera.lens(&self.bounds, shot.size.as_vec2());
         // In a flat system nothing is behind anything, and shaded beads would not match their bonds.
         let shade = !(self.bonded || self.bounds.flat || shot.quality.occlusion);
-        let encoder = self.sift(&lens, shot.size * shot.quality.across, shade);
+        let encoder = self.cull(&lens, shot.size * shot.quality.across, shade);
         self.graphics.queue.submit([encoder.finish()]);
     }
 
@@ -126,9 +126,10 @@ impl Renderer {
     fn map_sky(&mut self) {
         let dome = self.dome;
         let sky = self.sky.take().filter(|sky| sky.side == dome.side);
-        let sky = sky.unwrap_or_else(|| Sky::new(&self.graphics, dome.side));
+        let bind = |maps: &_| self.graphics.bound_to(maps);
+        let sky = sky.unwrap_or_else(|| OcclusionMaps::new(&self.graphics.device, dome.side, bind));
         for lamp in 0..LAMPS {
-            let mut encoder = self.sift(&dome.lens(lamp), UVec2::splat(dome.side), false);
+            let mut encoder = self.cull(&dome.lens(lamp), UVec2::splat(dome.side), false);
             let mut pass = begin_pass(
                 &mut encoder,
                 &sky.scratch,
@@ -140,17 +141,18 @@ impl Renderer {
             drop(pass);
             self.graphics.queue.submit([encoder.finish()]);
         }
-        (self.sky, self.sky_is_fresh) = (Some(sky), true);
+        self.sky = Some(sky);
+        self.sky_is_fresh = true;
     }
 
     /// Sets the globals for a plain picture through `lens`, and encodes the search for its beads.
-    fn sift(&mut self, lens: &Lens, size: UVec2, shade: bool) -> wgpu::CommandEncoder {
+    fn cull(&mut self, lens: &Lens, size: UVec2, shade: bool) -> wgpu::CommandEncoder {
         let globals = Globals::new(self, lens, size, 1.0, 1);
         self.graphics.queue.write_buffer(&self.graphics.globals, 0, bytemuck::bytes_of(&globals));
         let mut encoder = self.graphics.device.create_command_encoder(&Default::default());
         let radius = self.beads.radius * self.bead_scale * size.y as f32 / lens.height;
-        let treatment = Treatment { cull: self.culls && !self.bounds.flat, shade, radius };
-        self.beads.prepare(&self.graphics, &mut encoder, size.into(), treatment);
+        let options = CullOptions { cull: self.culls && !self.bounds.flat, shade, radius };
+        self.beads.prepare(&self.graphics, &mut encoder, size.into(), options);
         encoder
     }
 

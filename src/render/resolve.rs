@@ -3,7 +3,7 @@
 //! Impostors find their edges in the fragment shader, where multisampling would not help, so the
 //! whole scene is drawn that much larger.
 
-use super::batch::{Graphics, shader};
+use super::batch::{Graphics, bind_group, shader};
 use super::{COLOUR_FORMAT, begin_pass};
 
 pub(super) struct Resolve(wgpu::RenderPipeline);
@@ -43,14 +43,8 @@ impl Resolve {
         samples: &wgpu::TextureView,
         pixels: &wgpu::TextureView,
     ) {
-        let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some("Resolve"),
-            layout: &self.0.get_bind_group_layout(0),
-            entries: &[wgpu::BindGroupEntry {
-                binding: 1,
-                resource: wgpu::BindingResource::TextureView(samples),
-            }],
-        });
+        let resources = [(1, wgpu::BindingResource::TextureView(samples))];
+        let group = bind_group(device, &self.0.get_bind_group_layout(0), resources);
         let across = samples.texture().width() / pixels.texture().width();
         let mut pass = begin_pass(encoder, pixels, None, Default::default());
         pass.set_pipeline(&self.0);

@@ -13,7 +13,7 @@ use crate::scene::Settings;
 use crate::scene::particles::Side;
 use crate::scene::view::Colouring;
 
-static STUDIO: LazyLock<Studio> = LazyLock::new(|| Studio::open().unwrap());
+static OFFSCREEN: LazyLock<Offscreen> = LazyLock::new(|| Offscreen::open().unwrap());
 
 /// Rows of red, green and blue from the top.
 struct Image {
@@ -21,9 +21,9 @@ struct Image {
     pixels: Vec<[u8; 3]>,
 }
 
-impl Studio {
+impl Offscreen {
     fn picture(&self, renderer: &mut Renderer, frame: &Frame, size: [u32; 2]) -> crate::Result<Image> {
-        let pixels = Easel::new(self, renderer).pixels(frame, &Camera::new(&frame.settings.view), size)?;
+        let pixels = Tiler::new(self, renderer).pixels(frame, &Camera::new(&frame.settings.view), size)?;
         Ok(Image { size, pixels })
     }
 }
@@ -77,7 +77,7 @@ impl Shot {
     pub fn of(frame: &Frame, size: [u32; 2]) -> Self {
         let camera = Camera::new(&frame.settings.view);
         let lens = camera.lens(&Bounds::of(frame), Vec2::from(size.map(|side| side as f32)));
-        Self { image: STUDIO.picture(&mut STUDIO.renderer(), frame, size).unwrap(), lens }
+        Self { image: OFFSCREEN.picture(&mut OFFSCREEN.renderer(), frame, size).unwrap(), lens }
     }
 
     fn place_of(&self, point: [f32; 3]) -> Vec2 {
@@ -161,6 +161,50 @@ fn a_bond_across_a_periodic_side_leaves_the_box_but_one_between_walls_spans_it()
     assert!(is_blue(shot.at([4.5, 5.0, 5.0])) && is_orange(shot.at([5.5, 5.0, 5.0])));
 }
 
+/// A box of side 10 whose top lies 5 further along x than its bottom: seen along y, a parallelogram.
+fn tilted(beads: Vec<Bead>, bonds: &[[u32; 2]]) -> Frame {
+    let mut frame = particles([10.0; 3], beads, bonds);
+    let Some(Picture::Particles(picture)) = Arc::get_mut(&mut frame.picture) else { unreachable!() };
+    picture.slopes = [0.0, 0.5, 0.0];
+    frame
+}
+
+#[test]
+fn a_bond_across_the_top_of_a_tilted_box_leads_to_the_shifted_image() {
+    // The image of the second is at (7.5, 5, 11.5), right above the first.
+    let beads = vec![bead([7.5, 5.0, 8.5], 0.7, BLUE), bead([2.5, 5.0, 1.5], 0.7, ORANGE)];
+    let shot = Shot::of(&tilted(beads, &[[0, 1]]), [480, 480]);
+    assert!(is_blue(shot.at([7.5, 5.0, 9.6])) && is_orange(shot.at([2.5, 5.0, 0.4])));
+}
+
+#[test]
+fn the_walls_the_mouse_and_the_clipping_planes_follow_a_tilted_box() {
+    let mut frame = tilted(Vec::new(), &[]);
+    let settings = Arc::make_mut(&mut frame.settings);
+    settings.simulation_box.sides[1] = Side::Wall;
+    settings.view.clip.x = [0.1, 0.9];
+    let (bounds, shot) = (Bounds::of(&frame), Shot::of(&frame, [480, 480]));
+    let amid =
+        |point: [f32; 3]| Ray { origin: Vec3::from(point).with_y(-9.0), direction: Vec3::Y }.amid(&bounds);
+    let (inside, outside) = ([10.7, 0.0, 9.0], [0.5, 0.0, 9.0]);
+    assert!(!shot.is_empty_at(inside) && shot.is_empty_at(outside));
+    assert!(amid(inside).unwrap().distance(Vec3::new(10.7, 5.0, 9.0)) < 0.1 && amid(outside).is_none());
+    assert_eq!(bounds.clamp(outside.into(), 0.0), Vec3::new(2.0, 0.0, 9.0));
+    // The box spans from -2.5 to 12.5.
+    let kept = [-1.1, -0.9, 10.9, 11.1].map(|x| bounds.keeps(Vec3::new(x, 5.0, 5.0)));
+    assert_eq!(kept, [false, true, true, false]);
+    assert!((bounds.least_width() - 10.0 / 1.25f32.sqrt()).abs() < 1e-5);
+}
+
+#[test]
+fn types_beyond_the_palette_take_its_colours_again() {
+    let beads = vec![bead([2.5, 5.0, 5.0], 1.0, BLUE + 32.0), bead([7.0, 5.0, 5.0], 1.0, ORANGE + 992.0)];
+    let shot = Shot::of(&particles([10.0; 3], beads, &[[0, 1]]), [480, 480]);
+    assert!([2.5, 4.0].iter().all(|&x| is_blue(shot.at([x, 5.0, 5.0]))));
+    assert!([5.5, 7.0].iter().all(|&x| is_orange(shot.at([x, 5.0, 5.0]))));
+    assert_eq!(Legend::of_types(1024).key.len(), 33);
+}
+
 #[test]
 fn walls_show_as_panes_and_periodic_sides_do_not() {
     let mut frame = particles([10.0; 3], Vec::new(), &[]);
@@ -216,7 +260,7 @@ fn crowd(count: usize) -> Frame {
 
 #[test]
 fn culling_leaves_out_hidden_beads_and_changes_no_pixel() {
-    let (mut culling, mut plain) = (STUDIO.renderer(), STUDIO.renderer());
+    let (mut culling, mut plain) = (OFFSCREEN.renderer(), OFFSCREEN.renderer());
     plain.culls = false;
     // From beads smaller than a pixel to an eye among them, and from a gas to a liquid.
     for (count, zoom, particle_size, size, most_drawn) in [
@@ -231,12 +275,12 @@ fn culling_leaves_out_hidden_beads_and_changes_no_pixel() {
         let view = &mut Arc::make_mut(&mut frame.settings).view;
         (view.azimuth, view.elevation, view.zoom, view.particle_size) =
             (33.0, 21.0, zoom, Some(particle_size));
-        let [culled, whole] =
-            [&mut culling, &mut plain].map(|renderer| STUDIO.picture(renderer, &frame, size).unwrap().pixels);
+        let [culled, whole] = [&mut culling, &mut plain]
+            .map(|renderer| OFFSCREEN.picture(renderer, &frame, size).unwrap().pixels);
         let differing = culled.iter().zip(&whole).filter(|(a, b)| a != b).count();
         assert_eq!(differing, 0, "{count} beads at zoom {zoom} in {size:?}");
-        assert_eq!(STUDIO.beads_drawn(&plain).unwrap(), count);
-        let share = STUDIO.beads_drawn(&culling).unwrap() as f64 / count as f64;
+        assert_eq!(OFFSCREEN.beads_drawn(&plain).unwrap(), count);
+        let share = OFFSCREEN.beads_drawn(&culling).unwrap() as f64 / count as f64;
         assert!(0.0 < share && share <= most_drawn, "{share} of {count} beads at zoom {zoom} in {size:?}");
     }
 }
@@ -263,8 +307,8 @@ fn cuda_vulkan_hands_over_the_same_picture_through_shared_and_pinned_memory() {
     let scene = crate::Scene::parse(scene).unwrap();
     let mut simulation = crate::Simulation::on(&scene, &compute, None).unwrap();
     let shoot = |frame: &Frame, culls| {
-        let mut renderer = Renderer { culls, ..STUDIO.renderer() };
-        (STUDIO.picture(&mut renderer, frame, [640, 480]).unwrap().pixels, renderer.beads_are_shared())
+        let mut renderer = Renderer { culls, ..OFFSCREEN.renderer() };
+        (OFFSCREEN.picture(&mut renderer, frame, [640, 480]).unwrap().pixels, renderer.beads_are_shared())
     };
     let beads_of = |frame: &Frame| match &*frame.picture {
         Picture::Particles(picture) => bytemuck::cast_slice::<Bead, u32>(&picture.beads.on_host()).to_vec(),
@@ -272,7 +316,7 @@ fn cuda_vulkan_hands_over_the_same_picture_through_shared_and_pinned_memory() {
     };
     simulation.advance(50).unwrap();
     let pinned = simulation.frame().unwrap();
-    STUDIO.share_with(&compute);
+    OFFSCREEN.share_with(&compute);
     let shared = simulation.frame().unwrap();
     // Later frames must reuse only the memory that nobody holds.
     for _ in 0..4 {

@@ -24,7 +24,7 @@ fn with_faulty_driver<'a>(command: &'a mut Command, folder: &Path) -> &'a mut Co
 fn running_window() -> (Screen, Process) {
     let screen = Screen::start();
     let window = screen.open(with_faulty_driver(screen.program().args(SMALL), screen.folder.path()));
-    wait_until("they move", || screen.is_moving());
+    screen.wait_for_motion();
     (screen, window)
 }
 
@@ -50,16 +50,16 @@ fn assert_rescued(output: Output, cause: &str) {
 #[ignore = "needs Xvfb and xdotool"]
 fn xvfb_the_window_goes_on_after_a_lost_surface_or_a_lack_of_memory() {
     let (screen, window) = running_window();
-    let strikes = |fault: &str, provoke: &str| {
+    let strikes = |fault: &str, provocation: Option<&str>| {
         let file = screen.folder.path().join(fault);
         fs::write(&file, "").unwrap();
-        screen.xdotool(provoke);
+        provocation.into_iter().for_each(|keys| screen.xdotool(keys));
         wait_until(fault, || !file.exists());
-        wait_until("they move again", || screen.is_moving() && screen.is_moving());
+        screen.wait_for_motion();
     };
-    strikes("lose-surface-once", "sleep 0");
+    strikes("lose-surface-once", None);
     // A picture of another size needs new textures.
-    strikes("no-memory-once", "key ctrl+minus");
+    strikes("no-memory-once", Some("key ctrl+minus"));
     screen.quit(window);
 }
 

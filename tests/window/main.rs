@@ -11,11 +11,9 @@ use std::process::{Command, Output};
 fn program() -> Command {
     let mut command =
         Command::new(std::env::var_os("MESOSCOPE_BIN").unwrap_or(env!("CARGO_BIN_EXE_mesoscope").into()));
-    command
-        .env_remove("DISPLAY")
-        .env_remove("WAYLAND_DISPLAY")
-        .env_remove("WAYLAND_SOCKET")
-        .env_remove("XDG_RUNTIME_DIR");
+    for name in ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET", "XDG_RUNTIME_DIR", "NODEVICE_SELECT"] {
+        command.env_remove(name);
+    }
     command
 }
 

@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 use std::io::{BufRead, BufReader};
+use std::ops::Range;
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
@@ -77,19 +78,21 @@ impl Screen {
                 > 150
         });
         // Without a window manager, nothing else gives a window the keyboard.
-        self.xdotool("mousemove 750 450 search --name ^Mesoscope$ windowfocus --sync sleep 0.5");
+        self.xdotool("mousemove 750 450 search --name ^Mesoscope$ windowfocus --sync");
         window
     }
 
     /// At the top left corner.
     fn is_light(&self) -> bool {
-        let file = std::fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
-        file[file.len() - 4 * WIDTH * (HEIGHT - 2)..][8] > 200
+        self.row(2, 2..3)[0] > 200
     }
 
+    /// Until the lamp of the status line turns from green to amber.
     pub fn pause(&self) {
         self.xdotool("key space");
-        wait_until("they pause", || !self.is_moving() && !self.is_moving());
+        wait_until("it is paused", || {
+            self.row(886, 12..22).chunks(4).any(|pixel| pixel[2] > 230 && pixel[0] < 105)
+        });
     }
 
     pub fn quit(&self, window: Process) {
@@ -110,16 +113,23 @@ impl Screen {
         );
     }
 
-    /// The middle row of the picture, as blue, green, red and padding. The rows end Xvfb's file.
-    fn middle_row(&self) -> Vec<u8> {
+    /// Pixels as blue, green, red and padding. The rows end Xvfb's file.
+    fn row(&self, y: usize, columns: Range<usize>) -> Vec<u8> {
         let file = std::fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
-        file[file.len() - 4 * WIDTH * HEIGHT / 2..][4 * 600..4 * 900].to_vec()
+        file[file.len() - 4 * WIDTH * (HEIGHT - y)..][4 * columns.start..4 * columns.end].to_vec()
     }
 
-    pub fn is_moving(&self) -> bool {
-        let before = self.middle_row();
-        std::thread::sleep(Duration::from_secs(1));
-        before != self.middle_row()
+    /// Of the picture.
+    fn middle_row(&self) -> Vec<u8> {
+        self.row(HEIGHT / 2, 600..900)
+    }
+
+    /// More changes than a picture that stands still has, as it is cleared and drawn anew.
+    pub fn wait_for_motion(&self) {
+        for _ in 0..4 {
+            let before = self.middle_row();
+            wait_until("they move", || self.middle_row() != before);
+        }
     }
 }
 
@@ -136,13 +146,17 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
 fn xvfb_the_window_opens_moving_and_answers_to_keys_and_mouse() {
     let screen = Screen::start();
     let window = screen.open(&mut screen.program());
-    wait_until("they move", || screen.is_moving());
+    screen.wait_for_motion();
     screen.pause();
-    let paused = screen.middle_row();
-    screen.xdotool("mousedown 1 sleep 0.5 mousemove 800 470 sleep 0.5 mousemove 850 490 sleep 0.5 mouseup 1");
+    // Only the camera changes the axes in the picture's corner.
+    let axes = || [786, 796].map(|y| screen.row(y, 350..420));
+    let before = axes();
+    screen.xdotool("mousedown 1");
     wait_until("the box has turned", || {
-        screen.middle_row().iter().zip(&paused).filter(|(now, then)| now.abs_diff(**then) > 40).count() > 150
+        screen.xdotool("mousemove_relative 7 0");
+        axes() != before
     });
+    screen.xdotool("mouseup 1");
     screen.quit(window);
 }
 

@@ -1,17 +1,16 @@
 //! The debugger's tab: breakpoints, the drift doctor, a twin and the recording.
 
 mod doctor;
-pub(super) mod stage;
 pub(super) mod timeline;
 mod twin;
+pub(super) mod view;
 
 use eframe::egui::Ui;
 
-use super::path_field::{PathField, Purpose};
+use super::path_field::PathField;
 use super::plots::Plots;
 use super::session::Session;
-use super::widgets::{button, check, group, logarithmic, row};
-use crate::base::platform::files;
+use super::widgets::{check, group, logarithmic, row};
 use crate::engine::live::Request;
 
 pub(super) struct DebugPanel {
@@ -44,15 +43,9 @@ impl DebugPanel {
         ui.separator();
         group(ui, "Recording", |ui| {
             ui.weak("The scene with every command so far, which replays bit for bit.");
-            let entered = self.recording.show(ui, "File", Purpose::Save, &["toml"]);
-            let exists = files::exists(&self.recording.path());
-            if button(
-                ui,
-                if exists { "Replace that file" } else { "Save recording" },
-                "Write it, up to the present step",
-            ) || (entered && !exists)
-            {
-                session.send(Request::SaveRecording(self.recording.path()));
+            let words = ["File", "Save recording", "Write it, up to the present step"];
+            if let Some(path) = self.recording.save(ui, words, &["toml"]) {
+                session.send(Request::SaveRecording(path));
             }
         });
     }

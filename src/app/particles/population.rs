@@ -12,18 +12,29 @@ use crate::render::Bounds;
 use crate::scene::Action;
 use crate::scene::touch::Choice;
 
+/// Of the types' masses.
+const MOST_LISTED: usize = 8;
+
 pub(super) struct Population {
+    first_listed: usize,
     kind: u32,
     /// The middle of the box until it is edited.
     position: Option<[f64; 3]>,
     velocity: [f64; 3],
     into_gap: bool,
-    doomed: u64,
+    to_delete: u64,
 }
 
 impl Default for Population {
     fn default() -> Self {
-        Self { kind: 1, position: None, velocity: [1.0, 0.0, 0.0], into_gap: true, doomed: 1 }
+        Self {
+            first_listed: 1,
+            kind: 1,
+            position: None,
+            velocity: [1.0, 0.0, 0.0],
+            into_gap: true,
+            to_delete: 1,
+        }
     }
 }
 
@@ -31,7 +42,13 @@ impl Population {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, picture: &ParticlePicture) {
         let dimension = super::dimension(&session.draft);
         if let Some(particles) = &mut session.draft.particles {
-            for kind in 0..picture.types {
+            let mut listed = 0..picture.types;
+            if picture.types > MOST_LISTED {
+                row("Masses from", "The first type that is listed").number(ui, &mut self.first_listed, 0.1);
+                self.first_listed = self.first_listed.clamp(1, picture.types + 1 - MOST_LISTED);
+                listed = self.first_listed - 1..self.first_listed - 1 + MOST_LISTED;
+            }
+            for kind in listed {
                 let mut mass = particles.masses.get(kind).copied().unwrap_or(1.0);
                 let label = format!("Mass of type {}", kind + 1);
                 if row(&label, "Velocities stay as they are").unit(Dimension::Mass).slider(
@@ -72,10 +89,10 @@ impl Population {
             }
         });
         group(ui, "Delete one", |ui| {
-            row("Id", "Ids count from 1, or come from the data file").number(ui, &mut self.doomed, 0.2);
+            row("Id", "Ids count from 1, or come from the data file").number(ui, &mut self.to_delete, 0.2);
             if button(ui, "Delete particle", "Its momentum goes with it") {
-                session.act(Action::DeleteParticles(Choice::one(self.doomed)));
-                self.doomed = self.doomed.saturating_add(1);
+                session.act(Action::DeleteParticles(Choice::one(self.to_delete)));
+                self.to_delete = self.to_delete.saturating_add(1);
             }
         });
     }

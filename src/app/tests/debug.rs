@@ -2,7 +2,6 @@
 
 use super::Driver;
 use crate::engine::doctor::Cause;
-use crate::engine::live::Request;
 use crate::scene::Scene;
 use crate::scene::particles::Shift;
 
@@ -15,14 +14,6 @@ fn melt() -> Driver {
 }
 
 impl Driver {
-    fn play_past(&mut self, step: u64) -> u64 {
-        self.0.state_mut().session.send(Request::Play);
-        self.until(|status| status.frame.sample.step() > step);
-        self.0.state_mut().session.send(Request::Pause);
-        self.settle();
-        self.status().frame.sample.step()
-    }
-
     fn rewind(&mut self, control: &str) -> u64 {
         self.click(control);
         self.until(|status| status.seeking.is_none());
@@ -33,7 +24,8 @@ impl Driver {
 #[test]
 fn the_timeline_goes_back_and_a_recording_replays_the_new_future() {
     let mut driver = melt();
-    let end = driver.play_past(40);
+    let end = 60;
+    driver.go_on_for(end);
     let last = driver.status().frame.sample.clone();
     assert_eq!(driver.rewind("Step back"), end - 1);
     driver.click("Step");
@@ -107,7 +99,7 @@ fn a_twin_parts_from_the_run() {
     driver.click("Differs in Cutoff");
     driver.click("Fork a twin");
     assert_eq!(driver.status().twin.as_ref().unwrap().distance, 0.0);
-    driver.play_past(60);
+    driver.go_on_for(80);
     assert!(driver.status().twin.as_ref().unwrap().distance > 1e-5 && driver.shows("Distance from the twin"));
     driver.click("Drop the twin");
     assert!(driver.status().twin.is_none());

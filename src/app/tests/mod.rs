@@ -68,6 +68,12 @@ impl Driver {
         });
     }
 
+    fn go_on_for(&mut self, steps: u64) {
+        self.request(Request::PlayFor(Some(steps)));
+        self.until(|status| !status.playing);
+        self.settle();
+    }
+
     fn status(&self) -> &Status {
         &self.0.state().session.status
     }

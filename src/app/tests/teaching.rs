@@ -113,7 +113,7 @@ fn the_box_lies_clear_of_the_tools_and_the_footer() {
         driver.0.set_size(size.into());
         driver.settle();
         let (area, app) = (driver.find("Picture").rect(), driver.0.state());
-        let sight = crate::app::tools::Sight::new(area, app.viewport.camera, &app.session.status.frame);
+        let sight = crate::app::tools::Picker::new(area, app.viewport.camera, &app.session.status.frame);
         let corner = sight.place(glam::Vec3::ZERO).unwrap();
         assert!(corner.x > driver.find("Pin tool").rect().right() + 4.0, "{corner} at {size:?}");
         assert!(corner.y < area.bottom() - 70.0, "{corner} at {size:?}");

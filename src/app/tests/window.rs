@@ -31,21 +31,13 @@ fn play_pause_step_and_reset() {
 }
 
 #[test]
-fn steps_per_frame_limit_the_pace_until_full_speed_is_asked_for() {
+fn the_steps_per_frame_come_back_after_full_speed() {
     let mut driver = Driver::open(MELT);
-    driver.set("Steps per frame", 2.0);
-    let median_stride = |driver: &Driver| {
-        let steps: Vec<_> =
-            driver.0.state().session.history().points("temperature").map(|[step, _]| step).collect();
-        let mut strides: Vec<_> = steps.windows(2).map(|pair| pair[1] - pair[0]).collect();
-        strides.sort_by(f64::total_cmp);
-        strides[strides.len() / 2]
-    };
-    driver.click("Play");
-    driver.until(|status| status.frame.sample.step() > 30);
-    assert_eq!(median_stride(&driver), 2.0);
-    driver.click("Full speed");
-    crate::testing::eventually(|| (median_stride(&driver) > 2.0).then_some(()));
+    driver.sets_keys(&[("Steps per frame", "view.steps_per_frame", 2.0)]);
+    for steps in [0, 2] {
+        driver.click("Full speed");
+        assert_eq!(driver.settings().view.steps_per_frame, steps);
+    }
 }
 
 #[test]

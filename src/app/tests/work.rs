@@ -42,11 +42,6 @@ impl Driver {
         self.settle();
     }
 
-    fn go_on_for(&mut self, steps: u64) {
-        self.request(Request::PlayFor(Some(steps)));
-        self.until(|status| !status.playing);
-    }
-
     /// Pins a particle, deletes another and changes a key, with steps between.
     fn edit_the_melt(&mut self) -> Sample {
         for action in ["{ pin = { id = 3 } }", "{ delete_particles = { id = 7 } }"] {
@@ -112,6 +107,16 @@ fn every_way_of_leaving_edits_has_a_way_back() {
     driver.0.get_all_by_label("My melt (modified)").nth(1).unwrap().click();
     driver.settle();
     assert!(driver.sample() == edited && driver.shows("● modified"));
+}
+
+#[test]
+fn the_card_on_unsaved_work_leaves_a_tools_options_in_sight() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut driver = Driver::melt_with_refuge(folder.path());
+    driver.set("Time step", 0.002);
+    driver.click("Heat tool");
+    driver.click("Reset");
+    assert!(driver.find("Unsaved work").rect().top() > driver.find("Colour by speed").rect().bottom());
 }
 
 #[test]
@@ -306,7 +311,6 @@ fn a_blow_up_can_be_undone() {
     let before = driver.sample();
     driver.set("Time step", 0.2);
     driver.go_on_for(500);
-    driver.settle();
     driver.click("Undo my last change");
     assert!(driver.sample() == before && !driver.shows("The run stopped"));
     assert_eq!(driver.settings().dynamics.dt, 0.005);

@@ -12,9 +12,8 @@ pub(in crate::app) fn gap(picture: &ParticlePicture, bounds: &Bounds, near: Vec3
     const ENOUGH: f32 = 1.05;
     let radius = 0.5 * picture.diameters.get((kind as usize).wrapping_sub(1)).copied().unwrap_or(1.0);
     // Far enough from the sides for rounding to leave it in the box.
-    let extent = Vec3::from(picture.extent);
-    let (low, high) = (Vec3::splat(1e-3).min(extent), (extent - 1e-3).max(Vec3::splat(1e-3)).min(extent));
-    let (near, spacing) = (near.clamp(low, high), 0.3 * radius);
+    let clamp = |point| bounds.clamp(point, 1e-3);
+    let (near, spacing) = (clamp(near), 0.3 * radius);
     let beads = picture.beads.on_host();
     let others = beads
         .iter()
@@ -30,7 +29,7 @@ pub(in crate::app) fn gap(picture: &ParticlePicture, bounds: &Bounds, near: Vec3
     };
     let steps = || -REACH..=REACH;
     let grid = steps().flat_map(|x| steps().flat_map(move |y| steps().map(move |z| IVec3::new(x, y, z))));
-    let inside = |offset: &Vec3| (near + *offset).clamp(low, high) == near + *offset;
+    let inside = |offset: &Vec3| *offset == Vec3::ZERO || clamp(near + *offset) == near + *offset;
     let scored =
         grid.map(|point| point.as_vec3() * spacing).filter(inside).map(|offset| (room(offset), offset));
     let best = scored.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.length().total_cmp(&a.1.length())));

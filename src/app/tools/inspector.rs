@@ -4,7 +4,7 @@ use eframe::egui::{Align, Color32, Label, Layout, Rect, RichText, ScrollArea, Se
 use glam::{DVec3, Vec3};
 
 use super::bar::{MARGIN, card};
-use super::sight::Sight;
+use super::picker::Picker;
 use super::{ellipsoid, marks};
 use crate::app::session::Session;
 use crate::app::units::{Dimension, Units};
@@ -22,13 +22,13 @@ const WIDTH: f32 = 236.0;
 /// At the top right of the picture, unless a tool's options have `taken` its place.
 pub(super) fn show(
     ui: &mut Ui,
-    sight: &Sight,
+    picker: &Picker,
     taken: Rect,
     inspection: &Inspection,
     camera: &mut Camera,
     session: &mut Session,
 ) {
-    let area = sight.area.shrink(MARGIN);
+    let area = picker.area.shrink(MARGIN);
     let left = area.right() - WIDTH;
     if left < taken.right() {
         return;
@@ -40,7 +40,8 @@ pub(super) fn show(
         }
     };
     card(ui, "inspector", Rect::from_min_max(pos2(left, area.top()), area.max), 8, |ui| {
-        (ui.spacing_mut().item_spacing, ui.spacing_mut().interact_size.y) = (vec2(4.0, 2.0), 16.0);
+        ui.spacing_mut().item_spacing = vec2(4.0, 2.0);
+        ui.spacing_mut().interact_size.y = 16.0;
         ui.spacing_mut().button_padding = vec2(6.0, 2.0);
         ends(ui, Label::new(strong(&title)), "", |ui| {
             if ui.button("×").accessible_name("Close the inspector").on_hover_text("Close (Esc)").clicked() {
@@ -49,11 +50,11 @@ pub(super) fn show(
         });
         ScrollArea::vertical().show(ui, |ui| {
             match inspection {
-                Inspection::Particle(facts) => particle(ui, facts, if sight.bounds.flat { 2 } else { 3 }),
-                Inspection::Site(facts) => site(ui, facts, sight),
+                Inspection::Particle(facts) => particle(ui, facts, if picker.bounds.flat { 2 } else { 3 }),
+                Inspection::Site(facts) => site(ui, facts, picker),
             }
             ui.add_space(3.0);
-            ui.horizontal(|ui| buttons(ui, inspection, point, sight, camera, session));
+            ui.horizontal(|ui| buttons(ui, inspection, point, picker, camera, session));
         });
     });
 }
@@ -143,10 +144,10 @@ fn particle(ui: &mut Ui, facts: &ParticleFacts, dimension: usize) {
     fact(ui, "Nearest", "Its id and distance", nearest.unwrap_or("none in reach".into()));
 }
 
-fn site(ui: &mut Ui, facts: &SiteFacts, sight: &Sight) {
+fn site(ui: &mut Ui, facts: &SiteFacts, picker: &Picker) {
     if !matches!(facts.content, Content::Solid) {
         let (rect, picture) = ui.allocate_exact_size(vec2(ui.available_width(), 96.0), Sense::hover());
-        ellipsoid::paint(&ui.painter_at(rect), &facts.content, sight.axes(), rect.center(), 60.0);
+        ellipsoid::paint(&ui.painter_at(rect), &facts.content, picker.axes(), rect.center(), 60.0);
         picture.on_hover_text(
             "As the camera sees it. Each axis of a tensor's ellipsoid is the molecules' mean square along it: a cigar \
              is ordered, a ball isotropic, and a pancake the core of a defect",
@@ -179,12 +180,12 @@ fn buttons(
     ui: &mut Ui,
     inspection: &Inspection,
     point: Vec3,
-    sight: &Sight,
+    picker: &Picker,
     camera: &mut Camera,
     session: &mut Session,
 ) {
     if button(ui, "Go to", "Turn the camera to it") {
-        camera.look_at(sight.drawn(point), &sight.bounds);
+        camera.look_at(picker.drawn(point), &picker.bounds);
     }
     let Inspection::Particle(facts) = inspection else { return };
     let clip = &mut session.draft.view.clip;
@@ -192,10 +193,10 @@ fn buttons(
         if button(ui, "Uncut", "Take all clipping planes away") {
             *clip = Clip::default();
         }
-    } else if !sight.bounds.flat && button(ui, "Cut open", "Clip away all that lies in front of it") {
-        *clip = sight.bounds.cut_open_to(point, camera);
+    } else if !picker.bounds.flat && button(ui, "Cut open", "Clip away all that lies in front of it") {
+        *clip = picker.bounds.cut_open_to(point, picker.axes().z_axis);
     }
-    if trajectory::place(&session.status).is_some() {
+    if trajectory::frame_and_count(&session.status).is_some() {
         return;
     }
     let one = Choice::one(facts.id);

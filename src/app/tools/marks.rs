@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use eframe::egui::{Color32, Painter, Pos2, Shape, Stroke, Ui, Vec2};
 use glam::Vec3;
 
-use super::sight::Sight;
+use super::picker::Picker;
 use super::{Tool, Tools, ellipsoid};
 use crate::app::theme::{self, Colours};
 use crate::engine::live::Status;
@@ -17,7 +17,7 @@ const MOST_MARKED: usize = 400;
 /// Draws lines with a rim, which stand out against particles of any colour.
 struct Pen<'a> {
     painter: Painter,
-    sight: &'a Sight,
+    picker: &'a Picker,
     colours: &'static Colours,
 }
 
@@ -28,22 +28,22 @@ pub(super) fn inks(ui: &Ui) -> [Color32; 3] {
 }
 
 impl Tools {
-    pub(super) fn paint_marks(&self, ui: &Ui, sight: &Sight, status: &Status) {
-        let pen = Pen { painter: ui.painter_at(sight.area), sight, colours: theme::of(ui) };
+    pub(super) fn paint_marks(&self, ui: &Ui, picker: &Picker, status: &Status) {
+        let pen = Pen { painter: ui.painter_at(picker.area), picker, colours: theme::of(ui) };
         match status.inspection.as_deref().filter(|_| self.shows_card) {
             Some(Inspection::Particle(facts)) => _ = pen.particle(facts, inks(ui)),
             Some(Inspection::Site(facts)) => {
-                if let Some(place) = sight.place(facts.site.as_vec3()) {
+                if let Some(place) = picker.place(facts.site.as_vec3()) {
                     pen.painter.circle_filled(place, 17.0, pen.colours.background.gamma_multiply(0.7));
                     pen.line(circle(place, 17.0), pen.colours.text);
-                    ellipsoid::paint(&pen.painter, &facts.content, sight.axes(), place, 20.0);
+                    ellipsoid::paint(&pen.painter, &facts.content, picker.axes(), place, 20.0);
                 }
             }
             None => {}
         }
-        if let Picture::Particles(picture) = &*sight.frame.picture
+        if let Picture::Particles(picture) = &*picker.frame.picture
             && let Some([Some(from), Some(to)]) =
-                picture.held.spring.map(|ends| ends.map(|end| sight.place(end)))
+                picture.held.spring.map(|ends| ends.map(|end| picker.place(end)))
         {
             pen.spring(from, to);
         }
@@ -51,15 +51,15 @@ impl Tools {
             return;
         };
         if self.tool.is_brush() && start != Some(None) {
-            let scale = sight.scale(self.depth.unwrap_or(sight.bounds.middle())).unwrap_or(0.0);
+            let scale = picker.scale(self.depth.unwrap_or(picker.bounds.middle())).unwrap_or(0.0);
             let ink = match self.tool {
                 Tool::Heat | Tool::Melt => pen.colours.warning,
                 Tool::Delete => pen.colours.failure,
                 _ => pen.colours.text,
             };
-            pen.line(circle(pointer, scale * self.radius(&sight.frame) as f32), ink);
+            pen.line(circle(pointer, scale * self.radius(&picker.frame) as f32), ink);
         } else if let Some(from) =
-            start.flatten().filter(|_| self.tool == Tool::Add).and_then(|start| sight.place(start))
+            start.flatten().filter(|_| self.tool == Tool::Add).and_then(|start| picker.place(start))
         {
             let back = 9.0 * (from - pointer).normalized();
             pen.line(circle(from, 5.0), pen.colours.good);
@@ -92,23 +92,23 @@ impl Pen<'_> {
     }
 
     fn particle(&self, facts: &ParticleFacts, [inner, outer, trail]: [Color32; 3]) -> Option<()> {
-        let (sight, own) = (self.sight, facts.place);
+        let (picker, own) = (self.picker, facts.place);
         // A trail breaks where the particle crosses a periodic side.
-        for stretch in facts.trail.chunk_by(|a, b| sight.bounds.nearest_image(b - a) == b - a) {
-            self.line(stretch.iter().filter_map(|&point| sight.place(point)).collect(), trail);
+        for stretch in facts.trail.chunk_by(|a, b| picker.bounds.nearest_image(b - a) == b - a) {
+            self.line(stretch.iter().filter_map(|&point| picker.place(point)).collect(), trail);
         }
-        let (middle, scale) = (sight.place(own)?, sight.scale(own)?);
+        let (middle, scale) = (picker.place(own)?, picker.scale(own)?);
         // Seen from afar, the marks would be one blot.
         if let Some(cutoff) =
             facts.cutoff.map(|cutoff| cutoff as f32).filter(|cutoff| (6.0..1e4).contains(&(cutoff * scale)))
         {
             self.painter.circle_filled(middle, cutoff * scale, self.colours.background.gamma_multiply(0.3));
             self.line(circle(middle, cutoff * scale), inner);
-            if !sight.bounds.flat {
+            if !picker.bounds.flat {
                 let equator =
                     (0..=72).map(|corner| own + cutoff * Vec3::X.rotate_z(TAU * corner as f32 / 72.0));
                 self.painter
-                    .line(equator.filter_map(|point| sight.place(point)).collect(), Stroke::new(1.0, inner));
+                    .line(equator.filter_map(|point| picker.place(point)).collect(), Stroke::new(1.0, inner));
             }
             for stroke in self.strokes(outer).into_iter().filter(|_| facts.skin > 0.0) {
                 self.painter.extend(Shape::dashed_line(
@@ -120,8 +120,8 @@ impl Pen<'_> {
             }
         }
         for neighbour in facts.neighbours.iter().take(MOST_MARKED).rev().filter(|_| scale > 5.0) {
-            let Some(place) = sight.place(own + neighbour.offset.as_vec3()) else { continue };
-            let nearness = neighbour.offset.as_vec3().normalize_or_zero().dot(sight.axes().z_axis);
+            let Some(place) = picker.place(own + neighbour.offset.as_vec3()) else { continue };
+            let nearness = neighbour.offset.as_vec3().normalize_or_zero().dot(picker.axes().z_axis);
             self.dot(
                 place,
                 (0.13 * scale).clamp(2.0, 5.0) * (1.0 + 0.4 * nearness),

@@ -7,11 +7,11 @@ mod icons;
 mod inspector;
 mod marks;
 mod mouse;
-mod sight;
+mod picker;
 
 pub(super) use bar::WIDTH as BAR_WIDTH;
 pub(super) use gap::gap;
-pub(super) use sight::Sight;
+pub(super) use picker::{Picker, Picker as Sight};
 
 use eframe::egui::{Rect, Ui};
 
@@ -42,7 +42,7 @@ impl Tool {
     fn all_for(status: &Status) -> &'static [Self] {
         use Tool::*;
         match &*status.frame.picture {
-            _ if super::trajectory::place(status).is_some() => &[Inspect],
+            _ if super::trajectory::frame_and_count(status).is_some() => &[Inspect],
             Picture::Particles(_) => &[Inspect, Pull, Heat, Cool, Add, Delete, Pin, Reverse],
             Picture::Lattice(_) => &[Inspect, Melt],
         }
@@ -129,18 +129,18 @@ impl Tools {
         self.radius.unwrap_or((share * longest_side(frame)).round().max(2.0))
     }
 
-    /// Paints over the picture in `area`. Returns the part of that which the bar leaves free.
+    /// Paints over the picture in `area`. Returns the part of that which the bar and the options leave free.
     pub fn show(&mut self, ui: &mut Ui, area: Rect, camera: &mut Camera, session: &mut Session) -> Rect {
         if area.size().min_elem() < 2.0 {
             return area;
         }
-        let sight = Sight::new(area, *camera, &session.status.frame);
-        self.paint_marks(ui, &sight, &session.status);
+        let picker = Picker::new(area, *camera, &session.status.frame);
+        self.paint_marks(ui, &picker, &session.status);
         let taken = self.show_bar(ui, area, session);
         if let Some(inspection) = session.status.inspection.clone().filter(|_| self.shows_card) {
-            inspector::show(ui, &sight, taken, &inspection, camera, session);
+            inspector::show(ui, &picker, taken, &inspection, camera, session);
         }
-        area.with_min_x(area.left() + bar::WIDTH)
+        area.with_min_x(area.left() + bar::WIDTH).with_min_y(area.top().max(taken.bottom()))
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use eframe::egui::{CursorIcon, PointerButton, Pos2, Response, Ui};
 use glam::Vec3;
 
-use super::sight::{Sight, rounded};
+use super::picker::{Picker, rounded};
 use super::{Tool, Tools, gap};
 use crate::app::session::Session;
 use crate::engine::live::{Message, Request};
@@ -14,9 +14,9 @@ use crate::render::Camera;
 use crate::scene::Action;
 use crate::scene::touch::{Choice, Heat, Melt, Pull};
 
-/// The heat brush dabs this often, in seconds, and each dab goes this share of the way.
-const DAB_TIME: f64 = 0.06;
-const DAB_SHARE: f64 = 0.35;
+/// The heat brush is stamped this often, in seconds, and each stamp goes this share of the way.
+const STAMP_TIME: f64 = 0.06;
+const STAMP_SHARE: f64 = 0.35;
 /// The speed of a throw is the length of its drag, up to this.
 const FASTEST_THROW: f32 = 15.0;
 /// A particle is not added closer to another than this share of their contact distance.
@@ -44,7 +44,7 @@ impl Tools {
         if !Tool::all_for(&session.status).contains(&self.tool) {
             self.choose(0, session);
         }
-        let sight = Sight::new(mouse.rect, *camera, &session.status.frame);
+        let picker = Picker::new(mouse.rect, *camera, &session.status.frame);
         let (primary, shift, origin, now) = ui.input(|input| {
             (input.pointer.primary_down(), input.modifiers.shift, input.pointer.press_origin(), input.time)
         });
@@ -56,21 +56,22 @@ impl Tools {
         let clicked = mouse.clicked_by(PointerButton::Primary);
         if self.tool == Tool::Inspect {
             if clicked {
-                self.inspect(&sight, place, session);
+                self.inspect(&picker, place, session);
             }
             return false;
         }
         ui.set_cursor_icon(if self.tool == Tool::Pull { CursorIcon::Grab } else { CursorIcon::Crosshair });
-        let (down, radius) = (primary && mouse.is_pointer_button_down_on(), self.radius(&sight.frame) as f32);
-        if self.tool.is_brush() && sight.is_small() {
-            self.depth = sight.surface(place, radius).or(self.depth);
+        let (down, radius) =
+            (primary && mouse.is_pointer_button_down_on(), self.radius(&picker.frame) as f32);
+        if self.tool.is_brush() && picker.is_small() {
+            self.depth = picker.surface(place, radius).or(self.depth);
         }
         if self.press.is_none() && (down || clicked) {
             let origin = origin.unwrap_or(place);
-            let start = if shift { None } else { self.begin(&sight, origin, session) };
+            let start = if shift { None } else { self.begin(&picker, origin, session) };
             self.press = Some(Press { start, last: None, pulled: None, was_playing: session.status.playing });
             if start.is_some() && matches!(self.tool, Tool::Heat | Tool::Cool | Tool::Melt) {
-                self.dab(&sight, origin, now, session);
+                self.stamp(&picker, origin, now, session);
             }
         }
         let Some(&Press { start: Some(start), last, .. }) = self.press.as_ref() else {
@@ -78,29 +79,29 @@ impl Tools {
             return false;
         };
         match self.tool {
-            Tool::Pull if down => self.pull(&sight, start, place, session),
+            Tool::Pull if down => self.pull(&picker, start, place, session),
             Tool::Heat | Tool::Cool if down => {
-                ui.ctx().request_repaint_after(Duration::from_secs_f64(DAB_TIME));
-                if session.is_answered() && last.is_none_or(|(_, then)| now - then >= DAB_TIME) {
-                    self.sweep_to(&sight, place, now, session, true);
+                ui.ctx().request_repaint_after(Duration::from_secs_f64(STAMP_TIME));
+                if session.is_answered() && last.is_none_or(|(_, then)| now - then >= STAMP_TIME) {
+                    self.sweep_to(&picker, place, now, session, true);
                 }
             }
             Tool::Delete | Tool::Pin if clicked => {
-                if let Some((bead, _)) = sight.bead(place, 0.0) {
-                    let nearest = Some(sight.in_scene(bead.position.into()));
+                if let Some((bead, _)) = picker.bead(place, 0.0) {
+                    let nearest = Some(picker.in_scene(bead.position.into()));
                     session.act(self.action_on(Choice { nearest, ..Choice::default() }));
                 }
             }
             Tool::Delete | Tool::Pin | Tool::Melt if mouse.dragged() || mouse.drag_stopped() => {
                 if last.is_none() {
-                    self.dab(&sight, origin.unwrap_or(place), now, session);
+                    self.stamp(&picker, origin.unwrap_or(place), now, session);
                 } else if session.is_answered() || !down {
-                    self.sweep_to(&sight, place, now, session, false);
+                    self.sweep_to(&picker, place, now, session, false);
                 }
             }
             Tool::Add if !down => {
-                let throw = if clicked { Vec3::ZERO } else { sight.level_with(start, place) - start };
-                self.add(&sight, start, throw.clamp_length_max(FASTEST_THROW), session);
+                let throw = if clicked { Vec3::ZERO } else { picker.level_with(start, place) - start };
+                self.add(&picker, start, throw.clamp_length_max(FASTEST_THROW), session);
             }
             _ => {}
         }
@@ -110,33 +111,33 @@ impl Tools {
         true
     }
 
-    fn inspect(&mut self, sight: &Sight, place: Pos2, session: &mut Session) {
-        let point = match &*sight.frame.picture {
-            Picture::Particles(_) => sight.bead(place, 0.0).map(|(bead, _)| bead.position.into()),
+    fn inspect(&mut self, picker: &Picker, place: Pos2, session: &mut Session) {
+        let point = match &*picker.frame.picture {
+            Picture::Particles(_) => picker.bead(place, 0.0).map(|(bead, _)| bead.position.into()),
             // A click on an object chooses that.
-            Picture::Lattice(picture) if sight.pointer(place).object(picture, false).is_some() => None,
-            Picture::Lattice(_) => sight.surface(place, 0.0),
+            Picture::Lattice(picture) if picker.ray(place).object(picture, false).is_some() => None,
+            Picture::Lattice(_) => picker.surface(place, 0.0),
         };
         self.shows_card = true;
         session.send(Request::Inspect(point.map(Subject::Near)));
     }
 
     /// What a press at `place` takes hold of.
-    fn begin(&mut self, sight: &Sight, place: Pos2, session: &mut Session) -> Option<Vec3> {
+    fn begin(&mut self, picker: &Picker, place: Pos2, session: &mut Session) -> Option<Vec3> {
         match self.tool {
             Tool::Pull => {
-                let point = sight.bead(place, 0.3)?.0.position.into();
+                let point = picker.bead(place, 0.3)?.0.position.into();
                 self.shows_card &= session.status.inspection.is_some();
                 session.send(Request::Inspect(Some(Subject::Near(point))));
                 Some(point)
             }
-            Tool::Add => match sight.bead(place, 0.0).filter(|_| !sight.bounds.flat) {
+            Tool::Add => match picker.bead(place, 0.0).filter(|_| !picker.bounds.flat) {
                 // On top of what was clicked, not inside it.
-                Some((bead, hit)) => Some(hit + bead.radius * sight.axes().z_axis),
-                None => sight.pointer(place).amid(&sight.bounds),
+                Some((bead, hit)) => Some(hit + bead.radius * picker.axes().z_axis),
+                None => picker.ray(place).amid(&picker.bounds),
             },
             _ => {
-                let point = sight.surface(place, self.radius(&sight.frame) as f32)?;
+                let point = picker.surface(place, self.radius(&picker.frame) as f32)?;
                 if self.tool == Tool::Melt {
                     // A patch that healed behind the brush would grow from its rim, without defects.
                     session.send(Request::Pause);
@@ -146,47 +147,41 @@ impl Tools {
         }
     }
 
-    fn pull(&mut self, sight: &Sight, start: Vec3, place: Pos2, session: &mut Session) {
+    fn pull(&mut self, picker: &Picker, start: Vec3, place: Pos2, session: &mut Session) {
         let Some(press) = self.press.as_mut().filter(|_| session.is_answered()) else { return };
         let Some(Inspection::Particle(facts)) = session.status.inspection.as_deref() else { return };
-        let Picture::Particles(picture) = &*sight.frame.picture else { return };
         let earlier = press.pulled.map_or(start, |(_, at)| at);
-        let at = earlier + sight.bounds.nearest_image(facts.place - earlier);
+        let at = earlier + picker.bounds.nearest_image(facts.place - earlier);
         // From half a box away, the spring would pull the other way round.
-        let sides = picture.extent.into_iter().filter(|&side| side > 0.0);
-        let (stretch, longest) = (sight.level_with(start, place) - at, 0.4 * sides.fold(f32::MAX, f32::min));
-        let to = if stretch.length() > longest {
-            at + longest * stretch.normalize()
-        } else {
-            sight.level_with(start, place)
-        };
-        let pull = Pull { id: facts.id, to: sight.in_scene(to), stiffness: self.stiffness };
+        let (aim, longest) = (picker.level_with(start, place), 0.4 * picker.bounds.least_width());
+        let to = if aim.distance(at) > longest { at + longest * (aim - at).normalize() } else { aim };
+        let pull = Pull { id: facts.id, to: picker.in_scene(to), stiffness: self.stiffness };
         if press.pulled.replace((pull, at)).is_none_or(|(sent, _)| sent != pull) {
             session.act(Action::Pull(pull));
         }
     }
 
-    /// Dabs from the last place to this one, closely enough to leave no gaps. If it has hardly
+    /// Stamps the brush from the last place to this one, closely enough to leave no gaps. If it has hardly
     /// moved, only `in_any_case`.
-    fn sweep_to(&mut self, sight: &Sight, place: Pos2, now: f64, session: &mut Session, in_any_case: bool) {
+    fn sweep_to(&mut self, picker: &Picker, place: Pos2, now: f64, session: &mut Session, in_any_case: bool) {
         let Some((from, _)) = self.press.as_ref().and_then(|press| press.last) else { return };
-        let ring =
-            self.radius(&sight.frame) as f32 * self.depth.and_then(|point| sight.scale(point)).unwrap_or(1.0);
-        let most = if sight.is_small() { 16 } else { 1 };
-        let dabs = ((from.distance(place) / (0.4 * ring).max(3.0)) as u32).clamp(in_any_case.into(), most);
-        for dab in 1..=dabs {
-            self.dab(sight, from.lerp(place, dab as f32 / dabs as f32), now, session);
+        let ring = self.radius(&picker.frame) as f32
+            * self.depth.and_then(|point| picker.scale(point)).unwrap_or(1.0);
+        let most = if picker.is_small() { 16 } else { 1 };
+        let stamps = ((from.distance(place) / (0.4 * ring).max(3.0)) as u32).clamp(in_any_case.into(), most);
+        for stamp in 1..=stamps {
+            self.stamp(picker, from.lerp(place, stamp as f32 / stamps as f32), now, session);
         }
     }
 
-    fn dab(&mut self, sight: &Sight, place: Pos2, now: f64, session: &mut Session) {
+    fn stamp(&mut self, picker: &Picker, place: Pos2, now: f64, session: &mut Session) {
         self.press.iter_mut().for_each(|press| press.last = Some((place, now)));
-        let radius = self.radius(&sight.frame);
-        let Some(point) = sight.surface(place, radius as f32) else { return };
+        let radius = self.radius(&picker.frame);
+        let Some(point) = picker.surface(place, radius as f32) else { return };
         self.depth = Some(point);
-        let center = sight.in_scene(point);
+        let center = picker.in_scene(point);
         let heat = |temperature| {
-            Action::Heat(Heat { center: Some(center), radius: Some(radius), temperature, share: DAB_SHARE })
+            Action::Heat(Heat { center: Some(center), radius: Some(radius), temperature, share: STAMP_SHARE })
         };
         session.act(match self.tool {
             Tool::Heat => heat(self.hot),
@@ -204,15 +199,15 @@ impl Tools {
         }
     }
 
-    fn add(&self, sight: &Sight, near: Vec3, velocity: Vec3, session: &mut Session) {
-        let Picture::Particles(picture) = &*sight.frame.picture else { return };
+    fn add(&self, picker: &Picker, near: Vec3, velocity: Vec3, session: &mut Session) {
+        let Picture::Particles(picture) = &*picker.frame.picture else { return };
         let kind = self.kind.min(picture.types as u32);
-        let (place, room) = gap(picture, &sight.bounds, near, kind);
+        let (place, room) = gap(picture, &picker.bounds, near, kind);
         if room < LEAST_ROOM {
             let why = "there is no room for a particle there; delete one first, or lower the density";
             return session.messages.push(Message::Refusal(why.into()));
         }
-        let (position, velocity) = (sight.in_scene(place).into(), rounded(velocity.as_dvec3()).into());
+        let (position, velocity) = (picker.in_scene(place).into(), rounded(velocity.as_dvec3()).into());
         session.act(Action::AddParticle { kind, position, velocity });
     }
 

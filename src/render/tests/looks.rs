@@ -129,8 +129,8 @@ fn more_samples_bring_an_edge_nearer_to_its_true_cover() {
     let frame = particles([10.0, 10.0, 0.0], vec![bead([5.0, 5.0, 0.0], 4.0, BLUE)], &[]);
     let picture = |side: u32, samples| {
         let (frame, mut renderer) =
-            (with(frame.clone(), |view| view.antialiasing = samples), STUDIO.renderer());
-        let mut easel = Easel::new(&STUDIO, &mut renderer);
+            (with(frame.clone(), |view| view.antialiasing = samples), OFFSCREEN.renderer());
+        let mut easel = Tiler::new(&OFFSCREEN, &mut renderer);
         easel.bare = true;
         easel.pixels(&frame, &Camera::new(&frame.settings.view), [side; 2]).unwrap()
     };
@@ -156,9 +156,9 @@ fn tiles_join_without_a_seam() {
             (view.azimuth, view.elevation, view.occlusion, view.particle_size) =
                 (30.0, 20.0, occlusion, Some(2.0));
         });
-        let mut renderer = STUDIO.renderer();
+        let mut renderer = OFFSCREEN.renderer();
         let [whole, tiled] = [2048, 180].map(|tile| {
-            let mut easel = Easel::new(&STUDIO, &mut renderer);
+            let mut easel = Tiler::new(&OFFSCREEN, &mut renderer);
             easel.tile = tile;
             easel.pixels(&frame, &Camera::new(&frame.settings.view), [331, 233]).unwrap()
         });
@@ -172,9 +172,9 @@ fn tiles_join_without_a_seam() {
 
 #[test]
 fn on_the_light_theme_the_ground_is_white_and_the_box_and_the_key_are_dark() {
-    let mut renderer = Renderer { theme: Theme::Light, ..STUDIO.renderer() };
+    let mut renderer = Renderer { theme: Theme::Light, ..OFFSCREEN.renderer() };
     let Image { pixels, .. } =
-        STUDIO.picture(&mut renderer, &particles([10.0; 3], Vec::new(), &[]), [1000, 720]).unwrap();
+        OFFSCREEN.picture(&mut renderer, &particles([10.0; 3], Vec::new(), &[]), [1000, 720]).unwrap();
     let dark_within = |columns: std::ops::Range<usize>| {
         pixels
             .chunks(1000)

@@ -13,7 +13,7 @@ use crate::render::{Bounds, style};
 use crate::scene::view::Clip;
 
 #[derive(Default)]
-pub(in crate::app) struct Stage {
+pub(in crate::app) struct DebugView {
     twin: Option<Viewport>,
     /// The culprit that the camera was last turned to.
     pointed_at: Option<Culprit>,
@@ -21,7 +21,7 @@ pub(in crate::app) struct Stage {
     cut: Option<[Clip; 2]>,
 }
 
-impl Stage {
+impl DebugView {
     /// Both pictures have one camera, which either moves.
     pub fn show_twins(&mut self, ui: &mut Ui, viewport: &mut Viewport, status: &Status, twins: &Comparison) {
         let twin = self.twin.get_or_insert_with(|| viewport.second());
@@ -33,7 +33,8 @@ impl Stage {
         ];
         for ((viewport, area, title), picture) in halves.into_iter().zip(&twins.pictures) {
             let mut status = status.clone();
-            (status.frame.picture, viewport.camera) = (picture.clone(), camera);
+            status.frame.picture = picture.clone();
+            viewport.camera = camera;
             viewport.show(&mut ui.new_child(UiBuilder::new().max_rect(area)), &status, |_, _, _| false);
             camera = viewport.camera;
             let (place, colour) = (area.center_top() + vec2(0.0, 34.0), ui.visuals().strong_text_color());
@@ -57,7 +58,7 @@ impl Stage {
             let (bounds, position) = (Bounds::of(&status.frame), new.position.into());
             viewport.camera.look_at(position, &bounds);
             if matches!(*status.frame.picture, Picture::Particles(_)) && !bounds.flat {
-                let cut = bounds.cut_open_to(position, &viewport.camera);
+                let cut = bounds.cut_open_to(position, viewport.camera.axes(&bounds).z_axis);
                 self.cut = Some([std::mem::replace(clip, cut), cut]);
             }
         }

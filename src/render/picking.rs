@@ -6,12 +6,12 @@ use super::{Bounds, Camera};
 use crate::frame::Bead;
 
 /// The ray through one point of the picture.
-pub(crate) struct Pointer {
+pub(crate) struct Ray {
     pub(super) origin: Vec3,
     pub(super) direction: Vec3,
 }
 
-impl Pointer {
+impl Ray {
     /// `place` is from the top left corner of a picture of `size`.
     pub fn through(bounds: &Bounds, camera: &Camera, size: Vec2, place: Vec2) -> Self {
         let lens = camera.lens(bounds, size);
@@ -45,9 +45,10 @@ impl Pointer {
         const TRIES: usize = 256;
         if bounds.flat {
             let point = self.on_plane(Vec3::ZERO, 2);
-            return (point.clamp(bounds.low, bounds.high) == point && bounds.keeps(point)).then_some(point);
+            return (bounds.clamp(point, 0.0) == point && bounds.keeps(point)).then_some(point);
         }
-        let [first, second] = [bounds.low, bounds.high].map(|corner| (corner - self.origin) / self.direction);
+        let (origin, direction) = (bounds.upright(self.origin), bounds.unshear * self.direction);
+        let [first, second] = [bounds.low, bounds.high].map(|corner| (corner - origin) / direction);
         let (entry, exit) = (first.min(second).max_element().max(0.0), first.max(second).min_element());
         let points = (0..TRIES).map(|n| self.at(entry + (exit - entry) * (n as f32 + 0.5) / TRIES as f32));
         let kept: Vec<Vec3> = points.filter(|&point| entry < exit && bounds.keeps(point)).collect();

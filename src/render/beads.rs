@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wgpu::BufferUsages as Usage;
 
 use super::batch::{Batch, Graphics, buffer};
-use super::culling::{Culling, Sieve, Treatment};
+use super::culling::{BeadRange, CullOptions, Culling};
 use super::spheres::{self, LitBead};
 use crate::base::parcel::Parcel;
 use crate::frame::{Bead, Beads};
@@ -14,7 +14,7 @@ use crate::frame::{Bead, Beads};
 const CHUNK: usize = 1 << 22;
 const BEAD: usize = size_of::<Bead>();
 
-pub(super) struct Crowd {
+pub(super) struct BeadBuffers {
     batch: Batch<LitBead>,
     culling: Culling,
     chunks: Vec<Chunk>,
@@ -33,7 +33,7 @@ struct Chunk {
     draw: wgpu::Buffer,
 }
 
-impl Crowd {
+impl BeadBuffers {
     pub fn new(graphics: &Graphics) -> Self {
         let (batch, culling) = (spheres::beads(graphics), Culling::new(graphics));
         Self { batch, culling, chunks: Vec::new(), shared: None, count: 0, radius: 0.0 }
@@ -77,13 +77,13 @@ impl Crowd {
         graphics: &Graphics,
         encoder: &mut wgpu::CommandEncoder,
         size: [u32; 2],
-        treatment: Treatment,
+        options: CullOptions,
     ) {
         // CUDA must not write into the buffer again while it is being read.
         let lease = self.shared.clone();
         encoder.on_submitted_work_done(move || drop(lease));
         let shared = self.shared.as_ref().and_then(|parcel| parcel.shared()?.downcast_ref::<wgpu::Buffer>());
-        let sieves =
+        let ranges =
             self.chunks.iter().enumerate().filter_map(|(index, Chunk { count, uploaded, visible, draw })| {
                 let (buffer, first) = match shared {
                     Some(buffer) => (buffer, index * CHUNK),
@@ -91,10 +91,10 @@ impl Crowd {
                 };
                 let size = wgpu::BufferSize::new((count * BEAD) as u64);
                 let beads = wgpu::BufferBinding { buffer, offset: (first * BEAD) as u64, size };
-                Some(Sieve { beads, count: *count as u32, visible, draw })
+                Some(BeadRange { beads, count: *count as u32, visible, draw })
             });
         if self.count > 0 {
-            self.culling.encode(graphics, encoder, &sieves.collect::<Vec<_>>(), size, treatment);
+            self.culling.encode(graphics, encoder, &ranges.collect::<Vec<_>>(), size, options);
         }
     }
 

@@ -4,10 +4,10 @@ use eframe::egui::{Pos2, Rect, vec2};
 use glam::{DVec3, Mat3, Vec2, Vec3};
 
 use crate::frame::{Bead, Frame, Picture};
-use crate::render::{Bounds, Camera, Pointer, bead_scale};
+use crate::render::{Bounds, Camera, Ray, bead_scale};
 use crate::scene::touch::Point;
 
-pub(in crate::app) struct Sight {
+pub(in crate::app) struct Picker {
     pub area: Rect,
     pub frame: Frame,
     pub bounds: Bounds,
@@ -16,10 +16,10 @@ pub(in crate::app) struct Sight {
     to_drawn: Mat3,
 }
 
-impl Sight {
+impl Picker {
     pub fn new(area: Rect, camera: Camera, frame: &Frame) -> Self {
         let to_drawn = match &*frame.picture {
-            Picture::Lattice(picture) => Pointer::to_lattice(picture).transpose(),
+            Picture::Lattice(picture) => Ray::to_lattice(picture).transpose(),
             Picture::Particles(_) => Mat3::IDENTITY,
         };
         Self { area, frame: frame.clone(), bounds: Bounds::of(frame), camera, to_drawn }
@@ -29,13 +29,17 @@ impl Sight {
         Vec2::new(self.area.width(), self.area.height())
     }
 
-    pub fn pointer(&self, place: Pos2) -> Pointer {
+    pub fn pointer(&self, place: Pos2) -> Ray {
+        self.ray(place)
+    }
+
+    pub fn ray(&self, place: Pos2) -> Ray {
         let place = Vec2::new(place.x - self.area.left(), place.y - self.area.top());
         match &*self.frame.picture {
             Picture::Lattice(picture) => {
-                Pointer::in_lattice(picture, &self.bounds, &self.camera, self.size(), place)
+                Ray::in_lattice(picture, &self.bounds, &self.camera, self.size(), place)
             }
-            Picture::Particles(_) => Pointer::through(&self.bounds, &self.camera, self.size(), place),
+            Picture::Particles(_) => Ray::through(&self.bounds, &self.camera, self.size(), place),
         }
     }
 
@@ -60,7 +64,7 @@ impl Sight {
 
     /// Under `place`, at the depth of `point`.
     pub fn level_with(&self, point: Vec3, place: Pos2) -> Vec3 {
-        self.pointer(place).across(point, self.axes().z_axis)
+        self.ray(place).across(point, self.axes().z_axis)
     }
 
     /// The bead under `place`, and where it is hit. One within `slack` of the ray will do, or within a few points.
@@ -69,18 +73,18 @@ impl Sight {
         let slack =
             self.scale(0.5 * Vec3::from(picture.extent)).map_or(slack, |scale| slack.max(6.0 / scale));
         let scale = bead_scale(picture, &self.frame.settings.view);
-        self.pointer(place).bead(&picture.beads.on_host(), &self.bounds, scale, slack)
+        self.ray(place).bead(&picture.beads.on_host(), &self.bounds, scale, slack)
     }
 
     /// Where a brush of `radius` touches the system: on the first particle, defect or slice under `place`.
     pub fn surface(&self, place: Pos2, radius: f32) -> Option<Vec3> {
-        let pointer = self.pointer(place);
+        let ray = self.ray(place);
         match &*self.frame.picture {
-            Picture::Lattice(picture) => pointer.site(picture, &self.frame.settings.view, &self.bounds),
-            Picture::Particles(_) if self.bounds.flat => pointer.amid(&self.bounds),
+            Picture::Lattice(picture) => ray.site(picture, &self.frame.settings.view, &self.bounds),
+            Picture::Particles(_) if self.bounds.flat => ray.amid(&self.bounds),
             Picture::Particles(_) => match self.bead(place, 0.5 * radius) {
                 Some((bead, _)) => Some(self.level_with(bead.position.into(), place)),
-                None => pointer.amid(&self.bounds),
+                None => ray.amid(&self.bounds),
             },
         }
     }

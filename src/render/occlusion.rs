@@ -8,9 +8,8 @@
 use glam::camera::rh::proj::directx::orthographic;
 use glam::{Mat3, Mat4, Vec3, Vec4};
 
-use super::batch::Graphics;
 use super::camera::Lens;
-use super::{Bounds, COLOUR_FORMAT, DEPTH_FORMAT, target};
+use super::{Bounds, COLOUR_FORMAT, DEPTH_FORMAT, target, texture};
 
 pub(super) const LAMPS: usize = 48;
 /// The least and the most texels along a side of a map. The largest maps take 192 MiB together.
@@ -61,19 +60,23 @@ impl Dome {
     }
 }
 
-pub(super) struct Sky {
+pub(super) struct OcclusionMaps {
     pub side: u32,
     /// The depths, a layer for each lamp.
     pub maps: Vec<wgpu::TextureView>,
     /// The pipelines need somewhere to put their colours.
     pub scratch: wgpu::TextureView,
-    /// Takes the place of the one in [`Graphics`].
+    /// Takes the place of the one without maps.
     pub bind_group: wgpu::BindGroup,
 }
 
-impl Sky {
-    pub fn new(graphics: &Graphics, side: u32) -> Self {
-        let texture = depth_layers(&graphics.device, side, LAMPS as u32);
+impl OcclusionMaps {
+    pub fn new(
+        device: &wgpu::Device,
+        side: u32,
+        bind: impl FnOnce(&wgpu::Texture) -> wgpu::BindGroup,
+    ) -> Self {
+        let texture = depth_layers(device, side, LAMPS as u32);
         let layer = |lamp| wgpu::TextureViewDescriptor {
             dimension: Some(wgpu::TextureViewDimension::D2),
             base_array_layer: lamp,
@@ -83,21 +86,12 @@ impl Sky {
         Self {
             side,
             maps: (0..LAMPS as u32).map(|lamp| texture.create_view(&layer(lamp))).collect(),
-            scratch: target(&graphics.device, [side; 2], COLOUR_FORMAT),
-            bind_group: graphics.bound_to(&texture),
+            scratch: target(device, [side; 2], COLOUR_FORMAT),
+            bind_group: bind(&texture),
         }
     }
 }
 
 pub(super) fn depth_layers(device: &wgpu::Device, side: u32, layers: u32) -> wgpu::Texture {
-    device.create_texture(&wgpu::TextureDescriptor {
-        label: Some("Sky::maps"),
-        size: wgpu::Extent3d { width: side, height: side, depth_or_array_layers: layers },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: DEPTH_FORMAT,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
-        view_formats: &[],
-    })
+    texture(device, [side, side, layers], DEPTH_FORMAT, wgpu::TextureUsages::TEXTURE_BINDING)
 }

@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::compute::Compute;
 
 /// A graphics device of its own.
-pub(crate) struct Studio {
+pub(crate) struct Offscreen {
     pub adapter_name: String,
     pub(super) device: wgpu::Device,
     pub(super) queue: wgpu::Queue,
@@ -16,7 +16,7 @@ pub(crate) struct Studio {
     fault: Arc<OnceLock<String>>,
 }
 
-impl Studio {
+impl Offscreen {
     pub fn open() -> Result<Self> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle().with_env());
         let power_preference =

@@ -6,13 +6,13 @@ use eframe::egui_wgpu;
 use glam::UVec2;
 
 use super::passes::Shot;
-use super::{COLOUR_FORMAT, Camera, Renderer, Studio, begin_pass, guarded, paint_overlay, style, target};
+use super::{COLOUR_FORMAT, Camera, Offscreen, Renderer, begin_pass, guarded, paint_overlay, style, target};
 use crate::base::error::Result;
 use crate::frame::Frame;
 
 /// Keeps what the pictures of a film share.
-pub(crate) struct Easel<'a> {
-    studio: &'a Studio,
+pub(crate) struct Tiler<'a> {
+    offscreen: &'a Offscreen,
     renderer: &'a mut Renderer,
     /// Leaves out the colour bar, the key and the axes.
     pub bare: bool,
@@ -22,13 +22,13 @@ pub(crate) struct Easel<'a> {
     compositor: egui_wgpu::Renderer,
 }
 
-impl<'a> Easel<'a> {
-    pub fn new(studio: &'a Studio, renderer: &'a mut Renderer) -> Self {
+impl<'a> Tiler<'a> {
+    pub fn new(offscreen: &'a Offscreen, renderer: &'a mut Renderer) -> Self {
         let context = egui::Context::default();
         style::install_fonts(&context);
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
-        let compositor = egui_wgpu::Renderer::new(&studio.device, COLOUR_FORMAT, options);
-        Self { studio, renderer, bare: false, tile: 2048, context, compositor }
+        let compositor = egui_wgpu::Renderer::new(&offscreen.device, COLOUR_FORMAT, options);
+        Self { offscreen, renderer, bare: false, tile: 2048, context, compositor }
     }
 
     /// The overlay keeps its share of a larger picture.
@@ -44,8 +44,8 @@ impl<'a> Easel<'a> {
         size: [u32; 2],
         take: &mut dyn FnMut(&[[u8; 3]]) -> Result<()>,
     ) -> Result<()> {
-        let (studio, size) = (self.studio, UVec2::from(size));
-        guarded(&studio.device, || {
+        let (offscreen, size) = (self.offscreen, UVec2::from(size));
+        guarded(&offscreen.device, || {
             self.renderer.load(frame);
             let pixels_per_point = Self::pixels_per_point(size.into());
             let shot = Shot { camera, size, pixels_per_point, quality: self.renderer.quality(false) };
@@ -53,14 +53,14 @@ impl<'a> Easel<'a> {
             self.renderer.prepare(shot);
             // Of equal sizes, so that they share their textures. The last may overhang.
             let tile = size.map(|side| side.div_ceil(side.div_ceil(self.tile / shot.quality.across)));
-            let canvas = target(&studio.device, tile.into(), COLOUR_FORMAT);
+            let canvas = target(&offscreen.device, tile.into(), COLOUR_FORMAT);
             let [width, tile_width] = [size.x, tile.x].map(|pixels| pixels as usize);
             for top in (0..size.y).step_by(tile.y as usize) {
                 let mut rows = vec![[0; 3]; width * tile.y.min(size.y - top) as usize];
                 for left in (0..width).step_by(tile_width) {
                     self.compose(shot, UVec2::new(left as u32, top), &overlay, &canvas);
                     for (row, part) in
-                        rows.chunks_mut(width).zip(studio.read(canvas.texture())?.chunks(tile_width))
+                        rows.chunks_mut(width).zip(offscreen.read(canvas.texture())?.chunks(tile_width))
                     {
                         row[left..].iter_mut().zip(part).for_each(|(pixel, drawn)| *pixel = *drawn);
                     }
@@ -82,7 +82,7 @@ impl<'a> Easel<'a> {
     }
 
     fn overlay(&mut self, Shot { camera, size, pixels_per_point, .. }: Shot) -> Vec<ClippedPrimitive> {
-        let Studio { device, queue, .. } = self.studio;
+        let Offscreen { device, queue, .. } = self.offscreen;
         let area = Rect::from_min_size(Pos2::ZERO, vec2(size.x as f32, size.y as f32) / pixels_per_point);
         let mut input = egui::RawInput { screen_rect: Some(area), ..Default::default() };
         // Room for the large letters of a large picture.
@@ -106,7 +106,7 @@ impl<'a> Easel<'a> {
         overlay: &[ClippedPrimitive],
         canvas: &wgpu::TextureView,
     ) {
-        let (Studio { device, queue, .. }, pixels_per_point) = (self.studio, shot.pixels_per_point);
+        let (Offscreen { device, queue, .. }, pixels_per_point) = (self.offscreen, shot.pixels_per_point);
         let size = UVec2::new(canvas.texture().width(), canvas.texture().height());
         let points = |pixels: UVec2| vec2(pixels.x as f32, pixels.y as f32) / pixels_per_point;
         let scene = self.renderer.draw_tile(shot, corner, size);
