@@ -14,7 +14,7 @@ use crate::engine::timeline::Timeline;
 use crate::frame::Log;
 use crate::frame::{Curve, Frame, Sample};
 use crate::model::Progress;
-use crate::render::{Camera, Renderer, Studio};
+use crate::render::{Camera, Offscreen, Renderer};
 use crate::storage::backup::Backups;
 use crate::storage::kind::Kind;
 use crate::storage::output::curve_path;
@@ -100,7 +100,7 @@ fn carry_out(Order { path, sheet, camera, subject }: Order, signals: &Signals) -
     let wrote = format!("Wrote {}", files::absolute(&path).as_ref().unwrap_or(&path).display());
     match subject {
         Subject::Picture(frame) => {
-            let (studio, mut renderer) = own_device()?;
+            let (offscreen, mut renderer) = own_device()?;
             let report = |share| {
                 signals.report(share);
                 if signals.stop.load(Relaxed) {
@@ -109,7 +109,14 @@ fn carry_out(Order { path, sheet, camera, subject }: Order, signals: &Signals) -
                     Ok(())
                 }
             };
-            save_png(&mut sheet.easel(&studio, &mut renderer), &frame, &camera, sheet.size, &path, &report)?;
+            save_png(
+                &mut sheet.easel(&offscreen, &mut renderer),
+                &frame,
+                &camera,
+                sheet.size,
+                &path,
+                &report,
+            )?;
             Ok(wrote)
         }
         Subject::Film(branch, length) => {
@@ -138,11 +145,11 @@ fn carry_out(Order { path, sheet, camera, subject }: Order, signals: &Signals) -
 }
 
 /// CUDA shares its memory with the window's device, and not with this one.
-fn own_device() -> Result<(Studio, Renderer)> {
-    let studio = Studio::open()?;
-    let mut renderer = studio.renderer();
+fn own_device() -> Result<(Offscreen, Renderer)> {
+    let offscreen = Offscreen::open()?;
+    let mut renderer = offscreen.renderer();
     renderer.shares = false;
-    Ok((studio, renderer))
+    Ok((offscreen, renderer))
 }
 
 /// Returns why the film is shorter than it was to be.
@@ -153,10 +160,10 @@ fn shoot(
     length: Length,
     signals: &Signals,
 ) -> Result<Option<String>> {
-    let (studio, mut renderer) = own_device()?;
-    let mut easel = sheet.easel(&studio, &mut renderer);
+    let (offscreen, mut renderer) = own_device()?;
+    let mut tiler = sheet.easel(&offscreen, &mut renderer);
     loop {
-        film.add(&easel.pixels(&run.look().frame()?, camera, sheet.size)?)?;
+        film.add(&tiler.pixels(&run.look().frame()?, camera, sheet.size)?)?;
         signals.report(film.frames as f32 / length.frames as f32);
         if film.frames >= length.frames {
             return Ok(None);

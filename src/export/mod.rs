@@ -13,7 +13,7 @@ use glam::{UVec2, Vec2};
 use crate::base::error::{Result, write_failed};
 use crate::frame::Frame;
 use crate::render::style::Theme;
-use crate::render::{Camera, Easel, FOOTER, Renderer, Studio};
+use crate::render::{Camera, FOOTER, Offscreen, Renderer, Tiler};
 use crate::storage::output::write_file;
 
 /// In pixels.
@@ -30,16 +30,16 @@ pub(crate) struct Sheet {
 }
 
 impl Sheet {
-    pub fn easel<'a>(&self, studio: &'a Studio, renderer: &'a mut Renderer) -> Easel<'a> {
+    pub fn easel<'a>(&self, offscreen: &'a Offscreen, renderer: &'a mut Renderer) -> Tiler<'a> {
         renderer.theme = self.theme;
-        let mut easel = Easel::new(studio, renderer);
-        easel.bare = self.bare;
-        easel
+        let mut tiler = Tiler::new(offscreen, renderer);
+        tiler.bare = self.bare;
+        tiler
     }
 
     /// The same view, with the box clear of the colour bar and the key.
     pub fn framed(&self, camera: Camera) -> Camera {
-        let footer = if self.bare { 0.0 } else { FOOTER * Easel::pixels_per_point(self.size) };
+        let footer = if self.bare { 0.0 } else { FOOTER * Tiler::pixels_per_point(self.size) };
         camera.with_margins(Vec2::new(0.0, footer), UVec2::from(self.size).as_vec2())
     }
 
@@ -52,7 +52,7 @@ impl Sheet {
 /// Writes the rows as they are drawn, so that no picture is too large for the memory. `report` hears
 /// the share that is done, and may end the work with an error.
 pub(crate) fn save_png(
-    easel: &mut Easel,
+    tiler: &mut Tiler,
     frame: &Frame,
     camera: &Camera,
     size: [u32; 2],
@@ -65,7 +65,7 @@ pub(crate) fn save_png(
         encoder.set_color(png::ColorType::Rgb);
         let mut writer = encoder.write_header()?;
         let (mut stream, mut done) = (writer.stream_writer()?, 0);
-        painted = easel.paint(frame, camera, size, &mut |rows| {
+        painted = tiler.paint(frame, camera, size, &mut |rows| {
             std::io::Write::write_all(&mut stream, rows.as_flattened())
                 .map_err(|error| write_failed(path, error))?;
             done += rows.len();

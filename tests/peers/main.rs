@@ -1,4 +1,4 @@
-//! Our files in the programs that users have, and theirs in ours. `scripts/test` installs those.
+//! Our files in the programs that users have, and theirs in ours. `scripts/test --all` installs those.
 
 #[allow(dead_code)]
 #[path = "../cli/desk.rs"]
