@@ -13,7 +13,7 @@ pub(crate) struct Parameter {
     pub key: &'static str,
     pub label: &'static str,
     pub meaning: &'static str,
-    pub dimension: Option<Dimension>,
+    pub dimension: Dimension,
     pub default: Fallback,
     pub bound: Bound,
     /// The ends of its slider.
@@ -44,7 +44,7 @@ pub(crate) enum Bound {
 
 pub(crate) const EPSILON: Parameter = Parameter::new("epsilon", "Strength ε", "The depth of the well, in ε")
     .default(1.0)
-    .strength(Some(Dimension::Energy))
+    .strength(Dimension::Energy)
     .range(Bound::NotNegative, 0.0, 3.0);
 pub(crate) const SIGMA: Parameter = Parameter::new("sigma", "Diameter σ", "The size of a particle, in σ")
     .default(1.0)
@@ -54,7 +54,17 @@ pub(crate) const SIGMA: Parameter = Parameter::new("sigma", "Diameter σ", "The 
 impl Parameter {
     pub const fn new(key: &'static str, label: &'static str, meaning: &'static str) -> Self {
         let (default, bound, range) = (Fallback::Required, Bound::Any, [0.0, 1.0]);
-        Self { key, label, meaning, dimension: None, default, bound, range, mix: mean, is_strength: false }
+        Self {
+            key,
+            label,
+            meaning,
+            dimension: Dimension::Number,
+            default,
+            bound,
+            range,
+            mix: mean,
+            is_strength: false,
+        }
     }
 
     pub const fn default(self, number: f64) -> Self {
@@ -65,11 +75,15 @@ impl Parameter {
         Self { bound, range: [from, to], ..self }
     }
 
-    pub const fn length(self) -> Self {
-        Self { dimension: Some(Dimension::Length), mix: as_length, ..self }
+    pub const fn unit(self, dimension: Dimension) -> Self {
+        Self { dimension, ..self }
     }
 
-    pub const fn strength(self, dimension: Option<Dimension>) -> Self {
+    pub const fn length(self) -> Self {
+        Self { dimension: Dimension::Length, mix: as_length, ..self }
+    }
+
+    pub const fn strength(self, dimension: Dimension) -> Self {
         Self { dimension, mix: as_energy, is_strength: true, ..self }
     }
 

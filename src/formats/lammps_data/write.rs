@@ -58,11 +58,7 @@ pub(in crate::formats) fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io:
         writeln!(out, "{items} {name}s\n{types} {name} types")?;
     }
     writeln!(out)?;
-    let [below, above] = physics.overhang.unwrap_or_default();
-    let (low, high) = (system.origin - below, system.origin + system.size + above);
-    for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
-        writeln!(out, "{:?} {:?} {name}lo {name}hi", low[axis], high[axis])?;
-    }
+    super::header::write_cell(out, snapshot)?;
     let counts = [topology.bonds.len(), topology.angles.len(), topology.dihedrals.len()];
     let types = [system.masses.len(), bonded.bonds.len(), bonded.angles.len(), bonded.dihedrals.len()];
     for (at, name) in ["Atom", "Bond", "Angle", "Dihedral"].into_iter().enumerate() {

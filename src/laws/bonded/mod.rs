@@ -41,7 +41,7 @@ const fn stiffness(
     dimension: Dimension,
     range: [f64; 2],
 ) -> Parameter {
-    let k = Parameter::new("k", label, meaning).default(0.0).strength(Some(dimension));
+    let k = Parameter::new("k", label, meaning).default(0.0).strength(dimension);
     k.range(Bound::NotNegative, range[0], range[1])
 }
 

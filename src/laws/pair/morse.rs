@@ -3,10 +3,12 @@
 use super::lennard_jones::MINIMUM;
 use super::{Description, Interaction, Lammps};
 use crate::base::scalar::{Scalar, record};
+use crate::base::units::Dimension;
 use crate::laws::parameter::{Bound, EPSILON, Fallback, Parameter, SIGMA, Values};
 
 pub const ALPHA: Parameter = Parameter::new("alpha", "Narrowness α", "The inverse width of the well, per σ")
     .default(5.0)
+    .unit(Dimension::InverseLength)
     .range(Bound::Positive, 1.0, 15.0);
 pub const R0: Parameter = Parameter {
     default: Fallback::Sigmas(MINIMUM),

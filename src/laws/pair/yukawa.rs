@@ -2,10 +2,12 @@
 
 use super::{Description, Interaction, Lammps, USUAL_CUTOFF};
 use crate::base::scalar::{Scalar, record};
+use crate::base::units::Dimension;
 use crate::laws::parameter::{Bound, EPSILON, Parameter, Values};
 
 pub const KAPPA: Parameter = Parameter::new("kappa", "Screening κ", "The inverse screening length, per σ")
     .default(1.0)
+    .unit(Dimension::InverseLength)
     .range(Bound::Positive, 0.2, 6.0);
 
 pub const LAW: Description = Description {

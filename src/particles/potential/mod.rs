@@ -1,7 +1,6 @@
 //! From `[pair]` to a [`Law`] for every two types.
 
 mod fit;
-mod formula;
 mod law;
 mod tables;
 

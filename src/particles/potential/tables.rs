@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::fit;
-use super::formula::Formula;
 use crate::base::error::{Error, Result, require};
 use crate::compute::Precision;
 use crate::formats::lammps_table::{self, Row};
 use crate::formats::text::TextFile;
+use crate::laws::formula::Formula;
 use crate::laws::pair::CUTOFF;
 use crate::laws::pair::table::{self, Segment, Table};
 use crate::laws::parameter::SIGMA;
@@ -55,13 +55,15 @@ impl<'a> Tables<'a> {
     fn of_formula(&mut self, entry: &PairEntry, key: &str, cutoff_key: &str) -> Result<(Table<f64>, f64)> {
         let values = self.pair.values(entry);
         let parameters = PairStyle::Formula.parameters().iter().chain([&CUTOFF]);
-        let constants: Vec<_> = parameters.map(|parameter| (parameter.key, values.get(parameter))).collect();
-        let formula = Formula::parse(entry.formula.as_ref().unwrap_or(&self.pair.formula), &constants)
+        let constants = parameters.map(|parameter| (parameter.key, values.get(parameter)));
+        let (names, numbers): (Vec<_>, Vec<_>) = [("r", 0.0)].into_iter().chain(constants).unzip();
+        let formula = Formula::parse(entry.formula.as_ref().unwrap_or(&self.pair.formula), &names)
             .map_err(|why| Error::key(key, why))?;
         let (inner, cutoff) = (self.pair.inner * values.get(&SIGMA), values.get(&CUTOFF));
         let why = format_args!("must be above {inner}, where the formula's table starts (pair.inner)");
         require(cutoff > inner, cutoff_key, why)?;
-        Ok((self.add(key, |r| -formula.at(r).1, [inner, cutoff], formula.at(cutoff).0)?, cutoff))
+        let at = |r| formula.with_slope(&[&[r], &numbers[1..]].concat(), 0);
+        Ok((self.add(key, |r| -at(r).1.unwrap_or(0.0), [inner, cutoff], at(cutoff).0)?, cutoff))
     }
 
     fn of_file(&mut self, entry: &PairEntry, key: &str, cutoff_key: &str) -> Result<(Table<f64>, f64)> {

@@ -5,7 +5,6 @@
 
 mod fixes;
 mod forces;
-mod formula;
 mod runs;
 mod shake;
 mod source;

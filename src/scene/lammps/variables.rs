@@ -3,10 +3,10 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 
-use super::formula;
 use super::source::{LONGEST_COMMAND, Words, unquoted};
 use crate::base::error::Result;
 use crate::formats::text::shortened;
+use crate::laws::formula::{Formula, LAMMPS};
 
 /// The value of a keyword such as `vol`, if it is known without running.
 pub(super) type Facts<'a> = &'a dyn Fn(&str) -> Option<f64>;
@@ -113,7 +113,7 @@ impl Variables {
     }
 
     /// `depth` counts the formulas and parentheses around this use.
-    pub fn number(&self, name: &str, facts: Facts, depth: usize) -> Outcome<f64> {
+    fn number(&self, name: &str, facts: Facts, depth: usize) -> Outcome<f64> {
         let shown = shortened(name);
         match self.all.get(name) {
             Some(Variable::Index(text) | Variable::Text(text)) => text
@@ -130,7 +130,17 @@ impl Variables {
         if self.work.get() > MOST_WORK {
             return Err("the variables refer to each other too often".into());
         }
-        formula::evaluate(formula, self, facts, depth)
+        let number = |name: &str, depth| match name {
+            _ if name.starts_with("v_") => self.number(&name[2..], facts, depth),
+            "PI" => Ok(std::f64::consts::PI),
+            "on" | "true" | "yes" => Ok(1.0),
+            "off" | "false" | "no" => Ok(0.0),
+            _ => facts(name)
+                .ok_or_else(|| format!("`{}` has no value before the script runs", shortened(name))),
+        };
+        let parsed = LAMMPS.parse(formula, depth, &|name, depth| number(name, depth).map(Formula::Number))?;
+        let value = Some(parsed.at::<f64>(&[])).filter(|value| value.is_finite());
+        value.ok_or_else(|| format!("`{}` has no finite value", shortened(formula)))
     }
 }
 

@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::rung::Rung;
 use crate::base::error::{Error, Result, require, require_not_negative, require_positive};
-use crate::force_field::{Mixing, PairEntry, PairStyle, PairTable, Shift, Style};
+use crate::base::units::Dimension;
+use crate::force_field::{
+    AngleStyle, BondStyle, DihedralStyle, Mixing, PairEntry, PairStyle, PairTable, Shift, Style,
+};
 use crate::laws::pair::CUTOFF;
 use crate::laws::parameter::Values;
 
@@ -203,4 +206,21 @@ impl Pair {
 
 pub(crate) fn rising([a, b]: [u32; 2]) -> [u32; 2] {
     [a.min(b), a.max(b)]
+}
+
+/// Of a numeric key below `pair` or `bonded`, whose lists have no places: `pair.coefficients.sigma`.
+pub(crate) fn force_field_dimension(key: &str) -> Option<Dimension> {
+    fn among<S: Style>(name: &str) -> Option<Dimension> {
+        S::all_parameters().find(|parameter| parameter.key == name).map(|parameter| parameter.dimension)
+    }
+    match key.rsplit_once('.')? {
+        ("pair", "cutoff" | "skin") | ("pair.coefficients", "cutoff") => Some(Dimension::Length),
+        ("pair", "inner" | "tolerance" | "stale_lists") => Some(Dimension::Number),
+        ("pair.coefficients", "types") | ("bonded", "pair_scale") => Some(Dimension::Number),
+        ("pair.coefficients", name) => among::<PairStyle>(name),
+        ("bonded.bonds", name) => among::<BondStyle>(name),
+        ("bonded.angles", name) => among::<AngleStyle>(name),
+        ("bonded.dihedrals", name) => among::<DihedralStyle>(name),
+        _ => None,
+    }
 }

@@ -8,7 +8,7 @@ use crate::laws::bonded::{Bend, Description};
 use crate::laws::parameter::{Bound, Parameter, Values};
 
 const K: Parameter = Parameter::new("k", "Barrier", "k in k (1 + cos(n φ − phase))")
-    .strength(Some(Dimension::Energy))
+    .strength(Dimension::Energy)
     .range(Bound::Any, 0.0, 10.0);
 const N: Parameter =
     Parameter::new("n", "Multiplicity", "n: the minima in one turn").range(Bound::Count, 0.0, 6.0);
