@@ -7,12 +7,12 @@ use glam::DVec3;
 
 use crate::base::error::{Error, Result};
 use crate::compute::Precision;
-use crate::formats::checkpoint::Draft;
 use crate::formats::snapshot::Snapshot;
 use crate::frame::{Bead, Curve, Inspection, Picture, Sample, Subject};
 use crate::scene::view::View;
 use crate::scene::{Action, Edit, Observed, Settings};
 use crate::state::Sites;
+use crate::storage::checkpoint::Draft;
 
 /// Whether more steps would change anything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

@@ -3,7 +3,6 @@
 
 use eframe::egui::{Context, Id, Ui};
 
-use super::widgets::short;
 pub(super) use crate::base::units::Dimension;
 use crate::frame::{Frame, ParticlePicture, Picture};
 use crate::scene::view::Colouring;
@@ -76,6 +75,16 @@ impl Dimension {
             (_, "elastic") => Self::Elasticity,
             _ => return None,
         })
+    }
+}
+
+/// Four significant digits, without trailing zeros.
+pub(super) fn short(value: f64) -> String {
+    let rounded: f64 = format!("{value:.3e}").parse().unwrap_or(value);
+    match rounded.abs() {
+        0.0 => "0".into(),
+        1e-3..1e6 => rounded.to_string(),
+        _ => format!("{:e}", format!("{value:.2e}").parse().unwrap_or(value)),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::flags::count_above_zero;
-use super::run::{self, Job};
+use super::run;
 use crate::base::error::{Error, Result};
 use crate::engine::Simulation;
 use crate::export::{
@@ -56,9 +56,9 @@ pub(super) fn render(arguments: &Arguments) -> Result<()> {
     let names = [&pictures[..], &film_names].concat();
     let create = |path: &PathBuf| Film::create(path, size, arguments.fps, sheet.background());
     let mut films = film_names.iter().map(create).collect::<Result<Vec<_>>>()?;
-    let mut job = Job::start(run, names)?;
+    let mut job = run::start(run, names)?;
     let studio = Studio::open()?;
-    studio.share_with(&job.compute);
+    studio.share_with(job.simulation().compute());
     super::remark(format_args!("Drawing on {}", studio.adapter_name));
     let mut renderer = studio.renderer();
     let mut easel = sheet.easel(&studio, &mut renderer);
@@ -74,9 +74,9 @@ pub(super) fn render(arguments: &Arguments) -> Result<()> {
         Ok(())
     };
     // A failed run is drawn too: its last good state shows what went wrong.
-    let outcome = job.take_steps(is_filmed.then_some((every, &mut film)));
+    let outcome = run::take_steps(&mut job, is_filmed.then_some(every), &mut film);
     let outcome = outcome.and(film(job.simulation()));
-    let Some(ending) = job.ending(&outcome) else { return job.finish(run, outcome) };
+    let Some(ending) = job.ending(&outcome) else { return run::finish(job, run, outcome) };
     let filmed = (films.into_iter().zip(&film_names).filter(|(film, _)| film.frames > 0))
         .try_for_each(|(film, path)| job.outputs.save(path, ending, |path| film.finish_as(path)));
     let drawn = pictures.iter().try_for_each(|path| {
@@ -84,7 +84,7 @@ pub(super) fn render(arguments: &Arguments) -> Result<()> {
         let camera = sheet.framed(Camera::new(&frame.settings.view));
         job.outputs.save(path, ending, |path| save_png(&mut easel, &frame, &camera, size, path, &|_| Ok(())))
     });
-    job.finish(run, outcome).and(filmed).and(drawn)
+    run::finish(job, run, outcome).and(filmed).and(drawn)
 }
 
 fn parse_size(text: &str) -> std::result::Result<[u32; 2], String> {

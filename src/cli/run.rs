@@ -1,16 +1,22 @@
 //! `mesoscope run`: a scene without a window.
 
 mod cluster;
-mod job;
 mod summary;
-
-pub(super) use job::Job;
 
 use std::path::PathBuf;
 
 use super::flags::{ComputeFlags, SceneFlags, count_above_zero, whole_number};
+use super::terminal::{note, progress_bar, show_share};
 use crate::base::error::{Error, Result};
+use crate::base::platform::interrupt;
+use crate::engine::Simulation;
+use crate::engine::doctor::{Diagnosis, Doctor};
+use crate::engine::job::Job;
+use crate::engine::outputs::Request;
+use crate::ranks;
 use crate::scene::{OutputFlags, Save};
+use crate::storage::output::shell_word;
+use summary::summarise;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -73,7 +79,98 @@ impl Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
-    let mut job = Job::start(arguments, Vec::new())?;
-    let outcome = job.take_steps(None);
-    job.finish(arguments, outcome)
+    let mut job = start(arguments, Vec::new())?;
+    let outcome = take_steps(&mut job, None, |_| Ok(()));
+    finish(job, arguments, outcome)
+}
+
+/// `pictures` are those of `--save` that the caller writes.
+pub(super) fn start(arguments: &Arguments, pictures: Vec<PathBuf>) -> Result<Job> {
+    let (flags, mut scene) = (arguments.outputs(&pictures)?, arguments.changes.load(&arguments.scene)?);
+    // As a key, so that a checkpoint knows where its run was to end. A mere conversion leaves that.
+    if let Some(steps) = arguments.steps.filter(|&steps| steps > 0) {
+        scene.end_at(scene.first_step().saturating_add(steps).min(i64::MAX as u64));
+    }
+    if ranks::count() > 1 && scene.settings.particles.is_some() {
+        return Err(Error::input(
+            "only a lattice can be split over MPI ranks; start particles without mpirun",
+        ));
+    }
+    let compute = arguments.compute.select_for(&scene)?;
+    cluster::require_one_backend(&compute)?;
+    if arguments.diagnose {
+        Doctor::admit(&scene.settings)?;
+    }
+    let simulation = Simulation::on(&scene, &compute, arguments.compute.precision)?;
+    interrupt::catch(note)?;
+    let request = Request { flags, pictures, steps: arguments.steps, overwrites: arguments.overwrite };
+    let mut job = Job::start(simulation, &request)?;
+    job.take_notices().into_iter().for_each(note);
+    Ok(job)
+}
+
+/// With notes and a progress bar. `visit` gets the run at its first step and at each multiple of `every`.
+pub(super) fn take_steps(
+    job: &mut Job,
+    every: Option<u64>,
+    mut visit: impl FnMut(&mut Simulation) -> Result<()>,
+) -> Result<()> {
+    let first = job.simulation().step();
+    let bar = progress_bar(match job.has_length() {
+        true => "{wide_bar} step {pos}/{len}, {eta} left",
+        false => "{spinner} iteration {pos}, {elapsed}",
+    });
+    job.take_steps(every, |job| {
+        let step = job.simulation().step();
+        bar.set_length(job.goal);
+        bar.set_position(step);
+        job.take_notices().into_iter().for_each(|notice| bar.suspend(|| note(notice)));
+        let is_due = every.is_some_and(|every| step == first || step.is_multiple_of(every));
+        if is_due { visit(job.simulation()) } else { Ok(()) }
+    })
+}
+
+/// Has the outputs written, and tells how the run has ended.
+pub(super) fn finish(mut job: Job, arguments: &Arguments, outcome: Result<()>) -> Result<()> {
+    let (step, outcome) = (job.simulation().step(), outcome.inspect_err(ranks::confirm));
+    let saved = job.finish(&outcome);
+    job.take_notices().into_iter().for_each(note);
+    if outcome.is_err() && saved == Ok(true) {
+        note(format_args!("the files saved hold step {step}, where the run stopped"));
+    }
+    let way_on = job.outputs.checkpoint().map(|(step, path)| {
+        (step, format!("`mesoscope run {}{}`", shell_word(&path), arguments.compute.device_flags()))
+    });
+    if let Some(breakdown) = job.simulation().compute().breakdown() {
+        note(match way_on {
+            Some((step, command)) => format!("{command} goes on from step {step}"),
+            None => {
+                "the state is lost with the device; --save-every N run.ckpt keeps one to go on from".into()
+            }
+        });
+        return Err(breakdown);
+    }
+    if job.interrupted {
+        outcome.and(saved).and_then(|_| summarise(&mut job, arguments, None))?;
+        let hint = way_on.map(|(_, command)| format!("; {command} goes on")).unwrap_or_default();
+        return Err(Error::interruption(format!("interrupted at step {step}{hint}")));
+    }
+    // A run that blew up is what the doctor is wanted for most.
+    let diagnosis = (arguments.diagnose && saved.is_ok()).then(|| diagnose(&mut job));
+    let Some(Ok(diagnosis)) = diagnosis else {
+        outcome.and(saved).and(diagnosis.transpose())?;
+        return summarise(&mut job, arguments, None);
+    };
+    outcome.and(summarise(&mut job, arguments, Some(&diagnosis)))
+}
+
+fn diagnose(job: &mut Job) -> Result<Diagnosis> {
+    let (mut doctor, bar) = (job.doctor()?, progress_bar("{wide_bar} diagnosing"));
+    while pollster::block_on(doctor.work())? {
+        if interrupt::has_come() {
+            return Err(Error::interruption("the diagnosis was interrupted"));
+        }
+        show_share(&bar, doctor.diagnosis().done);
+    }
+    Ok(doctor.diagnosis().clone())
 }

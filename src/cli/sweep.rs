@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use pollster::block_on;
 use serde_json::{Value, json};
 
 use super::flags::{ComputeFlags, SceneFlags, whole_number};
@@ -76,7 +77,7 @@ impl Arguments {
             plan = Plan { wait: plan.wait, steps: plan.steps, every: plan.every, ..Plan::default() };
         }
         if !self.values.is_empty() || (!plan.values.is_empty() && self.from.or(self.to).is_some()) {
-            (plan.from, plan.to, plan.values) = (None, None, self.values.clone());
+            plan = Plan { from: None, to: None, values: self.values.clone(), ..plan };
         }
         Plan {
             key: self.key.clone().unwrap_or(plan.key),
@@ -103,14 +104,14 @@ pub(super) fn sweep(arguments: &Arguments) -> Result<()> {
     interrupt::catch(crate::cli::note)?;
     let claim = |path: &PathBuf| SweepFile::claim(path, Some(&policy));
     let mut targets = arguments.save.iter().map(claim).collect::<Result<Vec<_>>>()?;
-    let mut sweep = Sweep::new(&plan, scene.clone(), &mut simulation)?;
+    let mut sweep = Sweep::new(&plan, scene.clone(), &simulation)?;
     sweep.with_curves = arguments.save.iter().any(|path| format_extension(path) == "csv");
     let reading = plan.reading_for(&scene.settings);
     require_reading(&mut simulation, reading).map_err(|error| scene.locate(error))?;
 
     let (bar, mut told) = (progress_bar("{wide_bar} {percent}%, {eta} left"), 0);
     loop {
-        let need = sweep.need(&mut simulation)?;
+        let need = block_on(sweep.need(&mut simulation))?;
         if told < sweep.report().points.len() {
             targets.iter_mut().try_for_each(|target| target.write(sweep.report(), reading))?;
             bar.suspend(|| tell(sweep.report(), reading, told, arguments.json));
@@ -124,7 +125,7 @@ pub(super) fn sweep(arguments: &Arguments) -> Result<()> {
             Need::Restart(scene) => {
                 simulation = Simulation::on(&scene, &compute, arguments.compute.precision)?
             }
-            Need::Step(until) => simulation.advance_towards(until.min(simulation.step() + STRETCH))?,
+            Need::Step(until) => block_on(simulation.advance_until(until.min(simulation.step() + STRETCH)))?,
             Need::Nothing => break,
         }
         for notice in [simulation.take_notices(), policy.backups.take_notes()].concat() {

@@ -45,7 +45,10 @@ impl Cause {
                 settings.dynamics.dt /= 2.0;
                 settings.pair.stale_lists *= 2;
             }
-            Self::Cutoff => (settings.pair.shift, settings.pair.tail) = (Shift::Force, false),
+            Self::Cutoff => {
+                settings.pair.shift = Shift::Force;
+                settings.pair.tail = false;
+            }
             Self::StaleLists => settings.pair.stale_lists = 0,
             Self::None | Self::Rounding => {}
         }
@@ -99,8 +102,8 @@ struct Rerun {
     trial: Trial,
 }
 
-fn errors(simulation: &mut Simulation) -> Result<Option<[f64; 2]>> {
-    let sample = simulation.sample()?;
+async fn errors(simulation: &mut Simulation) -> Result<Option<[f64; 2]>> {
+    let sample = simulation.request_sample().await?;
     Ok(sample.number("energy_error").zip(sample.number("momentum_error")).map(Into::into))
 }
 
@@ -118,26 +121,26 @@ impl Doctor {
     }
 
     /// Will look at the next `steps` steps of `patient`, without its events.
-    pub fn new(mut patient: Simulation, steps: u64) -> Result<Self> {
+    pub async fn new(mut patient: Simulation, steps: u64) -> Result<Self> {
         Self::admit(&patient.settings())?;
         patient.drop_events();
-        let isolated = errors(&mut patient)?.is_none();
+        let isolated = errors(&mut patient).await?.is_none();
         if isolated {
             patient.edit(|settings| {
-                (settings.dynamics.integrator, settings.dynamics.pressure) = (Integrator::Nve, None);
+                settings.dynamics.integrator = Integrator::Nve;
+                settings.dynamics.pressure = None;
             })?;
         }
-        let (particles, single) =
-            (patient.sample()?.number("particles").unwrap_or(1.0), patient.precision() == Precision::Single);
+        let particles = patient.request_sample().await?.number("particles").unwrap_or(1.0);
         let first_step = patient.step();
         let Settings { pair, dynamics, .. } = patient.settings();
-        let epsilon = pair.coefficients.iter().map(|entry| entry.epsilon.abs()).reduce(f64::max);
+        let epsilon = pair.coefficients.iter().map(|entry| entry.epsilon().abs()).reduce(f64::max);
         let candidates = [
             (Cause::None, true),
             (Cause::TimeStep, true),
             (Cause::Cutoff, pair.shift != Shift::Force),
             (Cause::StaleLists, pair.stale_lists > 0),
-            (Cause::Rounding, single),
+            (Cause::Rounding, patient.precision() == Precision::Single),
         ];
         let (trials, dt) = (Vec::new(), dynamics.dt);
         Ok(Self {
@@ -158,15 +161,22 @@ impl Doctor {
     }
 
     /// Does a fiftieth of a trial. False once the diagnosis has its cause.
-    pub fn work(&mut self) -> Result<bool> {
-        let mut rerun = self.running.take().map_or_else(|| self.begin(), Ok)?;
+    pub async fn work(&mut self) -> Result<bool> {
+        let mut rerun = match self.running.take() {
+            Some(rerun) => rerun,
+            None => self.begin().await?,
+        };
         let diagnosis = &mut self.diagnosis;
         rerun.looks += 1;
         let finer = if rerun.trial.without == Cause::TimeStep { 2 } else { 1 };
         let until = diagnosis.first_step
             + finer * (diagnosis.steps as f64 * rerun.looks as f64 / LOOKS as f64) as u64;
         let simulation = &mut rerun.simulation;
-        match simulation.advance(until - simulation.step()).and_then(|()| errors(simulation)) {
+        let look = async {
+            simulation.request_steps(until - simulation.step()).await?;
+            errors(simulation).await
+        };
+        match look.await {
             Ok(Some(_)) if rerun.looks <= LOOKS / 2 => {}
             Ok(Some([energy, momentum])) => {
                 let (trial, root) = (&mut rerun.trial, ((LOOKS / 2) as f64).sqrt());
@@ -174,7 +184,10 @@ impl Doctor {
                 trial.momentum_error =
                     trial.momentum_error.hypot((momentum - rerun.opening[1]) / (root * self.particles));
             }
-            _ => (rerun.trial.error, rerun.looks) = (f64::INFINITY, LOOKS),
+            _ => {
+                rerun.trial.error = f64::INFINITY;
+                rerun.looks = LOOKS;
+            }
         }
         diagnosis.done =
             (diagnosis.trials.len() as f64 + rerun.looks as f64 / LOOKS as f64) / self.planned.len() as f64;
@@ -184,16 +197,17 @@ impl Doctor {
         }
         diagnosis.trials.push(rerun.trial);
         if diagnosis.trials[0].error < HEALTHY || diagnosis.trials.len() == self.planned.len() {
-            (diagnosis.cause, diagnosis.done) = (Some(verdict(&diagnosis.trials)), 1.0);
+            diagnosis.cause = Some(verdict(&diagnosis.trials));
+            diagnosis.done = 1.0;
         }
         Ok(diagnosis.cause.is_none())
     }
 
-    fn begin(&mut self) -> Result<Rerun> {
+    async fn begin(&mut self) -> Result<Rerun> {
         let without = self.planned[self.diagnosis.trials.len()];
         let mut simulation = self.patient.fork((without == Cause::Rounding).then_some(Precision::Double))?;
         simulation.edit(|settings| without.remedy(settings))?;
-        let opening = errors(&mut simulation)?.unwrap_or_default();
+        let opening = errors(&mut simulation).await?.unwrap_or_default();
         Ok(Rerun { simulation, looks: 0, opening, trial: Trial { without, error: 0.0, momentum_error: 0.0 } })
     }
 }

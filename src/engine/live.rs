@@ -1,4 +1,4 @@
-//! A simulation on a thread of its own. It never waits for the screen, nor the screen for it.
+//! A simulation that runs beside the window. It never waits for the screen, nor the screen for it.
 //!
 //! Requests go in through a channel. What comes out lies under one lock, which either side holds
 //! only to copy or swap.
@@ -6,6 +6,7 @@
 mod edits;
 mod history;
 mod pacing;
+mod polling;
 mod refuge;
 mod rescue;
 #[cfg(test)]
@@ -16,8 +17,9 @@ pub(crate) use history::History;
 pub(crate) use refuge::{Kept, Refuge};
 
 use std::path::PathBuf;
-use std::sync::mpsc::{Sender, channel};
+use std::sync::mpsc::{Sender, channel, sync_channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::Waker;
 
 use super::Simulation;
 use super::doctor::Diagnosis;
@@ -32,6 +34,7 @@ use crate::model::Progress;
 use crate::scene::particles::Rung;
 use crate::scene::sweep::Plan;
 use crate::scene::{Command, Scene};
+use polling::{Alarm, Runner};
 
 /// What the window can ask for.
 pub(crate) enum Request {
@@ -197,12 +200,33 @@ pub(crate) struct Live {
     shared: Shared,
     sent: u64,
     /// Taken on dropping: the worker ends when its channel closes.
-    worker: Option<(Sender<Request>, JoinHandle<()>)>,
+    requests: Option<Sender<Request>>,
+    /// Has the runner polled.
+    waker: Waker,
+    thread: Option<JoinHandle<()>>,
 }
 
 impl Live {
-    /// Starts paused. `wake` is called from the other thread whenever there is something new.
-    pub fn new(mut start: Start, wake: impl Fn() + Send + 'static) -> Result<Self> {
+    /// Starts paused, on a thread of its own. That calls `wake` whenever there is something new.
+    pub fn new(start: Start, wake: impl Fn() + Send + 'static) -> Result<Self> {
+        let (alarm, rings) = sync_channel(1);
+        let waker = Waker::from(Arc::new(Alarm(alarm)));
+        let (mut live, runner) = Self::to_be_polled(start, Box::new(wake), waker.clone())?;
+        live.thread = Some(thread::spawn(move || {
+            let mut runner = runner();
+            while let Some(spare) = runner.poll(&waker) {
+                let _ = rings.recv_timeout(spare);
+            }
+        }));
+        Ok(live)
+    }
+
+    /// With what makes its runner, on the thread that is to poll it. Each request wakes `waker`.
+    fn to_be_polled(
+        mut start: Start,
+        wake: Box<dyn Fn() + Send>,
+        waker: Waker,
+    ) -> Result<(Self, impl FnOnce() -> Runner + Send)> {
         let status = Status {
             scene: Arc::new(start.scene.clone()),
             run: 0,
@@ -234,14 +258,15 @@ impl Live {
         let published = Published { status: status.clone(), seen: false, history, messages: Vec::new() };
         let shared = Shared(Arc::new(Mutex::new(published)));
         let (sender, requests) = channel();
-        let worker = worker::Worker::new(start, status, shared.clone(), Box::new(wake));
-        let thread = thread::spawn(move || worker.serve(&requests));
-        Ok(Self { shared, sent: 0, worker: Some((sender, thread)) })
+        let worker = worker::Worker::new(start, status, shared.clone(), wake);
+        let runner = move || Runner::new(requests, async |inbox| worker.serve(inbox).await);
+        Ok((Self { shared, sent: 0, requests: Some(sender), waker, thread: None }, runner))
     }
 
     pub fn send(&mut self, request: Request) {
-        if self.worker.as_ref().is_some_and(|(sender, _)| sender.send(request).is_ok()) {
+        if self.requests.as_ref().is_some_and(|sender| sender.send(request).is_ok()) {
             self.sent += 1;
+            self.waker.wake_by_ref();
         }
     }
 
@@ -276,11 +301,10 @@ impl Live {
     }
 
     fn end(&mut self) {
-        if let Some((sender, thread)) = self.worker.take() {
-            drop(sender);
-            // A panic over there has printed its message already.
-            let _ = thread.join();
-        }
+        self.requests = None;
+        self.waker.wake_by_ref();
+        // A panic over there has printed its message already.
+        let _ = self.thread.take().map(JoinHandle::join);
     }
 
     pub fn history(&self) -> History {

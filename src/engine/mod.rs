@@ -1,6 +1,7 @@
 //! Owns a running simulation: commands in, frames and samples out.
 
 pub(crate) mod doctor;
+pub(crate) mod job;
 #[cfg(feature = "gui")]
 pub(crate) mod live;
 pub(crate) mod outputs;

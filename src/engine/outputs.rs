@@ -4,15 +4,19 @@
 //! at a time, so a disk that is too slow holds the run up instead of filling the memory.
 
 mod files;
+mod log;
 mod plan;
 mod policy;
 mod sweep;
 
+pub(crate) use log::Log;
 pub(crate) use plan::Request;
 pub(crate) use policy::{Care, Policy, claim};
 pub(crate) use sweep::SweepFile;
 
 use std::path::{Path, PathBuf};
+
+use pollster::block_on;
 
 use super::Simulation;
 use crate::base::error::{Error, Result};
@@ -20,16 +24,15 @@ use crate::base::platform::files::identity;
 use crate::base::platform::lock::Lock;
 use crate::base::platform::thread::{self, JoinHandle};
 use crate::formats::checkpoint;
-use crate::formats::continuation::Past;
-use crate::formats::kind::Kind;
-use crate::formats::output::curve_path;
 use crate::formats::text::{format_extension, is_gzipped};
-use crate::formats::trajectory::{Start, Writer};
-use crate::frame::Log;
 use crate::ranks;
 use crate::scene::Remembered;
-use files::{Due, Files, key};
-use plan::{Output, Plan, is_one_file};
+use crate::storage::continuation::Past;
+use crate::storage::kind::Kind;
+use crate::storage::output::curve_path;
+use crate::storage::trajectory::{Start, Writer};
+use files::{Due, Files};
+use plan::{Output, Plan, is_one_file, key};
 
 const COARSE_FORMATS: [&str; 4] = [checkpoint::EXTENSION, "vti", "txt", "npy"];
 
@@ -67,46 +70,54 @@ pub(crate) struct Outputs {
 }
 
 impl Outputs {
-    /// Makes sure that all can be written, and that no other run will. It touches none.
-    pub fn check(request: &Request, simulation: &mut Simulation) -> Result<Self> {
+    /// Makes sure that all can be written, and that no other run will. It touches none. `moves` says
+    /// whether the run takes any step, and `end` where it ends if no key says so.
+    pub fn check(
+        request: &Request,
+        moves: bool,
+        end: Option<u64>,
+        simulation: &mut Simulation,
+    ) -> Result<Self> {
         let scene = simulation.scene().clone();
-        let plan = Plan::of(request, &scene)?;
+        let plan = Plan::of(request, moves, &scene)?;
         let mut policy = simulation.policy().clone();
         policy.backups.overwrites = request.overwrites;
-        let curves = if plan.log.is_some() { simulation.curves()? } else { Vec::new() };
+        let curves =
+            if plan.flags.log.is_some() { block_on(simulation.request_curves())? } else { Vec::new() };
         let beside =
             |log: &PathBuf| curves.iter().map(|curve| curve_path(log, curve.name)).collect::<Vec<_>>();
-        let tables = plan.log.iter().flat_map(|log| std::iter::once(log.clone()).chain(beside(log)));
+        let tables = plan.flags.log.iter().flat_map(|log| std::iter::once(log.clone()).chain(beside(log)));
         let locks = ranks::agree(claim_all(&plan, tables, &request.pictures, &policy, simulation))?;
 
         let marks = scene.remembered().map(|past| past.growing.values().copied().collect());
         let past = scene.resumption.as_ref().map(|_| Past { step: simulation.step(), marks });
-        let is_unmarked = past.as_ref().is_some_and(|past| past.marks.is_none());
         // Without marks, a file's record of the present step is all that can tell whose it is.
-        let compares = is_unmarked && !scene.is_steered();
-        let sample = (compares && plan.log.is_some()).then(|| simulation.sample()).transpose()?;
-        let log = plan.log.as_ref().filter(|_| ranks::is_first());
-        let log = log.map(|path| Log::new(path, past.clone(), &policy.backups));
-        ranks::agree(log.iter().try_for_each(|log| log.check(&curves, sample.as_ref())))?;
+        let compares = scene.has_forgotten_outputs() && !scene.is_steered();
+        let sample = (compares && plan.flags.log.is_some()).then(|| simulation.sample()).transpose()?;
+        let log = plan.flags.log.as_ref().filter(|_| ranks::is_first());
+        let mut log = log.map(|path| Log::new(path, past.clone(), &policy.backups));
+        ranks::agree(log.iter_mut().try_for_each(|log| log.check(&curves, sample.as_ref())))?;
 
         let mut starts = Vec::new();
+        let snapshot =
+            plan.outputs.iter().any(Output::is_trajectory).then(|| simulation.snapshot()).transpose()?;
         for (place, output) in plan.outputs.iter().enumerate().filter(|(_, output)| output.is_trajectory()) {
-            let (path, snapshot) = (&output.save.file, simulation.snapshot()?);
-            let find = |past| Start::find(path, past, compares.then_some(&snapshot));
+            let (path, snapshot) = (&output.save.file, snapshot.as_ref().expect("taken above"));
+            let find = |past| Start::find(path, past, compares.then_some(snapshot));
             starts.push((place, past.as_ref().map_or(Ok(Start::Anew), find)?));
             // Other files tell when they are saved.
             snapshot.omissions(path).into_iter().for_each(|note| policy.backups.note(note));
         }
         plan.notes(&scene).into_iter().for_each(|note| policy.backups.note(note));
         let old = scene.remembered().cloned().unwrap_or_default();
-        let has_ended = old.has_ended && !request.moves;
-        let remembered = Remembered { flags: plan.flags, end: request.end.or(old.end), has_ended, ..old };
+        let has_ended = old.has_ended && !moves;
+        let flags = if moves { plan.flags.clone() } else { old.flags };
+        let remembered = Remembered { flags, end: end.or(old.end), has_ended, ..old };
         let files = Files {
             policy: policy.clone(),
             trajectories: Default::default(),
             remembered,
-            is_unmarked,
-            moves: request.moves,
+            moves,
             checkpoint: None,
             reported: Vec::new(),
         };
@@ -117,7 +128,7 @@ impl Outputs {
         Ok(Self {
             outputs: plan.outputs.iter().map(|output| (output.clone(), written(output))).collect(),
             starts,
-            logs: plan.log.is_some(),
+            logs: plan.flags.log.is_some(),
             log,
             policy,
             files: Some(files),
@@ -152,7 +163,7 @@ impl Outputs {
     pub fn log(&mut self, simulation: &mut Simulation, is_last: bool) -> Result<()> {
         let regular = simulation.step().is_multiple_of(simulation.scene().settings.run.log_every);
         if self.logs && (regular || is_last) {
-            let (sample, curves) = (simulation.sample()?, simulation.curves()?);
+            let (sample, curves) = (simulation.sample()?, block_on(simulation.request_curves())?);
             self.log.iter_mut().try_for_each(|log| log.record(&sample, &curves, regular))?;
         }
         Ok(())
@@ -210,10 +221,6 @@ impl Outputs {
     #[cfg(feature = "gui")]
     pub fn save(&self, path: &Path, ending: Ending, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
         self.policy.replace(path, ending.care(), write).map(drop)
-    }
-
-    pub fn take_notes(&self) -> Vec<String> {
-        self.policy.backups.take_notes()
     }
 
     /// The step and the path of the latest checkpoint that is whole.

@@ -7,6 +7,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use glam::DVec3;
+use pollster::block_on;
 
 use super::outputs::Policy;
 use crate::base::error::{Error, Result};
@@ -29,7 +30,7 @@ pub struct Simulation {
     asked_precision: Option<Precision>,
     /// What was asked for: the keys of the scene and of its files, as commands have changed them.
     asked: Arc<Settings>,
-    model: Box<dyn Model>,
+    pub(super) model: Box<dyn Model>,
     step: u64,
     /// The scene's events still to come: step, place in the file, command.
     pending: VecDeque<(u64, usize, Command)>,
@@ -112,9 +113,13 @@ impl Simulation {
     /// A relaxation stops sooner when it has converged and no event is left to disturb it. A run
     /// that blows up keeps its last good state.
     pub fn advance(&mut self, steps: u64) -> Result<()> {
+        block_on(self.request_steps(steps))
+    }
+
+    pub(crate) async fn request_steps(&mut self, steps: u64) -> Result<()> {
         let until = self.step.saturating_add(steps);
         while self.step < until && self.progress() != Progress::Converged {
-            self.advance_towards(until)?;
+            self.advance_until(until).await?;
         }
         if self.keeps_time() && until < u64::MAX {
             self.rest_until(until);
@@ -123,9 +128,9 @@ impl Simulation {
     }
 
     /// Like [`Self::advance`], but also returns at each event and when a relaxation stalls.
-    pub(crate) fn advance_towards(&mut self, until: u64) -> Result<()> {
+    pub(crate) async fn advance_until(&mut self, until: u64) -> Result<()> {
         let stop = self.next_event().map_or(until, |step| until.min(step));
-        self.model.advance(&mut self.step, stop)?;
+        self.model.request_steps(&mut self.step, stop).await?;
         if let Some(awaited) = self.awaited().filter(|_| self.model.progress() == Progress::Converged) {
             self.rest_until(stop.min(awaited));
         }
@@ -166,7 +171,7 @@ impl Simulation {
                 let edit = Edit::of(&self.asked, self.settings(), assignments)?;
                 self.model.set(&edit)?;
                 self.asked = edit.asked;
-                if !edit.new.names_files_of(&edit.old) {
+                if command.may_name_files() {
                     self.attach_files();
                 }
                 Ok(())
@@ -176,7 +181,11 @@ impl Simulation {
 
     /// Measures the present state.
     pub fn sample(&mut self) -> Result<Sample> {
-        self.model.sample(self.step)
+        block_on(self.request_sample())
+    }
+
+    pub(crate) async fn request_sample(&mut self) -> Result<Sample> {
+        self.model.request_sample(self.step).await
     }
 
     /// Copies out the particles. A lattice has none, which is an error.
@@ -235,12 +244,11 @@ impl Simulation {
         })
     }
 
-    /// The same scene at its start.
-    pub(crate) fn restarted(&self) -> Result<Self> {
-        Ok(Self {
-            policy: self.policy.clone(),
-            ..Self::on(&self.scene, &self.compute, self.asked_precision)?
-        })
+    /// Makes the same scene at its start. This run may be dropped first, to make room.
+    pub(crate) fn restarter(&self) -> impl FnOnce() -> Result<Self> + use<> {
+        let (scene, compute, policy) = (self.scene.clone(), self.compute.clone(), self.policy.clone());
+        let precision = self.asked_precision;
+        move || Ok(Self { policy, ..Self::on(&scene, &compute, precision)? })
     }
 
     pub(crate) fn drop_events(&mut self) {
@@ -276,8 +284,8 @@ impl Simulation {
         self.model.bytes()
     }
 
-    pub(crate) fn inspect(&mut self, subject: Subject) -> Result<Option<Inspection>> {
-        self.model.inspect(subject)
+    pub(crate) async fn request_inspection(&mut self, subject: Subject) -> Result<Option<Inspection>> {
+        self.model.request_inspection(subject).await
     }
 
     pub(crate) fn most_strained(&mut self) -> Result<Option<Culprit>> {
@@ -287,29 +295,29 @@ impl Simulation {
         self.model.most_strained()
     }
 
-    pub(crate) fn defect_places(&mut self) -> Result<Vec<DVec3>> {
+    pub(crate) fn defect_positions(&mut self) -> Result<Vec<DVec3>> {
         if let Kind::Lattice(lattice) = self.model.kind() {
             return lattice.defect_positions();
         }
         self.model.defect_places()
     }
 
-    pub(crate) fn beads_by_id(&mut self) -> Result<Vec<Bead>> {
+    pub(crate) async fn request_beads_by_id(&mut self) -> Result<Vec<Bead>> {
         if let Kind::Particles(particles) = self.model.kind() {
-            return pollster::block_on(particles.request_beads_by_id());
+            return particles.request_beads_by_id().await;
         }
         self.model.beads_by_id()
     }
 
-    pub(crate) fn positions(&mut self) -> Result<Vec<DVec3>> {
+    pub(crate) async fn request_positions(&mut self) -> Result<Vec<DVec3>> {
         if let Kind::Particles(particles) = self.model.kind() {
-            return pollster::block_on(particles.request_positions());
+            return particles.request_positions().await;
         }
         self.model.positions()
     }
 
-    pub(crate) fn picture(&mut self) -> Result<Picture> {
-        self.model.picture(&self.asked)
+    pub(crate) async fn request_picture(&mut self) -> Result<Picture> {
+        self.model.request_picture(&self.asked.view).await
     }
 
     /// The model's progress, except that a run which waits for something has not ended.
@@ -345,11 +353,20 @@ impl Simulation {
         self.model.precision()
     }
 
-    pub(crate) fn curves(&mut self) -> Result<Vec<Curve>> {
+    pub(crate) async fn request_curves(&mut self) -> Result<Vec<Curve>> {
         match self.model.kind() {
-            Kind::Particles(particles) => pollster::block_on(particles.request_curves()),
+            Kind::Particles(particles) => particles.request_curves().await,
             Kind::Lattice(lattice) => Ok(lattice.scan().into_iter().collect()),
             Kind::Old => self.model.curves(),
+        }
+    }
+
+    /// What a scan has gathered, without the cost of the other curves.
+    pub(crate) fn scan(&mut self) -> Option<Curve> {
+        match self.model.kind() {
+            Kind::Lattice(lattice) => lattice.scan(),
+            Kind::Particles(_) => None,
+            Kind::Old => self.model.curves().ok()?.pop().filter(|curve| curve.is_result),
         }
     }
 
@@ -368,13 +385,16 @@ impl Simulation {
     }
 
     pub(crate) fn frame(&mut self) -> Result<Frame> {
-        let settings = Arc::new(self.settings());
+        block_on(self.request_frame())
+    }
+
+    pub(crate) async fn request_frame(&mut self) -> Result<Frame> {
         Ok(Frame {
             kernel: self.kernel(),
-            sample: self.sample()?,
-            curves: self.curves()?,
-            picture: Arc::new(self.picture()?),
-            settings,
+            sample: self.request_sample().await?,
+            curves: self.request_curves().await?,
+            picture: Arc::new(self.request_picture().await?),
+            settings: Arc::new(self.settings()),
         })
     }
 

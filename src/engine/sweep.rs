@@ -100,9 +100,9 @@ struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, simulation: &mut Simulation, with_curves: bool) -> Result<()> {
+    async fn add(&mut self, simulation: &mut Simulation, with_curves: bool) -> Result<()> {
         self.samples += 1;
-        for (name, value) in simulation.sample()?.columns() {
+        for (name, value) in simulation.request_sample().await?.columns() {
             let column = self.columns.iter().position(|(other, _)| *other == name).unwrap_or_else(|| {
                 self.columns.push((name, Series::default()));
                 self.columns.len() - 1
@@ -110,7 +110,7 @@ impl Tally {
             self.columns[column].1.add(value);
         }
         if with_curves {
-            for curve in simulation.curves()?.iter().filter(|curve| !curve.is_result) {
+            for curve in simulation.request_curves().await?.iter().filter(|curve| !curve.is_result) {
                 Averaged::add(&mut self.curves, curve);
             }
         }
@@ -129,7 +129,7 @@ impl Tally {
 
 impl Sweep {
     /// `simulation` is a run of `scene`.
-    pub fn new(plan: &Plan, scene: Arc<Scene>, simulation: &mut Simulation) -> Result<Self> {
+    pub fn new(plan: &Plan, scene: Arc<Scene>, simulation: &Simulation) -> Result<Self> {
         if simulation.frames().is_some() {
             return Err(Error::input(
                 "a trajectory has nothing to sweep; start a run from one of its frames",
@@ -157,7 +157,7 @@ impl Sweep {
     }
 
     /// Takes the samples that are due, and says what must be done before it is asked again.
-    pub fn need(&mut self, simulation: &mut Simulation) -> Result<Need> {
+    pub async fn need(&mut self, simulation: &mut Simulation) -> Result<Need> {
         let Plan { wait, steps, every, .. } = self.plan;
         while let Some(&value) = self.values.get(self.report.points.len()) {
             let (now, progress) = (simulation.step(), simulation.progress());
@@ -193,7 +193,7 @@ impl Sweep {
                     if now < due {
                         return Ok(Need::Step(due));
                     }
-                    tally.add(simulation, self.with_curves)?;
+                    tally.add(simulation, self.with_curves).await?;
                     if tally.samples == steps / every {
                         let point = std::mem::take(tally).point(value);
                         self.conclude(point);
@@ -207,7 +207,7 @@ impl Sweep {
                 // A relaxation has one answer, and no scatter.
                 Stage::Measuring(..) => {
                     let mut tally = Tally::default();
-                    tally.add(simulation, self.with_curves)?;
+                    tally.add(simulation, self.with_curves).await?;
                     let mut point = tally.point(value);
                     let settled = progress != Progress::Relaxing;
                     point.readings.iter_mut().for_each(|(_, estimate)| estimate.settled = settled);

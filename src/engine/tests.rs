@@ -3,17 +3,45 @@
 
 use std::collections::BTreeSet;
 
+use pollster::block_on;
 use rayon::prelude::*;
 
 use super::Simulation;
 use crate::base::error::Result;
 use crate::compute::{Compute, Precision};
 use crate::device::{Gpu, LAUNCHED, SOURCES};
-use crate::frame::Subject;
+use crate::frame::{Bead, Curve, Inspection, Picture, Subject};
 use crate::nematic;
 use crate::scene::particles::Rung;
 use crate::scene::{Command, Scene};
 use crate::testing::task;
+
+/// For tests, which can wait.
+impl Simulation {
+    pub(crate) fn advance_towards(&mut self, until: u64) -> Result<()> {
+        block_on(self.advance_until(until))
+    }
+
+    pub(crate) fn inspect(&mut self, subject: Subject) -> Result<Option<Inspection>> {
+        block_on(self.request_inspection(subject))
+    }
+
+    pub(crate) fn picture(&mut self) -> Result<Picture> {
+        block_on(self.request_picture())
+    }
+
+    pub(crate) fn curves(&mut self) -> Result<Vec<Curve>> {
+        block_on(self.request_curves())
+    }
+
+    pub(crate) fn positions(&mut self) -> Result<Vec<glam::DVec3>> {
+        block_on(self.request_positions())
+    }
+
+    pub(crate) fn beads_by_id(&mut self) -> Result<Vec<Bead>> {
+        block_on(self.request_beads_by_id())
+    }
+}
 
 /// Hot enough for the lists to be built again within a few steps.
 const MELT: &str = "particles = { cells = [6, 6, 6], temperature = 20 }\ndynamics.dt = 0.003";
@@ -85,7 +113,7 @@ fn visit(scene: &str, changes: &[&str], compute: &Compute, precision: Option<Pre
 fn visit_a_block(compute: &Compute) -> Result<()> {
     visit(MELT, &[], &Compute::Cuda(Gpu::open(0)?.with_launch_seconds(1e-6)), None)?;
     let settings = Scene::parse("nematic = { size = [20, 17, 18], start = 'random' }")?.settings;
-    nematic::start_as_block(&settings, compute, None)?.advance(&mut 0, 3)
+    block_on(nematic::start_as_block(&settings, compute, None)?.request_steps(&mut 0, 3))
 }
 
 #[test]

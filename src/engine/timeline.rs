@@ -48,15 +48,14 @@ impl Timeline {
     /// `simulation` must have had no commands. Unless `keeps_keyframes`, going back replays its scene.
     pub fn new(simulation: Simulation, keeps_keyframes: bool) -> Self {
         let keeps_keyframes = keeps_keyframes && simulation.frames().is_none();
-        let (keyframes, watch) = (Keyframes::new(keeps_keyframes), Watch::default());
         Self {
             end: simulation.step(),
             inputs: Inputs::of(&simulation),
             present: simulation,
             journal: Vec::new(),
             applied: 0,
-            keyframes,
-            watch,
+            keyframes: Keyframes::new(keeps_keyframes),
+            watch: Watch::default(),
         }
     }
 
@@ -125,7 +124,7 @@ impl Timeline {
     }
 
     /// Takes on another future, and returns the old one. It goes back to where they part, or to a
-    /// copy before that; [`Self::replay_towards`] covers the rest.
+    /// copy before that; [`Self::replay_until`] covers the rest.
     pub fn exchange(&mut self, new: Future) -> Result<Future> {
         let commands = self.journal.split_off(new.after);
         let old = Future { after: new.after, commands, step: self.present.step(), end: self.end };
@@ -147,27 +146,28 @@ impl Timeline {
         self.keyframes = Keyframes::new(self.present.frames().is_none());
     }
 
-    /// Like [`Simulation::advance_towards`]. A run that blows up or meets a breakpoint goes back to
+    /// Like [`Simulation::advance_until`]. A run that blows up or meets a breakpoint goes back to
     /// its last good step.
-    pub fn advance_towards(&mut self, until: u64) -> std::result::Result<(), Stop> {
-        let outcome = self.advance_watched(until);
+    pub async fn advance_until(&mut self, until: u64) -> std::result::Result<(), Stop> {
+        let outcome = self.advance_watched(until).await;
         if let Err(stop) = &outcome
             && stop.failed
             && self.keyframes.any()
         {
             // What the model kept of that step is right to rounding; a replay has its very bits.
-            self.replay_to(self.present.step())?;
+            self.replay_to(self.present.step()).await?;
         }
-        outcome.map_err(|stop| stop.with_culprit(&mut self.present))
+        let Err(stop) = outcome else { return Ok(()) };
+        Err(stop.with_culprit(&mut self.present).await)
     }
 
     /// Goes to the latest copy that is no later than `step`, unless the present is nearer.
-    /// [`Self::replay_towards`] covers the rest.
-    pub fn jump_towards(&mut self, step: u64) -> Result<()> {
+    /// [`Self::replay_until`] covers the rest.
+    pub async fn jump_towards(&mut self, step: u64) -> Result<()> {
         let now = self.present.step();
         self.watch.forget();
         if self.present.frames().is_some() {
-            return self.present.advance_towards(step);
+            return self.present.advance_until(step).await;
         }
         if now > step || self.keyframes.latest_until(step).is_some_and(|(copy, _)| copy.step() > now) {
             self.restore(step)?;
@@ -175,10 +175,14 @@ impl Timeline {
         Ok(())
     }
 
-    /// Takes steps with the commands that they had before, past any breakpoints.
     pub fn replay_towards(&mut self, until: u64) -> Result<()> {
+        pollster::block_on(self.replay_until(until))
+    }
+
+    /// Takes steps with the commands that they had before, past any breakpoints, up to the next change at most.
+    pub async fn replay_until(&mut self, until: u64) -> Result<()> {
         let clock = Instant::now();
-        self.present.advance_towards(self.next_change().map_or(until, |step| step.min(until)))?;
+        self.present.advance_until(self.next_change().map_or(until, |step| step.min(until))).await?;
         self.end = self.end.max(self.present.step());
         self.apply_due_commands()?;
         self.keyframes.consider(&self.present, self.applied, clock.elapsed());
@@ -186,11 +190,11 @@ impl Timeline {
     }
 
     /// A copy of the run as it was at `step`. The present stays as it is.
-    pub fn copy_at(&mut self, step: u64) -> Result<Simulation> {
+    pub async fn copy_at(&mut self, step: u64) -> Result<Simulation> {
         let (simulation, applied) = self.copy_until(step)?;
         let mut side = Self { journal: self.journal.clone(), applied, ..Self::new(simulation, false) };
         side.apply_due_commands()?;
-        side.catch_up(step)?;
+        side.catch_up(step).await?;
         Ok(side.present)
     }
 
@@ -203,14 +207,14 @@ impl Timeline {
         })
     }
 
-    fn replay_to(&mut self, step: u64) -> Result<()> {
+    async fn replay_to(&mut self, step: u64) -> Result<()> {
         self.restore(step)?;
-        self.catch_up(step)
+        self.catch_up(step).await
     }
 
-    fn catch_up(&mut self, step: u64) -> Result<()> {
+    async fn catch_up(&mut self, step: u64) -> Result<()> {
         while self.present.step() < step && self.present.progress() != Progress::Converged {
-            self.replay_towards(step)?;
+            self.replay_until(step).await?;
         }
         Ok(())
     }
@@ -220,18 +224,21 @@ impl Timeline {
             Some((copy, applied)) => Ok((copy.fork(None)?, applied)),
             None => {
                 self.inputs.require_unchanged("the run cannot go back that far")?;
-                Ok((self.present.restarted()?, 0))
+                Ok((self.present.restarter()()?, 0))
             }
         }
     }
 
     fn restore(&mut self, step: u64) -> Result<()> {
-        let Settings { view, breakpoints, .. } = self.present.settings().clone();
+        let Settings { view, breakpoints, .. } = self.present.settings();
         (self.present, self.applied) = self.copy_until(step)?;
         self.apply_due_commands()?;
         // How one looks is no part of the past, and its notices have been given.
         self.present.take_notices();
-        self.present.edit(|settings| (settings.view, settings.breakpoints) = (view, breakpoints))
+        self.present.edit(|settings| {
+            settings.view = view;
+            settings.breakpoints = breakpoints;
+        })
     }
 
     fn apply_due_commands(&mut self) -> Result<()> {

@@ -44,7 +44,7 @@ pub(crate) struct Comparison {
 }
 
 impl Twin {
-    pub fn of(original: &mut Simulation, variation: Variation) -> Result<Self> {
+    pub fn of(original: &Simulation, variation: Variation) -> Result<Self> {
         if original.settings().particles.is_none() {
             return Err(Error::input("a twin needs a scene with [particles]"));
         }
@@ -63,21 +63,23 @@ impl Twin {
         self.simulation.apply(command)
     }
 
-    pub fn catch_up(&mut self, step: u64) -> Result<()> {
-        self.simulation.advance(step.saturating_sub(self.simulation.step()))
+    pub async fn catch_up(&mut self, step: u64) -> Result<()> {
+        self.simulation.request_steps(step.saturating_sub(self.simulation.step())).await
     }
 
-    pub fn compare(&mut self, original: &mut Simulation) -> Result<Comparison> {
-        let (theirs, ours) = (original.positions()?, self.simulation.positions()?);
+    pub async fn compare(&mut self, original: &mut Simulation) -> Result<Comparison> {
+        let (theirs, ours) =
+            (original.request_positions().await?, self.simulation.request_positions().await?);
         let distances: Vec<f64> = theirs.iter().zip(&ours).map(|(a, b)| a.distance(*b)).collect();
-        let coloured = |simulation: &mut Simulation| -> Result<_> {
-            let mut picture = simulation.picture()?;
+        let coloured = async |simulation: &mut Simulation| -> Result<_> {
+            let mut picture = simulation.request_picture().await?;
             if let Picture::Particles(particles) = &mut picture {
-                let mut beads = simulation.beads_by_id()?;
+                let mut beads = simulation.request_beads_by_id().await?;
                 for (bead, distance) in beads.iter_mut().zip(&distances) {
                     bead.value = distance.max(NEAREST).log10() as f32;
                 }
-                (particles.beads, particles.quantity) = (Beads::Host(beads), Some("log₁₀ distance"));
+                particles.beads = Beads::Host(beads);
+                particles.quantity = Some("log₁₀ distance");
             }
             Ok(Arc::new(picture))
         };
@@ -85,7 +87,7 @@ impl Twin {
             variation: self.variation.clone(),
             distance: (distances.iter().map(|distance| distance * distance).sum::<f64>() / ours.len() as f64)
                 .sqrt(),
-            pictures: [coloured(original)?, coloured(&mut self.simulation)?],
+            pictures: [coloured(original).await?, coloured(&mut self.simulation).await?],
         })
     }
 }

@@ -1,7 +1,7 @@
 //! The one way to change a running simulation.
 
 use serde::{Deserialize, Serialize};
-use toml::Table;
+use toml::{Table, Value};
 
 use super::particles::Draw;
 use super::touch::{Choice, Heat, Melt, Pull, Retype};
@@ -90,6 +90,12 @@ impl Command {
         !matches!(&self.0, Change::Set(assignments) if assignments.keys().all(looks))
     }
 
+    /// False for one that sets only numbers and choices, as a slider or a drag does.
+    pub(crate) fn may_name_files(&self) -> bool {
+        let has_keys = |value: &Value| value.is_table() || value.get(0).is_some_and(Value::is_table);
+        matches!(&self.0, Change::Set(set) if set.iter().any(|(key, value)| key.ends_with("file") || has_keys(value)))
+    }
+
     /// The command that turns `old` into `new`, if they differ.
     pub(crate) fn between(old: &Settings, new: &Settings) -> Option<Self> {
         let mut assignments = Table::new();
@@ -107,7 +113,7 @@ impl std::fmt::Display for Command {
                     assignments.iter().map(|(key, value)| format!("{key} = {value}")).collect();
                 f.write_str(&parts.join(", "))
             }
-            Change::Action(action) => toml::Value::try_from(action).map_err(|_| std::fmt::Error)?.fmt(f),
+            Change::Action(action) => Value::try_from(action).map_err(|_| std::fmt::Error)?.fmt(f),
         }
     }
 }

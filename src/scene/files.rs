@@ -9,8 +9,8 @@ use super::particles::{PairEntry, Particles};
 use super::{Scene, Settings, keys};
 use crate::base::error::{Error, Result};
 use crate::base::platform::files;
-use crate::formats::output::write_file;
-use crate::formats::qmin_text::blocks;
+use crate::storage::blocks::blocks;
+use crate::storage::output::write_file;
 
 impl Scene {
     /// Has the run end at `step`. A saved scene keeps its own length, so that `--steps 0` only converts.

@@ -10,7 +10,7 @@ use super::view::Axis;
 use super::{Scene, Settings};
 use crate::base::error::Result;
 use crate::base::platform::files;
-use crate::formats::qmin_text::blocks;
+use crate::storage::blocks::blocks;
 
 /// The default of release 0.1 for every size of particle, which it left out of the scenes that it saved.
 const FIRST_CUTOFF: f64 = 2.5;

@@ -39,7 +39,8 @@ use crate::base::error::{Error, Result, suggest};
 use crate::compute::{Backend, Options};
 use crate::formats::recognition::Opening;
 use crate::formats::text::{TextFile, format_extension};
-use crate::formats::{checkpoint, qmin_text};
+use crate::storage::blocks::completed;
+use crate::storage::checkpoint::is_checkpoint;
 
 /// A description of what to simulate. Its values are checked when a simulation starts from it.
 #[derive(Clone, Debug)]
@@ -81,7 +82,7 @@ impl Scene {
             if let Some(text) = builtin::text(&name) {
                 return Self::from_text(&name, text, Path::new(""));
             }
-            if let Some(first_block) = qmin_text::completed(path) {
+            if let Some(first_block) = completed(path) {
                 return Self::load(first_block);
             }
             if path.extension().is_none() && path.components().count() == 1 {
@@ -89,7 +90,7 @@ impl Scene {
                 return Err(Error::input(format!("`{name}` is neither a file nor a built-in scene; {hint}")));
             }
         }
-        if checkpoint::recognise(path) {
+        if is_checkpoint(path) {
             return Self::from_checkpoint(path);
         }
         if format_extension(path) == "toml" {

@@ -72,6 +72,11 @@ impl Scene {
         self.resumption.as_ref()?.standing.outputs.as_ref()
     }
 
+    /// Whether it resumes from a checkpoint that does not know its files, as those of release 0.1.
+    pub(crate) fn has_forgotten_outputs(&self) -> bool {
+        self.resumption.is_some() && self.remembered().is_none()
+    }
+
     /// Whether keys have been set that take the run another way than it would have gone.
     pub(crate) fn is_steered(&self) -> bool {
         let only_looks =
@@ -124,12 +129,6 @@ impl Settings {
         let mut tree = self.to_tree();
         named_files(&mut tree).into_iter().for_each(|name| *name = rename(name));
         tree
-    }
-
-    /// Whether the keys outside the events name the same such files.
-    pub fn names_files_of(&self, other: &Self) -> bool {
-        let [mut own, mut other] = [self, other].map(Self::to_tree_without_events);
-        named_files(&mut own) == named_files(&mut other)
     }
 }
 

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Result, require};
-use crate::formats::continuation::Mark;
-use crate::formats::output::shell_word;
+use crate::storage::continuation::Mark;
+use crate::storage::output::shell_word;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

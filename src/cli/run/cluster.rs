@@ -24,7 +24,8 @@ pub(super) fn add_costs(summary: &mut Value, settings: &Settings) {
     else {
         return;
     };
-    (summary["ranks"], summary["blocks"]) = (json!(ranks::count()), json!(nematic::blocks(size).ok()));
+    summary["ranks"] = json!(ranks::count());
+    summary["blocks"] = json!(nematic::blocks(size).ok());
     for (chore, seconds) in ranks::seconds_spent() {
         summary[format!("{chore}_seconds")] =
             json!(ranks::each(seconds).iter().sum::<f64>() / ranks::count() as f64);

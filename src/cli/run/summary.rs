@@ -2,50 +2,50 @@
 
 use serde_json::{Value, json};
 
-use super::{Arguments, Job, cluster};
+use super::{Arguments, cluster};
 use crate::base::error::Result;
 use crate::cli::{print, remark};
 use crate::engine::doctor::Diagnosis;
+use crate::engine::job::Job;
 use crate::frame::Curve;
 
-impl Job {
-    pub(super) fn summarise(&mut self, arguments: &Arguments, diagnosis: Option<&Diagnosis>) -> Result<()> {
-        let sample = self.simulation().sample()?;
-        let mut summary = json!({
-            "backend": self.compute.backend(),
-            "device": self.compute.device(),
-            "precision": self.simulation().precision().to_string(),
-            "kernel": self.simulation().kernel(),
-            "steps": self.simulation().step(),
-            "seconds": self.stepping.as_secs_f64(),
-        });
-        cluster::add_costs(&mut summary, &self.simulation().settings());
-        if self.simulation().scene().resumption.is_some() {
-            summary["resumed_at"] = json!(self.simulation().scene().first_step());
-        }
-        for (name, reading) in sample.readings() {
-            summary[name] = json!(reading);
-        }
-        let mut results = self.simulation().curves()?;
-        results.retain(|curve| curve.is_result);
-        if arguments.json {
-            for curve in &results {
-                summary[curve.name] = curve.columns().map(|(name, values)| (name, json!(values))).collect();
-            }
-            if let Some(diagnosis) = diagnosis {
-                remark(diagnosis);
-                (summary["cause"], summary["diagnosis"]) = (json!(diagnosis.cause), json!(diagnosis));
-            }
-            print(summary);
-        } else {
-            for (name, value) in summary.as_object().into_iter().flatten() {
-                print(format_args!("{name:<20} {}", readable(value)));
-            }
-            results.iter().for_each(print_table);
-            diagnosis.iter().for_each(|diagnosis| print(format_args!("\n{diagnosis}")));
-        }
-        Ok(())
+pub(super) fn summarise(job: &mut Job, arguments: &Arguments, diagnosis: Option<&Diagnosis>) -> Result<()> {
+    let (seconds, simulation) = (job.stepping.as_secs_f64(), job.simulation());
+    let sample = simulation.sample()?;
+    let mut summary = json!({
+        "backend": simulation.compute().backend(),
+        "device": simulation.compute().device(),
+        "precision": simulation.precision().to_string(),
+        "kernel": simulation.kernel(),
+        "steps": simulation.step(),
+        "seconds": seconds,
+    });
+    cluster::add_costs(&mut summary, &simulation.settings());
+    if simulation.scene().resumption.is_some() {
+        summary["resumed_at"] = json!(simulation.scene().first_step());
     }
+    for (name, reading) in sample.readings() {
+        summary[name] = json!(reading);
+    }
+    let scan = simulation.scan();
+    if arguments.json {
+        if let Some(curve) = &scan {
+            summary[curve.name] = curve.columns().map(|(name, values)| (name, json!(values))).collect();
+        }
+        if let Some(diagnosis) = diagnosis {
+            remark(diagnosis);
+            summary["cause"] = json!(diagnosis.cause);
+            summary["diagnosis"] = json!(diagnosis);
+        }
+        print(summary);
+    } else {
+        for (name, value) in summary.as_object().into_iter().flatten() {
+            print(format_args!("{name:<20} {}", readable(value)));
+        }
+        scan.iter().for_each(print_table);
+        diagnosis.iter().for_each(|diagnosis| print(format_args!("\n{diagnosis}")));
+    }
+    Ok(())
 }
 
 /// With all digits, since what counts in a scan are small differences of large energies.

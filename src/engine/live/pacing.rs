@@ -54,7 +54,8 @@ impl Pacing {
         // Keeps the beat, unless a slow step or a pause has broken it.
         let beat = if began < self.frame_ends + FRAME / 2 { self.frame_ends.min(began) } else { began };
         let length = FRAME.max((now - began) * STEPPING_PER_LOOKING);
-        (self.frame_ends, self.length) = (beat + length, length.div_duration_f64(FRAME).min(LONGEST_STRIDE));
+        self.frame_ends = beat + length;
+        self.length = length.div_duration_f64(FRAME).min(LONGEST_STRIDE);
     }
 }
 

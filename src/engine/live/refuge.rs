@@ -13,7 +13,7 @@ use crate::base::error::{Error, Result, write_failed};
 use crate::base::platform::lock::Lock;
 use crate::base::platform::{SystemTime, files};
 use crate::engine::sweep::Report;
-use crate::formats::output::{shell_word, write_file};
+use crate::storage::output::{shell_word, write_file};
 
 const PREFIX: &str = "run-";
 const CHECKPOINT: &str = "state.ckpt";

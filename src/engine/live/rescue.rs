@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::refuge::{Kept, Label, Refuge, Slot};
-use crate::base::error::{Error, Result, write_failed};
+use crate::base::error::{Error, Result};
 use crate::base::memory::Room;
 use crate::base::platform::thread::{self, JoinHandle};
 use crate::base::platform::{Instant, process};
@@ -17,7 +17,7 @@ use crate::compute::Compute;
 use crate::engine::Simulation;
 use crate::engine::sweep::Report;
 use crate::engine::timeline::MOST_BYTES;
-use crate::formats::output::write_file;
+use crate::storage::output::write_file;
 
 const SPACING: Duration = Duration::from_secs(2);
 const SPACING_ON_DISK: Duration = Duration::from_secs(5);
@@ -80,6 +80,8 @@ pub(super) struct Reserve {
     making: Option<JoinHandle<Made>>,
     due: Instant,
     due_on_disk: Instant,
+    /// The version that was last copied.
+    copied: Option<(u64, u64)>,
     /// The version that last set out for the disk.
     written: Option<(u64, u64)>,
     /// Why that did not arrive.
@@ -96,6 +98,7 @@ impl Reserve {
             making: None,
             due: now,
             due_on_disk: now,
+            copied: None,
             written: None,
             failure: None,
         }
@@ -105,7 +108,9 @@ impl Reserve {
     pub fn clear(&mut self) {
         self.wait();
         let now = Instant::now();
-        (self.latest, self.due) = (None, now);
+        self.latest = None;
+        self.copied = None;
+        self.due = now;
         self.due_on_disk = self.due_on_disk.min(now + SPACING_ON_DISK);
     }
 
@@ -122,16 +127,18 @@ impl Reserve {
 
     /// Starts on a keyframe if one is due, and if there is room for it. Only one with `particulars`
     /// goes to the disk.
-    pub fn consider(&mut self, present: &Simulation, particulars: Option<Particulars>) {
+    pub fn consider(&mut self, present: &Simulation, revision: u64, particulars: Option<Particulars>) {
         if self.making.as_ref().is_some_and(JoinHandle::is_finished) {
             self.wait();
         }
         let began = Instant::now();
         let particulars =
             particulars.filter(|it| began >= self.due_on_disk && self.written != Some(it.version()));
-        if self.making.is_some() || (began < self.due && particulars.is_none()) {
+        let version = Some((present.step(), revision));
+        if self.making.is_some() || ((began < self.due || self.copied == version) && particulars.is_none()) {
             return;
         }
+        self.copied = version;
         self.due = began + SPACING;
         if let Some(particulars) = &particulars {
             self.written = Some(particulars.version());
@@ -159,10 +166,8 @@ impl Reserve {
     /// Writes the `present` to the refuge now.
     pub fn keep(&mut self, present: &mut Simulation, particulars: Particulars) -> Result<Kept> {
         self.finish(particulars, |path| {
-            // Saving over the checkpoint that is there would keep a backup of it.
-            let fresh = path.with_file_name("next.ckpt");
-            present.save(&fresh)?;
-            std::fs::rename(fresh, path).map_err(|error| write_failed(path, error))
+            present.require_format(path)?;
+            present.write(1, path, present.outputs_so_far())
         })
     }
 

@@ -1,9 +1,7 @@
 //! The thread and its requests, without a window.
 
+mod polling;
 mod rescue;
-
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Duration;
 
 use super::*;
 use crate::scene::Action;
@@ -58,19 +56,6 @@ fn it_runs_on_and_keeps_samples_while_nobody_looks() {
 }
 
 #[test]
-fn a_paused_run_is_idle_and_steps_one_at_a_time() {
-    let wakes = Arc::new(AtomicU64::new(0));
-    let counter = wakes.clone();
-    let wake = move || _ = counter.fetch_add(1, Ordering::Relaxed);
-    let mut live = Live::new(Start::new(melt(""), CPU, None).unwrap(), wake).unwrap();
-    assert_eq!(live.ask(Request::Step).frame.sample.step(), 1);
-    assert_eq!(live.ask(Request::Step).frame.sample.step(), 2);
-    std::thread::sleep(Duration::from_millis(100));
-    assert_eq!(live.status().frame.sample.step(), 2);
-    assert!(wakes.load(Ordering::Relaxed) <= 2);
-}
-
-#[test]
 fn a_converged_run_rests_until_a_command_disturbs_it() {
     let mut live = live(melt("[dynamics]\nintegrator = 'fire'"));
     live.send(Request::Play);
@@ -119,5 +104,5 @@ fn a_burst_keeps_the_last_value_of_each_drag_and_every_action() {
     let burst =
         vec![set("a", "1"), set("a", "2"), set("a", "3"), set("b", "1"), drift(), drift(), set("b", "2")];
     let kept = vec![set("a", "3"), set("b", "1"), drift(), drift(), set("b", "2")];
-    assert_eq!(commands(worker::coalesced(burst)), commands(kept));
+    assert_eq!(commands(worker::requests::coalesced(burst)), commands(kept));
 }

@@ -1,16 +1,16 @@
 //! Writing what is due at one step. This goes to another thread with a copy of the run.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::plan::Output;
+use super::plan::{Output, key};
 use super::{Care, Ending, Policy};
 use crate::base::error::Result;
 use crate::engine::Simulation;
-use crate::formats::checkpoint;
-use crate::formats::trajectory::Writer;
 use crate::ranks;
 use crate::scene::Remembered;
+use crate::storage::checkpoint::is_checkpoint;
+use crate::storage::trajectory::Writer;
 
 pub(super) struct Files {
     pub policy: Policy,
@@ -18,8 +18,6 @@ pub(super) struct Files {
     pub trajectories: BTreeMap<usize, Writer>,
     /// What the next checkpoint is to keep.
     pub remembered: Remembered,
-    /// Whether the run comes from a checkpoint that does not know its files.
-    pub is_unmarked: bool,
     /// Whether the run takes any step.
     pub moves: bool,
     /// The step and the path of the latest checkpoint that is whole.
@@ -30,10 +28,6 @@ pub(super) struct Files {
 
 /// An output, with its place in their list.
 pub(super) type Due = (usize, Output);
-
-pub(super) fn key(path: &Path) -> String {
-    path.to_string_lossy().into()
-}
 
 impl Files {
     /// One file that fails does not cost the others.
@@ -58,7 +52,7 @@ impl Files {
         let (save, step) = (&output.save, simulation.step());
         let care = match ending.map_or(Care::Keep, Ending::care) {
             Care::Spare => Care::Spare,
-            _ if save.is_coarse() && checkpoint::recognise(&save.path(step)) => Care::KeepAll,
+            _ if save.is_coarse() && is_checkpoint(&save.path(step)) => Care::KeepAll,
             _ if !output.is_named && simulation.scene().remembered().is_some_and(|past| past.has_ended) => {
                 Care::KeepAll
             }
@@ -106,6 +100,7 @@ impl Files {
         // JSON holds only UTF-8.
         remembered.flags.saves.retain(|save| save.file.to_str().is_some());
         remembered.flags.log.take_if(|log| log.to_str().is_none());
-        Ok((!self.is_unmarked || !remembered.growing.is_empty()).then_some(remembered))
+        Ok((!self.policy.scene.has_forgotten_outputs() || !remembered.growing.is_empty())
+            .then_some(remembered))
     }
 }

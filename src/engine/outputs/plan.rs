@@ -2,26 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::key;
 use crate::base::error::{Error, Result};
 use crate::base::platform::files::{self, identity};
 use crate::formats::checkpoint;
-use crate::formats::output::shell_word;
 use crate::formats::text::format_extension;
-use crate::formats::trajectory::Writer;
 use crate::scene::{OutputFlags, Save, Scene};
+use crate::storage::output::shell_word;
+use crate::storage::trajectory::Writer;
 
-/// What a command line asks for.
+/// What a run is asked for beside its scene, as by a command line.
 pub(crate) struct Request {
     pub flags: OutputFlags,
     /// Pictures and films, which the caller writes through [`super::Outputs::save`].
     pub pictures: Vec<PathBuf>,
-    /// Whether it says how many steps to take.
-    pub has_length: bool,
-    /// Whether the run takes any.
-    pub moves: bool,
-    /// Where it ends, if no key says so.
-    pub end: Option<u64>,
+    /// How many to take.
+    pub steps: Option<u64>,
     pub overwrites: bool,
 }
 
@@ -35,8 +30,7 @@ pub(super) struct Output {
 pub(super) struct Plan {
     /// Checkpoints come last, so that a run that resumes from one finds all else that was due by then.
     pub outputs: Vec<Output>,
-    pub log: Option<PathBuf>,
-    /// For its checkpoints to remember.
+    /// Its own, and those that it goes on with.
     pub flags: OutputFlags,
     /// The remembered flags that the command line does not give anew.
     left: OutputFlags,
@@ -50,22 +44,21 @@ impl Output {
     }
 
     pub fn is_checkpoint(&self) -> bool {
-        format_extension(&self.save.file) == checkpoint::EXTENSION && !self.save.is_coarse()
+        names_checkpoint(&self.save) && !self.save.is_coarse()
     }
 }
 
 impl Plan {
-    pub fn of(request: &Request, scene: &Scene) -> Result<Self> {
+    pub fn of(request: &Request, moves: bool, scene: &Scene) -> Result<Self> {
         let own = &request.flags;
         let past = scene.remembered().map(|past| past.flags.clone()).unwrap_or_default();
-        let only_looks = !request.moves || !request.pictures.is_empty();
+        let only_looks = !moves || !request.pictures.is_empty();
         // A run of another length, with other keys or other outputs, is a side run. The checkpoint that
         // it starts from must be there for the next one.
-        let is_branch =
-            |save: &Save| format_extension(&save.file) == checkpoint::EXTENSION && !scene.is_in(&save.file);
+        let is_branch = |save: &Save| names_checkpoint(save) && !scene.is_in(&save.file);
         let has_own_series =
             own.log.is_some() || own.saves.iter().any(|save| save.repeats() || is_branch(save));
-        let is_side_run = request.has_length && (scene.is_steered() || has_own_series);
+        let is_side_run = request.steps.is_some() && (scene.is_steered() || has_own_series);
         let goes_on = !only_looks && !is_side_run;
         let inherited = if goes_on { past.clone() } else { OutputFlags::default() };
 
@@ -94,15 +87,7 @@ impl Plan {
                 .cloned()
                 .collect(),
         };
-        let log = flags.log.clone();
-        Ok(Self {
-            outputs,
-            log,
-            flags: if request.moves { flags } else { past },
-            left,
-            is_side_run,
-            only_looks,
-        })
+        Ok(Self { outputs, flags, left, is_side_run, only_looks })
     }
 
     /// What a resumed run writes that its command line does not show, and what it does not.
@@ -135,7 +120,7 @@ impl Plan {
             }
             return notes;
         };
-        let growing = self.log.iter().chain(self.outputs.iter().map(|output| &output.save.file));
+        let growing = self.flags.log.iter().chain(self.outputs.iter().map(|output| &output.save.file));
         let missing: Vec<_> =
             growing.filter(|file| past.growing.contains_key(&key(file)) && !files::exists(file)).collect();
         if !missing.is_empty() {
@@ -147,6 +132,15 @@ impl Plan {
         }
         notes
     }
+}
+
+fn names_checkpoint(save: &Save) -> bool {
+    format_extension(&save.file) == checkpoint::EXTENSION
+}
+
+/// The name under which a checkpoint remembers a file.
+pub(super) fn key(path: &Path) -> String {
+    path.to_string_lossy().into()
 }
 
 pub(super) fn is_one_file(one: &Path, other: &Path) -> bool {

@@ -9,15 +9,17 @@ use crate::base::platform::files::{self, identity};
 use crate::base::platform::lock::Lock;
 use crate::base::platform::replacement::remove_leftovers;
 use crate::compute::Precision;
-use crate::formats::backup::{Backups, has_content};
-use crate::formats::continuation::Mark;
-use crate::formats::kind::Kind;
-use crate::formats::output::require_writable;
 use crate::formats::recognition::Format;
 use crate::formats::text::{format_extension, is_gzipped};
-use crate::formats::trajectory::{Trajectory, Writer, is_one_frame};
+use crate::formats::trajectory::Trajectory;
 use crate::ranks;
 use crate::scene::Scene;
+use crate::storage::backup::{Backups, has_content};
+use crate::storage::continuation::Mark;
+use crate::storage::input::is_one_frame;
+use crate::storage::kind::Kind;
+use crate::storage::output::require_writable;
+use crate::storage::trajectory::Writer;
 
 /// How little the user has asked for an earlier file to go.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,7 +37,7 @@ pub(crate) enum Care {
 /// Its clones know what each other has written.
 #[derive(Clone)]
 pub(crate) struct Policy {
-    scene: Arc<Scene>,
+    pub(super) scene: Arc<Scene>,
     pub backups: Backups,
     /// The files that hold an earlier state of this very run, which a later one may replace.
     own: Arc<Mutex<HashMap<PathBuf, Mark>>>,

@@ -7,10 +7,10 @@ use super::{Policy, claim};
 use crate::base::error::{Error, Result};
 use crate::base::platform::lock::Lock;
 use crate::engine::sweep::Report;
-use crate::formats::backup::Backups;
-use crate::formats::kind::Kind;
-use crate::formats::output::{curve_path, write_file};
 use crate::formats::text::format_extension;
+use crate::storage::backup::Backups;
+use crate::storage::kind::Kind;
+use crate::storage::output::{curve_path, write_file};
 
 /// A file that a sweep writes anew after each point, with its curves beside it.
 pub(crate) struct SweepFile {

@@ -9,10 +9,9 @@ use std::sync::Arc;
 use super::Simulation;
 use crate::base::error::{Result, write_failed};
 use crate::compute::{Compute, Precision};
-use crate::formats::attachment::Attachment;
-use crate::formats::checkpoint::Draft;
-use crate::formats::qmin_text::blocks;
 use crate::scene::{Command, Remembered, Resumption, Scene, Settings, Standing};
+use crate::storage::blocks::blocks;
+use crate::storage::checkpoint::{Attachment, Draft};
 use crate::{nematic, particles};
 
 /// The files that the keys have named, as they were then. One name can stand for several blocks.
@@ -43,15 +42,6 @@ impl Simulation {
         Ok(simulation)
     }
 
-    pub(super) fn save_checkpoint(
-        &mut self,
-        stride: u32,
-        path: &Path,
-        outputs: Option<Remembered>,
-    ) -> Result<()> {
-        self.store(stride, path, outputs, None)
-    }
-
     /// The bytes that a checkpoint's file would have.
     pub(crate) fn checkpoint(&mut self) -> Result<Vec<u8>> {
         let bytes = Rc::default();
@@ -60,7 +50,7 @@ impl Simulation {
     }
 
     /// For a checkpoint that no command line has asked for: the files that it could go on in.
-    pub(super) fn outputs_so_far(&self) -> Option<Remembered> {
+    pub(in crate::engine) fn outputs_so_far(&self) -> Option<Remembered> {
         let past = self
             .scene
             .resumption
@@ -69,7 +59,7 @@ impl Simulation {
         Some(Remembered { growing: past?.growing, ..Remembered::default() })
     }
 
-    fn store(
+    pub(super) fn store(
         &mut self,
         stride: u32,
         path: &Path,

@@ -6,11 +6,10 @@ use super::Simulation;
 use crate::base::error::{Error, Result};
 use crate::engine::outputs::Care;
 use crate::formats::checkpoint::EXTENSION as CHECKPOINT;
-use crate::formats::output::write_file;
-use crate::formats::snapshot::require_writable_name;
 use crate::formats::text::{format_extension, is_gzipped};
 use crate::ranks;
 use crate::scene::Remembered;
+use crate::storage::output::{require_writable_name, write_file};
 
 const SCENE: &str = "toml";
 
@@ -42,7 +41,7 @@ impl Simulation {
         outputs: Option<Remembered>,
     ) -> Result<()> {
         match format_extension(path).as_str() {
-            CHECKPOINT => self.save_checkpoint(stride, path, outputs),
+            CHECKPOINT => self.store(stride, path, outputs, None),
             SCENE if ranks::is_first() => self.scene.save(path),
             SCENE => Ok(()),
             _ => self.model.save(self.step, stride, path),
@@ -52,20 +51,21 @@ impl Simulation {
     /// Refuses a name that is of no format for this run.
     pub(in crate::engine) fn require_format(&self, path: &Path) -> Result<()> {
         require_writable_name(path)?;
-        if format_extension(path) == SCENE {
+        let extension = format_extension(path);
+        if extension == SCENE {
             self.scene.require_fresh("a scene")?;
         }
-        if format_extension(path) == CHECKPOINT && self.frames().is_some() {
+        if extension == CHECKPOINT && self.frames().is_some() {
             return Err(Error::in_file(
                 path,
                 "a trajectory that is played has no checkpoint; start a run from it",
             ));
         }
-        let formats = [self.model.formats(), &[CHECKPOINT, SCENE]].concat();
-        if format_extension(path) == CHECKPOINT && is_gzipped(path) {
+        let formats = [self.model.info().formats, &[CHECKPOINT, SCENE]].concat();
+        if extension == CHECKPOINT && is_gzipped(path) {
             return Err(Error::in_file(path, "a checkpoint is not gzipped; leave out the .gz"));
         }
-        if !formats.contains(&format_extension(path).as_str()) {
+        if !formats.contains(&extension.as_str()) {
             let cause = format!("this scene can be saved as .{}", formats.join(", ."));
             return Err(Error::in_file(path, cause));
         }

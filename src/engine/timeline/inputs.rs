@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::base::error::{Error, Result};
 use crate::base::platform::{SystemTime, files};
 use crate::engine::Simulation;
-use crate::formats::qmin_text::blocks;
+use crate::storage::blocks::blocks;
 
 /// Each with the time of its last change and its length, as they were.
 pub(super) struct Inputs(Vec<(PathBuf, Option<(SystemTime, u64)>)>);

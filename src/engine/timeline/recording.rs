@@ -1,6 +1,6 @@
 //! A run as a scene: the one that it started from, with its commands as events.
 
-use std::io::{self, BufRead, BufReader};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,9 +8,10 @@ use super::Timeline;
 use crate::base::error::{Error, Result, write_failed};
 use crate::base::platform::files;
 use crate::base::platform::replacement::Replacement;
-use crate::formats::output::require_writable;
-use crate::formats::qmin_text::blocks;
 use crate::scene::{Event, Recorded, Settings};
+use crate::storage::backup::have_equal_bytes;
+use crate::storage::blocks::blocks;
+use crate::storage::output::require_writable;
 
 impl Timeline {
     /// Writes a scene that `mesoscope run` replays up to the present step, bit for bit. Returns the
@@ -28,21 +29,22 @@ impl Timeline {
         let later = self.present.scene().settings.event.iter().filter(|event| event.step > step);
         Arc::make_mut(&mut whole.event).extend(later.cloned());
         // An event that commands have made impossible must not keep the file from opening.
-        let mut present = self.present.settings().clone();
+        let mut present = self.present.settings();
         present.event = Arc::new(whole.event[recording.event.len()..].to_vec());
         self.write(if present.validate_events().is_ok() { &whole } else { &recording }, path)
     }
 
-    fn recording(&mut self, opens_at: Option<u64>) -> Result<Settings> {
-        let (step, view) = (self.present.step(), self.present.settings().view.clone());
-        let scene = self.present.scene();
+    fn recording(&self, opens_at: Option<u64>) -> Result<Settings> {
+        let (step, scene) = (self.present.step(), self.present.scene());
         scene.require_fresh("a scene or a recording")?;
         self.inputs.require_unchanged("no scene can replay it; save a .ckpt")?;
         let mut settings = scene.settings.clone();
         let events = Arc::make_mut(&mut settings.event);
         events.retain(|event| event.step <= step);
         events.extend(self.journal[..self.applied].iter().map(|(step, command)| Event::of(*step, command)));
-        (settings.run.steps, settings.view, settings.breakpoints) = (Some(step), view, Default::default());
+        settings.view = self.present.settings().view;
+        settings.breakpoints = Default::default();
+        settings.run.steps = Some(step);
         settings.run.save.clear();
         settings.recorded = Some(Recorded {
             backend: self.present.compute().backend().into(),
@@ -85,7 +87,7 @@ fn bring(input: &Path, home: &Path, copies: &mut Vec<String>) -> Result<PathBuf>
     let is_free = |prefix: &String| {
         files.iter().all(|file| {
             let copy = home.join(format!("{prefix}{}", name(file)));
-            !files::is_taken(&copy) || have_same_content(file, &copy).unwrap_or(false)
+            !files::is_taken(&copy) || have_equal_bytes(file, &copy).unwrap_or(false)
         })
     };
     let mut prefixes = std::iter::once(String::new()).chain((2..).map(|number| format!("{number}-")));
@@ -106,17 +108,4 @@ fn bring(input: &Path, home: &Path, copies: &mut Vec<String>) -> Result<PathBuf>
         copies.push(name.clone());
     }
     Ok(name.into())
-}
-
-fn have_same_content(one: &Path, other: &Path) -> io::Result<bool> {
-    let (mut one, mut other) = (BufReader::new(files::open(one)?), BufReader::new(files::open(other)?));
-    loop {
-        let (these, those) = (one.fill_buf()?, other.fill_buf()?);
-        let count = these.len().min(those.len());
-        if count == 0 || these[..count] != those[..count] {
-            return Ok(these.is_empty() && those.is_empty());
-        }
-        one.consume(count);
-        other.consume(count);
-    }
 }

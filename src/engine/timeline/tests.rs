@@ -1,5 +1,7 @@
 //! Going back and going on gives the same bits.
 
+use pollster::block_on;
+
 use super::*;
 use crate::compute::{Backend, Compute, Options, Precision};
 use crate::engine::twin::{Twin, Variation};
@@ -33,14 +35,14 @@ fn state(simulation: &mut Simulation) -> (Sample, String) {
 impl Timeline {
     fn run_to(&mut self, step: u64) -> std::result::Result<(), Stop> {
         while self.present.step() < step {
-            self.advance_towards(step)?;
+            block_on(self.advance_until(step))?;
         }
         Ok(())
     }
 
     fn seek(&mut self, step: u64) {
-        self.jump_towards(step).unwrap();
-        self.catch_up(step).unwrap();
+        block_on(self.jump_towards(step)).unwrap();
+        block_on(self.catch_up(step)).unwrap();
     }
 }
 
@@ -78,7 +80,7 @@ fn rewinds_and_recordings_give_the_same_bits(compute: &Compute) {
         timeline.seek(0);
         timeline.run_to(60).unwrap();
         assert!(state(timeline.look()) == states[4].1, "{scene}: from the start");
-        assert!(state(&mut timeline.copy_at(27).unwrap()) == states[2].1, "{scene}: a copy");
+        assert!(state(&mut block_on(timeline.copy_at(27)).unwrap()) == states[2].1, "{scene}: a copy");
 
         let file = tempfile::Builder::new().suffix(".toml").tempfile().unwrap();
         timeline.save_recording(file.path()).unwrap();
@@ -109,7 +111,7 @@ fn a_change_in_the_past_replaces_the_future_but_a_look_does_not() {
     branched.run_to(40).unwrap();
     branched.keyframes.keep(&branched.present, 1);
     branched.apply(&set("view.colour", "energy")).unwrap();
-    let view = branched.look().settings().view.clone();
+    let view = branched.look().settings().view;
     branched.seek(10);
     assert_eq!(branched.look().settings().view, view);
     branched.apply(&set("view.colour", "type")).unwrap();
@@ -170,9 +172,9 @@ fn a_change_in_the_defects_is_found_to_the_step() {
     let stop = timeline.run_to(2000).unwrap_err();
     assert_eq!(timeline.present.step(), breach - 1);
     let culprit = glam::Vec3::from(stop.culprit.unwrap().position).as_dvec3();
-    let mut places = timeline.look().defect_places().unwrap();
+    let mut places = timeline.look().defect_positions().unwrap();
     timeline.run_to(breach).unwrap();
-    places.extend(timeline.look().defect_places().unwrap());
+    places.extend(timeline.look().defect_positions().unwrap());
     assert!(places.iter().any(|place| place.distance(culprit) < 1e-3));
 }
 
@@ -241,7 +243,7 @@ fn a_recording_reads_the_files_beside_it_wherever_it_is_moved() {
     }
 
     // The run's own input has just been replaced, so nothing may replay from it.
-    for refusal in [run.save_recording(&at("late.toml")).err(), run.jump_towards(0).err()] {
+    for refusal in [run.save_recording(&at("late.toml")).err(), block_on(run.jump_towards(0)).err()] {
         assert!(refusal.unwrap().to_string().contains("start.data: has changed since the run began"));
     }
 }
@@ -255,12 +257,15 @@ fn twins_part_from_rounding_to_chaos() {
         Variation::Precision(Precision::Double),
         Variation::Command(set("pair.cutoff", "2")),
     ];
-    let mut twins = variations.map(|variation| Twin::of(&mut original, variation).unwrap());
+    let mut twins = variations.map(|variation| Twin::of(&original, variation).unwrap());
     let mut distances_at = |step: u64| {
         original.advance(step - original.step()).unwrap();
-        twins
-            .each_mut()
-            .map(|twin| twin.catch_up(step).and_then(|()| twin.compare(&mut original)).unwrap().distance)
+        twins.each_mut().map(|twin| {
+            block_on(twin.catch_up(step))
+                .and_then(|()| block_on(twin.compare(&mut original)))
+                .unwrap()
+                .distance
+        })
     };
     let (soon, late) = (distances_at(120), distances_at(1500));
     assert_eq!((soon[0], late[0]), (0.0, 0.0));
@@ -269,13 +274,14 @@ fn twins_part_from_rounding_to_chaos() {
 
 fn a_twin_is_coloured_by_each_particles_own_distance(compute: &Compute) {
     let mut original = timeline(compute, MELT).present;
-    let mut twin = Twin::of(&mut original, Variation::Command(set("pair.cutoff", "2"))).unwrap();
+    let mut twin = Twin::of(&original, Variation::Command(set("pair.cutoff", "2"))).unwrap();
     original.advance(40).unwrap();
-    twin.catch_up(40).unwrap();
-    let [ours, theirs] = twin.compare(&mut original).unwrap().pictures.map(|picture| match &*picture {
-        Picture::Particles(picture) => (picture.beads.on_host().into_owned(), picture.extent[0]),
-        Picture::Lattice(_) => unreachable!("a melt"),
-    });
+    block_on(twin.catch_up(40)).unwrap();
+    let [ours, theirs] =
+        block_on(twin.compare(&mut original)).unwrap().pictures.map(|picture| match &*picture {
+            Picture::Particles(picture) => (picture.beads.on_host().into_owned(), picture.extent[0]),
+            Picture::Lattice(_) => unreachable!("a melt"),
+        });
     assert_eq!(ours.0.len(), 500);
     for (bead, other) in ours.0.iter().zip(&theirs.0) {
         let apart = glam::Vec3::from(bead.position) - glam::Vec3::from(other.position);

@@ -27,9 +27,9 @@ impl From<Error> for Stop {
 
 impl Stop {
     /// The particle that the error names, or else the place of the largest force.
-    pub(super) fn with_culprit(self, simulation: &mut Simulation) -> Self {
+    pub(super) async fn with_culprit(self, simulation: &mut Simulation) -> Self {
         let culprit = match self.error.blamed() {
-            Some(id) => match simulation.inspect(Subject::Particle(id)) {
+            Some(id) => match simulation.request_inspection(Subject::Particle(id)).await {
                 Ok(Some(Inspection::Particle(facts))) => {
                     Some(Culprit { name: format!("particle {id}"), position: facts.place.into() })
                 }
@@ -79,27 +79,35 @@ impl Watch {
 }
 
 impl Timeline {
-    pub(super) fn advance_watched(&mut self, until: u64) -> Result<(), Stop> {
+    pub(super) async fn advance_watched(&mut self, until: u64) -> Result<(), Stop> {
         let limits = self.present.breakpoints().clone();
         if !limits.any() {
-            return Ok(self.replay_towards(until)?);
+            return Ok(self.replay_until(until).await?);
         }
-        let last = self.watch.last.take().map_or_else(|| self.present.sample(), Ok)?;
+        let last = match self.watch.last.take() {
+            Some(last) => last,
+            None => self.present.request_sample().await?,
+        };
         let excused = self.watch.excused.filter(|&step| step == last.step() + 1);
         // What a command does is no jump, so the check before one comes a step sooner.
         let change = self.next_change().unwrap_or(u64::MAX);
         let check = (last.step() + 1).next_multiple_of(limits.every).min((change - 1).max(last.step() + 1));
         let check = excused.unwrap_or(check);
-        let outcome = self.replay_towards(until.min(check));
+        let outcome = self.replay_until(until.min(check)).await;
         let reached = self.present.step();
         if outcome.is_ok() && reached < check && reached == until {
             self.watch.last = Some(last);
             return Ok(());
         }
-        let now = outcome.and_then(|()| self.present.sample()).inspect_err(crate::ranks::confirm);
+        let now = async {
+            outcome?;
+            self.present.request_sample().await
+        }
+        .await
+        .inspect_err(crate::ranks::confirm);
         let suspect = now.as_ref().map_or(true, |now| self.watch.breach(&limits, &last, now).is_some());
         if suspect && excused.is_none() && reached < change {
-            self.find_breach(&limits, &last, reached)?;
+            self.find_breach(&limits, &last, reached).await?;
         }
         let now = now?;
         self.watch.force_known &= now.number("max_force") > limits.force;
@@ -108,15 +116,16 @@ impl Timeline {
     }
 
     /// Goes from `last` to `until` again, and stops before the first step that breaches a limit.
-    fn find_breach(&mut self, limits: &Breakpoints, last: &Sample, until: u64) -> Result<(), Stop> {
-        self.replay_to(last.step())?;
+    async fn find_breach(&mut self, limits: &Breakpoints, last: &Sample, until: u64) -> Result<(), Stop> {
+        self.replay_to(last.step()).await?;
         for step in last.step() + 1..=until {
             let before = self.present.fork(None)?;
-            self.replay_towards(step)?;
-            let Some(breach) = self.watch.breach(limits, last, &self.present.sample()?) else { continue };
+            self.replay_until(step).await?;
+            let now = self.present.request_sample().await?;
+            let Some(breach) = self.watch.breach(limits, last, &now) else { continue };
             let mut after = std::mem::replace(&mut self.present, before);
-            (self.watch.excused, self.watch.force_known) =
-                (Some(step), matches!(breach, Breach::Force(_)) || self.watch.force_known);
+            self.watch.excused = Some(step);
+            self.watch.force_known |= matches!(breach, Breach::Force(_));
             let (what, culprit) = match breach {
                 Breach::Energy(jump) => {
                     (format!("the energy jumps by {jump:.2e} per particle or site"), after.most_strained()?)
@@ -124,7 +133,7 @@ impl Timeline {
                 Breach::Force(force) => (format!("a force reaches {force:.2e}"), after.most_strained()?),
                 Breach::Defects(from, to) => (
                     format!("the number of defects goes from {from} to {to}"),
-                    changed_defect(&self.present.defect_places()?, &after.defect_places()?),
+                    changed_defect(&self.present.defect_positions()?, &after.defect_positions()?),
                 ),
             };
             let place = culprit.as_ref().map_or(String::new(), |culprit| format!(", at {}", culprit.name));

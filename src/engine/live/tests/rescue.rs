@@ -75,8 +75,8 @@ fn cuda_a_fault_leaves_a_recent_keyframe_that_goes_on_bit_for_bit() {
     let start = Start::new(scene.clone(), gpu, None).unwrap();
     let mut live = Live::new(Start { refuge: Refuge::at(path.as_ref()), ..start }, || {}).unwrap();
     live.send(Request::Play);
-    // Long enough for a keyframe after the first.
-    std::thread::sleep(Duration::from_secs(6));
+    // Only a keyframe after the first goes to the disk.
+    eventually(|| glob::glob(&format!("{path}/*/label.toml")).unwrap().flatten().next());
     live.send(Request::BreakDown);
     let ended = live.until(|status| status.rescue.is_some());
     assert!(ended.stop.unwrap().error.to_string().contains("CUDA failed") && !ended.playing);

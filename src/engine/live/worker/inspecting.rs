@@ -22,8 +22,8 @@ impl Inspector {
         Self { subject, trail: VecDeque::new() }
     }
 
-    pub fn look(&mut self, simulation: &mut Simulation) -> Result<Option<Inspection>> {
-        let mut inspection = simulation.inspect(self.subject)?;
+    pub async fn look(&mut self, simulation: &mut Simulation) -> Result<Option<Inspection>> {
+        let mut inspection = simulation.request_inspection(self.subject).await?;
         if let Some(Inspection::Particle(facts)) = &mut inspection {
             self.subject = Subject::Particle(facts.id);
             self.trail.retain(|(step, _)| *step < simulation.step());

@@ -1,23 +1,26 @@
-//! Saving a run, and keeping one that is left unsaved: in memory to go back to, and in the refuge.
+//! Loading and saving runs, and keeping one that is left unsaved: in memory to go back to, and in the refuge.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Worker;
 use crate::base::error::Result;
+use crate::base::platform::Instant;
 use crate::base::platform::files;
+use crate::engine::Simulation;
 use crate::engine::live::edits::Edits;
+use crate::engine::live::pacing::{Pacing, Speedometer};
 use crate::engine::live::refuge::{Kept, Label};
 use crate::engine::live::rescue::Particulars;
-use crate::engine::live::{History, Message};
+use crate::engine::live::{History, Message, Race, saved_step};
 use crate::engine::outputs::SweepFile;
 use crate::engine::sweep::Report;
 use crate::engine::timeline::{MOST_BYTES, Timeline};
 use crate::formats::checkpoint;
-use crate::formats::output::shell_word;
 use crate::formats::text::format_extension;
 use crate::frame::Frame;
 use crate::scene::Scene;
+use crate::storage::output::shell_word;
 
 /// A run that is not in the window: one about to be, or one that has been left.
 pub(super) struct Run {
@@ -124,7 +127,7 @@ impl Worker {
 
     /// Tells once that the refuge cannot be written, as soon as there is something to lose.
     pub(super) fn guard_against_crash(&mut self) {
-        self.reserve.consider(self.timeline.present(), self.particulars_to_guard());
+        self.reserve.consider(self.timeline.present(), self.revision, self.particulars_to_guard());
         if let Some(error) = self.reserve.failure.as_ref().filter(|_| self.is_unsaved() && !self.has_warned) {
             self.tell(Message::Notice(format!("Your changes would not outlast a crash: {error}")));
             self.has_warned = true;
@@ -164,8 +167,60 @@ impl Worker {
         kept.is_none_or(|kept| !kept.label.unsaved)
     }
 
+    pub(super) async fn open(&mut self, scene: Scene) {
+        let scene = Arc::new(scene.for_window());
+        // A lesson's button starts from the start.
+        let step = saved_step(&scene).filter(|_| Arc::ptr_eq(&scene, &scene.original()));
+        let (playing, is_saved) = (scene.starts_playing() && step.is_none(), self.take_up(&scene));
+        if self.load(scene, playing, is_saved).await {
+            self.status.seeking = step;
+        }
+    }
+
+    /// Returns whether the scene has started.
+    pub(super) async fn load(&mut self, scene: Arc<Scene>, playing: bool, is_saved: bool) -> bool {
+        self.shared.lock().status.loading = true;
+        (self.wake)();
+        let start = async || {
+            let mut simulation = Simulation::on(&scene, &self.compute, self.precision)?;
+            Ok((simulation.request_frame().await?, simulation))
+        };
+        // The run to go back to may hold the memory that is wanted.
+        let mut started: Result<_> = start().await;
+        if started.as_ref().is_err_and(|error| !error.is_bad_input())
+            && self.left.take_if(|left| left.is_dispensable).is_some()
+        {
+            started = start().await;
+        }
+        let Some((frame, simulation)) = self.accepted(started) else { return false };
+        let mut history = History::default();
+        history.record(&frame.sample, 0);
+        let (timeline, edits) = (Timeline::new(simulation, true), Edits::new(is_saved));
+        self.replace_run(Run { scene, timeline, edits, history, sweep: (None, false) }, frame);
+        self.status.playing = playing;
+        true
+    }
+
+    /// Forgets what belonged to the run before.
+    fn begin_run(&mut self, frame: Frame) {
+        self.speedometer = Speedometer::new(self.timeline.present().step());
+        self.doctor = None;
+        self.twin = None;
+        self.inspector = None;
+        self.sweep = None;
+        self.pause_at = None;
+        self.pacing = Pacing::new(Instant::now());
+        self.reserve.clear();
+        self.status.run += 1;
+        self.status.frame = frame;
+        self.status.race = Race::default();
+        self.status.stop = None;
+        self.status.seeking = None;
+        self.status.diagnosis = None;
+    }
+
     /// Puts another run in the window. `frame` shows it.
-    pub(super) fn replace_run(&mut self, mut next: Run, frame: Frame) {
+    fn replace_run(&mut self, mut next: Run, frame: Frame) {
         // A scene that starts again keeps its sweep, and one that is in no file is not lost.
         let same_scene = Arc::ptr_eq(&next.scene.original(), &self.status.scene.original());
         if same_scene && next.sweep.0.is_none() {
@@ -211,9 +266,9 @@ impl Worker {
         }
     }
 
-    pub(super) fn go_back(&mut self) -> Result<()> {
+    pub(super) async fn go_back(&mut self) -> Result<()> {
         let Some(left) = &mut self.left else { return Ok(()) };
-        let frame = left.run.timeline.look().frame()?;
+        let frame = left.run.timeline.look().request_frame().await?;
         let run = self.left.take().expect("it has just been looked at").run;
         self.replace_run(run, frame);
         // Or else undoing would go round in circles.

@@ -9,19 +9,21 @@ use crate::scene::sweep::Plan;
 
 impl Worker {
     pub(super) fn start_sweep(&mut self, plan: &Plan) {
-        let sweep = Sweep::new(plan, self.status.scene.clone(), self.timeline.look());
+        let sweep = Sweep::new(plan, self.status.scene.clone(), self.timeline.present());
         self.sweep = self.accepted(sweep);
         if let Some(sweep) = &self.sweep {
-            (self.status.playing, self.status.stop, self.status.seeking) = (true, None, None);
+            self.status.sweep = Some(Arc::new(sweep.report().clone()));
             self.sweep_is_unsaved = false;
-            (self.status.sweep, self.pause_at) = (Some(Arc::new(sweep.report().clone())), None);
+            self.status.seeking = None;
+            self.pause_at = None;
+            self.go_on(true);
         }
     }
 
     /// Takes at most `steps` steps of the sweep. One that has ended leaves the run paused.
-    pub(super) fn continue_sweep(&mut self, steps: u64) {
+    pub(super) async fn continue_sweep(&mut self, steps: u64) {
         let Some(mut sweep) = self.sweep.take() else { return };
-        let goes_on = self.serve_sweep(&mut sweep, steps);
+        let goes_on = self.serve_sweep(&mut sweep, steps).await;
         if self.status.sweep.as_ref().is_none_or(|shown| shown.points.len() != sweep.report().points.len()) {
             self.status.sweep = Some(Arc::new(sweep.report().clone()));
             self.sweep_is_unsaved = !sweep.report().points.is_empty();
@@ -34,20 +36,20 @@ impl Worker {
         }
     }
 
-    fn serve_sweep(&mut self, sweep: &mut Sweep, steps: u64) -> Result<bool> {
-        match sweep.need(self.timeline.look())? {
+    async fn serve_sweep(&mut self, sweep: &mut Sweep, steps: u64) -> Result<bool> {
+        match sweep.need(self.timeline.look()).await? {
             Need::Command(command) => {
                 self.edits.apply(&mut self.timeline, &command, false)?;
-                self.with_twin(|twin, _| twin.apply(&command));
+                self.with_twin(async |twin, _| twin.apply(&command)).await;
                 self.status.marks = self.timeline.marks().into();
                 self.pacing.forget_speed();
             }
             Need::Restart(scene) => {
-                let has_started = self.load(scene.into(), true, self.edits.scene_is_saved);
+                let has_started = self.load(scene.into(), true, self.edits.scene_is_saved).await;
                 self.pacing.forget_speed();
                 return Ok(has_started);
             }
-            Need::Step(until) => self.advance(steps.min(until - self.timeline.present().step())),
+            Need::Step(until) => self.advance(steps.min(until - self.timeline.present().step())).await,
             Need::Nothing => return Ok(false),
         }
         Ok(true)

@@ -1,0 +1,147 @@
+//! Doing what the window asks for.
+
+use super::Worker;
+use super::inspecting::Inspector;
+use crate::base::error::Result;
+use crate::engine::doctor::Doctor;
+use crate::engine::live::Request;
+use crate::engine::live::pacing::Speedometer;
+use crate::engine::twin::Twin;
+use crate::scene::{Change, Command};
+
+impl Worker {
+    pub(super) async fn handle(&mut self, requests: Vec<Request>) {
+        if !self.is_running() {
+            self.speedometer = Speedometer::new(self.timeline.present().step());
+        }
+        self.handled += requests.len() as u64;
+        self.pacing.forget_speed();
+        for request in coalesced(requests) {
+            if !matches!(request, Request::Close(_)) {
+                self.revision += 1;
+                self.kept_on_closing = None;
+            }
+            match request {
+                Request::Apply(command) => self.apply(&command, true).await,
+                Request::Demonstrate(command) => self.apply(&command, false).await,
+                Request::EndEdit => self.edits.end_edit(),
+                Request::Undo if self.edits.can_undo(&self.timeline) => {
+                    let step = self.edits.undo(&mut self.timeline);
+                    self.replay_up_to(step);
+                }
+                Request::Redo if self.edits.can_redo() => {
+                    let step = self.edits.redo(&mut self.timeline);
+                    self.replay_up_to(step);
+                }
+                Request::Redo => {}
+                Request::Undo | Request::GoBack => {
+                    let outcome = self.go_back().await;
+                    self.accepted(outcome);
+                }
+                // A trajectory that has ended plays again from its start.
+                Request::Play
+                    if self.timeline.present().frames() == Some(self.timeline.present().step() + 1) =>
+                {
+                    let rewound = self.timeline.jump_towards(0).await;
+                    let playing = self.accepted(rewound).is_some();
+                    self.go_on(playing);
+                }
+                Request::Play => self.go_on(true),
+                Request::PlayFor(steps) => {
+                    self.go_on(true);
+                    self.pause_at = steps.map(|steps| self.timeline.present().step().saturating_add(steps));
+                }
+                Request::Pause => self.status.playing = false,
+                Request::Step => {
+                    self.go_on(false);
+                    if self.sweep.is_some() { self.continue_sweep(1).await } else { self.advance(1).await }
+                }
+                Request::Reset => {
+                    // A run that stopped by failing was not paused by anyone.
+                    let playing =
+                        self.status.playing || self.status.stop.as_ref().is_some_and(|stop| stop.failed);
+                    self.load(self.status.scene.original(), playing, self.edits.scene_is_saved).await;
+                }
+                Request::Load(scene) => self.open(*scene).await,
+                Request::LoadUnsaved(scene) => _ = self.load(scene.for_window().into(), true, false).await,
+                Request::Race(waiting) => {
+                    self.status.race.times.retain(|(rung, _)| !waiting.contains(rung));
+                    self.status.race.waiting = waiting;
+                }
+                Request::Seek(step) => {
+                    let step = step.min(self.timeline.end()).max(self.status.scene.first_step());
+                    let jumped = self.timeline.jump_towards(step).await;
+                    self.replay_up_to(jumped.map(|()| Some(step)));
+                }
+                Request::Save(path) => self.tell_if_failed(|worker| worker.save(&path)),
+                Request::SaveRecording(path) => self.tell_if_failed(|worker| worker.save_recording(&path)),
+                Request::SaveSweep(path, reading) => {
+                    self.tell_if_failed(|worker| worker.save_sweep(&path, &reading))
+                }
+                Request::Diagnose(steps) => {
+                    self.status.diagnosis = None;
+                    self.doctor = None;
+                    if let Some(steps) = steps {
+                        let doctor = self.call_doctor(steps).await;
+                        self.doctor = self.accepted(doctor);
+                    }
+                }
+                Request::Inspect(subject) => self.inspector = subject.map(Inspector::of),
+                Request::Sweep(Some(plan)) => self.start_sweep(&plan),
+                Request::Sweep(None) => self.status.playing &= self.sweep.take().is_none(),
+                Request::Branch(asker) => _ = asker.send(self.timeline.branch()),
+                Request::Rescue(asker) => {
+                    let kept =
+                        self.keep(true).or_else(|_| self.reserve.keep_keyframe(self.particulars(true)));
+                    _ = asker.send(kept);
+                }
+                Request::Close(asker) => _ = asker.send(self.close()),
+                #[cfg(test)]
+                Request::BreakDown => self.compute.break_down(),
+                Request::Twin(variation) => {
+                    let twin = variation.map(|variation| Twin::of(self.timeline.present(), variation));
+                    self.twin = twin.and_then(|twin| self.accepted(twin));
+                }
+            }
+        }
+    }
+
+    /// Pauses after a jump on the timeline, and sets out for the step that it was made for.
+    fn replay_up_to(&mut self, step: Result<Option<u64>>) {
+        self.go_on(false);
+        self.twin = None;
+        self.sweep = None;
+        self.status.seeking = self.accepted(step).flatten();
+        self.speedometer = Speedometer::new(self.timeline.present().step());
+    }
+
+    async fn apply(&mut self, command: &Command, by_user: bool) {
+        let applied = self.edits.apply(&mut self.timeline, command, by_user);
+        if self.accepted(applied).is_some() && command.changes_physics() {
+            self.status.seeking = None;
+            self.with_twin(async |twin, _| twin.apply(command)).await;
+        }
+    }
+
+    /// The stretch begins no earlier than the last change, and so may reach past the present.
+    async fn call_doctor(&mut self, steps: u64) -> Result<Doctor> {
+        Doctor::admit(&self.timeline.present().settings())?;
+        let now = self.timeline.present().step();
+        let first = self.timeline.last_change_until(now).max(now.saturating_sub(steps));
+        Doctor::new(self.timeline.copy_at(first).await?, steps).await
+    }
+}
+
+/// Drops each assignment or seek that the very next request makes again, as a dragged slider's do.
+pub(in crate::engine::live) fn coalesced(mut requests: Vec<Request>) -> Vec<Request> {
+    requests.reverse();
+    requests.dedup_by(|earlier, later| match (earlier, later) {
+        (Request::Apply(Command(Change::Set(earlier))), Request::Apply(Command(Change::Set(later)))) => {
+            earlier.keys().eq(later.keys())
+        }
+        (Request::Seek(_), Request::Seek(_)) => true,
+        _ => false,
+    });
+    requests.reverse();
+    requests
+}
