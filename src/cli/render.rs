@@ -10,7 +10,7 @@ use crate::export::{
     FASTEST_FILM, Film, LARGEST_SIDE, SMALLEST_SIDE, Sheet, USUAL_RATE, save_png, usual_steps_per_frame,
 };
 use crate::render::style::Theme;
-use crate::render::{Camera, Studio};
+use crate::render::{Camera, Offscreen};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -57,18 +57,18 @@ pub(super) fn render(arguments: &Arguments) -> Result<()> {
     let create = |path: &PathBuf| Film::create(path, size, arguments.fps, sheet.background());
     let mut films = film_names.iter().map(create).collect::<Result<Vec<_>>>()?;
     let mut job = run::start(run, names)?;
-    let studio = Studio::open()?;
-    studio.share_with(job.simulation().compute());
-    super::remark(format_args!("Drawing on {}", studio.adapter_name));
-    let mut renderer = studio.renderer();
-    let mut easel = sheet.easel(&studio, &mut renderer);
+    let offscreen = Offscreen::open()?;
+    offscreen.share_with(job.simulation().compute());
+    super::remark(format_args!("Drawing on {}", offscreen.adapter_name));
+    let mut renderer = offscreen.renderer();
+    let mut tiler = sheet.easel(&offscreen, &mut renderer);
 
     let every = arguments.steps_per_frame.unwrap_or(usual_steps_per_frame(&job.simulation().settings().view));
     let (is_filmed, mut last_filmed) = (!films.is_empty(), None);
     let mut film = |simulation: &mut Simulation| {
         if is_filmed && last_filmed.replace(simulation.step()) != Some(simulation.step()) {
             let frame = simulation.frame()?;
-            let pixels = easel.pixels(&frame, &sheet.framed(Camera::new(&frame.settings.view)), size)?;
+            let pixels = tiler.pixels(&frame, &sheet.framed(Camera::new(&frame.settings.view)), size)?;
             films.iter_mut().try_for_each(|film| film.add(&pixels))?;
         }
         Ok(())
@@ -82,7 +82,7 @@ pub(super) fn render(arguments: &Arguments) -> Result<()> {
     let drawn = pictures.iter().try_for_each(|path| {
         let frame = job.simulation().frame()?;
         let camera = sheet.framed(Camera::new(&frame.settings.view));
-        job.outputs.save(path, ending, |path| save_png(&mut easel, &frame, &camera, size, path, &|_| Ok(())))
+        job.outputs.save(path, ending, |path| save_png(&mut tiler, &frame, &camera, size, path, &|_| Ok(())))
     });
     run::finish(job, run, outcome).and(filmed).and(drawn)
 }

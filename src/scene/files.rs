@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use toml::{Table, Value};
+use toml::Value;
 
 use super::nematic::Nematic;
-use super::particles::{PairEntry, Particles};
+use super::particles::Particles;
 use super::{Scene, Settings, keys};
 use crate::base::error::{Error, Result};
 use crate::base::platform::files;
@@ -87,7 +87,6 @@ impl Scene {
         table.retain(|name, value| match (value, defaults.get(name)) {
             (Value::Table(section), Some(Value::Table(usual))) => {
                 section.retain(|key, value| usual.get(key) != Some(&*value));
-                shorten_coefficients(section);
                 !section.is_empty() || ["particles", "nematic"].contains(&name)
             }
             (value, usual) => name == "version" || usual != Some(&*value),
@@ -107,15 +106,6 @@ impl Settings {
 
 fn is_same_file(one: &Path, other: &Path) -> bool {
     files::canonicalize(one).is_ok_and(|one| files::canonicalize(other).is_ok_and(|other| one == other))
-}
-
-/// Leaves out the constants of other styles than an entry's own, unless they were changed.
-fn shorten_coefficients(section: &mut Table) {
-    let usual = Table::try_from(PairEntry::default()).expect("an entry has a TOML form");
-    let entries = section.get_mut("coefficients").and_then(Value::as_array_mut).into_iter().flatten();
-    for entry in entries.filter_map(Value::as_table_mut) {
-        entry.retain(|key, value| !["alpha", "kappa"].contains(&key) || usual.get(key) != Some(&*value));
-    }
 }
 
 /// Changes the value of every key called `file`, also the dotted ones of events.

@@ -13,7 +13,7 @@ use crate::compute::Compute;
 use crate::engine::Simulation;
 use crate::engine::live::{Live, Request, Start};
 use crate::frame::Frame;
-use crate::render::{Camera, Quality, Renderer, Studio};
+use crate::render::{Camera, Offscreen, Quality, Renderer};
 use crate::scene::Scene;
 
 const SIZE: [u32; 2] = [1920, 1080];
@@ -37,11 +37,11 @@ pub(super) fn bench(arguments: &Arguments) -> Result<()> {
         }));
     }
     let compute = arguments.compute.select()?;
-    let studio = Studio::open()?;
+    let offscreen = Offscreen::open()?;
     let asked = |name: &str| arguments.cases.iter().any(|case| case == name);
     if !arguments.json {
         let [width, height] = SIZE;
-        print(format_args!("{} drawn by {} at {width}x{height}", compute.device(), studio.adapter_name));
+        print(format_args!("{} drawn by {} at {width}x{height}", compute.device(), offscreen.adapter_name));
         print(format_args!(
             "{:<14}{:>10}{:>8}{:>9}{:>10}{:>10}{:>10}{:>10}{:>10}{:>8}{:>12}{:>10}",
             "case",
@@ -69,12 +69,12 @@ pub(super) fn bench(arguments: &Arguments) -> Result<()> {
         let mut start = Start::new(scene, compute.clone(), arguments.compute.precision)?;
         start.simulation.advance(particles::MELTING)?;
 
-        let mut screen = Screen { renderer: studio.renderer(), studio: &studio, quality: None };
+        let mut screen = Screen { renderer: offscreen.renderer(), offscreen: &offscreen, quality: None };
         if let Compute::Cuda(gpu) = &compute {
             gpu.share_through(None);
         }
         let copied = screen.time(&mut start.simulation)?.frame;
-        studio.share_with(&compute);
+        offscreen.share_with(&compute);
         screen.renderer.culls = false;
         let unculled = screen.time(&mut start.simulation)?.frame;
         (screen.renderer.culls, screen.quality) = (true, Some(Quality { across: 2, occlusion: false }));
@@ -83,7 +83,7 @@ pub(super) fn bench(arguments: &Arguments) -> Result<()> {
         let occluded = screen.time(&mut start.simulation)?.frame;
         screen.quality = None;
         let Times { frame, spread, hand_over } = screen.time(&mut start.simulation)?;
-        let drawn = studio.beads_drawn(&screen.renderer)?;
+        let drawn = offscreen.beads_drawn(&screen.renderer)?;
         let through = if screen.renderer.beads_are_shared() { "shared" } else { "host" };
         let (kept, rate) = screen.share_of_speed_kept(start)?;
 
@@ -105,7 +105,9 @@ pub(super) fn bench(arguments: &Arguments) -> Result<()> {
     }
     if arguments.json {
         let (backend, device) = (compute.backend(), compute.device());
-        print(json!({ "backend": backend, "device": device, "adapter": studio.adapter_name, "cases": rows }));
+        print(
+            json!({ "backend": backend, "device": device, "adapter": offscreen.adapter_name, "cases": rows }),
+        );
     } else {
         print(format_args!(
             "\nA frame lasts from the end of a step to the finished picture, as the window draws it in motion.\n\
@@ -126,7 +128,7 @@ struct Times {
 
 /// Stands in for the window.
 struct Screen<'a> {
-    studio: &'a Studio,
+    offscreen: &'a Offscreen,
     renderer: Renderer,
     /// Overrules the window's choice.
     quality: Option<Quality>,
@@ -136,7 +138,7 @@ impl Screen<'_> {
     fn draw(&mut self, frame: &Frame) -> Result<()> {
         let usual = self.renderer.quality(true);
         self.renderer.draw(&Camera::new(&frame.settings.view), SIZE, 1.0, self.quality.unwrap_or(usual));
-        self.studio.wait()
+        self.offscreen.wait()
     }
 
     fn time(&mut self, simulation: &mut Simulation) -> Result<Times> {
