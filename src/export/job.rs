@@ -9,9 +9,8 @@ use super::{Film, Sheet, save_png};
 use crate::base::error::{Error, Result};
 use crate::base::platform::files;
 use crate::base::platform::thread::{self, JoinHandle};
-use crate::engine::outputs::claim;
+use crate::engine::outputs::{Log, claim};
 use crate::engine::timeline::Timeline;
-use crate::frame::Log;
 use crate::frame::{Curve, Frame, Sample};
 use crate::model::Progress;
 use crate::render::{Camera, Offscreen, Renderer};
@@ -174,7 +173,9 @@ fn shoot(
             if signals.stop.load(Relaxed) {
                 return Ok(Some("it was stopped".into()));
             }
-            if let Err(error) = run.replay_towards(until.min(run.present().step() + STRETCH)) {
+            if let Err(error) =
+                pollster::block_on(run.replay_until(until.min(run.present().step() + STRETCH)))
+            {
                 return Ok(Some(error.to_string()));
             }
         }

@@ -35,7 +35,7 @@ const FILES: [&str; 7] = ["a.data", "a.dump", "a.xyz", "a.gsd", "a.data.gz", "a.
 /// Has every section that a data file can have.
 const MOLECULE: &str = "a molecule
 5 atoms\n2 atom types\n3 bonds\n1 bond types\n2 angles\n1 angle types\n1 dihedrals\n1 dihedral types
-0 9 xlo xhi\n-4 5 ylo yhi\n0 9 zlo zhi
+0 9 xlo xhi\n-4 5 ylo yhi\n0 9 zlo zhi\n1 0 -2 xy xz yz
 Atom Type Labels\n1 C\n2 N\nMasses\nC 1\n2 2.5\nPair Coeffs # lj/cut\n1 1 1\nN 1 0.9
 Bond Coeffs # harmonic\n1 100 1\nAngle Coeffs\n1 5 120\nDihedral Coeffs # harmonic\n1 1 1 3
 Atoms # molecular\n1 1 C 1 1 1\n2 1 1 2 1 1\n3 1 2 2.5 1.8 1 0 0 0\n4 1 2 3.4 1.9 1.4\n9 2 N 6 3 6 -1 0 2
@@ -60,7 +60,8 @@ fn seeded(cases: u32) -> Config {
 
 fn start(scene: &Scene) -> mesoscope::Result<Simulation> {
     let mut options = Options::default();
-    (options.backend, options.precision) = (Backend::Cpu, Some(Precision::Double));
+    options.backend = Backend::Cpu;
+    options.precision = Some(Precision::Double);
     Simulation::new(scene, &options)
 }
 
@@ -74,7 +75,7 @@ fn state(simulation: &mut Simulation, folder: &Path) -> (Vec<f64>, Vec<f64>) {
     let text = std::fs::read_to_string(folder.join("state.dump")).unwrap();
     let numbers = |line: &str| line.split(' ').map(|word| word.parse().unwrap()).collect::<Vec<f64>>();
     let center: Vec<f64> =
-        text.lines().skip(5).take(3).map(|line| 0.5 * numbers(line).iter().sum::<f64>()).collect();
+        text.lines().skip(5).take(3).map(|line| 0.5 * numbers(line)[..2].iter().sum::<f64>()).collect();
     let rows: Vec<_> = text.lines().skip(9).map(numbers).collect();
     let values = |row: &Vec<f64>| {
         [row[1], row[2] - center[0], row[3] - center[1], row[4] - center[2], row[5], row[6], row[7]]
@@ -83,12 +84,13 @@ fn state(simulation: &mut Simulation, folder: &Path) -> (Vec<f64>, Vec<f64>) {
 }
 
 prop_compose! {
-    /// A data file of up to 20 particles of up to 3 types, anywhere, some of them bonded.
+    /// A data file of up to 20 particles of up to 3 types, anywhere, some of them bonded, in a cell that may tilt.
     fn systems()(
         origin in prop::array::uniform3(-50.0..50.0),
         size in prop::array::uniform3(5.0..40.0),
         masses in prop::collection::vec(0.1..100.0, 1..=3),
         is_flat: bool,
+        tilt in prop::option::of(prop::array::uniform3(-2.5..2.5)),
         particles in prop::collection::vec(
             (1..1000u64, any::<Index>(), prop::array::uniform3(-3.0..4.0), prop::array::uniform3(-9.0..9.0), any::<bool>()),
             1..20,
@@ -104,9 +106,10 @@ prop_compose! {
             atoms += &format!("{id} 0 {} {}\n", kind.index(masses.len()) + 1, words(position));
             velocities += &format!("{id} {}\n", words(*velocity));
         }
+        let tilt = tilt.map_or(String::new(), |[xy, xz, yz]: [f64; 3]| if is_flat { format!("{xy} 0 0 xy xz yz") } else { format!("{xy} {xz} {yz} xy xz yz") });
         let side = |axis: usize| if is_flat && axis == 2 { "-0.5 0.5".into() } else { format!("{} {}", origin[axis], origin[axis] + size[axis]) };
         format!(
-            "title\n{} atoms\n{} atom types\n{} bonds\n1 bond types\n{} xlo xhi\n{} ylo yhi\n{} zlo zhi\nMasses\n{}\
+            "title\n{} atoms\n{} atom types\n{} bonds\n1 bond types\n{} xlo xhi\n{} ylo yhi\n{} zlo zhi\n{tilt}\nMasses\n{}\
              Bond Coeffs\n1 3 1\nAtoms # bond\n{atoms}Velocities\n{velocities}Bonds\n{}",
             particles.len(), masses.len(), bonds.len(), side(0), side(1), side(2),
             (1..).zip(&masses).map(|(kind, mass)| format!("{kind} {mass}\n")).collect::<String>(),
