@@ -16,7 +16,7 @@ use crate::formats::snapshot::Snapshot;
 use crate::frame::{Bead, Curve, Frame, Inspection, Picture, Sample, Subject};
 use crate::model::{Culprit, Kind, Model, Progress};
 use crate::scene::nematic::Method;
-use crate::scene::{Breakpoints, Change, Command, Edit, Scene, Settings};
+use crate::scene::{Breakpoints, Change, Command, Edit, Moment, Scene, Settings};
 use crate::state::{Particles, Sites};
 use crate::{nematic, particles};
 
@@ -34,7 +34,7 @@ pub struct Simulation {
     step: u64,
     /// The scene's events still to come: step, place in the file, command.
     pending: VecDeque<(u64, usize, Command)>,
-    /// The scene's own, until they have been taken.
+    /// Those that are not the model's, until they have been taken.
     notices: Vec<String>,
     attachments: checkpoint::Attachments,
     policy: Policy,
@@ -52,6 +52,10 @@ impl Simulation {
             return Self::resume(scene, from, compute, precision);
         }
         let mut settings = Arc::new(scene.settings.clone());
+        if !settings.formulas.is_empty() {
+            let at_start = settings.with_at(&settings.formulas, Some(Moment::default()));
+            settings = Arc::new(at_start.map_err(|error| scene.locate(error))?);
+        }
         let precision = precision.or(settings.recorded.as_ref().and_then(|recorded| recorded.precision));
         let model = settings
             .validate()
@@ -86,6 +90,7 @@ impl Simulation {
         }
         let mut notices = [scene.script_notices().unwrap_or_default(), &scene.migrations].concat();
         notices.extend(scene.lattice_notice(&settings).into_iter().chain(scene.idle_notices(&settings)));
+        notices.extend(settings.formula_notice());
         let shared = Arc::new(scene.clone());
         let mut simulation = Self {
             policy: Policy::of(&shared, model.info().precision),
@@ -127,9 +132,15 @@ impl Simulation {
         Ok(())
     }
 
-    /// Like [`Self::advance`], but also returns at each event and when a relaxation stalls.
+    /// Like [`Self::advance`], but also returns at each event, before each evaluation of formulas, and
+    /// when a relaxation stalls.
     pub(crate) async fn advance_until(&mut self, until: u64) -> Result<()> {
-        let stop = self.next_event().map_or(until, |step| until.min(step));
+        // Only on leaving a step, and so after its commands, whether those are given or replayed.
+        if self.step < until && self.next_evaluation(self.step) == Some(self.step) {
+            self.evaluate_formulas()?;
+        }
+        let stop =
+            self.next_event().into_iter().chain(self.next_evaluation(self.step + 1)).fold(until, u64::min);
         self.model.request_steps(&mut self.step, stop).await?;
         if let Some(awaited) = self.awaited().filter(|_| self.model.progress() == Progress::Converged) {
             self.rest_until(stop.min(awaited));
@@ -137,10 +148,24 @@ impl Simulation {
         self.apply_due_events()
     }
 
-    /// The step that a model at rest waits for: that of an event or, for its clock, the run's last.
+    /// The first step from `step` on at which formulas are due.
+    fn next_evaluation(&self, step: u64) -> Option<u64> {
+        step.checked_next_multiple_of(self.asked.formula_every).filter(|_| !self.asked.formulas.is_empty())
+    }
+
+    fn evaluate_formulas(&mut self) -> Result<()> {
+        let command = Command(Change::Set(self.asked.formulas.clone()));
+        self.apply(&command).map_err(|error| {
+            let is_the_scenes = self.asked.formulas == self.scene.settings.formulas;
+            let error = if is_the_scenes { self.scene.locate(error) } else { error };
+            error.within(format_args!("at step {}, under {command}", self.step))
+        })
+    }
+
+    /// The step that a model at rest waits for: that of a formula, an event or, for its clock, the run's last.
     fn awaited(&self) -> Option<u64> {
         let end = self.asked.run.steps.filter(|&end| self.keeps_time() && self.step < end);
-        self.next_event().or(end)
+        self.next_evaluation(self.step + 1).or(self.next_event()).or(end)
     }
 
     /// Whether steps are real time, which goes on at rest.
@@ -168,8 +193,14 @@ impl Simulation {
         match &command.0 {
             Change::Action(action) => self.model.act(action),
             Change::Set(assignments) => {
-                let edit = Edit::of(&self.asked, self.settings(), assignments)?;
+                let mut moment = Moment { time: self.model.time(), step: self.step };
+                if moment.time.is_nan() && assignments.values().any(toml::Value::is_str) {
+                    moment.time = self.sample().ok().and_then(|sample| sample.number("time")).unwrap_or(0.0);
+                }
+                let edit = Edit::of(&self.asked, self.settings(), assignments, moment)?;
                 self.model.set(&edit)?;
+                self.notices
+                    .extend(edit.new.formula_notice().filter(|_| edit.old.formula_notice().is_none()));
                 self.asked = edit.asked;
                 if command.may_name_files() {
                     self.attach_files();
@@ -251,7 +282,9 @@ impl Simulation {
         move || Ok(Self { policy, ..Self::on(&scene, &compute, precision)? })
     }
 
+    /// Also holds the keys that follow a formula.
     pub(crate) fn drop_events(&mut self) {
+        Arc::make_mut(&mut self.asked).formulas.clear();
         self.pending.clear();
     }
 
@@ -323,6 +356,7 @@ impl Simulation {
     /// The model's progress, except that a run which waits for something has not ended.
     pub(crate) fn progress(&self) -> Progress {
         match self.model.progress() {
+            _ if !self.asked.formulas.is_empty() => Progress::Evolving,
             Progress::Converged if self.awaited().is_some() => Progress::Relaxing,
             Progress::Stalled if !self.pending.is_empty() => Progress::Relaxing,
             progress => progress,

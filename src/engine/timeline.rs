@@ -175,10 +175,6 @@ impl Timeline {
         Ok(())
     }
 
-    pub fn replay_towards(&mut self, until: u64) -> Result<()> {
-        pollster::block_on(self.replay_until(until))
-    }
-
     /// Takes steps with the commands that they had before, past any breakpoints, up to the next change at most.
     pub async fn replay_until(&mut self, until: u64) -> Result<()> {
         let clock = Instant::now();

@@ -100,7 +100,14 @@ impl Command {
     pub(crate) fn between(old: &Settings, new: &Settings) -> Option<Self> {
         let mut assignments = Table::new();
         let tree = if old.has_events_of(new) { Settings::to_tree_without_events } else { Settings::to_tree };
-        keys::differences("", &tree(old), &tree(new), &mut assignments);
+        let wanted = tree(new);
+        keys::differences("", &tree(old), &wanted, &mut assignments);
+        for key in old.formulas.keys().filter(|key| !new.formulas.contains_key(*key)) {
+            assignments.extend(keys::get(&wanted, key).map(|value| (key.clone(), value.clone())));
+        }
+        assignments.extend(
+            new.formulas.clone().into_iter().filter(|(key, text)| old.formulas.get(key) != Some(text)),
+        );
         (!assignments.is_empty()).then_some(Self(Change::Set(assignments)))
     }
 }

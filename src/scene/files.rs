@@ -83,7 +83,7 @@ impl Scene {
             whole.strip_prefix(&to).map(Path::to_owned).unwrap_or(whole)
         })?;
         let defaults = defaults.to_tree();
-        let Value::Table(mut table) = settings.to_tree() else { unreachable!("settings are a table") };
+        let mut table = settings.to_stated_table();
         table.retain(|name, value| match (value, defaults.get(name)) {
             (Value::Table(section), Some(Value::Table(usual))) => {
                 section.retain(|key, value| usual.get(key) != Some(&*value));
@@ -100,7 +100,7 @@ impl Settings {
     pub(crate) fn with_inputs(&self, mut lead: impl FnMut(&str) -> PathBuf) -> Result<Self> {
         let mut tree = self.to_tree();
         lead_files_from(&mut tree, &mut lead);
-        Self::from_tree(tree)
+        Ok(Self { formulas: self.formulas.clone(), ..Self::from_tree(tree, None)? })
     }
 }
 

@@ -222,6 +222,6 @@ pub(super) fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
 
-fn join(key: &str, part: impl std::fmt::Display) -> String {
+pub(super) fn join(key: &str, part: impl std::fmt::Display) -> String {
     if key.is_empty() { part.to_string() } else { format!("{key}.{part}") }
 }

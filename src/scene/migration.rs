@@ -24,7 +24,7 @@ impl Scene {
         if is_first {
             keep_first_pitches("", &mut tree, is_run, &mut self.migrations);
         }
-        self.settings = if is_run { Settings::from_stored(tree) } else { Settings::from_tree(tree) }?;
+        self.settings = if is_run { Settings::from_stored(tree) } else { Settings::from_tree(tree, None) }?;
         if is_first {
             self.keep_first_cutoff();
         }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use toml::Table;
 
-use super::Settings;
 use super::nematic::{Object, Phase};
 use super::particles::Pair;
+use super::{Moment, Settings};
 use crate::base::error::Result;
 
 /// The values of keys that a model changes or works out by itself.
@@ -64,13 +64,13 @@ impl Settings {
 
 impl Edit {
     /// What `assignments` do to a run that has been `asked` for one thing and is observed as `old`.
-    pub fn of(asked: &Settings, old: Settings, assignments: &Table) -> Result<Self> {
+    pub fn of(asked: &Settings, old: Settings, assignments: &Table, moment: Moment) -> Result<Self> {
         fn unless_edited<T: Clone + PartialEq>(new: &mut T, old: &T, asked: &T) {
             if new == old {
                 new.clone_from(asked);
             }
         }
-        let new = old.changed_live(assignments)?;
+        let new = old.changed_live(assignments, Some(moment))?;
         let mut next = new.clone();
         let (next_box, old_box) = (&mut next.simulation_box, &old.simulation_box);
         unless_edited(&mut next_box.size, &old_box.size, &asked.simulation_box.size);

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use toml::Value;
+use toml::{Table, Value};
 
 use super::{Remembered, Scene, Settings, keys};
 use crate::base::error::{Error, Result};
@@ -23,6 +23,9 @@ pub(crate) struct Standing {
     pub precision_fixed: bool,
     /// The keys at that step, with the events still to come. The files that they name are sections.
     pub scene: Value,
+    /// Of the keys that follow one, which in `scene` have their latest values.
+    #[serde(default, skip_serializing_if = "Table::is_empty")]
+    pub formulas: Table,
     /// A checkpoint of the first release has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outputs: Option<Remembered>,
@@ -59,6 +62,10 @@ impl Scene {
         }
         let mut scene = Self::of(&path.to_string_lossy(), Settings::default());
         scene.read_keys(tree, true).map_err(|error| error.within(path.display()))?;
+        // A damaged header may name any key.
+        let tree = scene.settings.to_tree_without_events();
+        scene.settings.formulas = standing.formulas.clone();
+        scene.settings.formulas.retain(|key, _| keys::get(&tree, key).is_some());
         let resumption = Some(Arc::new(Resumption { reader, standing, settings: scene.settings.clone() }));
         Ok(Self { resumption, unpacked: unpacked.map(Arc::new), ..scene })
     }

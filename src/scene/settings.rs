@@ -14,7 +14,7 @@ use super::nematic::{self, Nematic, Object, Relax};
 use super::particles::{self, Bonded, Dynamics, Observe, Pair, PairEntry, Particles, SimulationBox};
 use super::run::Run;
 use super::view::View;
-use super::{Action, Breakpoints, Change, Command, keys};
+use super::{Action, Breakpoints, Change, Command, Moment, formulas, keys};
 use crate::base::error::{Error, Result, require};
 use crate::compute::Precision;
 use crate::formats::checkpoint::PROGRAM;
@@ -48,6 +48,12 @@ pub(crate) struct Settings {
     pub object: Vec<Object>,
     pub relax: Relax,
 
+    /// The keys that follow a formula of time, each with its text. A file has that in the key's place.
+    #[serde(skip)]
+    pub formulas: Table,
+    /// Steps between two evaluations of those.
+    pub formula_every: u64,
+
     pub run: Run,
     pub view: View,
     pub breakpoints: Breakpoints,
@@ -77,6 +83,8 @@ impl Default for Settings {
             nematic: None,
             object: Vec::new(),
             relax: Relax::default(),
+            formulas: Table::new(),
+            formula_every: 100,
             run: Run::default(),
             view: View::default(),
             breakpoints: Breakpoints::default(),
@@ -147,7 +155,7 @@ impl Event {
 }
 
 impl Settings {
-    pub(super) fn from_tree(tree: Value) -> Result<Self> {
+    pub(super) fn from_tree(mut tree: Value, moment: Option<Moment>) -> Result<Self> {
         // Before anything else, since a later version may have keys that this one would refuse.
         if let Some(version) = tree.get("version").and_then(Value::as_integer) {
             let known = (1..=i64::from(VERSION)).contains(&version);
@@ -158,7 +166,8 @@ impl Settings {
             )?;
         }
         let homes = if tree.get("nematic").is_some() { Self::homes::<true> } else { Self::homes::<false> };
-        keys::deserialize(tree, homes)
+        let formulas = formulas::take(&mut tree, moment)?;
+        Ok(Self { formulas, ..keys::deserialize(tree, homes)? })
     }
 
     /// From a checkpoint, which also states the other model's sections, at the defaults of its release.
@@ -166,7 +175,7 @@ impl Settings {
         if let Value::Table(table) = &mut tree {
             drop_foreign_sections(table);
         }
-        Self::from_tree(tree)
+        Self::from_tree(tree, None)
     }
 
     /// The keys called `name` in the sections of one kind of scene, for a key written in the wrong one.
@@ -197,6 +206,16 @@ impl Settings {
         Value::try_from(self).expect("every setting has a TOML form")
     }
 
+    /// With formulas in place of their values.
+    pub(super) fn to_stated_table(&self) -> Table {
+        let mut tree = self.to_tree();
+        for (key, formula) in &self.formulas {
+            keys::set(&mut tree, key, formula.clone()).expect("a formula's key has its value");
+        }
+        let Value::Table(table) = tree else { unreachable!("settings are a table") };
+        table
+    }
+
     /// Takes the same time however many events there are.
     pub(super) fn to_tree_without_events(&self) -> Value {
         Self { event: Arc::default(), ..self.clone() }.to_tree()
@@ -209,19 +228,26 @@ impl Settings {
 
     /// A scene file that states every key of this model.
     pub fn to_toml(&self) -> String {
-        let Value::Table(mut table) = self.signed().to_tree() else { unreachable!("settings are a table") };
+        let mut table = self.signed().to_stated_table();
         drop_foreign_sections(&mut table);
         table.to_string()
     }
 
     /// A copy with dotted keys replaced, not yet validated.
     pub fn with(&self, assignments: &Table) -> Result<Self> {
+        self.with_at(assignments, None)
+    }
+
+    /// Formulas among the assignments are evaluated for `moment`. Any others of the same keys end.
+    pub fn with_at(&self, assignments: &Table, moment: Option<Moment>) -> Result<Self> {
         let names_events = assignments.keys().any(|key| keys::is_within(key, "event"));
         let mut tree = if names_events { self.to_tree() } else { self.to_tree_without_events() };
         for (key, value) in assignments {
             keys::set(&mut tree, key, value.clone())?;
         }
-        let new = Self::from_tree(tree)?;
+        let mut new = Self::from_tree(tree, moment)?;
+        let goes_on = |(key, _): &(String, _)| !assignments.keys().any(|set| keys::overlap(key, set));
+        new.formulas.extend(self.formulas.clone().into_iter().filter(goes_on));
         Ok(if names_events { new } else { Self { event: self.event.clone(), ..new } })
     }
 
@@ -229,16 +255,30 @@ impl Settings {
         Arc::ptr_eq(&self.event, &other.event) || self.event == other.event
     }
 
-    /// What a [`Change::Set`] makes of these settings in a running simulation, validated.
-    pub fn changed_live(&self, assignments: &Table) -> Result<Self> {
-        let mut new = self.with(assignments)?;
+    /// What a [`Change::Set`] makes of these settings in a running simulation, validated as far as
+    /// the values of formulas are known.
+    pub fn changed_live(&self, assignments: &Table, moment: Option<Moment>) -> Result<Self> {
+        let mut new = self.with_at(assignments, moment)?;
         require(new.has_events_of(self), "event", "cannot change while the scene runs")?;
         if let (Some(before), Some(after)) = (&self.particles, &new.particles) {
             after.require_same_start(before)?;
         }
         new.pair.follow_cutoff(&self.pair);
-        new.validate()?;
+        if moment.is_some() || new.formulas.is_empty() {
+            new.validate()?;
+        }
         Ok(new)
+    }
+
+    /// Of a formula that stands still.
+    pub fn formula_notice(&self) -> Option<String> {
+        let has_time = match self.nematic {
+            Some(_) => self.relax.method == nematic::Method::ModelA,
+            None => self.dynamics.integrator != particles::Integrator::Fire,
+        };
+        let needs_time = |formula: &Value| formula.as_str().is_some_and(|text| formulas::mentions(text, "t"));
+        let (key, _) = self.formulas.iter().find(|(_, formula)| !has_time && needs_time(formula))?;
+        Some(format!("`t` stands still in a minimisation, so {key} does too; write its formula with `step`"))
     }
 
     /// Finds mistakes in the events and the lesson now, instead of when their time comes.
@@ -248,8 +288,9 @@ impl Settings {
         for (number, event) in self.events_in_order() {
             let key = format!("event.{number}");
             require(event.commands().next().is_some(), &key, "needs `set` or `action`")?;
-            later =
-                later.changed_live(&event.assignments()).map_err(|error| Error::key(key + ".set", error))?;
+            later = later
+                .changed_live(&event.assignments(), None)
+                .map_err(|error| Error::key(key + ".set", error))?;
         }
         Ok(())
     }
@@ -263,6 +304,11 @@ impl Settings {
 
     /// Checks all that can be checked without building the model.
     pub fn validate(&self) -> Result<()> {
+        require(self.formula_every > 0, "formula_every", "must be at least 1")?;
+        if let Some(key) = self.formulas.keys().next() {
+            let plays = self.particles.as_ref().is_some_and(|keys| keys.play);
+            require(!plays, key, "cannot follow a formula while a trajectory is played")?;
+        }
         self.run.validate()?;
         self.view.validate()?;
         self.breakpoints.validate(self.nematic.is_some())?;

@@ -75,7 +75,7 @@ impl Plan {
         let values = self.values()?;
         for &value in &values {
             let restarted = self.scene(scene, value).and_then(|scene| scene.settings.validate());
-            let live = || running.changed_live(&self.assignment(value)).map(drop);
+            let live = || running.changed_live(&self.assignment(value), None).map(drop);
             if let Err(error) = if self.restart { restarted.clone() } else { live() } {
                 let hint =
                     if restarted.is_ok() { "; `restart` starts the scene anew for each value" } else { "" };

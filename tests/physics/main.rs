@@ -4,5 +4,6 @@
 mod support;
 mod abuse;
 mod api;
+mod formulas;
 mod nematic;
 mod particles;

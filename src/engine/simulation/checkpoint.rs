@@ -70,7 +70,7 @@ impl Simulation {
         let mut settings = Settings { recorded: None, lesson: None, ..self.settings().signed() };
         Arc::make_mut(&mut settings.event).retain(|event| event.step > self.step && !self.pending.is_empty());
         if stride > 1 {
-            settings = settings.coarsened(stride);
+            settings = Settings { formulas: Default::default(), ..settings.coarsened(stride) };
         }
         self.attach_files();
         // The names that a resumed run stores must not depend on where it unpacked its files.
@@ -94,6 +94,7 @@ impl Simulation {
             precision: self.model.precision(),
             precision_fixed: self.asked_precision.is_some(),
             scene,
+            formulas: settings.formulas,
             outputs,
         };
         let run = serde_json::to_value(standing).map_err(|error| write_failed(path, error))?;

@@ -51,6 +51,7 @@ fn stories() -> Vec<(String, [Command; 2])> {
     let melts = [
         "[[event]]\nstep = 33\nset = { pair.skin = 0.2 }",
         "[dynamics]\nintegrator = 'langevin'\n[observe]\nmsd = true",
+        "[dynamics]\nintegrator = 'rescale'\ntemperature = '1 + t'\n[[event]]\nstep = 1\nset.formula_every = 10\nset.pair.cutoff = '2.5 - t'",
         "[dynamics]\nintegrator = 'nose_hoover'\npressure = 3\n[pair]\nkernel = 'pseudo-verlet'",
     ];
     let lattices =

@@ -1,0 +1,61 @@
+//! Numeric keys that follow a formula of time, as in `dynamics.temperature = "1.5 - 0.01 * t"`.
+//!
+//! The key itself holds the latest value, so a model sees only numbers. Setting a key to its formula
+//! again brings that value up to date.
+
+use toml::{Table, Value};
+
+use super::keys::join;
+use crate::base::error::{Error, Result, require};
+use crate::laws::formula::Formula;
+
+const VARIABLES: [&str; 2] = ["t", "step"];
+/// Those of the models.
+const SECTIONS: [&str; 8] = ["particles", "box", "pair", "bonded", "dynamics", "nematic", "object", "relax"];
+/// Keys that take any text.
+const TEXTS: [&str; 4] = ["file", "formula", "keyword", "names"];
+
+/// What the variables of a formula stand for. The default is a run's start.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Moment {
+    pub time: f64,
+    pub step: u64,
+}
+
+/// Puts numbers in place of the formulas in a scene's tree, and returns those by their dotted keys.
+/// Until the `moment` is known, the start's value stands in, or 1 if the formula has none there.
+pub(super) fn take(tree: &mut Value, moment: Option<Moment>) -> Result<Table> {
+    let mut found = Table::new();
+    for section in SECTIONS {
+        tree.get_mut(section).map_or(Ok(()), |value| descend(section, value, moment, &mut found))?;
+    }
+    Ok(found)
+}
+
+fn descend(key: &str, value: &mut Value, moment: Option<Moment>, found: &mut Table) -> Result<()> {
+    match value {
+        Value::Array(items) => {
+            (1..).zip(items).try_for_each(|(place, item)| descend(&join(key, place), item, moment, found))
+        }
+        Value::Table(table) => (table.iter_mut().filter(|(name, _)| !TEXTS.contains(&name.as_str())))
+            .try_for_each(|(name, value)| descend(&join(key, name), value, moment, found)),
+        Value::String(text) if has_variable(text) || text.contains(['*', '(']) => {
+            let formula = Formula::parse(text, &VARIABLES).map_err(|cause| Error::key(key, cause))?;
+            require(has_variable(text), key, "expected a number, or a formula of `t` or `step`")?;
+            let Moment { time, step } = moment.unwrap_or_default();
+            let number = formula.at(&[time, step as f64]);
+            let number = if moment.is_some() || number.is_finite() { number } else { 1.0 };
+            found.insert(key.into(), std::mem::replace(value, number.into()));
+            Ok(())
+        }
+        _ => Ok(()),
+    }
+}
+
+fn has_variable(text: &str) -> bool {
+    VARIABLES.iter().any(|name| mentions(text, name))
+}
+
+pub(super) fn mentions(text: &str, variable: &str) -> bool {
+    text.split(|c: char| !c.is_alphabetic()).any(|word| word == variable)
+}
