@@ -91,7 +91,7 @@ macro_rules! built_in {
         }
     )*};
 }
-built_in!((): "void", u8: "u8", u16: "u16", u32: "u32", u64: "u64", i32: "int", i64: "i64", f32: "float", f64: "double");
+built_in!((): "void", bool: "bool", u8: "u8", u16: "u16", u32: "u32", u64: "u64", i32: "int", i64: "i64", f32: "float", f64: "double");
 built_in!(glam::IVec3: "Vector<int>", glam::UVec3: "Vector<u32>", glam::Vec3: "Vector<float>", glam::DVec3: "Vector<double>");
 
 impl<T: Layout, const N: usize> Layout for [T; N] {

@@ -2,7 +2,6 @@
 
 mod inspection;
 mod lattice;
-mod log;
 mod particles;
 pub(crate) mod polylines;
 mod sample;
@@ -10,7 +9,6 @@ mod structure;
 
 pub(crate) use inspection::*;
 pub(crate) use lattice::*;
-pub(crate) use log::Log;
 pub(crate) use particles::*;
 pub(crate) use sample::Curve;
 pub use sample::Sample;
