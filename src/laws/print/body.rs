@@ -42,7 +42,10 @@ impl<'a> Body<'a> {
             }
         }
         let mut body = Self { language, code: Vec::new() };
-        let mut text = String::new();
+        let fetch = |(number, code): (usize, &String)| {
+            format!("    {};\n", language.alias(&format!("in{number}"), code))
+        };
+        let mut text: String = graph.fetched.iter().enumerate().map(fetch).collect();
         let mut temporaries = (1..).map(|number| format!("t{number}"));
         for (index, node) in graph.nodes.iter().enumerate() {
             let (code, rank) = body.expression(node);

@@ -41,6 +41,10 @@ impl Language for Cuda {
         format!("const {} {name} = {value}", if is_condition { "bool" } else { "T" })
     }
 
+    fn alias(&self, name: &str, value: &str) -> String {
+        format!("const auto {name} = {value}")
+    }
+
     fn aggregate(&self, shape: &Shape, parts: &str) -> String {
         if let Shape::Array(..) = shape { format!("{{{{{parts}}}}}") } else { format!("{{{parts}}}") }
     }

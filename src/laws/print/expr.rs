@@ -36,6 +36,8 @@ pub(super) struct Graph {
     /// Each after its operands.
     pub nodes: Vec<Node>,
     pub names: HashMap<Expr, &'static str>,
+    /// The code that [`super::read_once`] was given.
+    pub fetched: Vec<String>,
     known: HashMap<Node, Expr>,
 }
 

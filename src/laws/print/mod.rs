@@ -15,7 +15,7 @@ mod wgsl;
 
 use body::Body;
 pub(crate) use expr::{Condition, Expr};
-use expr::{GRAPH, Node};
+use expr::{GRAPH, Graph, Node};
 
 use crate::base::scalar::{Shape, Value};
 
@@ -26,6 +26,8 @@ trait Language {
     fn function(&self, method: &'static str) -> &'static str;
     fn select(&self, condition: &str, yes: &str, no: &str) -> String;
     fn binding(&self, name: &str, value: &str, is_condition: bool) -> String;
+    /// The same for a value of any shape.
+    fn alias(&self, name: &str, value: &str) -> String;
     /// An array or a record with these parts.
     fn aggregate(&self, shape: &Shape, parts: &str) -> String;
     fn record(&self, name: &str, fields: &[(&str, Shape)]) -> String;
@@ -129,6 +131,17 @@ pub(crate) fn read<V: Value<Expr>>(code: &str) -> V {
     }
     let mut paths = paths(code.into(), &V::shape()).into_iter();
     V::from_fn(&mut || Node::Input(paths.next().expect("a value has the scalars of its shape")).add())
+}
+
+/// The same for a call, which is made once. The compiler is slow to merge one for each use of a scalar.
+pub(crate) fn read_once<V: Value<Expr>>(code: String) -> V {
+    let number = GRAPH.with_borrow_mut(|Graph { fetched, .. }| {
+        fetched.iter().position(|known| *known == code).unwrap_or_else(|| {
+            fetched.push(code);
+            fetched.len() - 1
+        })
+    });
+    read(&format!("in{number}"))
 }
 
 pub(crate) fn read_condition(code: &str) -> Condition {

@@ -43,6 +43,10 @@ impl Language for Wgsl {
         format!("let {name} = {value}")
     }
 
+    fn alias(&self, name: &str, value: &str) -> String {
+        self.binding(name, value, false)
+    }
+
     fn aggregate(&self, shape: &Shape, parts: &str) -> String {
         format!("{}({parts})", spelling(shape))
     }
