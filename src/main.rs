@@ -3,7 +3,6 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ffi::OsStr;
 use std::io::{self, Write as _};
-use std::os::unix::process::CommandExt as _;
 use std::process::{Command, ExitCode};
 
 fn main() -> ExitCode {
@@ -12,7 +11,14 @@ fn main() -> ExitCode {
 }
 
 fn restart(arguments: &[&OsStr]) -> io::Error {
-    std::env::current_exe().map_or_else(|error| error, |program| Command::new(program).args(arguments).exec())
+    let mut command = match std::env::current_exe() {
+        Ok(program) => Command::new(program),
+        Err(error) => return error,
+    };
+    cfg_select! {
+        unix => std::os::unix::process::CommandExt::exec(command.args(arguments)),
+        _ => command.args(arguments).spawn().map_or_else(|error| error, |_| std::process::exit(0)),
+    }
 }
 
 /// glibc would keep what earlier scenes and pictures have freed, in holes that later ones do not fit.

@@ -12,9 +12,7 @@ static FIRST: OnceLock<Instant> = OnceLock::new();
 
 /// From now on, only a second signal ends the program at once. `note` tells the user so.
 pub(crate) fn catch(note: fn(&'static str)) -> Result<()> {
-    // SAFETY: ignoring a signal runs no code.
-    let ignore_hang_up = || unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
-    let under_nohup = ignore_hang_up() == libc::SIG_IGN;
+    let under_nohup = ignore_hang_up();
     let caught = ctrlc::set_handler(move || {
         if FIRST.set(Instant::now()).is_ok() {
             note("saving; Ctrl-C again abandons that");
@@ -26,6 +24,15 @@ pub(crate) fn catch(note: fn(&'static str)) -> Result<()> {
         ignore_hang_up();
     }
     caught.map_err(|error| Error::run(format!("cannot catch Ctrl-C: {error}")))
+}
+
+/// Returns whether it was ignored before.
+fn ignore_hang_up() -> bool {
+    cfg_select! {
+        // SAFETY: ignoring a signal runs no code.
+        unix => unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) == libc::SIG_IGN },
+        _ => false,
+    }
 }
 
 #[cfg(feature = "gui")]

@@ -4,7 +4,6 @@
 //! `x.dump` is that of the empty file `.x.dump.lock`, and it ends with the process at the latest.
 
 use std::fs::{self, File, TryLockError};
-use std::os::unix::fs::MetadataExt as _;
 use std::path::{Path, PathBuf};
 
 use super::files::{framed_name, identity};
@@ -27,8 +26,8 @@ impl Lock {
                 return Err(Error::run(format!("{name}: another run is writing it; choose another name")));
             }
             // The last holder may have removed the file since it was opened.
-            let held = file.metadata().map_err(failed)?.ino();
-            if path.metadata().is_ok_and(|named| named.ino() == held) {
+            let held = inode(file.metadata().map_err(failed)?);
+            if path.metadata().is_ok_and(|named| inode(named) == held) {
                 return Ok(Self { path, _file: file });
             }
         }
@@ -47,6 +46,16 @@ impl Lock {
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        let _ = fs::remove_file(&self.path);
+        // Without inodes, the next holder could not tell that it has locked a file that is gone.
+        if cfg!(unix) {
+            let _ = fs::remove_file(&self.path);
+        }
+    }
+}
+
+fn inode(_file: fs::Metadata) -> u64 {
+    cfg_select! {
+        unix => std::os::unix::fs::MetadataExt::ino(&_file),
+        _ => 0,
     }
 }

@@ -38,6 +38,12 @@ pub(crate) fn free_memory(processes: usize) -> (u64, &'static str) {
     rooms.into_iter().min().expect("there are three")
 }
 
+#[cfg(not(unix))]
+fn address_space() -> u64 {
+    u64::MAX
+}
+
+#[cfg(unix)]
 fn address_space() -> u64 {
     let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
     // SAFETY: the call only writes `limit`.
