@@ -67,7 +67,7 @@ impl Ladder {
                 .open(&mut open)
                 .default_width(960.0)
                 .default_pos(screen.left_top() + vec2(380.0, 96.0))
-                .show(context, |ui| super::listing::show(ui, *rung, file));
+                .show(context, |ui| super::listing::show(ui, *rung, file, &session.draft.pair));
         }
         self.reading.take_if(|_| !open);
     }

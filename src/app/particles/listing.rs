@@ -4,23 +4,35 @@ use eframe::egui::text::LayoutJob;
 use eframe::egui::{Color32, Label, ScrollArea, TextFormat, TextStyle, Ui};
 
 use crate::app::{theme, widgets};
-use crate::scene::particles::Rung;
+use crate::laws::pair;
+use crate::laws::print::Listing;
+use crate::scene::particles::{Pair, Rung, Shift};
 
 const KEYWORDS: &str = "auto bool break const constexpr continue double else enum extern false float for if int \
     real return static struct template true typedef u32 u64 using void while class DEVICE KERNEL";
 
-/// `file` is the place in the rung's files of the one that is shown.
-pub(super) fn show(ui: &mut Ui, rung: Rung, file: &mut usize) {
+/// `file` is the place in the rung's files of the one that is shown. After them come the scene's laws.
+pub(super) fn show(ui: &mut Ui, rung: Rung, file: &mut usize, pair: &Pair) {
     ui.label(widgets::strong(rung.name()));
     ui.weak(rung.summary());
     ui.horizontal_wrapped(|ui| {
         for (index, name) in rung.source_files().iter().enumerate() {
             ui.selectable_value(file, index, format!("kernels/{name}"));
         }
+        ui.selectable_value(file, rung.source_files().len(), "This scene's pair laws");
     });
     ui.separator();
-    let name = rung.source_files()[*file];
-    let lines: Vec<&str> = crate::device::source(name).lines().collect();
+    let (name, mut printed) = (rung.source_files().get(*file), Listing::cuda());
+    if name.is_none() {
+        let styles = pair.coefficients.iter().filter_map(|entry| entry.style).chain([pair.style]);
+        printed.push("// Printed from src/laws/pair, where the CPU runs the same lines.\n\n");
+        pair::print(
+            &mut printed,
+            &styles.map(|style| style.form()).collect::<Vec<_>>(),
+            pair.shift == Shift::Force,
+        );
+    }
+    let lines: Vec<&str> = name.map_or(printed.text(), |name| crate::device::source(name)).lines().collect();
     ui.spacing_mut().item_spacing.y = 2.0;
     let (font, height) =
         (TextStyle::Monospace.resolve(ui.style()), ui.text_style_height(&TextStyle::Monospace));
