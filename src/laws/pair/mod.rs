@@ -13,6 +13,7 @@ styles! {
     "wca" => wca::Wca,
     "morse" => morse::Morse,
     "yukawa" => yukawa::Yukawa,
+    "buck" => buckingham::Buckingham,
     ;
     "table" => Table = table::TABLE,
     "formula" => Formula = table::FORMULA,
