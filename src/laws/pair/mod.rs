@@ -13,7 +13,11 @@ styles! {
     "wca" => wca::Wca,
     "morse" => morse::Morse,
     "yukawa" => yukawa::Yukawa,
+    "soft" => soft::Soft,
+    "lj/expand" => lj_expand::LjExpand,
+    "mie" => mie::Mie,
     "buck" => buckingham::Buckingham,
+    "gauss" => gauss::Gauss,
     ;
     "table" => Table = table::TABLE,
     "formula" => Formula = table::FORMULA,

@@ -10,6 +10,7 @@ use crate::laws::style::{Style, styles};
 styles! {
     AngleStyle: Description, fn angle_law(theta) -> Bend;
     "harmonic" => harmonic_angle::HarmonicAngle,
+    "cosine" => cosine_angle::CosineAngle,
 }
 
 /// Each link leads from a member to the next, and `role` counts the members from 0.
