@@ -123,6 +123,9 @@ fn peer_lattices_regions_and_velocities_are_those_of_lammps() {
 fn peer_pair_styles_and_mixing_rules_are_those_of_lammps() {
     let likes = "pair_coeff 1 1 1.0 1.0\npair_coeff 2 2 0.5 0.88 2.2\npair_coeff 3 3 1.5 1.05 2.8\n";
     let morse = "pair_coeff * * 1.0 4.0 1.15\npair_coeff 1 2*3 0.7 3.0 1.2 2.0\n";
+    let expanded = "pair_coeff 1 1 1 0.8 0.2\npair_coeff 2 2 0.6 1.1 -0.15 2.6\npair_coeff 3 3 1.3 0.7 0.3\n";
+    let mie = "pair_coeff 1 1 1 1 14 7\npair_coeff 2 2 0.7 0.95 10.5 5 2.2\npair_coeff 3 3 1.2 1.02 18 6\n";
+    let gauss = "pair_coeff 1 1 -8 1\npair_coeff 2 2 0.5 2.5 2.0\npair_coeff 3 3 -2 0.7\n";
     for forces in [
         format!("pair_style lj/cut 2.5\n{likes}pair_modify tail yes"),
         format!("pair_style lj/cut 2.5\n{likes}pair_modify mix arithmetic shift yes"),
@@ -134,9 +137,24 @@ fn peer_pair_styles_and_mixing_rules_are_those_of_lammps() {
         format!("pair_style morse 2.6\n{morse}pair_modify tail yes"),
         format!("pair_style morse/smooth/linear 2.6\n{morse}"),
         "pair_style yukawa 2.0 2.5\npair_coeff 1 1 10\npair_coeff 2 2 20 2.0\npair_coeff 3 3 5\npair_modify shift yes".into(),
+        "pair_style soft 1.5\npair_coeff 1 1 10\npair_coeff 2 2 20 2.0\npair_coeff 3 3 0\npair_modify mix sixthpower".into(),
+        format!("pair_style lj/expand 2.2\n{expanded}pair_modify shift yes mix sixthpower"),
+        format!("pair_style lj/expand 2.2\n{expanded}pair_modify tail yes"),
+        format!("pair_style mie/cut 2.5\n{mie}pair_modify shift yes mix sixthpower"),
+        format!("pair_style mie/cut 2.5\n{mie}pair_modify tail yes mix arithmetic"),
+        "pair_style buck 2.5\npair_coeff * * 9e5 0.08 3.5\npair_coeff 1 2 0 1 0\npair_modify shift yes".into(),
+        format!("pair_style gauss 2.5\n{gauss}pair_modify mix arithmetic tail yes"),
+        format!("pair_style gauss 2.5\n{gauss}pair_modify mix sixthpower"),
         "pair_style zero 2.0\npair_coeff * *".into(),
     ] {
-        assert_agree(&Desk::new(), &format!("{CRYSTAL}{forces}\n{NVE}"), 1e-10);
+        let desk = Desk::new();
+        assert_agree(&desk, &format!("{CRYSTAL}{forces}\n{NVE}"), 1e-10);
+        // A saved data file means the same to LAMMPS, given the commands in its comments.
+        let ours = desk.summary("in.peer --precision double --save ours.data");
+        let data = desk.read("ours.data");
+        let commands: Vec<_> = data.lines().filter_map(|line| line.strip_prefix("# ")).collect();
+        let again = desk.lammps(&format!("{}\nread_data ours.data{REPORT}", commands.join("\n")));
+        assert_same_totals(&ours, &again, 1e-10, &forces);
     }
 }
 
@@ -171,6 +189,7 @@ fn peer_bonded_styles_and_special_bonds_are_those_of_lammps() {
             "{bonds}special_bonds lj 0 1 1\nspecial_bonds coul 1 1 1\nangle_style harmonic\nangle_coeff * 5 100"
         ),
         "special_bonds lj/coul 0.1 0.5 1\nbond_style fene\nbond_coeff * 30 1.5 1.0 0.9".into(),
+        format!("{bonds}angle_style cosine\nangle_coeff * 3\nangle_coeff 2 0.5"),
         "special_bonds dreiding".into(),
     ] {
         assert_agree(

@@ -12,6 +12,7 @@ on_every_target!(
     closed_form_pairs,
     tabulated_pairs,
     unlike_types_mix,
+    each_pair_of_many_types_has_its_own_law,
     bonds,
     angles,
     dihedrals,
@@ -157,6 +158,47 @@ fn unlike_types_mix(target: Target) {
             1.3f64.powi(-3)
         ));
         assert_near(reading(&mut simulation, "pair_energy"), expected, target.pick(3e-6, 1e-9), mix);
+    }
+}
+
+/// Neighbours of several styles share the lanes of one vector, and the threads of one warp.
+fn each_pair_of_many_types_has_its_own_law(target: Target) {
+    type Law = (&'static str, fn(f64) -> f64);
+    let laws: [Law; 7] = [
+        ("style = 'lj'", |r| lennard_jones(1.0, 1.0, r)),
+        ("style = 'wca'", |r| wca(1.0, 1.0, r)),
+        ("style = 'yukawa'", |r| (-r).exp() / r),
+        ("style = 'soft'", |r| 1.0 + (PI * r / 2.5).cos()),
+        ("style = 'gauss', b = 0.5", |r| -(-0.5 * r * r).exp()),
+        ("style = 'formula', formula = 'epsilon / r^2'", |r| r.powi(-2)),
+        ("style = 'formula', formula = 'epsilon * sin(r)'", f64::sin),
+    ];
+    let of = |a: usize, b: usize| (laws[(a * b + a + b) % 7], 0.1 * (a + b) as f64);
+    for types in [3, 9] {
+        let entry = |(a, b)| format!("{{ types = [{a}, {b}], epsilon = {}, {} }},", of(a, b).1, of(a, b).0.0);
+        let entries: String = (1..=types).flat_map(|a| (a..=types).map(move |b| (a, b))).map(entry).collect();
+        let mut simulation = target.start(&format!(
+            "[particles]\ncells = [4, 4, 4]\ndensity = 0.5\nfractions = {:?}\n[pair]\ncutoff = 2.5\ncoefficients = [{entries}]",
+            vec![1; types]
+        ));
+        simulation.advance(20).unwrap();
+        let (all, side) = (atoms(&mut simulation), 8.0);
+        for own in &all {
+            let push = |other: &super::Atom| {
+                let apart = own.position - other.position;
+                let apart = apart - side * (apart / side).round();
+                let (r, ((_, law), epsilon)) = (apart.length(), of(own.kind, other.kind));
+                if r < 2.5 { -epsilon * derivative(|by| law(r + by), 1e-5) * apart / r } else { DVec3::ZERO }
+            };
+            let expected: DVec3 = all.iter().filter(|other| other.id != own.id).map(push).sum();
+            let tolerance = target.pick(1e-4, 2e-8) * (1.0 + expected.length());
+            assert_near(
+                own.force.distance(expected),
+                0.0,
+                tolerance,
+                format_args!("{types} types: {}", own.id),
+            );
+        }
     }
 }
 

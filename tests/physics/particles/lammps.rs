@@ -1,4 +1,4 @@
-//! The eight cases computed with LAMMPS: forces, energies, pressure, and the state after 100 steps.
+//! The cases computed with LAMMPS: forces, energies, pressure, and the state after 100 steps.
 
 use glam::DVec3;
 
@@ -11,6 +11,12 @@ on_every_target!(
     lj_2d,
     odd_box,
     morse_table,
+    soft,
+    lj_expand,
+    mie,
+    buckingham,
+    gauss,
+    cosine_angles,
     fene_melt,
     chains,
     rigid_triatomic,
@@ -148,6 +154,68 @@ fn morse_table(target: Target) {
     {
         matches(target, "morse_table", &format!("{constants}{style}"), ["tuned"], single, 2.1e-7);
     }
+}
+
+/// Three types with the entries of the case's `in.lammps`, within the errors that Lennard-Jones is allowed.
+fn three_types(target: Target, case: &str, keys: &str, entries: &[&str]) {
+    let entries: String = entries.iter().map(|entry| format!("{{ types = {entry} }},")).collect();
+    let rest = format!("[dynamics]\ndt = 0.004\n[pair]\n{keys}\ncoefficients = [{entries}]");
+    matches(target, case, &rest, ["tuned", "cell-pairs"], [9e-4, 8e-6, 5e-5, 2e-4], 1e-8);
+}
+
+fn soft(target: Target) {
+    let entries = [
+        "[1, 1], epsilon = 10",
+        "[2, 2], epsilon = 25, cutoff = 1.7",
+        "[3, 3], epsilon = 4, cutoff = 1.2",
+        "[1, 3], epsilon = -3, cutoff = 1.5",
+    ];
+    three_types(target, "soft", "style = 'soft'\ncutoff = 1.4", &entries);
+}
+
+fn lj_expand(target: Target) {
+    let entries = [
+        "[1, 1], sigma = 0.8, delta = 0.2",
+        "[2, 2], epsilon = 0.6, sigma = 1.1, delta = -0.15, cutoff = 2.6",
+        "[3, 3], epsilon = 1.3, sigma = 0.7, delta = 0.3, cutoff = 1.8",
+    ];
+    let keys = "style = 'lj/expand'\ncutoff = 2.2\nmix = 'arithmetic'\nshift = 'energy'";
+    three_types(target, "lj_expand", keys, &entries);
+}
+
+fn mie(target: Target) {
+    let entries = [
+        "[1, 1], gamma_r = 14, gamma_a = 7",
+        "[2, 2], epsilon = 0.7, sigma = 0.95, gamma_r = 10.5, gamma_a = 3.8, cutoff = 2.2",
+        "[3, 3], epsilon = 1.2, sigma = 1.02, gamma_r = 18",
+    ];
+    three_types(target, "mie", "style = 'mie'\ncutoff = 2.5\ntail = true", &entries);
+}
+
+/// The other pairs have the defaults.
+fn buckingham(target: Target) {
+    let entries = [
+        "[1, 2], a = 4e4, rho = 0.1, c = 2, cutoff = 2.2",
+        "[3, 3], a = 2000, rho = 0.15, c = 0",
+        "[1, 3]",
+        "[2, 3]",
+    ];
+    three_types(target, "buckingham", "style = 'buck'\ntail = true", &entries);
+}
+
+fn gauss(target: Target) {
+    let entries = [
+        "[1, 1], epsilon = -8",
+        "[2, 2], epsilon = 0.5, b = 2.5, cutoff = 2",
+        "[3, 3], epsilon = 0.2, b = 0.7",
+    ];
+    three_types(target, "gauss", "style = 'gauss'\ncutoff = 2.5\nshift = 'energy'", &entries);
+}
+
+fn cosine_angles(target: Target) {
+    let rest = "[pair]\nshift = 'energy'\n[bonded]\npair_scale = [0, 0, 0.5]\nbonds = [{ k = 200, r0 = 1 }, { k = 200, r0 = 1 }]\n\
+        angles = [{ style = 'cosine', k = 5 }, { style = 'cosine', k = 1.5 }]\n[dynamics]\ndt = 0.002";
+    matches(target, "cosine_angles", rest, ["tuned"], [7e-4, 3e-6, 7e-6, 1e-4], 1e-8);
 }
 
 fn fene_melt(target: Target) {
