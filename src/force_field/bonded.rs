@@ -102,12 +102,6 @@ impl<S: TermStyle> TermType<S> {
         self.style.law().longest.as_ref().map(|limit| self.values.get(limit))
     }
 
-    /// The keys that only other styles have.
-    pub fn idle_keys(&self) -> impl Iterator<Item = &'static str> {
-        let is_idle = |key: &&str| self.style.parameters().iter().all(|own| own.key != *key);
-        keys::parameters::<S>().map(|parameter| parameter.key).filter(is_idle)
-    }
-
     /// Whether a constraint holds a term of this type, given whether it is one of the [`triatomics`].
     pub fn is_held(&self, is_triatomic: bool) -> bool {
         self.rigid || (self.rigid_in_triatomics && is_triatomic)

@@ -16,8 +16,6 @@ pub(crate) struct PairEntry {
     pub types: [u32; 2],
     pub style: Option<PairStyle>,
     pub values: Values,
-    /// Always 1. It goes once the doctor calls [`Self::epsilon`].
-    pub epsilon: f64,
     pub cutoff: Option<f64>,
     pub formula: Option<String>,
     pub file: Option<PathBuf>,
@@ -54,16 +52,7 @@ impl PairEntry {
 impl Default for PairEntry {
     fn default() -> Self {
         let values = Values::default();
-        Self {
-            types: [1, 1],
-            style: None,
-            values,
-            epsilon: 1.0,
-            cutoff: None,
-            formula: None,
-            file: None,
-            keyword: None,
-        }
+        Self { types: [1, 1], style: None, values, cutoff: None, formula: None, file: None, keyword: None }
     }
 }
 

@@ -110,6 +110,10 @@ impl Values {
         Self(Cow::Borrowed(sorted))
     }
 
+    pub fn keys(&self) -> impl Iterator<Item = &'static str> {
+        self.0.iter().map(|(key, _)| *key)
+    }
+
     pub fn stated(&self, key: &str) -> Option<f64> {
         self.0.iter().find(|(own, _)| *own == key).map(|(_, value)| *value)
     }

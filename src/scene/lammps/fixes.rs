@@ -242,7 +242,8 @@ impl Script<'_> {
                 Fix::Nve | Fix::Shake(_) | Fix::Idle => continue,
             };
             thermostats += 1;
-            (dynamics.integrator, dynamics.damping) = (integrator, temperature.damping);
+            dynamics.integrator = integrator;
+            dynamics.damping = temperature.damping;
             dynamics.temperature = Some(temperature.at(share));
             self.lines.note("dynamics", *line);
         }

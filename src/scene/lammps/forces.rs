@@ -122,7 +122,8 @@ impl Forces {
             "off" | "no" | "false" => self.is_suffix_off = true,
             first => {
                 let suffix = if first == "hybrid" { words.word("the suffix")? } else { first };
-                (self.suffix, self.is_suffix_off) = (Some(suffix.into()), false);
+                self.suffix = Some(suffix.into());
+                self.is_suffix_off = false;
                 words.skip();
             }
         }

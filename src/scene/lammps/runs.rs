@@ -146,7 +146,7 @@ impl Script<'_> {
         }
         self.notice("`minimize` is FIRE here: it stops at the force tolerance, or after the most iterations, whatever the energy does");
         let keep_velocities = self.runs.minimiser_keeps_velocities && !self.system.is_at_rest;
-        let fire = Dynamics { integrator: Integrator::Fire, max_force, keep_velocities, ..still };
+        let fire = Dynamics { integrator: Integrator::Fire, max_force, keep_velocities, ..still.clone() };
         if self.system.is_at_rest && self.runs.is_at_start() && self.runs.actions.is_empty() {
             self.begin_stage(words, fire)?;
         } else {
@@ -183,7 +183,8 @@ impl Script<'_> {
         })?;
         let runs = &mut self.runs;
         if runs.is_at_start() {
-            (runs.start, runs.latest) = (Some((settings.clone(), self.lines.clone())), settings);
+            runs.start = Some((settings.clone(), self.lines.clone()));
+            runs.latest = settings;
         } else {
             runs.change_to(settings, words.line.number);
         }

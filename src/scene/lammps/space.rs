@@ -45,7 +45,8 @@ impl Space {
         let styles: Vec<&str> = CELLS.iter().map(|(name, _)| *name).chain(["none"]).collect();
         let (style, density) = (words.choice("the style", &styles)?, words.positive("the density")?);
         let Some(&(_, lattice)) = CELLS.iter().find(|(name, _)| *name == style) else {
-            (self.crystal, self.spacings) = (None, DVec3::splat(density));
+            self.crystal = None;
+            self.spacings = DVec3::splat(density);
             return Ok(());
         };
         let mut crystal = Crystal { lattice, density, shift: None, axes: None };
@@ -60,7 +61,8 @@ impl Space {
             }
         }
         crystal.validate("crystal", dimension).map_err(|error| words.error(error))?;
-        (self.spacings, self.crystal) = (crystal.spacings(), Some(crystal));
+        self.spacings = crystal.spacings();
+        self.crystal = Some(crystal);
         Ok(())
     }
 

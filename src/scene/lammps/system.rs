@@ -61,7 +61,8 @@ impl System {
     }
 
     pub fn set_drift(&mut self, drifts: bool) {
-        (self.is_pushed, self.read_motion) = (drifts, Vec::new());
+        self.is_pushed = drifts;
+        self.read_motion.clear();
     }
 }
 
@@ -141,8 +142,9 @@ impl Script<'_> {
             extent.filter(is_box).ok_or_else(|| words.error("the region must be finite, and not flat"))?;
         words
             .require(system.dimension == 3 || (low.z <= 0.0 && high.z > 0.0), "a flat box must hold z = 0")?;
-        (system.corners, system.types[0].count, system.masses) =
-            (Some([low, high]), types, vec![None; types]);
+        system.corners = Some([low, high]);
+        system.types[0].count = types;
+        system.masses = vec![None; types];
         system.keys.bounds = (0..system.dimension).map(|axis| [low[axis], high[axis]]).collect();
         system.keys.temperature = Some(0.0);
         while let Some(keyword) = words.optional() {
@@ -172,8 +174,9 @@ impl Script<'_> {
         let mut fill = Fill { kind: kind(words)?, ..Fill::default() };
         match words.choice("the style", &["box", "region", "random", "single"])? {
             "random" => {
-                (fill.count, fill.seed, fill.zone) =
-                    (Some(words.whole("the count")?), Some(words.seed()?), zone(words)?)
+                fill.count = Some(words.whole("the count")?);
+                fill.seed = Some(words.seed()?);
+                fill.zone = zone(words)?;
             }
             "single" => fill.position = Some((words.vector("the position")? * units).into()),
             style => {
@@ -226,7 +229,8 @@ impl Script<'_> {
         system.kinds = particles.iter().map(|particle| particle.kind).collect();
         system.is_at_rest = particles.iter().all(|particle| particle.velocity == DVec3::ZERO);
         system.corners = Some([data.system.origin, data.system.origin + data.system.size]);
-        (system.count, system.masses) = (particles.len(), vec![None; data.types[0].count]);
+        system.count = particles.len();
+        system.masses = vec![None; data.types[0].count];
         system.read_motion = vec![Motion::default(); data.types[0].count];
         for particle in particles {
             let motion = &mut system.read_motion[particle.kind as usize];
@@ -234,7 +238,8 @@ impl Script<'_> {
             motion.velocity += particle.velocity;
             motion.speed_squared += particle.velocity.length_squared();
         }
-        (system.keys.file, system.types) = (Some(name), data.types);
+        system.keys.file = Some(name);
+        system.types = data.types;
         system.topology = data.system.topology;
         for Constants { section, line, text } in data.constants {
             let text = format!("'{section}' {text}");
@@ -296,7 +301,10 @@ impl Script<'_> {
             before_constraints: !self.system.topology.bonds.is_empty() && !self.fixes.has_shake(),
         };
         match style {
-            "create" => (temperature, draw.seed) = (words.not_negative("the temperature")?, words.seed()?),
+            "create" => {
+                temperature = words.not_negative("the temperature")?;
+                draw.seed = words.seed()?;
+            }
             "scale" => temperature = words.not_negative("the temperature")?,
             "set" => velocity = words.vector("a velocity")? * units,
             _ => drop(words.choice("the momentum", &["linear"])?),
@@ -336,7 +344,8 @@ impl Script<'_> {
         let mut act = |action| actions.push((action, words.line.number));
         match style {
             "create" if is_at_start => {
-                (self.system.keys.temperature, self.system.keys.draw) = (Some(temperature), Some(draw));
+                self.system.keys.temperature = Some(temperature);
+                self.system.keys.draw = Some(draw);
                 self.runs.actions.clear();
             }
             "create" => act(Action::DrawVelocities { temperature, draw }),

@@ -5,9 +5,11 @@ use toml::{Table, Value};
 use super::Settings;
 use crate::scene::nematic::{Anchoring, Method, Nematic, Object, Shape};
 use crate::scene::particles::{
-    Algorithm, BondStyle, BondType, Integrator, Lattice, PairEntry, PairStyle, Particles, Side,
+    Algorithm, Integrator, Lattice, PairEntry, PairStyle, Particles, Side, TermStyle, TermType,
 };
 use crate::scene::{Action, Scene, keys};
+
+const NO_PARAMETER: &str = "this style has no such parameter";
 
 pub(crate) struct Idle {
     pub key: String,
@@ -30,6 +32,15 @@ impl Rules {
     fn unless(&mut self, is_used: bool, section: &str, names: &str, reason: &'static str) {
         let idle = |name| Idle { key: format!("{section}.{name}"), reason, is_common: false };
         self.0.extend(names.split(' ').filter(|_| !is_used).map(idle));
+    }
+
+    fn of_terms<S: TermStyle>(&mut self, types: &[TermType<S>]) {
+        for (number, own) in (1..).zip(types) {
+            for key in own.values.keys() {
+                let has = own.style.parameters().iter().any(|parameter| parameter.key == key);
+                self.unless(has, &format!("bonded.{}s.{number}", S::KIND), key, NO_PARAMETER);
+            }
+        }
     }
 
     fn commonly_unless(&mut self, is_used: bool, section: &str, names: &str, reason: &'static str) {
@@ -57,7 +68,6 @@ impl Settings {
         usual.nematic = Some(Nematic::default());
         usual.object.push(Object::default());
         usual.pair.coefficients.push(PairEntry::default());
-        usual.bonded.bonds.push(BondType::KREMER_GREST);
         let (tree, usual) = (self.to_tree_without_events(), usual.to_tree());
         let mut idle = rules.0;
         idle.retain(|Idle { key, .. }| {
@@ -115,7 +125,7 @@ impl Settings {
     }
 
     fn rules_of_forces(&self, start: &Particles, rules: &mut Rules) {
-        use PairStyle::{Formula, Morse, Table, Wca, Yukawa};
+        use PairStyle::{Formula, Table, Wca};
         let (region, pair, dimension) = (&self.simulation_box, &self.pair, start.dimension());
         let has_walls = region.sides.iter().take(dimension).any(|side| *side == Side::Wall);
         rules.unless(has_walls, "box", "wall_stiffness", "box.sides has no wall");
@@ -167,21 +177,11 @@ impl Settings {
             let (section, own) = (format!("pair.coefficients.{number}"), entry.style.unwrap_or(pair.style));
             // Unlike types of the common style take their constants from the like ones.
             let lends = mixes && has_common && entry.types[0] == entry.types[1];
-            let is = |styles: &[PairStyle]| styles.contains(&own) || (lends && styles.contains(&pair.style));
-            rules.unless(
-                is(&[Morse, Formula]),
-                &section,
-                "alpha r0",
-                "only the styles morse and formula heed it",
-            );
-            rules.unless(
-                is(&[Yukawa, Formula]),
-                &section,
-                "kappa",
-                "only the styles yukawa and formula heed it",
-            );
+            for key in entry.values.keys() {
+                let has = |style: PairStyle| style.keys().any(|parameter| parameter.key == key);
+                rules.unless(has(own) || (lends && has(pair.style)), &section, key, NO_PARAMETER);
+            }
             rules.unless(own != Wca || lends, &section, "cutoff", "the style wca ends at its minimum");
-            rules.unless(own != Table || lends, &section, "epsilon", "a table has its own energies");
             rules.unless(own == Formula, &section, "formula", "this pair's style is not formula");
             rules.unless(own == Table, &section, "file keyword", "this pair's style is not table");
         }
@@ -191,15 +191,9 @@ impl Settings {
         for (names, members) in [("bonds pair_scale", 2), ("angles", 3), ("dihedrals", 4)] {
             rules.unless(longest >= members || !start.fill.is_empty(), "bonded", names, reason);
         }
-        for (number, bond) in (1..).zip(&self.bonded.bonds) {
-            let section = format!("bonded.bonds.{number}");
-            rules.unless(
-                bond.style == BondStyle::Fene,
-                &section,
-                "epsilon sigma",
-                "only a FENE bond heeds it",
-            );
-        }
+        rules.of_terms(&self.bonded.bonds);
+        rules.of_terms(&self.bonded.angles);
+        rules.of_terms(&self.bonded.dihedrals);
     }
 
     fn rules_of_lattices(&self, nematic: &Nematic, rules: &mut Rules) {
