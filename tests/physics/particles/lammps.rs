@@ -69,8 +69,10 @@ fn matches(
                 "dihedral_energy",
             ];
             for (name, expected) in names.iter().zip(&row[1..]) {
+                // LAMMPS counts the tail as pair energy.
+                let tail = sample.number("tail_energy").filter(|_| *name == "pair_energy").unwrap_or(0.0);
                 assert_near(
-                    sample.number(name).unwrap() / count,
+                    (sample.number(name).unwrap() + tail) / count,
                     expected / count,
                     energy,
                     format_args!("{kernel}: {name} at {}", row[0]),
