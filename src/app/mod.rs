@@ -138,6 +138,7 @@ impl App {
                     ui.weak(&frame.settings.about);
                     ui.add_space(4.0);
                 }
+                formulas(ui, &mut self.session.draft.formulas);
                 match &*frame.picture {
                     Picture::Particles(picture) => self.particles.show(ui, &mut self.session, picture),
                     Picture::Lattice(picture) => self.lattice.show(ui, &mut self.session, picture),
@@ -276,6 +277,17 @@ impl eframe::App for App {
         help::show(ui.ctx(), &mut self.shows_help);
         self.session.commit();
     }
+}
+
+/// The keys that follow a formula of time, each with a way to end that.
+fn formulas(ui: &mut Ui, formulas: &mut toml::Table) {
+    formulas.retain(|key, formula| {
+        let line = ui.horizontal_wrapped(|ui| {
+            ui.label(format!("{key} follows {}", formula.as_str().unwrap_or_default()));
+            widgets::button(ui, "Hold", "Keep the present value. Setting the key ends its formula too")
+        });
+        !line.inner
+    });
 }
 
 fn is_press(event: &Event) -> bool {

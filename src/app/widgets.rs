@@ -13,6 +13,7 @@ use eframe::egui::{
 };
 
 use super::theme;
+pub(super) use super::units::short;
 use super::units::{Dimension, Unit, Units};
 use crate::render::style;
 
@@ -372,16 +373,6 @@ pub(super) fn dialog<R>(
 /// A line that is laid out from the right.
 pub(super) fn from_right<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
     ui.horizontal(|ui| ui.with_layout(Layout::right_to_left(Align::Center), contents).inner).inner
-}
-
-/// Four significant digits, without trailing zeros.
-pub(super) fn short(value: f64) -> String {
-    let rounded: f64 = format!("{value:.3e}").parse().unwrap_or(value);
-    match rounded.abs() {
-        0.0 => "0".into(),
-        1e-3..1e6 => rounded.to_string(),
-        _ => format!("{:e}", format!("{value:.2e}").parse().unwrap_or(value)),
-    }
 }
 
 /// `1,048,576`

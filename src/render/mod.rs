@@ -37,12 +37,12 @@ pub(crate) use bounds::Bounds;
 pub(crate) use camera::Camera;
 pub(crate) use guard::{guarded, panic_cause};
 pub(crate) use lattice::{MEASURES, character_colour};
-pub(crate) use offscreen::{Offscreen, Offscreen as Studio};
+pub(crate) use offscreen::Offscreen;
 pub(crate) use overlay::{FOOTER, paint_overlay};
 pub(crate) use particles::{COLOURINGS, bar_ends, bead_scale};
 pub(crate) use passes::Quality;
 pub(crate) use picking::{Ray, Ray as Pointer};
-pub(crate) use tiler::{Tiler, Tiler as Easel};
+pub(crate) use tiler::Tiler;
 
 use batch::{Batch, Graphics};
 use beads::BeadBuffers;

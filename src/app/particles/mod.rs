@@ -31,7 +31,8 @@ pub(super) struct ParticlePanel {
 impl ParticlePanel {
     /// Drops what was typed for the last scene.
     pub fn forget_scene(&mut self) {
-        (self.population, self.new_start) = Default::default();
+        self.population = Default::default();
+        self.new_start = Default::default();
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, picture: &ParticlePicture) {

@@ -148,15 +148,17 @@ impl Recipe {
             chain_length: chains.then_some(self.chain_length),
             ..Particles::default()
         });
-        (settings.title, settings.about, settings.event) =
-            ("Your own start".into(), String::new(), Default::default());
+        settings.title = "Your own start".into();
+        settings.about.clear();
+        settings.event = Default::default();
         settings.lesson = None;
-        let region = &mut settings.simulation_box;
-        (region.size, region.density) = (None, None);
-        region.sides.truncate(self.dimension);
-        region.sides.resize(3, Side::Periodic);
-        region.gravity.truncate(self.dimension);
-        region.gravity.resize(3, 0.0);
+        let simulation_box = &mut settings.simulation_box;
+        simulation_box.size = None;
+        simulation_box.density = None;
+        simulation_box.sides.truncate(self.dimension);
+        simulation_box.sides.resize(3, Side::Periodic);
+        simulation_box.gravity.truncate(self.dimension);
+        simulation_box.gravity.resize(3, 0.0);
         settings.pair.coefficients.retain(|entry| entry.types.iter().all(|&kind| kind as usize <= types));
         if !(chains && old.chain_length.is_some()) {
             settings.bonded = Bonded::default();

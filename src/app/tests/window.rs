@@ -101,6 +101,20 @@ fn a_dragged_slider_ends_where_it_was_dropped() {
 }
 
 #[test]
+fn a_formula_of_time_is_shown_until_its_key_is_held_or_set() {
+    let ways: [(fn(&mut Driver), f64); 2] =
+        [(|driver| driver.click("Hold"), 1.5), (|driver| driver.set("Temperature", 0.5), 0.5)];
+    for (end, temperature) in ways {
+        let mut driver =
+            Driver::open(&format!("{MELT}\n[dynamics]\nintegrator = 'langevin'\ntemperature = '1.5 + t'"));
+        assert!(driver.shows("dynamics.temperature follows 1.5 + t"));
+        end(&mut driver);
+        assert!(driver.settings().formulas.is_empty() && !driver.shows("follows"));
+        assert_eq!(driver.settings().dynamics.temperature, Some(temperature));
+    }
+}
+
+#[test]
 fn a_refused_value_is_explained_and_the_control_goes_back() {
     let mut driver = Driver::open(MELT);
     driver.set("Cutoff", 40.0);
