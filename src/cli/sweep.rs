@@ -102,8 +102,8 @@ pub(super) fn sweep(arguments: &Arguments) -> Result<()> {
     let mut policy = simulation.policy().clone();
     policy.backups.overwrites = arguments.overwrite;
     interrupt::catch(crate::cli::note)?;
-    let claim = |path: &PathBuf| SweepFile::claim(path, Some(&policy));
-    let mut targets = arguments.save.iter().map(claim).collect::<Result<Vec<_>>>()?;
+    let claim = |path: &PathBuf| SweepFile::claim(path, &policy);
+    let targets = arguments.save.iter().map(claim).collect::<Result<Vec<_>>>()?;
     let mut sweep = Sweep::new(&plan, scene.clone(), &simulation)?;
     sweep.with_curves = arguments.save.iter().any(|path| format_extension(path) == "csv");
     let reading = plan.reading_for(&scene.settings);
@@ -113,7 +113,7 @@ pub(super) fn sweep(arguments: &Arguments) -> Result<()> {
     loop {
         let need = block_on(sweep.need(&mut simulation))?;
         if told < sweep.report().points.len() {
-            targets.iter_mut().try_for_each(|target| target.write(sweep.report(), reading))?;
+            targets.iter().try_for_each(|target| target.write(sweep.report(), reading))?;
             bar.suspend(|| tell(sweep.report(), reading, told, arguments.json));
             told = sweep.report().points.len();
         }

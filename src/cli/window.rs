@@ -19,12 +19,14 @@ pub(super) struct Arguments {
 #[cfg(feature = "gui")]
 pub(super) fn open(arguments: &Arguments) -> Result<()> {
     use super::interrupt;
-    use crate::engine::live::{Refuge, Start};
+    use crate::engine::live::{RecoveryFolder, Start};
 
     let scene = arguments.changes.load(arguments.scene.as_deref().unwrap_or("melt".as_ref()))?;
     let compute = arguments.compute.select_for(&scene)?;
-    let start =
-        Start { refuge: Refuge::of_user(), ..Start::new(scene, compute, arguments.compute.precision)? };
+    let start = Start {
+        recovery: RecoveryFolder::of_user(),
+        ..Start::new(scene, compute, arguments.compute.precision)?
+    };
     interrupt::catch(crate::cli::note)?;
     if let Some(program) = crate::base::platform::process::PROGRAM.get() {
         (program.keep_trimming)();

@@ -3,18 +3,18 @@
 //! Requests go in through a channel. What comes out lies under one lock, which either side holds
 //! only to copy or swap.
 
+mod autosave;
 mod edits;
 mod history;
 mod pacing;
 mod polling;
-mod refuge;
-mod rescue;
+mod recovery;
 #[cfg(test)]
 mod tests;
 mod worker;
 
 pub(crate) use history::History;
-pub(crate) use refuge::{Kept, Refuge};
+pub(crate) use recovery::{RecoveryFolder, SavedRun};
 
 use std::path::PathBuf;
 use std::sync::mpsc::{Sender, channel, sync_channel};
@@ -81,9 +81,9 @@ pub(crate) enum Request {
     /// Sends back a copy of the run, to go on elsewhere.
     Branch(Sender<Result<Timeline>>),
     /// Saves what can be saved, for a window that cannot go on.
-    Rescue(Sender<Result<Kept>>),
-    /// Pauses, and leaves the run in the refuge. Sends back what was kept of unsaved work.
-    Close(Sender<Result<Option<Kept>>>),
+    Rescue(Sender<Result<SavedRun>>),
+    /// Pauses, and leaves the run in the recovery folder. Sends back what was kept of unsaved work.
+    Close(Sender<Result<Option<SavedRun>>>),
     #[cfg(test)]
     BreakDown,
 }
@@ -104,7 +104,7 @@ pub(crate) struct Status {
     /// Why the run stopped. The frame holds its last good state.
     pub stop: Option<Stop>,
     /// What has been saved, once the reason in `stop` has ended the simulation's thread.
-    pub rescue: Option<Result<Kept>>,
+    pub rescue: Option<Result<SavedRun>>,
     /// Whether the run has edits or results that no file of the user's holds.
     pub unsaved: bool,
     pub can_undo: bool,
@@ -152,7 +152,7 @@ pub(crate) struct Start {
     pub compute: Compute,
     pub precision: Option<Precision>,
     /// Without a folder at first, so that only the real window writes to the user's.
-    pub refuge: Refuge,
+    pub recovery: RecoveryFolder,
 }
 
 impl Start {
@@ -163,7 +163,7 @@ impl Start {
             scene,
             compute,
             precision,
-            refuge: Refuge::default(),
+            recovery: RecoveryFolder::default(),
         })
     }
 
@@ -282,7 +282,7 @@ impl Live {
     }
 
     /// Waits until the run has been saved as a checkpoint: its present, or else its last keyframe.
-    pub fn rescue(&mut self) -> Result<Kept> {
+    pub fn rescue(&mut self) -> Result<SavedRun> {
         let (sender, answer) = channel();
         self.send(Request::Rescue(sender));
         answer.recv().unwrap_or_else(|_| {
@@ -292,8 +292,8 @@ impl Live {
         })
     }
 
-    /// Waits until the run is in the refuge. It fails only if unsaved work could not be kept.
-    pub fn close(&mut self) -> Result<Option<Kept>> {
+    /// Waits until the run is in the recovery folder. It fails only if unsaved work could not be kept.
+    pub fn close(&mut self) -> Result<Option<SavedRun>> {
         let (sender, answer) = channel();
         self.send(Request::Close(sender));
         // A thread that has ended has saved what it could.

@@ -26,7 +26,7 @@ use crate::base::platform::thread::{self, JoinHandle};
 use crate::formats::checkpoint;
 use crate::formats::text::{format_extension, is_gzipped};
 use crate::ranks;
-use crate::scene::Remembered;
+use crate::scene::OutputState;
 use crate::storage::continuation::Past;
 use crate::storage::kind::Kind;
 use crate::storage::output::curve_path;
@@ -112,7 +112,7 @@ impl Outputs {
         let old = scene.remembered().cloned().unwrap_or_default();
         let has_ended = old.has_ended && !moves;
         let flags = if moves { plan.flags.clone() } else { old.flags };
-        let remembered = Remembered { flags, end: end.or(old.end), has_ended, ..old };
+        let remembered = OutputState { flags, end: end.or(old.end), has_ended, ..old };
         let files = Files {
             policy: policy.clone(),
             trajectories: Default::default(),

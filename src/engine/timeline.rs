@@ -36,7 +36,7 @@ pub(crate) struct Timeline {
 
 /// What comes after the first so many commands of a timeline.
 #[derive(Clone)]
-pub(crate) struct Future {
+pub(crate) struct Continuation {
     pub after: usize,
     commands: Vec<(u64, Command)>,
     /// That of the present.
@@ -118,16 +118,16 @@ impl Timeline {
     }
 
     /// What lies ahead of the present.
-    pub fn future(&self) -> Future {
+    pub fn future(&self) -> Continuation {
         let commands = self.journal[self.applied..].to_vec();
-        Future { after: self.applied, commands, step: self.present.step(), end: self.end }
+        Continuation { after: self.applied, commands, step: self.present.step(), end: self.end }
     }
 
     /// Takes on another future, and returns the old one. It goes back to where they part, or to a
     /// copy before that; [`Self::replay_until`] covers the rest.
-    pub fn exchange(&mut self, new: Future) -> Result<Future> {
+    pub fn exchange(&mut self, new: Continuation) -> Result<Continuation> {
         let commands = self.journal.split_off(new.after);
-        let old = Future { after: new.after, commands, step: self.present.step(), end: self.end };
+        let old = Continuation { after: new.after, commands, step: self.present.step(), end: self.end };
         let firsts = old.commands.first().into_iter().chain(new.commands.first());
         let parting = firsts.fold(new.step, |least, (step, _)| least.min(*step));
         self.keyframes.drop_after(parting, new.after);

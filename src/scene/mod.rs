@@ -28,8 +28,8 @@ pub use command::Command;
 pub(crate) use command::{Action, Change};
 pub(crate) use formulas::Moment;
 pub(crate) use observed::{Edit, Observed};
-pub(crate) use resumption::{Resumption, Standing};
-pub(crate) use run::{OutputFlags, Remembered, Save};
+pub(crate) use resumption::{Resumption, RunHeader};
+pub(crate) use run::{OutputFlags, OutputState, Save};
 pub(crate) use settings::{Event, Recorded, Settings};
 
 use std::path::{Path, PathBuf};
@@ -152,7 +152,7 @@ impl Scene {
 
     /// The backend and the device that a recording or a checkpoint was made on.
     pub(crate) fn made_on(&self) -> Option<(&str, &str)> {
-        let stored = self.resumption.as_ref().map(|from| (&*from.standing.backend, &*from.standing.device));
+        let stored = self.resumption.as_ref().map(|from| (&*from.header.backend, &*from.header.device));
         stored.or(self.settings.recorded.as_ref().map(|recorded| (&*recorded.backend, &*recorded.device)))
     }
 

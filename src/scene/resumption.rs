@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use super::{Remembered, Scene, Settings, keys};
+use super::{OutputState, Scene, Settings, keys};
 use crate::base::error::{Error, Result};
 use crate::base::platform::files::{self, TempDir};
 use crate::compute::Precision;
@@ -14,7 +14,7 @@ use crate::formats::checkpoint::Reader;
 
 /// Where a run stood, and what it ran on.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Standing {
+pub(crate) struct RunHeader {
     pub step: u64,
     pub backend: String,
     pub device: String,
@@ -28,31 +28,31 @@ pub(crate) struct Standing {
     pub formulas: Table,
     /// A checkpoint of the first release has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub outputs: Option<Remembered>,
+    pub outputs: Option<OutputState>,
 }
 
 /// A checkpoint that a scene starts from.
 pub(crate) struct Resumption {
     pub reader: Reader,
-    pub standing: Standing,
+    pub header: RunHeader,
     /// The keys as stored, where the scene's own may have been overridden since.
     pub settings: Settings,
 }
 
 impl std::fmt::Debug for Resumption {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{} at step {}", self.reader.path().display(), self.standing.step)
+        write!(f, "{} at step {}", self.reader.path().display(), self.header.step)
     }
 }
 
 impl Scene {
     pub(super) fn from_checkpoint(path: &Path) -> Result<Self> {
         let reader = Reader::open(path)?;
-        let standing: Standing = reader.run()?;
-        if i64::try_from(standing.step).is_err() {
+        let header: RunHeader = reader.run()?;
+        if i64::try_from(header.step).is_err() {
             return Err(reader.damaged("its step is out of range"));
         }
-        let (mut tree, unpacked) = (standing.scene.clone(), unpack(&reader)?);
+        let (mut tree, unpacked) = (header.scene.clone(), unpack(&reader)?);
         for name in named_files(&mut tree).into_iter().filter(|name| reader.section(name).is_some()) {
             *name = unpacked
                 .as_ref()
@@ -64,19 +64,19 @@ impl Scene {
         scene.read_keys(tree, true).map_err(|error| error.within(path.display()))?;
         // A damaged header may name any key.
         let tree = scene.settings.to_tree_without_events();
-        scene.settings.formulas = standing.formulas.clone();
+        scene.settings.formulas = header.formulas.clone();
         scene.settings.formulas.retain(|key, _| keys::get(&tree, key).is_some());
-        let resumption = Some(Arc::new(Resumption { reader, standing, settings: scene.settings.clone() }));
+        let resumption = Some(Arc::new(Resumption { reader, header, settings: scene.settings.clone() }));
         Ok(Self { resumption, unpacked: unpacked.map(Arc::new), ..scene })
     }
 
     /// The step that a simulation of this scene starts at: 0, or that of its checkpoint.
     pub(crate) fn first_step(&self) -> u64 {
-        self.resumption.as_ref().map_or(0, |resumption| resumption.standing.step)
+        self.resumption.as_ref().map_or(0, |resumption| resumption.header.step)
     }
 
-    pub(crate) fn remembered(&self) -> Option<&Remembered> {
-        self.resumption.as_ref()?.standing.outputs.as_ref()
+    pub(crate) fn remembered(&self) -> Option<&OutputState> {
+        self.resumption.as_ref()?.header.outputs.as_ref()
     }
 
     /// Whether it resumes from a checkpoint that does not know its files, as those of release 0.1.

@@ -47,7 +47,7 @@ pub(crate) struct OutputFlags {
 /// What a checkpoint keeps of its run's outputs.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Remembered {
+pub(crate) struct OutputState {
     pub flags: OutputFlags,
     /// The step at which a run without `run.steps` was to end, until it has.
     pub end: Option<u64>,

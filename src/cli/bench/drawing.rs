@@ -77,7 +77,8 @@ pub(super) fn bench(arguments: &Arguments) -> Result<()> {
         offscreen.share_with(&compute);
         screen.renderer.culls = false;
         let unculled = screen.time(&mut start.simulation)?.frame;
-        (screen.renderer.culls, screen.quality) = (true, Some(Quality { across: 2, occlusion: false }));
+        screen.renderer.culls = true;
+        screen.quality = Some(Quality { across: 2, occlusion: false });
         let smoothed = screen.time(&mut start.simulation)?.frame;
         screen.quality = Some(Quality { across: 2, occlusion: true });
         let occluded = screen.time(&mut start.simulation)?.frame;

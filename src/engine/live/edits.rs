@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use crate::base::error::Result;
-use crate::engine::timeline::{Future, Timeline};
+use crate::engine::timeline::{Continuation, Timeline};
 use crate::scene::Command;
 
 #[derive(Clone)]
@@ -18,7 +18,7 @@ struct Edit {
 
 /// A future, and the edits in it.
 struct Branch {
-    future: Future,
+    future: Continuation,
     edits: Vec<Edit>,
 }
 

@@ -8,11 +8,11 @@ mod sweeping;
 
 use std::time::Duration;
 
+use super::autosave::Autosave;
 use super::edits::Edits;
 use super::pacing::{Pacing, Speedometer};
 use super::polling::{Inbox, without_unwinding};
-use super::rescue::Reserve;
-use super::{Kept, Message, Shared, Start, Status};
+use super::{Message, SavedRun, Shared, Start, Status};
 use crate::base::error::{Error, Result};
 use crate::base::platform::Instant;
 use crate::compute::{Compute, Precision};
@@ -37,12 +37,12 @@ pub(super) struct Worker {
     sweep_is_unsaved: bool,
     edits: Edits,
     left: Option<Left>,
-    reserve: Reserve,
+    autosave: Autosave,
     /// Counts the requests and the sweep's points, which change a run without a step.
     revision: u64,
     /// The answer to a request to close, until another request comes.
-    kept_on_closing: Option<Option<Kept>>,
-    /// Whether the user knows that the refuge cannot be written.
+    kept_on_closing: Option<Option<SavedRun>>,
+    /// Whether the user knows that the recovery folder cannot be written.
     has_warned: bool,
     compute: Compute,
     precision: Option<Precision>,
@@ -60,7 +60,7 @@ pub(super) struct Worker {
 
 impl Worker {
     pub fn new(start: Start, status: Status, shared: Shared, wake: Box<dyn Fn() + Send>) -> Self {
-        let Start { simulation, compute, precision, refuge, .. } = start;
+        let Start { simulation, compute, precision, recovery, .. } = start;
         let mut worker = Self {
             pacing: Pacing::new(Instant::now()),
             speedometer: Speedometer::new(simulation.step()),
@@ -72,7 +72,7 @@ impl Worker {
             sweep_is_unsaved: false,
             edits: Edits::new(true),
             left: None,
-            reserve: Reserve::new(refuge),
+            autosave: Autosave::new(recovery),
             revision: 0,
             kept_on_closing: None,
             has_warned: false,
@@ -97,7 +97,7 @@ impl Worker {
             Some(Err(breakdown)) => breakdown,
             None => Error::run("an internal error has ended the simulation; the terminal has its details"),
         };
-        let rescue = Some(self.reserve.keep_keyframe(self.particulars(true)));
+        let rescue = Some(self.autosave.keep_keyframe(self.metadata(true)));
         let stop = Some(error.into());
         self.shared.lock().status =
             Status { stop, rescue, playing: false, loading: false, seeking: None, ..self.status };
@@ -161,7 +161,7 @@ impl Worker {
             true if self.plays_trajectory() => self.frame_due.saturating_duration_since(Instant::now()),
             true if self.next_batch() == 0 => self.pacing.left_of_frame(Instant::now()),
             false if self.status.race.waiting.is_empty() && !self.is_busy() => {
-                self.reserve.spare_time(self.particulars_to_guard().as_ref())
+                self.autosave.spare_time(self.metadata_to_guard().as_ref())
             }
             _ => Duration::ZERO,
         }

@@ -8,7 +8,7 @@ use super::{Care, Ending, Policy};
 use crate::base::error::Result;
 use crate::engine::Simulation;
 use crate::ranks;
-use crate::scene::Remembered;
+use crate::scene::OutputState;
 use crate::storage::checkpoint::is_checkpoint;
 use crate::storage::trajectory::Writer;
 
@@ -17,7 +17,7 @@ pub(super) struct Files {
     /// By their place among the outputs.
     pub trajectories: BTreeMap<usize, Writer>,
     /// What the next checkpoint is to keep.
-    pub remembered: Remembered,
+    pub remembered: OutputState,
     /// Whether the run takes any step.
     pub moves: bool,
     /// The step and the path of the latest checkpoint that is whole.
@@ -60,7 +60,7 @@ impl Files {
             _ => Care::Keep,
         };
         let outputs =
-            if output.is_checkpoint() { self.for_checkpoint(ending)? } else { Some(Remembered::default()) };
+            if output.is_checkpoint() { self.for_checkpoint(ending)? } else { Some(OutputState::default()) };
         let mut policy = self.policy.clone();
         if save.is_numbered() {
             policy.backups = policy.backups.silent();
@@ -85,7 +85,7 @@ impl Files {
         Ok(())
     }
 
-    fn for_checkpoint(&mut self, ending: Option<Ending>) -> Result<Option<Remembered>> {
+    fn for_checkpoint(&mut self, ending: Option<Ending>) -> Result<Option<OutputState>> {
         for trajectory in self.trajectories.values_mut() {
             self.remembered.growing.extend(trajectory.mark()?.map(|mark| (key(trajectory.path()), mark)));
         }

@@ -50,7 +50,7 @@ impl Policy {
         let goes_on = scene
             .resumption
             .as_ref()
-            .filter(|from| !scene.is_steered() && from.standing.precision == precision);
+            .filter(|from| !scene.is_steered() && from.header.precision == precision);
         let interim = goes_on.and(scene.remembered()).into_iter().flat_map(|past| &past.interim);
         let interim = interim.map(|(name, mark)| (identity(name.as_ref()), *mark)).collect();
         let mut backups = Backups::default();

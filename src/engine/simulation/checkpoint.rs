@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::Simulation;
 use crate::base::error::{Result, write_failed};
 use crate::compute::{Compute, Precision};
-use crate::scene::{Command, Remembered, Resumption, Scene, Settings, Standing};
+use crate::scene::{Command, OutputState, Resumption, RunHeader, Scene, Settings};
 use crate::storage::blocks::blocks;
 use crate::storage::checkpoint::{Attachment, Draft};
 use crate::{nematic, particles};
@@ -25,8 +25,8 @@ impl Simulation {
         compute: &Compute,
         precision: Option<Precision>,
     ) -> Result<Self> {
-        let Resumption { reader, standing, .. } = from;
-        let precision = precision.or(standing.precision_fixed.then_some(standing.precision));
+        let Resumption { reader, header, .. } = from;
+        let precision = precision.or(header.precision_fixed.then_some(header.precision));
         let settings = Arc::new(Settings { event: scene.settings.event.clone(), ..from.settings.clone() });
         let model = settings
             .validate()
@@ -50,20 +50,20 @@ impl Simulation {
     }
 
     /// For a checkpoint that no command line has asked for: the files that it could go on in.
-    pub(in crate::engine) fn outputs_so_far(&self) -> Option<Remembered> {
+    pub(in crate::engine) fn outputs_so_far(&self) -> Option<OutputState> {
         let past = self
             .scene
             .resumption
             .as_ref()
-            .map_or(Some(Remembered::default()), |from| from.standing.outputs.clone());
-        Some(Remembered { growing: past?.growing, ..Remembered::default() })
+            .map_or(Some(OutputState::default()), |from| from.header.outputs.clone());
+        Some(OutputState { growing: past?.growing, ..OutputState::default() })
     }
 
     pub(super) fn store(
         &mut self,
         stride: u32,
         path: &Path,
-        outputs: Option<Remembered>,
+        outputs: Option<OutputState>,
         memory: Option<Rc<RefCell<Vec<u8>>>>,
     ) -> Result<()> {
         // A lesson's buttons are made for the start of its scene.
@@ -87,7 +87,7 @@ impl Simulation {
             }
             section(&attached[0].0)
         });
-        let standing = Standing {
+        let header = RunHeader {
             step: self.step,
             backend: self.compute.backend().into(),
             device: self.compute.device(),
@@ -97,7 +97,7 @@ impl Simulation {
             formulas: settings.formulas,
             outputs,
         };
-        let run = serde_json::to_value(standing).map_err(|error| write_failed(path, error))?;
+        let run = serde_json::to_value(header).map_err(|error| write_failed(path, error))?;
         self.model.store(&Draft { path, run, stride, files, memory })
     }
 

@@ -8,7 +8,7 @@ use crate::engine::outputs::Care;
 use crate::formats::checkpoint::EXTENSION as CHECKPOINT;
 use crate::formats::text::{format_extension, is_gzipped};
 use crate::ranks;
-use crate::scene::Remembered;
+use crate::scene::OutputState;
 use crate::storage::output::{require_writable_name, write_file};
 
 const SCENE: &str = "toml";
@@ -38,7 +38,7 @@ impl Simulation {
         &mut self,
         stride: u32,
         path: &Path,
-        outputs: Option<Remembered>,
+        outputs: Option<OutputState>,
     ) -> Result<()> {
         match format_extension(path).as_str() {
             CHECKPOINT => self.store(stride, path, outputs, None),

@@ -75,18 +75,13 @@ impl Report {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::units::Dimension::{Length, Number};
 
     #[test]
     fn a_curve_whose_abscissae_move_is_averaged_at_the_first_ones() {
         let mut averages = Vec::new();
         for (x, y) in [([1.0, 2.0, 3.0], [2.0, 4.0, 6.0]), ([1.5, 2.5, 2.75], [6.0, 10.0, 11.0])] {
-            let curve = Curve {
-                name: "rdf",
-                x_name: "r",
-                x: x.into(),
-                series: vec![("g", y.into())],
-                is_result: false,
-            };
+            let curve = Curve::new("rdf", "r", Length.of(x.into())).with("g", Number.of(y.into()));
             Averaged::add(&mut averages, &curve);
         }
         let average = averages.pop().unwrap().estimate();

@@ -12,7 +12,8 @@ fn sheltered(scene: &Scene, compute: &Compute) -> (Live, tempfile::TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let start = Start::new(scene.clone(), compute.clone(), None).unwrap();
     (
-        Live::new(Start { refuge: Refuge::at(&folder.path().join("a new one")), ..start }, || {}).unwrap(),
+        Live::new(Start { recovery: RecoveryFolder::at(&folder.path().join("a new one")), ..start }, || {})
+            .unwrap(),
         folder,
     )
 }
@@ -73,7 +74,7 @@ fn cuda_a_fault_leaves_a_recent_keyframe_that_goes_on_bit_for_bit() {
         return assert_resumes(path.as_ref(), scene, &gpu);
     }
     let start = Start::new(scene.clone(), gpu, None).unwrap();
-    let mut live = Live::new(Start { refuge: Refuge::at(path.as_ref()), ..start }, || {}).unwrap();
+    let mut live = Live::new(Start { recovery: RecoveryFolder::at(path.as_ref()), ..start }, || {}).unwrap();
     live.send(Request::Play);
     // Only a keyframe after the first goes to the disk.
     eventually(|| glob::glob(&format!("{path}/*/label.toml")).unwrap().flatten().next());

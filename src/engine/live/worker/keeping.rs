@@ -1,4 +1,4 @@
-//! Loading and saving runs, and keeping one that is left unsaved: in memory to go back to, and in the refuge.
+//! Loading and saving runs, and keeping one that is left unsaved: in memory to go back to, and in the recovery folder.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,12 +8,12 @@ use crate::base::error::Result;
 use crate::base::platform::Instant;
 use crate::base::platform::files;
 use crate::engine::Simulation;
+use crate::engine::live::autosave::Metadata;
 use crate::engine::live::edits::Edits;
 use crate::engine::live::pacing::{Pacing, Speedometer};
-use crate::engine::live::refuge::{Kept, Label};
-use crate::engine::live::rescue::Particulars;
+use crate::engine::live::recovery::{Label, SavedRun};
 use crate::engine::live::{History, Message, Race, saved_step};
-use crate::engine::outputs::SweepFile;
+use crate::engine::outputs::{Policy, SweepFile};
 use crate::engine::sweep::Report;
 use crate::engine::timeline::{MOST_BYTES, Timeline};
 use crate::formats::checkpoint;
@@ -91,9 +91,10 @@ impl Worker {
 
     pub(super) fn save_sweep(&mut self, path: &Path, reading: &str) -> Result<()> {
         let Some(report) = &self.status.sweep else { return Ok(()) };
-        let mut file = SweepFile::claim(path, None)?;
-        file.write(report, reading)?;
-        file.backups.take_notes().into_iter().for_each(|note| self.tell(Message::Notice(note)));
+        // A policy of its own, so that an earlier sweep of this run is kept too.
+        let policy = Policy::of(&self.status.scene, self.status.precision);
+        SweepFile::claim(path, &policy)?.write(report, reading)?;
+        policy.backups.take_notes().into_iter().for_each(|note| self.tell(Message::Notice(note)));
         // A plot holds one reading only.
         self.sweep_is_unsaved &= format_extension(path) != "csv";
         self.tell(Message::Notice(format!("Saved {}", absolute(path).display())));
@@ -105,14 +106,14 @@ impl Worker {
         self.edits.any() || self.timeline.present().step() != self.status.scene.first_step()
     }
 
-    /// Whether it has work that is in no file, not even one of the refuge.
+    /// Whether it has work that is in no file, not even one of the recovery folder.
     fn has_work(&self) -> bool {
         self.edits.are_unsaved() && (self.has_moved() || self.status.scene.resumption.is_none())
     }
 
-    pub(super) fn particulars(&self, on_offer: bool) -> Particulars {
+    pub(super) fn metadata(&self, on_offer: bool) -> Metadata {
         let (title, step) = (title_of(&self.status.scene), self.timeline.present().step());
-        Particulars {
+        Metadata {
             label: Label { title, step, unsaved: self.is_unsaved(), on_offer },
             sweep: self.status.sweep.clone().filter(|_| self.sweep_is_unsaved),
             revision: self.revision,
@@ -120,22 +121,23 @@ impl Worker {
     }
 
     /// Those of a run that a crash must not take.
-    pub(super) fn particulars_to_guard(&self) -> Option<Particulars> {
+    pub(super) fn metadata_to_guard(&self) -> Option<Metadata> {
         let matters = self.has_moved() || self.has_work() || self.sweep_is_unsaved;
-        (matters && self.kept_on_closing.is_none()).then(|| self.particulars(true))
+        (matters && self.kept_on_closing.is_none()).then(|| self.metadata(true))
     }
 
-    /// Tells once that the refuge cannot be written, as soon as there is something to lose.
+    /// Tells once that the recovery folder cannot be written, as soon as there is something to lose.
     pub(super) fn guard_against_crash(&mut self) {
-        self.reserve.consider(self.timeline.present(), self.revision, self.particulars_to_guard());
-        if let Some(error) = self.reserve.failure.as_ref().filter(|_| self.is_unsaved() && !self.has_warned) {
+        self.autosave.consider(self.timeline.present(), self.revision, self.metadata_to_guard());
+        if let Some(error) = self.autosave.failure.as_ref().filter(|_| self.is_unsaved() && !self.has_warned)
+        {
             self.tell(Message::Notice(format!("Your changes would not outlast a crash: {error}")));
             self.has_warned = true;
         }
     }
 
-    /// Pauses, and leaves the run in the refuge. Gives what was kept of unsaved work.
-    pub(super) fn close(&mut self) -> Result<Option<Kept>> {
+    /// Pauses, and leaves the run in the recovery folder. Gives what was kept of unsaved work.
+    pub(super) fn close(&mut self) -> Result<Option<SavedRun>> {
         self.status.playing = false;
         self.status.seeking = None;
         if let Some(kept) = &self.kept_on_closing {
@@ -146,22 +148,23 @@ impl Worker {
             Some(self.keep(true)?)
         } else {
             if !(self.has_moved() && self.keep(false).is_ok()) {
-                self.reserve.discard();
+                self.autosave.discard();
             }
             None
         };
         Ok(self.kept_on_closing.insert(kept).clone())
     }
 
-    pub(super) fn keep(&mut self, on_offer: bool) -> Result<Kept> {
-        let particulars = self.particulars(on_offer);
-        self.reserve.keep(self.timeline.look(), particulars)
+    pub(super) fn keep(&mut self, on_offer: bool) -> Result<SavedRun> {
+        let metadata = self.metadata(on_offer);
+        self.autosave.keep(self.timeline.look(), metadata)
     }
 
-    /// Whether the scene is that of a file of the user's, as opposed to unsaved work in the refuge.
+    /// Whether the scene is that of a file of the user's, as opposed to unsaved work in the recovery folder.
     pub(super) fn take_up(&self, scene: &Scene) -> bool {
-        let kept = scene.resumption.as_ref().and_then(|from| self.reserve.refuge.take_up(from.reader.path()));
-        if let Some(table) = kept.as_ref().and_then(Kept::sweep) {
+        let kept =
+            scene.resumption.as_ref().and_then(|from| self.autosave.recovery.take_up(from.reader.path()));
+        if let Some(table) = kept.as_ref().and_then(SavedRun::sweep) {
             self.tell(Message::Notice(format!("The results of its sweep are in {}", table.display())));
         }
         kept.is_none_or(|kept| !kept.label.unsaved)
@@ -210,7 +213,7 @@ impl Worker {
         self.sweep = None;
         self.pause_at = None;
         self.pacing = Pacing::new(Instant::now());
-        self.reserve.clear();
+        self.autosave.clear();
         self.status.run += 1;
         self.status.frame = frame;
         self.status.race = Race::default();
@@ -230,7 +233,7 @@ impl Worker {
         let has_moved = self.has_moved();
         let kept = had_work.then(|| self.keep(false));
         if had_work {
-            self.reserve.release();
+            self.autosave.release();
         }
 
         let mut run = Run {

@@ -91,8 +91,7 @@ impl Worker {
                 Request::Sweep(None) => self.status.playing &= self.sweep.take().is_none(),
                 Request::Branch(asker) => _ = asker.send(self.timeline.branch()),
                 Request::Rescue(asker) => {
-                    let kept =
-                        self.keep(true).or_else(|_| self.reserve.keep_keyframe(self.particulars(true)));
+                    let kept = self.keep(true).or_else(|_| self.autosave.keep_keyframe(self.metadata(true)));
                     _ = asker.send(kept);
                 }
                 Request::Close(asker) => _ = asker.send(self.close()),

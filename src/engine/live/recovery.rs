@@ -29,7 +29,7 @@ const MOST_BYTES: u64 = 8_000_000_000;
 
 /// The default has no folder, and keeps nothing.
 #[derive(Clone, Default)]
-pub(crate) struct Refuge(Option<PathBuf>);
+pub(crate) struct RecoveryFolder(Option<PathBuf>);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -42,9 +42,9 @@ pub(crate) struct Label {
     pub on_offer: bool,
 }
 
-/// A run in the refuge.
+/// A run in the recovery folder.
 #[derive(Clone, Debug)]
-pub(crate) struct Kept {
+pub(crate) struct SavedRun {
     /// Of its checkpoint.
     pub path: PathBuf,
     pub label: Label,
@@ -57,7 +57,7 @@ pub(super) struct Slot {
     _lock: Lock,
 }
 
-impl Refuge {
+impl RecoveryFolder {
     pub fn of_user() -> Self {
         Self(files::data_local_dir().map(|data| data.join("mesoscope/recovery")))
     }
@@ -68,23 +68,23 @@ impl Refuge {
     }
 
     /// The runs that no window is writing, the newest first.
-    pub fn list(&self) -> Vec<Kept> {
-        let mut all: Vec<Kept> = self.folders().filter_map(|folder| Kept::read(&folder)).collect();
+    pub fn list(&self) -> Vec<SavedRun> {
+        let mut all: Vec<SavedRun> = self.folders().filter_map(|folder| SavedRun::read(&folder)).collect();
         all.retain(|kept| !is_in_use(kept.folder()));
         all.sort_by_key(|kept| std::cmp::Reverse(kept.time));
         all
     }
 
     /// The newest run that is on offer, which it then is no longer.
-    pub fn take_offer(&self) -> Option<Kept> {
-        self.list().into_iter().find(|kept| kept.label.on_offer).inspect(Kept::withdraw_offer)
+    pub fn take_offer(&self) -> Option<SavedRun> {
+        self.list().into_iter().find(|kept| kept.label.on_offer).inspect(SavedRun::withdraw_offer)
     }
 
     /// The run whose checkpoint `path` is. Having been opened, it is no longer on offer.
-    pub(super) fn take_up(&self, path: &Path) -> Option<Kept> {
+    pub(super) fn take_up(&self, path: &Path) -> Option<SavedRun> {
         let path = files::canonicalize(path).ok()?;
         let is_ours = path.starts_with(files::canonicalize(self.0.as_ref()?).ok()?);
-        Kept::read(path.parent().filter(|_| is_ours)?).inspect(Kept::withdraw_offer)
+        SavedRun::read(path.parent().filter(|_| is_ours)?).inspect(SavedRun::withdraw_offer)
     }
 
     /// Also makes room.
@@ -137,8 +137,8 @@ impl Slot {
         label: Label,
         sweep: Option<&Report>,
         write: impl FnOnce(&Path) -> Result<()>,
-    ) -> Result<Kept> {
-        let kept = Kept { path: self.folder.join(CHECKPOINT), label, time: SystemTime::now() };
+    ) -> Result<SavedRun> {
+        let kept = SavedRun { path: self.folder.join(CHECKPOINT), label, time: SystemTime::now() };
         files::create_dir_all(&self.folder).map_err(|error| write_failed(&self.folder, error))?;
         write(&kept.path)?;
         match sweep {
@@ -154,7 +154,7 @@ impl Slot {
     }
 }
 
-impl Kept {
+impl SavedRun {
     pub fn age(&self) -> Duration {
         self.time.elapsed().unwrap_or_default()
     }
@@ -186,7 +186,7 @@ impl Kept {
     }
 }
 
-impl fmt::Display for Kept {
+impl fmt::Display for SavedRun {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (step, path) = (self.label.step, shell_word(&self.path));
         write!(f, "step {step} was saved; `mesoscope {path}` goes on from there")
@@ -203,8 +203,8 @@ mod tests {
 
     use super::*;
 
-    fn keep(refuge: &Refuge, step: u64, unsaved: bool, age: Duration) -> Slot {
-        let slot = refuge.new_slot().unwrap();
+    fn keep(recovery: &RecoveryFolder, step: u64, unsaved: bool, age: Duration) -> Slot {
+        let slot = recovery.new_slot().unwrap();
         let write = |path: &Path| {
             File::create(path).unwrap().set_modified(SystemTime::now() - age).unwrap();
             Ok(())
@@ -213,23 +213,23 @@ mod tests {
         slot
     }
 
-    fn steps(refuge: &Refuge) -> Vec<u64> {
-        refuge.prune();
-        refuge.list().iter().map(|kept| kept.label.step).collect()
+    fn steps(recovery: &RecoveryFolder) -> Vec<u64> {
+        recovery.prune();
+        recovery.list().iter().map(|kept| kept.label.step).collect()
     }
 
     #[test]
     fn old_runs_go_but_not_the_newest_nor_one_in_use_nor_other_files() {
         let folder = tempfile::tempdir().unwrap();
-        let (refuge, own) = (Refuge::at(folder.path()), folder.path().join("mine.ckpt"));
+        let (recovery, own) = (RecoveryFolder::at(folder.path()), folder.path().join("mine.ckpt"));
         fs::write(&own, "").unwrap();
-        let in_use = keep(&refuge, 0, true, DAY * 90);
-        keep(&refuge, 1, true, DAY * 50);
-        keep(&refuge, 2, true, DAY * 40);
-        assert_eq!(steps(&refuge), [2]);
-        keep(&refuge, 3, true, DAY * 20);
-        (4..9).for_each(|step| drop(keep(&refuge, step, false, DAY * (10 - step as u32))));
-        assert_eq!(steps(&refuge), [8, 7, 6, 3]);
+        let in_use = keep(&recovery, 0, true, DAY * 90);
+        keep(&recovery, 1, true, DAY * 50);
+        keep(&recovery, 2, true, DAY * 40);
+        assert_eq!(steps(&recovery), [2]);
+        keep(&recovery, 3, true, DAY * 20);
+        (4..9).for_each(|step| drop(keep(&recovery, step, false, DAY * (10 - step as u32))));
+        assert_eq!(steps(&recovery), [8, 7, 6, 3]);
         assert!(in_use.folder.join(CHECKPOINT).exists() && own.exists());
     }
 }

@@ -2,13 +2,13 @@
 //!
 //! After a fault, CUDA refuses all work until the process ends, and the timeline's keyframes are
 //! gone with the device's memory. So one keyframe is kept in main memory, as a checkpoint's bytes.
-//! Now and then it also goes to the [`Refuge`], where it outlasts a crash.
+//! Now and then it also goes to the [`RecoveryFolder`], where it outlasts a crash.
 
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::refuge::{Kept, Label, Refuge, Slot};
+use super::recovery::{Label, RecoveryFolder, SavedRun, Slot};
 use crate::base::error::{Error, Result};
 use crate::base::memory::Room;
 use crate::base::platform::thread::{self, JoinHandle};
@@ -26,7 +26,7 @@ const BYTES_PER_SECOND: f64 = 1e6;
 /// Making the keyframe takes at most one part in this many of the time, on a thread of its own.
 const RUNNING_PER_KEEPING: u32 = 50;
 
-impl Kept {
+impl SavedRun {
     /// Becomes a new Mesoscope with a window on the checkpoint. It returns only if that fails.
     pub fn reopen(&self, compute: &Compute) -> Error {
         let device = if let Compute::Cuda(gpu) = compute { gpu.ordinal() } else { 0 };
@@ -38,16 +38,16 @@ impl Kept {
     }
 }
 
-/// What goes to the refuge beside a checkpoint.
+/// What goes to the recovery folder beside a checkpoint.
 #[derive(Clone)]
-pub(super) struct Particulars {
+pub(super) struct Metadata {
     pub label: Label,
     pub sweep: Option<Arc<Report>>,
     /// Tells states of one step apart.
     pub revision: u64,
 }
 
-impl Particulars {
+impl Metadata {
     fn version(&self) -> (u64, u64) {
         (self.label.step, self.revision)
     }
@@ -73,8 +73,8 @@ struct Made {
     written: Option<(Result<()>, Instant)>,
 }
 
-pub(super) struct Reserve {
-    pub refuge: Refuge,
+pub(super) struct Autosave {
+    pub recovery: RecoveryFolder,
     slot: Option<Arc<Slot>>,
     latest: Option<Keyframe>,
     making: Option<JoinHandle<Made>>,
@@ -88,11 +88,11 @@ pub(super) struct Reserve {
     pub failure: Option<Error>,
 }
 
-impl Reserve {
-    pub fn new(refuge: Refuge) -> Self {
+impl Autosave {
+    pub fn new(recovery: RecoveryFolder) -> Self {
         let now = Instant::now();
         Self {
-            refuge,
+            recovery,
             slot: None,
             latest: None,
             making: None,
@@ -115,39 +115,38 @@ impl Reserve {
     }
 
     /// How long a run at rest can wait until [`Self::consider`] has work.
-    pub fn spare_time(&self, particulars: Option<&Particulars>) -> Duration {
-        match particulars {
-            _ if self.making.is_some() && particulars.is_some() => SPACING,
-            Some(particulars) if self.written != Some(particulars.version()) => {
+    pub fn spare_time(&self, metadata: Option<&Metadata>) -> Duration {
+        match metadata {
+            _ if self.making.is_some() && metadata.is_some() => SPACING,
+            Some(metadata) if self.written != Some(metadata.version()) => {
                 self.due_on_disk.saturating_duration_since(Instant::now())
             }
             _ => Duration::MAX,
         }
     }
 
-    /// Starts on a keyframe if one is due, and if there is room for it. Only one with `particulars`
+    /// Starts on a keyframe if one is due, and if there is room for it. Only one with `metadata`
     /// goes to the disk.
-    pub fn consider(&mut self, present: &Simulation, revision: u64, particulars: Option<Particulars>) {
+    pub fn consider(&mut self, present: &Simulation, revision: u64, metadata: Option<Metadata>) {
         if self.making.as_ref().is_some_and(JoinHandle::is_finished) {
             self.wait();
         }
         let began = Instant::now();
-        let particulars =
-            particulars.filter(|it| began >= self.due_on_disk && self.written != Some(it.version()));
+        let metadata = metadata.filter(|it| began >= self.due_on_disk && self.written != Some(it.version()));
         let version = Some((present.step(), revision));
-        if self.making.is_some() || ((began < self.due || self.copied == version) && particulars.is_none()) {
+        if self.making.is_some() || ((began < self.due || self.copied == version) && metadata.is_none()) {
             return;
         }
         self.copied = version;
         self.due = began + SPACING;
-        if let Some(particulars) = &particulars {
-            self.written = Some(particulars.version());
+        if let Some(metadata) = &metadata {
+            self.written = Some(metadata.version());
             self.due_on_disk = began + SPACING_ON_DISK;
         }
         let fits =
             present.frames().is_none() && present.bytes() <= MOST_BYTES.min(0.25 * Room::on_host().bytes);
         let Some(Ok(mut copy)) = fits.then(|| present.fork(None)) else { return };
-        let order = particulars.map(|particulars| (particulars, self.slot()));
+        let order = metadata.map(|metadata| (metadata, self.slot()));
         self.making = Some(thread::spawn(move || {
             let keyframe =
                 copy.checkpoint().ok().map(|checkpoint| Keyframe { step: copy.step(), checkpoint });
@@ -163,21 +162,21 @@ impl Reserve {
         }));
     }
 
-    /// Writes the `present` to the refuge now.
-    pub fn keep(&mut self, present: &mut Simulation, particulars: Particulars) -> Result<Kept> {
-        self.finish(particulars, |path| {
+    /// Writes the `present` to the recovery folder now.
+    pub fn keep(&mut self, present: &mut Simulation, metadata: Metadata) -> Result<SavedRun> {
+        self.finish(metadata, |path| {
             present.require_format(path)?;
             present.write(1, path, present.outputs_so_far())
         })
     }
 
     /// The same for the keyframe, where the present is not to be had.
-    pub fn keep_keyframe(&mut self, mut particulars: Particulars) -> Result<Kept> {
+    pub fn keep_keyframe(&mut self, mut metadata: Metadata) -> Result<SavedRun> {
         self.wait();
         let none = || Error::run("no keyframe of this run was kept; start Mesoscope again");
         let keyframe = self.latest.take().ok_or_else(none)?;
-        particulars.label.step = keyframe.step;
-        self.finish(particulars, |path| keyframe.write(path))
+        metadata.label.step = keyframe.step;
+        self.finish(metadata, |path| keyframe.write(path))
     }
 
     /// Leaves what has been written for good, and for all windows to see.
@@ -192,16 +191,16 @@ impl Reserve {
         self.slot.take().inspect(|slot| slot.discard());
     }
 
-    fn finish(&mut self, particulars: Particulars, write: impl FnOnce(&Path) -> Result<()>) -> Result<Kept> {
+    fn finish(&mut self, metadata: Metadata, write: impl FnOnce(&Path) -> Result<()>) -> Result<SavedRun> {
         self.wait();
-        let version = particulars.version();
-        let kept = self.slot()?.fill(particulars.label, particulars.sweep.as_deref(), write)?;
+        let version = metadata.version();
+        let kept = self.slot()?.fill(metadata.label, metadata.sweep.as_deref(), write)?;
         self.written = Some(version);
         Ok(kept)
     }
 
     fn slot(&mut self) -> Result<Arc<Slot>> {
-        let slot = self.slot.take().map_or_else(|| self.refuge.new_slot().map(Arc::new), Ok)?;
+        let slot = self.slot.take().map_or_else(|| self.recovery.new_slot().map(Arc::new), Ok)?;
         Ok(self.slot.insert(slot).clone())
     }
 
@@ -217,7 +216,7 @@ impl Reserve {
     }
 }
 
-impl Drop for Reserve {
+impl Drop for Autosave {
     /// No thread may be in CUDA when the process ends.
     fn drop(&mut self) {
         self.wait();
