@@ -10,7 +10,7 @@ use super::theme;
 use super::widgets::{self, as_sentence, card};
 use crate::base::error::Error;
 use crate::base::platform::Instant;
-use crate::engine::live::{Kept, Message, Request};
+use crate::engine::live::{Message, Request, SavedRun};
 
 /// A test must find a card however slow its machine is.
 const SHOWN_FOR: Duration = Duration::from_secs(if cfg!(test) { 3600 } else { 10 });
@@ -31,7 +31,7 @@ pub(super) fn show(ui: &mut Ui, area: Rect, session: &mut Session, recovery: &mu
         // They only repeat the cause.
         session.messages.0.retain(|(message, _)| matches!(message, Message::Notice(_)));
         card(ui, "The simulation cannot go on", theme::of(ui).failure, &cause.error.to_string(), |ui| {
-            ui.label(as_sentence(&rescue.as_ref().map_or_else(Error::to_string, Kept::to_string)));
+            ui.label(as_sentence(&rescue.as_ref().map_or_else(Error::to_string, SavedRun::to_string)));
             let tip = "Start Mesoscope anew on the last keyframe; on the CPU if the GPU still fails";
             if let Ok(rescue) = rescue
                 && widgets::button(ui, &format!("Go on from step {}", rescue.label.step), tip)

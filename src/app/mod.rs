@@ -85,7 +85,7 @@ impl App {
         theme::install(&creation.egui_ctx);
         let graphics = creation.wgpu_render_state.clone().expect("eframe was built to draw with wgpu");
         render::share(&graphics.device, &start.compute);
-        let refuge = start.refuge.clone();
+        let recovery = start.recovery.clone();
         let session = Session::new(start, creation.egui_ctx.clone())?;
         let mut units = units::Units::default();
         units.fit(&session.status.frame);
@@ -102,7 +102,7 @@ impl App {
             lesson: Default::default(),
             gallery: gallery::Gallery::new(&creation.egui_ctx),
             files: Default::default(),
-            recovery: recovery::Recovery::new(refuge),
+            recovery: recovery::Recovery::new(recovery),
             export: Default::default(),
             debug: Default::default(),
             debug_view: Default::default(),

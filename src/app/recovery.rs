@@ -8,24 +8,24 @@ use super::session::Session;
 use super::theme;
 use super::widgets::{as_sentence, button, card, counted, dialog, from_right};
 use crate::base::error::Error;
-use crate::engine::live::{Kept, Refuge};
+use crate::engine::live::{RecoveryFolder, SavedRun};
 
 pub(super) struct Recovery {
-    refuge: Refuge,
+    folder: RecoveryFolder,
     /// What an earlier window has left, and whether it is to be offered on a card.
-    last: Option<(Kept, bool)>,
+    last: Option<(SavedRun, bool)>,
     /// The runs of the menu, and the pass that last showed it.
-    listed: (Vec<Kept>, Option<u64>),
+    listed: (Vec<SavedRun>, Option<u64>),
     /// Why the work could not be kept on quitting.
     obstacle: Option<Error>,
     quits_anyway: bool,
 }
 
 impl Recovery {
-    pub fn new(refuge: Refuge) -> Self {
-        let last = refuge.take_offer().map(|kept| (kept, true));
-        let last = last.or_else(|| refuge.list().into_iter().next().map(|kept| (kept, false)));
-        Self { refuge, last, listed: Default::default(), obstacle: None, quits_anyway: false }
+    pub fn new(folder: RecoveryFolder) -> Self {
+        let last = folder.take_offer().map(|kept| (kept, true));
+        let last = last.or_else(|| folder.list().into_iter().next().map(|kept| (kept, false)));
+        Self { folder, last, listed: Default::default(), obstacle: None, quits_anyway: false }
     }
 
     /// It goes with the first run.
@@ -57,7 +57,7 @@ impl Recovery {
     pub fn menu(&mut self, ui: &mut Ui, session: &mut Session) {
         let pass = ui.ctx().cumulative_pass_nr();
         if self.listed.1.replace(pass).is_none_or(|last| last + 1 < pass) {
-            self.listed.0 = self.refuge.list();
+            self.listed.0 = self.folder.list();
         }
         if self.listed.0.is_empty() {
             ui.weak("Runs that are left unsaved will be listed here.");
@@ -113,7 +113,7 @@ impl Recovery {
     }
 }
 
-fn when(kept: &Kept) -> String {
+fn when(kept: &SavedRun) -> String {
     let age = match kept.age() < Duration::from_secs(60) {
         true => "just now".to_owned(),
         false => format!("{} ago", indicatif::HumanDuration(kept.age())),

@@ -11,7 +11,7 @@ use eframe::egui::Context;
 use crate::base::error::Result;
 use crate::base::platform::Instant;
 use crate::compute::Compute;
-use crate::engine::live::{History, Kept, Live, Message, Request, Start, Status};
+use crate::engine::live::{History, Live, Message, Request, SavedRun, Start, Status};
 use crate::scene::{Action, Command, Scene, Settings};
 
 pub(super) struct Session {
@@ -111,8 +111,8 @@ impl Session {
         self.live().send(request);
     }
 
-    /// Waits until the run is in the refuge. It fails only if unsaved work could not be kept.
-    pub fn close(&mut self) -> Result<Option<Kept>> {
+    /// Waits until the run is in the recovery folder. It fails only if unsaved work could not be kept.
+    pub fn close(&mut self) -> Result<Option<SavedRun>> {
         self.commit();
         self.live().close()
     }

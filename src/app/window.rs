@@ -12,7 +12,7 @@ use super::failure::{FaultWatch, mend_surface};
 use super::preferences::Preferences;
 use crate::base::error::{Error, INTERRUPTED, Result};
 use crate::base::platform::thread;
-use crate::engine::live::{Kept, Live, Start};
+use crate::engine::live::{Live, SavedRun, Start};
 use crate::render;
 
 const NAME: &str = "Mesoscope";
@@ -61,7 +61,7 @@ fn close_from_outside(context: &Context, run: &Weak<Mutex<Live>>) {
     }
 }
 
-fn tell_of_closing(kept: Result<Option<Kept>>) {
+fn tell_of_closing(kept: Result<Option<SavedRun>>) {
     use std::io::Write as _;
     static IS_TOLD: AtomicBool = AtomicBool::new(false);
     let line = match kept {

@@ -6,7 +6,7 @@ use eframe::egui_wgpu::{WgpuSetup, WgpuSetupCreateNew};
 
 use super::*;
 use crate::device::Gpu;
-use crate::engine::live::Refuge;
+use crate::engine::live::RecoveryFolder;
 use crate::scene::builtin_names;
 use crate::testing::{again_with, assert_passes, task};
 
@@ -23,7 +23,7 @@ fn fastest_adapter() -> WgpuSetup {
 fn assert_offers_a_way_on(compute: Compute, graphics: WgpuSetup, cause: &str) {
     let folder = tempfile::tempdir().unwrap();
     let mut driver =
-        Driver::around(Start { refuge: Refuge::at(folder.path()), ..melt_on(compute) }, graphics);
+        Driver::around(Start { recovery: RecoveryFolder::at(folder.path()), ..melt_on(compute) }, graphics);
     driver.0.render().unwrap();
     driver.0.state_mut().session.send(Request::BreakDown);
     driver.until(|status| status.rescue.is_some());

@@ -9,7 +9,7 @@ use egui_kittest::kittest::Queryable;
 use super::Driver;
 use super::particles::MELT;
 use crate::compute::Compute;
-use crate::engine::live::{Refuge, Request, Start};
+use crate::engine::live::{RecoveryFolder, Request, Start};
 use crate::frame::Sample;
 use crate::scene::{Command, Scene};
 use crate::testing::eventually;
@@ -19,17 +19,17 @@ const COLLOID: &str =
 
 impl Driver {
     /// As the program opens it, with `folder` for the user's.
-    fn with_refuge(scene: Scene, folder: &Path) -> Self {
+    fn with_recovery(scene: Scene, folder: &Path) -> Self {
         let start = Start::new(scene, Compute::Cpu { instead_of_cuda: None }, None).unwrap();
-        let start = Start { refuge: Refuge::at(folder), ..start };
+        let start = Start { recovery: RecoveryFolder::at(folder), ..start };
         Self::after(start, egui_kittest::wgpu::default_wgpu_setup(), Vec::new())
     }
 
     /// Paused at its start.
-    fn melt_with_refuge(folder: &Path) -> Self {
+    fn melt_with_recovery(folder: &Path) -> Self {
         let at_rest =
             format!("title = 'My melt'\n{MELT}\n[recorded]\nbackend = 'cpu'\ndevice = ''\nstep = 0");
-        Self::with_refuge(Scene::parse(&at_rest).unwrap(), folder)
+        Self::with_recovery(Scene::parse(&at_rest).unwrap(), folder)
     }
 
     fn sample(&mut self) -> Sample {
@@ -72,7 +72,7 @@ fn every_way_of_leaving_edits_has_a_way_back() {
     let folder = tempfile::tempdir().unwrap();
     let other = folder.path().join("other.toml");
     std::fs::write(&other, MELT).unwrap();
-    let mut driver = Driver::melt_with_refuge(folder.path());
+    let mut driver = Driver::melt_with_recovery(folder.path());
     let edited = driver.edit_the_melt();
     let ways: [&dyn Fn(&mut Driver); 4] = [
         &|driver| driver.click("Reset"),
@@ -86,7 +86,7 @@ fn every_way_of_leaving_edits_has_a_way_back() {
     for (number, leave) in (1..).zip(ways) {
         leave(&mut driver);
         assert!(driver.shows("Your work on “My melt” is kept") && !driver.shows("● modified"));
-        assert_eq!(Refuge::at(folder.path()).list().len(), number);
+        assert_eq!(RecoveryFolder::at(folder.path()).list().len(), number);
         driver.click("Go back to it");
         assert!(driver.sample() == edited && driver.shows("● modified") && driver.status().marks.len() == 3);
     }
@@ -112,7 +112,7 @@ fn every_way_of_leaving_edits_has_a_way_back() {
 #[test]
 fn the_card_on_unsaved_work_leaves_a_tools_options_in_sight() {
     let folder = tempfile::tempdir().unwrap();
-    let mut driver = Driver::melt_with_refuge(folder.path());
+    let mut driver = Driver::melt_with_recovery(folder.path());
     driver.set("Time step", 0.002);
     driver.click("Heat tool");
     driver.click("Reset");
@@ -124,7 +124,8 @@ fn a_new_start_is_work_but_looking_and_a_lessons_buttons_are_not() {
     let lesson = "[[lesson.try]]\nbutton = 'Finer'\nset.dynamics.dt = 0.001\npause_after = 2
         [[lesson.try]]\nbutton = 'Anew'\nrestart.particles.density = 0.5\npause_after = 1";
     let folder = tempfile::tempdir().unwrap();
-    let mut driver = Driver::with_refuge(Scene::parse(&format!("{MELT}\n{lesson}")).unwrap(), folder.path());
+    let mut driver =
+        Driver::with_recovery(Scene::parse(&format!("{MELT}\n{lesson}")).unwrap(), folder.path());
     driver.set("Steps per frame", 2.0);
     for button in ["Finer", "Anew", "Finer", "Reset"] {
         driver.click(button);
@@ -133,7 +134,7 @@ fn a_new_start_is_work_but_looking_and_a_lessons_buttons_are_not() {
     for button in ["Controls", "New start", "Start from these", "Reset"] {
         driver.click(button);
     }
-    assert!(driver.shows("● modified") && Refuge::at(folder.path()).list().is_empty());
+    assert!(driver.shows("● modified") && RecoveryFolder::at(folder.path()).list().is_empty());
 }
 
 #[test]
@@ -177,7 +178,7 @@ fn undo_takes_back_one_gesture_at_a_time_and_redo_returns() {
 fn the_next_window_offers_what_was_unsaved_at_a_quit_or_a_crash() {
     for quits in [true, false] {
         let folder = tempfile::tempdir().unwrap();
-        let mut first = Driver::melt_with_refuge(folder.path());
+        let mut first = Driver::melt_with_recovery(folder.path());
         let edited = first.edit_the_melt();
         if quits {
             assert!(first.ask_to_close());
@@ -185,17 +186,17 @@ fn the_next_window_offers_what_was_unsaved_at_a_quit_or_a_crash() {
             let label = |run: std::fs::DirEntry| std::fs::read_to_string(run.path().join("label.toml")).ok();
             let labels = || folder.path().read_dir().unwrap().flatten().filter_map(label);
             eventually(|| labels().find(|label| label.contains("step = 12")));
-            assert!(!Driver::melt_with_refuge(folder.path()).shows("Go on"), "the first is still at work");
+            assert!(!Driver::melt_with_recovery(folder.path()).shows("Go on"), "the first is still at work");
         }
         drop(first);
 
-        let mut second = Driver::melt_with_refuge(folder.path());
+        let mut second = Driver::melt_with_recovery(folder.path());
         assert!(second.shows("“My melt” has work that was not saved: step 12"));
         second.click("Go on from there");
         assert!(second.sample() == edited && second.shows("● modified") && !second.shows("Go on from there"));
         assert!(second.ask_to_close());
-        assert!(!Driver::melt_with_refuge(folder.path()).shows("Go on from there"));
-        let kept = Refuge::at(folder.path()).list();
+        assert!(!Driver::melt_with_recovery(folder.path()).shows("Go on from there"));
+        let kept = RecoveryFolder::at(folder.path()).list();
         assert_eq!(kept.len(), 1, "{quits}: {kept:?}");
     }
 }
@@ -203,12 +204,12 @@ fn the_next_window_offers_what_was_unsaved_at_a_quit_or_a_crash() {
 #[test]
 fn an_unedited_run_waits_in_the_gallery_without_a_card() {
     let folder = tempfile::tempdir().unwrap();
-    let mut first = Driver::melt_with_refuge(folder.path());
+    let mut first = Driver::melt_with_recovery(folder.path());
     first.go_on_for(3);
     assert!(first.ask_to_close());
     let last = first.sample();
     drop(first);
-    let mut second = Driver::melt_with_refuge(folder.path());
+    let mut second = Driver::melt_with_recovery(folder.path());
     assert!(!second.shows("Go on from there"));
     second.click("Scenes");
     second.click("Go on with “My melt”");
@@ -218,7 +219,7 @@ fn an_unedited_run_waits_in_the_gallery_without_a_card() {
 #[test]
 fn quitting_asks_if_the_work_cannot_be_kept() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let mut driver = Driver::melt_with_refuge(&file.path().join("no folder"));
+    let mut driver = Driver::melt_with_recovery(&file.path().join("no folder"));
     assert!(driver.ask_to_close());
     let edited = driver.edit_the_melt();
     driver.click("Reset");
@@ -237,7 +238,7 @@ fn quitting_asks_if_the_work_cannot_be_kept() {
 fn the_results_of_a_sweep_are_work_too() {
     let folder = tempfile::tempdir().unwrap();
     let scene = format!("{MELT}\n[sweep]\nkey = 'box.density'\nvalues = [0.7, 0.6]\nwait = 10\nsteps = 40");
-    let mut driver = Driver::with_refuge(Scene::parse(&scene).unwrap(), folder.path());
+    let mut driver = Driver::with_recovery(Scene::parse(&scene).unwrap(), folder.path());
     driver.click("Sweep");
     driver.click("Start the sweep");
     driver.until(|status| status.sweep.is_some() && status.sweeping.is_none());
@@ -272,7 +273,7 @@ fn what_save_reports_reopens_as_what_was_on_the_screen() {
             assert!(driver.shows(&format!("Saved step {} as {}", shown.step(), path.display())));
             assert!(!driver.status().unsaved);
 
-            let mut reopened = Driver::with_refuge(Scene::load(&path).unwrap(), &home);
+            let mut reopened = Driver::with_recovery(Scene::load(&path).unwrap(), &home);
             assert!(reopened.sample() == shown && !reopened.status().playing, "{extension}");
             reopened.drop_files(std::slice::from_ref(&path));
             assert_eq!(reopened.sample(), shown);
