@@ -8,8 +8,8 @@ struct Relatives {
 
     DEVICE Relatives(const Args& a, const Position& own) : first(0), end(0), lowest(1), highest(0) {
         if (!MOLECULES) return;
-        first = a.relatives.starts[own.index()];
-        end = a.relatives.starts[own.index() + 1];
+        first = a.relatives.starts[index_of(own)];
+        end = a.relatives.starts[index_of(own) + 1];
         if (first == end) return;
         lowest = a.relatives.items[first].index;
         highest = a.relatives.items[end - 1].index;
@@ -24,18 +24,18 @@ struct Relatives {
     }
 };
 
-// Adds what `other` does to `own`. `Sum` is a Tally in registers, or a volatile one in memory.
+// Adds what `other` does to `own`. `Sum` is a PairSum in registers, or a volatile one in memory.
 //
 // A list's pairs are LIKELY to interact, so for a cheap law it pays to compute before looking.
-template <bool ENERGY, bool LIKELY = false, class Sum>
+template <Detail DETAIL, bool LIKELY = false, class Sum>
 DEVICE void add_pair(const Context& c, const Position& own, const Relatives& relatives, const Position& other, Sum& sum) {
     const Vec d = c.separation(own, other);
     const real r2 = squared(d);
-    const Law& law = ONE_TYPE ? c.a.only_law : c.a.laws[own.type() * c.a.types + other.type()];
-    const bool apart = (other.tag() == own.tag()) | (CUTOFF && r2 >= law.cutoff_squared);
+    const Law& law = ONE_TYPE ? c.a.only_law : c.a.laws[type_of(own) * c.a.types + type_of(other)];
+    const bool apart = (tag_of(other) == tag_of(own)) | (CUTOFF && r2 >= law.cutoff_squared);
     constexpr bool EAGER = LIKELY && CHEAP_PAIRS && !MOLECULES;
     if (apart && !EAGER) return;
-    const real scale = relatives.scale(c.a, other.index());
+    const real scale = relatives.scale(c.a, index_of(other));
     if (scale == 0) return;
     Interaction<real> pair = evaluate(c.a, law, r2);
     if (apart) pair = {};
@@ -43,8 +43,9 @@ DEVICE void add_pair(const Context& c, const Position& own, const Relatives& rel
     sum.x = sum.x + force_over_r * d.x;
     sum.y = sum.y + force_over_r * d.y;
     sum.z = sum.z + force_over_r * d.z;
-    if (ENERGY) {
-        sum.energy = sum.energy + scale * pair.energy;
-        sum.virial = sum.virial + force_over_r * r2;
-    }
+    if (DETAIL != FORCES) sum.energy = sum.energy + scale * pair.energy;
+    const Array<real, 6> virial = outer(d, d * force_over_r);
+    if (DETAIL == PRESSURE) sum.virial[0] = sum.virial[0] + force_over_r * r2;
+#pragma unroll
+    for (int k = 0; k < (DETAIL == TENSOR ? 6 : 0); ++k) sum.virial[k] = sum.virial[k] + virial[k];
 }

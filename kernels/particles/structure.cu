@@ -1,38 +1,19 @@
-// Each particle's coordination and local structure. src/particles/structure/ is its twin, and
-// explains the method.
-#include "particles/state.cuh"
+// Each particle's coordination and local structure. src/particles/structure explains the search.
+#include "particles/position.cuh"
 
 enum Structure : u32 { DISORDERED, FCC, HCP, BCC, ICOSAHEDRAL, FIVEFOLD, SIXFOLD, SEVENFOLD, STRUCTURES };
 
 constexpr int NEAREST = 14;
 typedef Vector<float> Offset;
 
-struct Survey {
-    const Position* positions;
-    // Each cell is a chain of slots, counted from 1 and ended by 0.
-    u32 *first_of_cell, *next_of_slot;
-    u32* labels;
-    u64* counts;
-    float ranges[1 << TYPE_BITS];
-    Offset unit;
-    float reach;
-    u32 cells[3], walls[3], slots[2];
-};
-static_assert(sizeof(Survey) == SURVEY_BYTES, "the Rust twin differs");
-
-// As `Grid::cell_of`.
-DEVICE u32 cell_along(const Survey& a, int axis, fraction f) { return __umulhi(along_side(f, a.walls[axis]), a.cells[axis]); }
-
-DEVICE Offset offset_to(const Survey& a, const Position& own, const Position& other) {
-    const auto along = [](fraction to, fraction from) { return float(int(u32(coarse(to)) - u32(coarse(from)))); };
-    return Offset{along(other.x, own.x), along(other.y, own.y), along(other.z, own.z)} * a.unit;
+DEVICE Offset offset_to(const Classifying& a, const Position& own, const Position& other) {
+    const auto along = [&](int axis) { return float(int(u32(coarse(other.at[axis])) - u32(coarse(own.at[axis])))); };
+    return to_lengths(a.classifier.cell, by_axis(along));
 }
 
-KERNEL chain_cells(const __grid_constant__ Survey a) {
+KERNEL chain_cells(const __grid_constant__ Classifying a) {
     FOR_EACH(slot, a.slots[1]) {
-        const Position p = a.positions[slot];
-        const u32 cell = (cell_along(a, 2, p.z) * a.cells[1] + cell_along(a, 1, p.y)) * a.cells[0] + cell_along(a, 0, p.x);
-        a.next_of_slot[slot] = atomicExch(&a.first_of_cell[cell], slot + 1);
+        a.next_of_slot[slot] = atomicExch(&a.first_of_cell[cell_of(a.classifier.grid, a.positions[slot])], slot + 1);
     }
 }
 
@@ -107,44 +88,38 @@ DEVICE Structure in_plane(const Offset (&nearest)[NEAREST], int found, float rea
     bool open = false;
 #pragma unroll
     for (int index = 0; index < NEAREST; index++) {
-        const Offset own = nearest[index];
-        float from = -1e6f, to = 1e6f;
+        VoronoiSide<float> side = uncut_side<float>();
 #pragma unroll
         for (int k = 0; k < NEAREST; k++) {
-            if (k == index || k >= found) continue;
-            const Offset other = nearest[k];
-            const float slope = own.x * other.y - own.y * other.x;
-            const float end = 0.5f * dot(other, other - own) * reciprocal(fmaxf(fabsf(slope), 1e-20f));
-            if (slope >= 0) to = fminf(to, end);
-            else from = fmaxf(from, -end);
+            if (k != index && k < found) side = cut_side(side, nearest[index], nearest[k]);
         }
-        if (index < found && to - from > 1e-3f) {
-            open |= squared(own) * (1 + 4 * fmaxf(from * from, to * to)) > reach * reach;
-            sides++;
-        }
+        const float side_reach = index < found ? reach_squared(side, nearest[index]) : 0;
+        open |= side_reach > reach * reach;
+        sides += side_reach > 0;
     }
     return open || sides < 5 || sides > 7 ? DISORDERED : Structure(FIVEFOLD + sides - 5);
 }
 
-DEVICE u32 label_of(const Survey& a, const Position& own) {
+DEVICE u32 label_of(const Classifying& a, const Position& own) {
     // The square of the distance above the slot, so that the order of the chains decides nothing.
     constexpr u64 NOBODY = ~0ull;
     u64 ranking[NEAREST];
 #pragma unroll
     for (int rank = 0; rank < NEAREST; rank++) ranking[rank] = NOBODY;
     u32 coordination = 0;
-    const u32 home[3] = {cell_along(a, 0, own.x), cell_along(a, 1, own.y), cell_along(a, 2, own.z)};
-    const auto beside = [&](int axis, u32 step) { return (home[axis] + a.cells[axis] - 1 + step) % a.cells[axis]; };
-    for (u32 z = 0; z < min(a.cells[2], 3u); z++) {
-        for (u32 y = 0; y < min(a.cells[1], 3u); y++) {
-            const u32 row = (beside(2, z) * a.cells[1] + beside(1, y)) * a.cells[0];
-            for (u32 x = 0; x < min(a.cells[0], 3u); x++) {
+    const Grid& grid = a.classifier.grid;
+    const u32 home[3] = {cell_along(grid, own, 0), cell_along(grid, own, 1), cell_along(grid, own, 2)};
+    const auto beside = [&](int axis, u32 step) { return (home[axis] + grid.cells[axis] - 1 + step) % grid.cells[axis]; };
+    for (u32 z = 0; z < min(grid.cells[2], 3u); z++) {
+        for (u32 y = 0; y < min(grid.cells[1], 3u); y++) {
+            const u32 row = (beside(2, z) * grid.cells[1] + beside(1, y)) * grid.cells[0];
+            for (u32 x = 0; x < min(grid.cells[0], 3u); x++) {
                 for (u32 link = a.first_of_cell[row + beside(0, x)]; link != 0; link = a.next_of_slot[link - 1]) {
                     const Position other = a.positions[link - 1];
                     const float square = squared(offset_to(a, own, other));
-                    const float range = a.ranges[own.type()] + a.ranges[other.type()];
+                    const float range = 0.5f * a.classifier.range * (a.diameters[type_of(own)] + a.diameters[type_of(other)]);
                     coordination += square > 0 && square < range * range;
-                    if (square == 0 || square >= a.reach * a.reach) continue;
+                    if (square == 0 || square >= a.classifier.reach * a.classifier.reach) continue;
                     u64 entry = u64(__float_as_uint(square)) << 32 | (link - 1);
 #pragma unroll
                     for (int rank = 0; rank < NEAREST; rank++) {
@@ -163,10 +138,10 @@ DEVICE u32 label_of(const Survey& a, const Position& own) {
         nearest[rank] = somebody ? offset_to(a, own, a.positions[u32(ranking[rank])]) : Offset{0, 0, 0};
         found += somebody;
     }
-    return (FLAT ? in_plane(nearest, found, a.reach) : in_space(nearest, found)) | coordination << 8;
+    return (FLAT ? in_plane(nearest, found, a.classifier.reach) : in_space(nearest, found)) | coordination << 8;
 }
 
-KERNEL __launch_bounds__(128) label(const __grid_constant__ Survey a) {
+KERNEL __launch_bounds__(128) label(const __grid_constant__ Classifying a) {
     __shared__ u32 counts[STRUCTURES];
     if (threadIdx.x < STRUCTURES) counts[threadIdx.x] = 0;
     __syncthreads();

@@ -1,15 +1,13 @@
 // All blocks of a cooperative launch as one team: a barrier that carries a vote, and sums.
 #pragma once
 #include "common/reduce.cuh"
-#include "particles/state.cuh"
+#include "particles/position.cuh"
 
 enum Vote : u32 { STRAYED = 1, TROUBLE = 2 };
 
 struct Team {
     u64 seen[2];  // each barrier counter as it stood when its last barrier ended
     u32 turn, votes, verdict;
-    double sums[SUMS];
-    double of_warp[SUMS][BLOCK / 32];
 };
 __shared__ Team team;
 
@@ -40,34 +38,46 @@ DEVICE u32 barrier(const Args& a) {
     return team.verdict;
 }
 
-// Reduces each sum named in the bit mask WHICH over the warp, into team.of_warp.
-template <u32 WHICH> DEVICE void contribute(const double (&sums)[SUMS]) {
-#pragma unroll
-    for (int k = 0; k < SUMS; ++k) {
-        if (!(WHICH >> k & 1)) continue;
-        const double total = k == MAX_FORCE ? warp_reduce(sums[k], Largest()) : warp_reduce(sums[k]);
-        if (threadIdx.x % 32 == 0) team.of_warp[k][threadIdx.x / 32] = total;
-    }
+// A record as the numbers that it is made of.
+template <class Record> DEVICE auto& numbers_of(Record& record) {
+    return reinterpret_cast<Array<double, sizeof(Record) / sizeof(double)>&>(record);
 }
 
-// Totals what was contributed into team.sums. Every block adds the same numbers in the same order,
-// so all reach the same decisions without another barrier. The other sums become 0, unless KEEP.
-template <u32 WHICH, bool KEEP = false> DEVICE void total(const Args& a) {
+constexpr u32 SUMS = sizeof(Sums<double>) / sizeof(double);
+
+// Each method's totals. The first has those of the forces too.
+__shared__ Sums<double> totals[METHODS];
+__shared__ double of_warp[SUMS][BLOCK / 32];
+
+// Totals the numbers of `own` that the bit mask WHICH names, over all threads. Every block adds the same
+// numbers in the same order, so all reach the same decisions without another barrier.
+template <u64 WHICH> DEVICE void total(const Args& a, u32 method, Sums<double> own) {
     const auto join = [](u32 k, double x, double y) { return k == MAX_FORCE ? Largest()(x, y) : x + y; };
+    const auto join_warp = [](u32 k, double x) { return k == MAX_FORCE ? warp_reduce(x, Largest()) : warp_reduce(x); };
+    double* of_block = a.block_sums + method * SUMS * gridDim.x;
+#pragma unroll
+    for (u32 k = 0; k < SUMS; ++k) {
+        if (!(WHICH >> k & 1)) continue;
+        const double sum = join_warp(k, numbers_of(own)[k]);
+        if (threadIdx.x % 32 == 0) of_warp[k][threadIdx.x / 32] = sum;
+    }
     __syncthreads();
-    if (threadIdx.x < SUMS && (WHICH >> threadIdx.x & 1)) {
+    for (u32 k = threadIdx.x; k < SUMS; k += BLOCK) {
+        if (!(WHICH >> k & 1)) continue;
         double sum = 0;
-        for (u32 warp = 0; warp < BLOCK / 32; ++warp) sum = join(threadIdx.x, sum, team.of_warp[threadIdx.x][warp]);
-        a.block_sums[threadIdx.x * gridDim.x + blockIdx.x] = sum;
+        for (u32 warp = 0; warp < BLOCK / 32; ++warp) sum = join(k, sum, of_warp[k][warp]);
+        of_block[k * gridDim.x + blockIdx.x] = sum;
     }
     barrier(a);
-    for (u32 k = threadIdx.x / 32; k < SUMS; k += BLOCK / 32) {
+    // The warps share out the numbers.
+    u32 turn = 0;
+    for (u64 left = WHICH; left != 0; left &= left - 1) {
+        if (turn++ % (BLOCK / 32) != threadIdx.x / 32) continue;
+        const u32 k = __ffsll(left) - 1;
         double sum = 0;
-        if (WHICH >> k & 1) {
-            for (u32 block = threadIdx.x % 32; block < gridDim.x; block += 32) sum = join(k, sum, a.block_sums[k * gridDim.x + block]);
-            sum = k == MAX_FORCE ? warp_reduce(sum, Largest()) : warp_reduce(sum);
-        }
-        if (threadIdx.x % 32 == 0 && (!KEEP || (WHICH >> k & 1))) team.sums[k] = sum;
+        for (u32 block = threadIdx.x % 32; block < gridDim.x; block += 32) sum = join(k, sum, of_block[k * gridDim.x + block]);
+        sum = join_warp(k, sum);
+        if (threadIdx.x % 32 == 0) numbers_of(totals[method])[k] = sum;
     }
     __syncthreads();
 }

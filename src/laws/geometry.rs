@@ -47,6 +47,12 @@ impl<S: Scalar> Geometry<S> {
         separation - self.offset(turns.times(self.periodic))
     }
 
+    /// The way that a particle has come to these unwrapped `fractions`, from a place in sides of the cell.
+    #[inline(always)]
+    pub fn displacement(&self, fractions: Vector<S>, origin: Vector<S>) -> Vector<S> {
+        self.lengths(fractions) - self.offset(origin)
+    }
+
     pub fn scaled(self, scale: S, inverse: S) -> Self {
         Self {
             size: self.size * scale,
@@ -57,13 +63,19 @@ impl<S: Scalar> Geometry<S> {
     }
 }
 
+/// How far a particle may go before its neighbours must be found again, if the cell has been stretched
+/// by this factor since.
+pub(crate) fn half_skin<S: Scalar>(cutoff: S, skin: S, stretch: S) -> S {
+    S::of(0.5) * ((cutoff + skin) * stretch - cutoff)
+}
+
 /// Unless the cell is `tilted`, the kernels leave the shear out.
 pub(crate) fn print(listing: &mut Listing, tilted: bool) {
     let known =
         |cell: Geometry<Expr>| if tilted { cell } else { Geometry { slopes: Vector::zeros(), ..cell } };
     formula!(listing, to_lengths = |cell, fractions| known(cell).lengths(fractions));
     formula!(listing, to_fractions = |cell, lengths| known(cell).fractions(lengths));
-    formula!(listing, to_offset = |cell, place| known(cell).offset(place));
-    formula!(listing, nearest_image = |cell, separation| known(cell).nearest_image(separation));
+    formula!(listing, displacement = |cell, fractions, origin| known(cell).displacement(fractions, origin));
+    formula!(listing, half_skin(cutoff, skin, stretch));
     formula!(listing, scaled = |cell, scale, inverse| known(cell).scaled(scale, inverse));
 }

@@ -2,6 +2,7 @@
 //! CPU's code, and with [`print::Expr`] it prints the kernels'.
 
 pub(crate) mod bonded;
+pub(crate) mod brush;
 pub(crate) mod dynamics;
 pub(crate) mod formula;
 pub(crate) mod geometry;

@@ -1,16 +1,19 @@
 //! The cells that particles are sorted into. x runs fastest.
 
 use super::space::Space;
+use crate::device::layout;
 use crate::scene::particles::Algorithm;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Grid {
-    pub cells: [u32; 3],
-    pub walls: [bool; 3],
+layout! {
+    #[derive(Debug, PartialEq, bytemuck::Zeroable)]
+    pub(crate) struct Grid {
+        pub cells: [u32; 3],
+        pub walls: [bool; 3],
+    }
 }
 
 impl Grid {
-    /// Cells for finding the pairs within `reach` among `count` particles.
+    /// Cells for finding the pairs within `reach` among `count` particles, were the box upright.
     ///
     /// Cell pairs need cells at least `reach` wide. The tuned kernel reads whole rows along x, so
     /// there thin slices along x cost nothing and trim each row closely. A mostly empty box gets

@@ -1,26 +1,33 @@
 //! Classical particles in a box, in the reduced units and conventions of LAMMPS.
 
 mod backend;
-mod barostat;
-mod constraints;
 mod cpu;
-mod diagnosis;
-mod flow;
+mod forces;
 mod gpu;
 mod grid;
-mod hands;
-mod ledger;
+mod measures;
+mod methods;
 mod model;
 mod molecules;
-mod observables;
 mod playback;
+mod position;
 mod potential;
-mod profile;
 mod setup;
 mod space;
+mod stages;
 mod start;
-mod steering;
-mod stored;
+mod state;
 mod structure;
 
 pub(crate) use model::{resume, start};
+
+/// The uses of the scene's seed.
+mod stream {
+    pub const LANGEVIN: u16 = 1;
+    pub const RESCALE: u16 = 2;
+    pub const BAROSTAT: u16 = 3;
+    pub const VELOCITIES: u16 = 4;
+    pub const TYPES: u16 = 5;
+    pub const PLACES: u16 = 6;
+    pub const BRUSH: u16 = 0x6801;
+}

@@ -94,7 +94,8 @@ impl Playback {
                 *origins = after.particles.iter().map(|particle| particle.position).collect();
             } else if !playback.unwrapped && !next.unwrapped {
                 // The later box, so that the way back undoes the way there.
-                let space = Space { size: if onwards { after.size } else { before.size }, ..space.clone() };
+                let cell = if onwards { after.cell() } else { before.cell() };
+                let space = Space { size: cell.size, slopes: cell.slopes(), ..*space };
                 for (origin, (old, new)) in
                     origins.iter_mut().zip(before.particles.iter().zip(&after.particles))
                 {
@@ -102,7 +103,8 @@ impl Playback {
                     *origin += moved - space.nearest_image(moved);
                 }
             }
-            (before, playback) = (after, next);
+            before = after;
+            playback = next;
         }
         Ok((before, playback))
     }

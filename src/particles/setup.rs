@@ -3,20 +3,22 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
-use super::constraints::Constraints;
-use super::flow;
+use super::forces::outside::{self, Grip, OutsideForces};
 use super::grid::Grid;
-use super::hands::{Hands, Holds, Tether};
+use super::methods::constraints::{self, Constraints};
+use super::methods::{self, Integration};
 use super::molecules::{Molecules, TermLaws};
+use super::position::Tags;
 use super::potential::Potential;
 use super::space::Space;
-use super::steering::Method;
 use crate::base::error::{Error, Result, require};
 use crate::compute::{Compute, Precision};
+use crate::laws::geometry::half_skin;
 use crate::scene::Settings;
 use crate::scene::particles::{Algorithm, Bonded, Integrator, Layout, Rung, TableMemory};
+use crate::system::columns::{Columns, METHOD, PINNED, PULLED};
 use crate::system::{Particle, System};
 
 /// The operations that a GPU spends on the distance of one pair.
@@ -26,11 +28,15 @@ pub(super) const PAIR_TEST: f64 = 64.0;
 pub(crate) struct Setup {
     pub precision: Precision,
     pub count: usize,
-    /// Those that are not pinned.
-    pub mobile: usize,
     /// The number of particles of each type.
     pub populations: Vec<usize>,
+    pub tags: Tags,
+    /// The system's, and those that follow from the settings.
+    pub columns: Columns,
     pub space: Space,
+    /// The smallest diameter, which sets the scale of lengths.
+    pub diameter: f64,
+
     pub potential: Potential,
     pub tables_in: TableMemory,
     /// Times the volume.
@@ -38,20 +44,28 @@ pub(crate) struct Setup {
     pub molecules: Option<Arc<Molecules>>,
     pub term_laws: TermLaws,
     pub pair_scale: [f64; 3],
-    pub constraints: Option<Constraints>,
-    pub holds: Holds,
-    pub integrator: Integrator,
-    pub method: Method,
-    /// 1 along each axis whose momentum the integrator conserves.
-    pub conserved: DVec3,
-    /// The cells that a flow is fitted in, if one is to be told from heat.
-    pub flow_grid: Option<Grid>,
+    pub outside: OutsideForces,
+
+    pub constraints: Option<Arc<Constraints>>,
+    pub integration: Integration,
+
     pub algorithm: Algorithm,
     pub layout: Layout,
     pub cutoff: f64,
     pub skin: f64,
-    /// The smallest diameter, which sets the scale of lengths.
-    pub diameter: f64,
+    /// See `pair.stale_lists`; 0 for a kernel without lists.
+    pub rebuild_every: u64,
+}
+
+/// What actions have left behind, beside the system's columns.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Interventions {
+    pub grip: Option<Grip>,
+    /// Counts those of the heat brush, so that each draws other random numbers.
+    pub strokes: u64,
+    /// Whether anything has happened that can make a flow, which may outlast its cause.
+    pub stirred: bool,
 }
 
 /// What a [`Setup`] is made from.
@@ -62,127 +76,92 @@ pub(super) struct Ingredients<'a> {
     pub precision: Precision,
     /// Its box and positions are not read.
     pub system: &'a System,
-    pub size: DVec3,
+    pub space: Space,
     pub molecules: Option<Arc<Molecules>>,
-    pub hands: &'a Hands,
-}
-
-/// The largest error of a constraint's length, relative to it.
-pub(crate) fn constraint_tolerance(precision: Precision) -> f64 {
-    if precision == Precision::Single { 1e-8 } else { 1e-13 }
+    pub interventions: Interventions,
 }
 
 impl Setup {
     pub(super) fn new(from: Ingredients) -> Result<Self> {
-        let Ingredients { settings, system, compute, precision, .. } = from;
-        let (pair, dynamics, count) = (&settings.pair, &settings.dynamics, system.particles.len());
-        let start = settings.particles.as_ref().expect("a particle scene");
-        settings.simulation_box.require_axes(start.dimension())?;
-        let space = Space::new(&settings.simulation_box, start.dimension(), from.size);
+        let Ingredients { settings, system, compute, precision, space, .. } = from;
+        let (pair, count) = (&settings.pair, system.particles.len());
+        settings.simulation_box.require_axes(space.dimension)?;
+        space.require_upright_walls()?;
         let mut populations = vec![0; system.masses.len()];
         system.particles.iter().for_each(|particle| populations[particle.kind as usize] += 1);
 
         let potential = Potential::new(pair, populations.len(), from.folder, precision)?;
         let (tail_energy, tail_virial) =
             if pair.tail { potential.tail(&populations, space.dimension)? } else { (0.0, 0.0) };
-        require_types(system, &settings.bonded)?;
-        let constraints = Constraints::new(&system.topology, &settings.bonded, count)?;
-
-        let mut holds = Holds::pins(from.hands, system, constraints.as_ref());
-        let mut mobile = populations.clone();
-        holds.pinned_indices().for_each(|index| mobile[system.particles[index].kind as usize] -= 1);
-
-        let scales_drift = dynamics.drift_is_heat && dynamics.integrator.is_thermostat();
-        let loses_momentum =
-            dynamics.integrator == Integrator::Langevin || scales_drift || !holds.pinned.is_empty();
-        let conserved = if loses_momentum { DVec3::ZERO } else { space.periodic() };
-        let removed = if dynamics.remove_drift_every == 1 { space.axes() } else { conserved };
-        let rods: usize = constraints.as_ref().map_or(0, |Constraints { members, rods, .. }| {
-            let moves = |cluster: &usize| !holds.is_pinned(members.of(*cluster)[0] as usize);
-            (0..rods.owners()).filter(moves).map(|cluster| rods.of(cluster).len()).sum()
-        });
-        let temperature = dynamics.temperature.unwrap_or(1.0);
-        require(
-            temperature > 0.0 || dynamics.integrator != Integrator::NoseHoover,
-            "dynamics.temperature",
-            "Nosé-Hoover needs a temperature above 0",
-        )?;
-        let (algorithm, layout) = pair.kernel.parts();
-        let keeps_lists = matches!(algorithm, Algorithm::Verlet | Algorithm::PseudoVerlet | Algorithm::Tuned);
         let present = potential.diameters.iter().zip(&populations).filter(|(_, population)| **population > 0);
         let diameter = present.fold(f64::INFINITY, |smallest, (diameter, _)| smallest.min(*diameter));
-        // A move that is long beside a rod would leave it no way back to its length.
-        let rod_lengths = constraints.iter().flat_map(|constraints| &constraints.rods.items);
-        let shortest =
-            rod_lengths.fold(longest_step(diameter, &space), |shortest, rod| shortest.min(rod.length));
-        let method = Method {
-            dt: dynamics.dt,
-            temperature,
-            damping: dynamics.damping,
-            retained: (-dynamics.dt / dynamics.damping).exp(),
-            freedoms: (space.dimension * mobile.iter().sum::<usize>()) as f64
-                - rods as f64
-                - removed.element_sum(),
-            removed: removed.element_sum(),
-            mass: mobile
-                .iter()
-                .zip(&system.masses)
-                .map(|(&population, mass)| population as f64 * mass)
-                .sum::<f64>()
-                .max(f64::MIN_POSITIVE),
-            spared: if dynamics.drift_is_heat { [0.0; 3] } else { conserved.to_array() },
-            pressure: dynamics.pressure.unwrap_or(0.0),
-            piston: dynamics.pressure.map_or(0.0, |_| dynamics.dt / dynamics.pressure_damping),
-            compressibility: dynamics.pressure.map_or(0.0, |_| dynamics.compressibility),
-            volume: space.volume(),
-            tail_virial,
-            dimension: space.dimension as f64,
-            max_force: dynamics.max_force,
-            longest_descent: 0.1 * shortest,
-            driven: (space.gravity * space.periodic() != DVec3::ZERO).into(),
-            seed: start.seed.unwrap_or(1),
-            remove_drift_every: dynamics.remove_drift_every,
-            rebuild_every: if keeps_lists { pair.stale_lists } else { 0 },
-        };
-        // Without a cause, long sound waves could pass for one: they cool last when a crystal melts.
-        let may_flow =
-            from.hands.stirred || from.hands.grip.is_some() || holds.any() || space.gravity != DVec3::ZERO;
-        let tells_flow = may_flow && !dynamics.drift_is_heat && dynamics.integrator != Integrator::Fire;
+        require_types(system, &settings.bonded)?;
+        let constraints = Constraints::new(&system.topology, &settings.bonded, count)?;
+        let grip = from.interventions.grip;
+        let outside = OutsideForces::new(&outside::Given { settings, space: &space, system, grip, diameter });
 
-        holds.tether = from.hands.grip.and_then(|grip| Tether::new(&grip, system, diameter, dynamics.dt));
-        let skin = match algorithm {
-            Algorithm::NoCutoff | Algorithm::AllPairs | Algorithm::CellPairs => 0.0,
-            _ => pair
-                .skin
-                .unwrap_or(default_skin(compute, count) * diameter)
-                .min(0.25 * space.shortest_period()),
-        };
+        let mut columns = system.columns.clone();
+        columns.mark(PINNED, count, constraints::pinned(system, constraints.as_ref()));
+        columns.mark(PULLED, count, grip.and_then(|grip| system.index_of(grip.id)));
+        columns.set(METHOD, methods::assign(&settings.dynamics, system, constraints.as_ref())?);
+        let integration = Integration::new(methods::Given {
+            dynamics: &settings.dynamics,
+            seed: settings.particles.as_ref().and_then(|keys| keys.seed).unwrap_or(1),
+            system,
+            space: &space,
+            columns: &columns,
+            constraints: constraints.as_ref(),
+            outside: outside.effects,
+            stirred: from.interventions.stirred,
+            tail_virial,
+            longest_step: longest_step(diameter, &space),
+        })?;
+
+        let (algorithm, layout) = pair.kernel.parts();
+        let keeps_lists = matches!(algorithm, Algorithm::Verlet | Algorithm::PseudoVerlet | Algorithm::Tuned);
+        let skin =
+            pair.skin.unwrap_or(default_skin(compute, count) * diameter).min(0.25 * space.shortest_period());
         let setup = Self {
             precision,
             count,
-            mobile: mobile.iter().sum(),
-            conserved,
-            flow_grid: flow::grid(&space, method.freedoms).filter(|_| tells_flow),
+            tags: Tags::new(count, populations.len())?,
             cutoff: potential.cutoff(&populations),
             populations,
+            columns,
             space,
+            diameter,
             potential,
             tables_in: pair.tables_in,
             tail_energy,
             molecules: from.molecules,
             term_laws: TermLaws::new(&settings.bonded),
             pair_scale: settings.bonded.pair_scale(),
-            constraints,
-            holds,
-            integrator: dynamics.integrator,
-            method,
+            outside,
+            constraints: constraints.map(Arc::new),
+            integration,
             algorithm,
             layout: if matches!(compute, Compute::Cuda(_)) { layout } else { Layout::Registers },
-            skin,
-            diameter,
+            skin: if keeps_lists { skin } else { 0.0 },
+            rebuild_every: if keeps_lists { pair.stale_lists } else { 0 },
         };
         setup.require_room(1.0, pair.cutoff)?;
         Ok(setup)
+    }
+
+    /// The largest error of a constraint's length, relative to it.
+    pub fn constraint_tolerance(&self) -> f64 {
+        if self.precision == Precision::Single { 1e-8 } else { 1e-13 }
+    }
+
+    /// Whether a thermostat or an outside force acts half way through the drift.
+    pub fn has_friction(&self) -> bool {
+        let all = &self.integration;
+        !all.minimises() && (all.uses(Integrator::Langevin) || self.outside.effects.drags)
+    }
+
+    /// Whether a step under `other` is the same as under this.
+    pub fn moves_like(&self, other: &Self) -> bool {
+        self.outside == other.outside && self.integration == other.integration
     }
 
     pub fn kernel(&self) -> &'static str {
@@ -220,7 +199,7 @@ impl Setup {
     pub fn reach(&self) -> f64 {
         // Searches read only the upper 32 bits of a coordinate, which matters in a vast box.
         let unread = if self.precision == Precision::Double { 4.0 / 2f64.powi(32) } else { 0.0 };
-        (self.cutoff + self.skin) * (1.0 + 1e-5)
+        (self.cutoff + self.skin) * self.space.search_margin() * (1.0 + 1e-5)
             + unread * (self.space.period() * self.space.axes()).max_element()
     }
 
@@ -231,17 +210,12 @@ impl Setup {
 
     /// How far a particle may be from its anchor before neighbours must be looked for again;
     /// `stretch` is the barostat's doing since then. Without neighbours, anchors only count images.
-    pub fn leash(&self, stretch: f64) -> f64 {
+    pub fn half_skin(&self, stretch: f64) -> f64 {
         match self.algorithm {
             Algorithm::NoCutoff | Algorithm::AllPairs => 0.125 * self.space.shortest_period(),
             Algorithm::CellPairs => -1.0,
-            _ => 0.5 * ((self.cutoff + self.skin) * stretch - self.cutoff),
+            _ => half_skin(self.cutoff, self.skin, stretch),
         }
-    }
-
-    /// The spread of the random velocity that a Langevin step gives a particle of unit mass.
-    pub fn noise(&self) -> DVec3 {
-        self.space.axes() * ((1.0 - self.method.retained.powi(2)) * self.method.temperature).sqrt()
     }
 
     /// A particle that would go further in one step has blown up.
@@ -251,7 +225,7 @@ impl Setup {
 
     /// The cells for the box at `scale`, and the range of scales that they serve.
     pub fn grid(&self, scale: f64) -> (Grid, [f64; 2]) {
-        let give = if self.method.piston > 0.0 { 0.95 } else { 1.0 };
+        let give = if self.integration.barostat.is_on() { 0.95 } else { 1.0 };
         let grid = Grid::new(&self.space.scaled(scale * give), self.reach(), self.count, self.algorithm);
         (grid, [(scale * give).max(self.smallest_scale()), scale * 1.2])
     }
@@ -304,7 +278,7 @@ fn bytes_per_particle(precision: Precision, algorithm: Algorithm, neighbours: f6
     let quad = if precision == Precision::Single { 16.0 } else { 32.0 };
     let lists = match algorithm {
         Algorithm::Verlet | Algorithm::Tuned => 5.0 * neighbours,
-        Algorithm::CellPairs | Algorithm::PseudoVerlet => 27.0 * 1.5 * quad,
+        Algorithm::CellPairs | Algorithm::PseudoVerlet => 27.0 * 2.75 * quad,
         _ => 0.0,
     };
     8.0 * quad + 40.0 + lists

@@ -11,13 +11,13 @@ constexpr bool SORTED = false;
 
 DEVICE void find_neighbours(const Context&) {}
 
-template <bool ENERGY, class Finish> DEVICE void sum_pairs(const Context& c, Finish finish) {
+template <Detail DETAIL, class Finish> DEVICE void sum_pairs(const Context& c, Finish finish) {
     FOR_EACH_BLOCK(first, c.a) {
         const u32 slot = min(first + threadIdx.x, c.a.count - 1);
         const Relatives relatives(c.a, c.positions()[slot]);
-        Tally* home = reinterpret_cast<Tally*>(c.a.partial_virials) + slot;
-        const Tally sum = visit_all(c, first, home, [&](const Position& own, const Position& other, u32, auto& sum) {
-            add_pair<ENERGY>(c, own, relatives, other, sum);
+        PairSum<DETAIL>* home = reinterpret_cast<PairSum<DETAIL>*>(c.a.search.partial_virials) + slot;
+        const PairSum<DETAIL> sum = visit_all(c, first, home, [&](const Position& own, const Position& other, u32, auto& sum) {
+            add_pair<DETAIL>(c, own, relatives, other, sum);
         });
         if (first + threadIdx.x < c.a.count) finish(slot, c.positions()[slot], sum);
     }

@@ -8,15 +8,15 @@
 
 // The lists of 32 particles are interleaved four entries at a time, so a warp reads or writes
 // whole cache lines. Entry k is at list_of(slot)[list_place(k)].
-DEVICE u32* list_of(const Args& a, u32 slot) { return a.neighbours + u64(slot / 32 * 32) * a.capacity + slot % 32 * 4; }
+DEVICE u32* list_of(const Args& a, u32 slot) { return a.search.neighbours + u64(slot / 32 * 32) * a.search.capacity + slot % 32 * 4; }
 DEVICE u32 list_place(u32 k) { return k / 4 * 128 + k % 4; }
 
 // Calls work(slot, leads) in LANES threads for each particle, of which one leads. Whole warps go
 // round, so threads past the last particle repeat its work.
 template <class Work> DEVICE void for_each_particle(const Args& a, Work work) {
-    if (threadIdx.x >= a.busy_threads) return;
+    if (threadIdx.x >= a.search.busy_threads) return;
     const u32 first = slice_start(a) * LANES, end = slice_end(a, a.count) * LANES;
-    for (u32 thread = first + blockIdx.x * a.busy_threads + threadIdx.x; thread / 32 * 32 < end; thread += gridDim.x * a.busy_threads) {
+    for (u32 thread = first + blockIdx.x * a.search.busy_threads + threadIdx.x; thread / 32 * 32 < end; thread += gridDim.x * a.search.busy_threads) {
         work(min(thread / LANES, a.count - 1), thread % LANES == 0 && thread / LANES < a.count);
     }
 }
@@ -53,14 +53,14 @@ struct Rows {
     float place_x;
     Span ys, zs;
 
-    DEVICE float place(fraction coordinate, int axis) const {
-        return float(along_side(coordinate, a.walls[axis])) * (float(a.cells[axis]) * (1 / 4294967296.f));
+    DEVICE float place(const Position& p, int axis) const {
+        return float(along_side(a.search.grid, p, axis)) * (float(a.search.grid.cells[axis]) * (1 / 4294967296.f));
     }
 
     DEVICE Rows(const Context& c, const Position& own)
-        : a(c.a), width(a.cell_width * (BAROSTAT ? float(c.scale) : 1)), place_x(place(own.x, 0)),
-          ys(place(own.y, 1), float(a.reach) * reciprocal(width.y), a.cells[1], a.walls[1]),
-          zs(place(own.z, 2), float(a.reach) * reciprocal(width.z), a.cells[2], a.walls[2]) {}
+        : a(c.a), width(a.search.cell_width * (BAROSTAT ? float(c.scale) : 1)), place_x(place(own, 0)),
+          ys(place(own, 1), float(a.search.reach) * reciprocal(width.y), a.search.grid.cells[1], a.search.grid.walls[1]),
+          zs(place(own, 2), float(a.search.reach) * reciprocal(width.z), a.search.grid.cells[2], a.search.grid.walls[2]) {}
 
     DEVICE int across() const { return ys.last - ys.first + 1; }
     DEVICE int count() const { return across() * (zs.last - zs.first + 1); }
@@ -68,12 +68,12 @@ struct Rows {
     // The first and the end slot of a row's two runs. Either may be empty.
     DEVICE uint4 runs(int row) const {
         const int layer = int((row + 0.5f) * reciprocal(float(across())));
-        const int z = zs.first + layer, y = ys.first + row - layer * across(), nx = a.cells[0];
+        const int z = zs.first + layer, y = ys.first + row - layer * across(), nx = a.search.grid.cells[0];
         const float dz = zs.gap(z) * width.z, dy = ys.gap(y) * width.y;
-        const float left = float(a.reach) * float(a.reach) - dz * dz - dy * dy;
+        const float left = float(a.search.reach) * float(a.search.reach) - dz * dz - dy * dy;
         if (row >= count() || left < 1e-30f) return {};
-        const u32* starts = a.cell_starts + (zs.wrapped(z) * ys.cells + ys.wrapped(y)) * nx;
-        const Span chord(place_x, left * rsqrtf(left) * reciprocal(width.x), nx, a.walls[0]);
+        const u32* starts = a.search.cell_starts + (zs.wrapped(z) * ys.cells + ys.wrapped(y)) * nx;
+        const Span chord(place_x, left * rsqrtf(left) * reciprocal(width.x), nx, a.search.grid.walls[0]);
         uint4 runs = {starts[max(chord.first, 0)], starts[min(chord.last + 1, nx)], 0, 0};
         if (chord.first < 0) runs.z = starts[chord.first + nx], runs.w = starts[nx];
         if (chord.last >= nx) runs.z = starts[0], runs.w = starts[chord.last + 1 - nx];
@@ -81,21 +81,21 @@ struct Rows {
     }
 };
 
-// Tests sketches (see sort.cuh) against one particle. It may accept one too many, never one too few.
+// Tests packed positions (see sort.cuh) against one particle. It may accept one too many, never one too few.
 struct Probe {
     const Args& a;
     Vector<u32> own;
     float limit;
 
     DEVICE Probe(const Context& c, const Position& p) : a(c.a), own(folded(c.a, p)) {
-        const float reach = float(a.reach) * (BAROSTAT ? float(1 / c.scale) : 1) * a.sketch_per_length + a.sketch_error;
+        const float reach = float(a.search.reach) * (BAROSTAT ? float(1 / c.scale) : 1) * a.search.packing.per_length + a.search.packing.error;
         limit = reach * reach;
     }
 
     // Negative within reach.
-    DEVICE float excess(u32 sketch) const {
-        const float x = int(own.x - sketch), y = int(own.y - (sketch << 11)), z = int(own.z - (sketch << 22));
-        return fmaf(z * a.sketch_weights[1], z, fmaf(y * a.sketch_weights[0], y, fmaf(x, x, -limit)));
+    DEVICE float excess(u32 word) const {
+        const float x = int(own.x - word), y = int(own.y - (word << 11)), z = int(own.z - (word << 22));
+        return fmaf(z * a.search.packing.weights[1], z, fmaf(y * a.search.packing.weights[0], y, fmaf(x, x, -limit)));
     }
 };
 
@@ -142,11 +142,11 @@ DEVICE u32 search_alone(const Context& c, u32 slot) {
         following = rows.runs(row + 1);
         while (runs.x < runs.y || runs.z < runs.w) {
             if (runs.x >= runs.y) runs = {runs.z, runs.w, 0, 0};
-            // Sketches come in aligned fours. The mask drops those before and after the run.
+            // Packed positions come in aligned fours. The mask drops those before and after the run.
             const u32 first = runs.x / 4 * 4, length = min(runs.y - first, 32u);
-            const uint4* fours = reinterpret_cast<const uint4*>(c.a.sketches + first);
+            const uint4* fours = reinterpret_cast<const uint4*>(c.a.search.packed_positions + first);
             u32 near = 0, tested = 0;
-            const auto test = [&](u32 sketch) { near = __funnelshift_l(__float_as_uint(probe.excess(sketch)), near, 1); };
+            const auto test = [&](u32 word) { near = __funnelshift_l(__float_as_uint(probe.excess(word)), near, 1); };
 #pragma unroll
             for (u32 k = 0; k < 8; ++k) {
                 const uint4 four = fours[k];
@@ -156,12 +156,12 @@ DEVICE u32 search_alone(const Context& c, u32 slot) {
             }
             backlog.keep(first + length - 1, near >> (tested - length) & ALL_LANES >> (32 - length + runs.x % 4));
             runs.x = first + 32;
-            if (__any_sync(__activemask(), backlog.kept - backlog.taken == Backlog::ROOM - 1)) backlog.list_fours(list, c.a.capacity);
+            if (__any_sync(__activemask(), backlog.kept - backlog.taken == Backlog::ROOM - 1)) backlog.list_fours(list, c.a.search.capacity);
         }
     }
     const u32 found = backlog.found;
     backlog.keep(0, 7);  // fills the last four up; nobody reads past the length
-    backlog.list_fours(list, c.a.capacity);
+    backlog.list_fours(list, c.a.search.capacity);
     return found;
 }
 
@@ -177,14 +177,14 @@ DEVICE u32 search_together(const Context& c, u32 slot) {
     u32 found = 0;
     const auto search = [&](u32 begin, u32 end) {
         for (u32 other = begin + lane; __any_sync(ALL_LANES, other < end); other += UNROLL * LANES) {
-            u32 sketches[UNROLL];
+            u32 words[UNROLL];
 #pragma unroll
-            for (u32 k = 0; k < UNROLL; ++k) sketches[k] = (c.a.sketches + min(other, end))[k * LANES];
+            for (u32 k = 0; k < UNROLL; ++k) words[k] = (c.a.search.packed_positions + min(other, end))[k * LANES];
 #pragma unroll
             for (u32 k = 0; k < UNROLL; ++k) {
-                const bool near = (probe.excess(sketches[k]) < 0) & (other + k * LANES < end);
+                const bool near = (probe.excess(words[k]) < 0) & (other + k * LANES < end);
                 const u32 all_near = __ballot_sync(ALL_LANES, near), entry = found + __popc(all_near & earlier);
-                if (near & (entry < c.a.capacity)) list[list_place(entry)] = other + k * LANES;
+                if (near & (entry < c.a.search.capacity)) list[list_place(entry)] = other + k * LANES;
                 found += __popc(all_near & lanes);
             }
         }
@@ -205,7 +205,7 @@ DEVICE void find_neighbours(const Context& c) {
     const Args& a = c.a;
     for_each_particle(a, [&](u32 slot, bool) {
         const u32 found = LANES == 1 ? search_alone(c, slot) : search_together(c, slot);
-        a.neighbour_counts[slot] = found;
-        if (found > a.capacity) overflow(a, found);
+        a.search.neighbour_counts[slot] = found;
+        if (found > a.search.capacity) overflow(a, found);
     });
 }

@@ -28,14 +28,14 @@ struct __align__(16) Entries {
 };
 
 // This lane's part of the force on a particle.
-template <bool ENERGY> DEVICE Tally sum_list(const Context& c, const Position* positions, u32 slot) {
+template <Detail DETAIL> DEVICE PairSum<DETAIL> sum_list(const Context& c, const Position* positions, u32 slot) {
     const u32 first = threadIdx.x % LANES * WIDTH;
     const u32* list = list_of(c.a, slot) + list_place(first);
     Entries next(list);
-    int left = c.a.neighbour_counts[slot] - first;
+    int left = c.a.search.neighbour_counts[slot] - first;
     const Position own = positions[slot];
     const Relatives relatives(c.a, own);
-    Tally sum = {};
+    PairSum<DETAIL> sum = {};
     do {
         Position others[DEPTH];
 #pragma unroll
@@ -45,20 +45,23 @@ template <bool ENERGY> DEVICE Tally sum_list(const Context& c, const Position* p
         if (left > 0) next = Entries(list);
         if (LANES == 1 && left > 2 * DEPTH) asm volatile("prefetch.global.L2 [%0];" ::"l"(list + list_place(2 * DEPTH)));
 #pragma unroll
-        for (u32 k = 0; k < DEPTH; ++k) add_pair<ENERGY, true>(c, own, relatives, others[k], sum);
+        for (u32 k = 0; k < DEPTH; ++k) add_pair<DETAIL, true>(c, own, relatives, others[k], sum);
     } while (left > 0);
     return sum;
 }
 
-template <bool ENERGY, class Finish> DEVICE void sum_pairs(const Context& c, Finish finish) {
+template <Detail DETAIL, class Finish> DEVICE void sum_pairs(const Context& c, Finish finish) {
     const Position* positions = settled(c.positions());
     for_each_particle(c.a, [&](u32 slot, bool leads) {
-        Tally sum = sum_list<ENERGY>(c, positions, slot);
+        PairSum<DETAIL> sum = sum_list<DETAIL>(c, positions, slot);
 #pragma unroll
         for (int offset = LANES / 2; offset > 0; offset /= 2) {
             const auto join = [&](real& part) { part += __shfl_xor_sync(ALL_LANES, part, offset); };
             join(sum.x), join(sum.y), join(sum.z);
-            if (ENERGY) join(sum.energy), join(sum.virial);
+            if (DETAIL == FORCES) continue;
+            join(sum.energy);
+#pragma unroll
+            for (real& component : sum.virial) join(component);
         }
         if (leads) finish(slot, positions[slot], sum);
     });

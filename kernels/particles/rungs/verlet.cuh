@@ -15,28 +15,28 @@ DEVICE void find_neighbours(const Context& c) {
     const Args& a = c.a;
     FOR_EACH_BLOCK(first, a) {
         const u32 slot = first + threadIdx.x;
-        const u32 found = visit_all(c, first, a.neighbour_counts + slot, [&](const Position& own, const Position& other, u32 entry, auto& found) {
-            if (entry == slot || squared(c.separation(own, other)) >= a.reach * a.reach) return;
+        const u32 found = visit_all(c, first, a.search.neighbour_counts + slot, [&](const Position& own, const Position& other, u32 entry, auto& found) {
+            if (entry == slot || squared(c.separation(own, other)) >= a.search.reach * a.search.reach) return;
             const u32 k = found;
-            if (k < a.capacity) a.neighbours[u64(k) * a.pitch + slot] = entry;
+            if (k < a.search.capacity) a.search.neighbours[u64(k) * a.pitch + slot] = entry;
             found = k + 1;
         });
-        if (slot < a.count) a.neighbour_counts[slot] = found;
-        if (found > a.capacity) overflow(a, found);
+        if (slot < a.count) a.search.neighbour_counts[slot] = found;
+        if (found > a.search.capacity) overflow(a, found);
     }
 }
 
-template <bool ENERGY, class Finish> DEVICE void sum_pairs(const Context& c, Finish finish) {
+template <Detail DETAIL, class Finish> DEVICE void sum_pairs(const Context& c, Finish finish) {
     const Args& a = c.a;
     FOR_SLICE(slot, a, a.count) {
         const Position own = c.positions()[slot];
         const Relatives relatives(a, own);
-        const u32 found = a.neighbour_counts[slot];
-        Tally sum = {};
+        const u32 found = a.search.neighbour_counts[slot];
+        PairSum<DETAIL> sum = {};
 #pragma unroll 4
         for (u32 k = 0; k < found; ++k) {
-            const Position other = c.positions()[a.neighbours[u64(k) * a.pitch + slot]];
-            add_pair<ENERGY>(c, own, relatives, other, sum);
+            const Position other = c.positions()[a.search.neighbours[u64(k) * a.pitch + slot]];
+            add_pair<DETAIL>(c, own, relatives, other, sum);
         }
         finish(slot, own, sum);
     }

@@ -4,7 +4,8 @@ use glam::{DVec3, IVec3};
 use rayon::prelude::*;
 
 use crate::particles::grid::Grid;
-use crate::particles::space::{Coordinate, Position, Space};
+use crate::particles::position::{Coordinate, Position};
+use crate::particles::space::Space;
 
 /// A particle's place along an axis from the centre of its cell, and its slot.
 type Entry = (f32, u32);
@@ -40,7 +41,7 @@ impl SortedCells {
         let width = space.size / DVec3::from_array(grid.cells.map(f64::from));
         let from_centre = |position: &Position<R>| {
             let cell = IVec3::from_array(grid.cell_at(grid.cell_of(position.coarse()))).as_dvec3();
-            position.fractions() / R::SPAN * space.period() - ((cell + 0.5) * width - 0.5 * space.size)
+            position.fractions().wide() / R::SPAN * space.period() - ((cell + 0.5) * width - 0.5 * space.size)
         };
         let places: Vec<DVec3> = positions.iter().map(from_centre).collect();
         let along = |direction: IVec3| {
@@ -90,7 +91,7 @@ impl SortedCells {
             };
             let this_way = |other: &u32| {
                 !both_ways.any() || {
-                    let separation = anchors[*other as usize].since(&anchors[slot]);
+                    let separation = anchors[*other as usize].since(&anchors[slot]).to_array();
                     (0..3).all(|axis| {
                         !both_ways.test(axis)
                             || separation[axis] * f64::from(direction[axis]) > 0.0

@@ -1,29 +1,30 @@
 //! Counts of distances, speeds and places.
 
-use glam::DVec3;
 use rayon::prelude::*;
 
+use crate::laws::geometry::Geometry;
 use crate::particles::backend::{BINS, Slices};
-use crate::particles::space::{Coordinate, Position, Quad, parts};
+use crate::particles::position::{Coordinate, Position, Quad, Tags};
 
 pub(super) fn distances<R: Coordinate>(
     positions: &[Position<R>],
-    unit: DVec3,
+    tags: Tags,
+    cell: Geometry<f64>,
     stride: usize,
     range: f64,
 ) -> Vec<u64> {
     let around = |counts, own: &Position<R>| {
         let others = positions.iter().filter(|other| other.tag() != own.tag());
-        binned(counts, others.map(|other| (other.since(own) * unit).length_squared()), range)
+        binned(counts, others.map(|other| cell.lengths(other.since(own)).length_squared()), range)
     };
-    let centres = positions.par_iter().filter(|position| position.index() % stride == 0);
+    let centres = positions.par_iter().filter(|position| tags.index(position) % stride == 0);
     centres
         .fold(|| vec![0; BINS], around)
         .reduce(|| vec![0; BINS], |a, b| a.iter().zip(b).map(|(a, b)| a + b).collect())
 }
 
 pub(super) fn speeds<R: Coordinate>(velocities: &[Quad<R>], range: f64) -> Vec<u64> {
-    binned(vec![0; BINS], velocities.iter().map(|velocity| parts(velocity).0.length_squared()), range)
+    binned(vec![0; BINS], velocities.iter().map(|velocity| velocity.parts().0.length_squared()), range)
 }
 
 pub(super) fn slices<R: Coordinate>(positions: &[Position<R>], slices: Slices) -> Vec<u64> {

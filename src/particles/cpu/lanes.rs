@@ -4,8 +4,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{SimdFloatElement, f32x8, f64x8, i32x8, i64x8};
 
-use crate::particles::space::{Coordinate, Position};
-use crate::scene::particles::MOST_TYPES;
+use crate::particles::position::{Coordinate, Position, Tags};
 
 pub(super) const LANES: usize = 8;
 
@@ -15,6 +14,7 @@ pub(crate) trait Vectorised: Coordinate + SimdFloatElement {
 
     fn gather<S: Simd>(
         simd: S,
+        tags: Tags,
         own: &Position<Self>,
         partners: [&Position<Self>; LANES],
     ) -> Partners<S, Self::Lanes<S>>;
@@ -36,6 +36,7 @@ macro_rules! vectorised {
             #[inline(always)]
             fn gather<S: Simd>(
                 simd: S,
+                tags: Tags,
                 own: &Position<Self>,
                 partners: [&Position<Self>; LANES],
             ) -> Partners<S, $reals<S>> {
@@ -47,7 +48,7 @@ macro_rules! vectorised {
                 );
                 Partners {
                     separation: [(own_x - x).to_float(), (own_y - y).to_float(), (own_z - z).to_float()],
-                    kind: (tag & $integers::splat(simd, (MOST_TYPES as u8 - 1).into())).to_float(),
+                    kind: (tag & $integers::splat(simd, Self::fraction(tags.type_mask().into()))).to_float(),
                     other: tag.simd_ne(own_tag),
                 }
             }

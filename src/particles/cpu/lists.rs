@@ -10,14 +10,16 @@ use fearless_simd::{Level, dispatch, f32x8, i32x8, u32x8};
 use glam::{DVec3, I64Vec3, IVec3, Vec3};
 use rayon::prelude::*;
 
-use super::CHUNK;
 use super::lanes::LANES;
 use crate::particles::grid::Grid;
 use crate::particles::molecules::Lists;
+use crate::particles::position::{Coordinate, Position};
 use crate::particles::setup::Setup;
-use crate::particles::space::{Coordinate, Position, Space};
+use crate::particles::space::Space;
 
-const LARGEST_GROUP: usize = 16;
+/// The particles that one thread takes at a time.
+pub(super) const CHUNK: usize = 256;
+const LARGEST_BATCH: usize = 16;
 /// Coarse coordinates per period.
 const PERIOD: f64 = 4_294_967_296.0;
 
@@ -51,7 +53,7 @@ impl VerletLists {
         // Coarse coordinates are off by up to one.
         let reach = search.setup.reach() + space.period().element_sum() / PERIOD;
         let reach = reach / space.period() * PERIOD;
-        // A group and its reach must fit into one period, so that one image serves all its members.
+        // A batch and its reach must fit into one period, so that one image serves all its members.
         let widest = (reach * DVec3::new(1.0, 2.0, 2.0)).min(PERIOD - 2.001 * reach).max(DVec3::ZERO);
         let builder = Builder { search, columns: &self.columns, reach, widest: widest.as_i64vec3() };
         let level = Level::new();
@@ -93,10 +95,10 @@ struct Builder<'a, R: Coordinate> {
     widest: I64Vec3,
 }
 
-/// One thread's working space: for a group, and for the lists of a chunk.
+/// One thread's working space: for a batch, and for the lists of a chunk.
 type Scratch = (Nearby, Vec<u32>);
 
-/// The particles near a group, from its centre and in units of the reach.
+/// The particles near a batch, from its centre and in units of the reach.
 #[derive(Default)]
 struct Nearby {
     runs: Vec<Range<usize>>,
@@ -120,11 +122,11 @@ impl<R: Coordinate> Builder<'_, R> {
         lists.starts.push(0);
         let mut length = 0;
         while !slots.is_empty() {
-            let (group, [low, high]) = self.next_group(&mut slots);
+            let (batch, [low, high]) = self.next_batch(&mut slots);
             self.find_runs(low, high, &mut nearby.runs);
             let centre = ((low.as_i64vec3() + high.as_i64vec3()) >> 1u32).as_ivec3();
             nearby.collect(simd, self.columns, centre, (high - centre).as_vec3() * unit, unit);
-            for slot in group {
+            for slot in batch {
                 let room = length + nearby.length + 2 * LANES;
                 if items.len() < room {
                     items.resize(2 * room, 0);
@@ -132,7 +134,8 @@ impl<R: Coordinate> Builder<'_, R> {
                 let (own, partners) = (&search.positions[slot], &mut items[length..]);
                 let found =
                     nearby.pick(simd, (IVec3::from_array(own.coarse()) - centre).as_vec3() * unit, partners);
-                length += complete(search.setup, search.slots, own.index(), slot, partners, found);
+                length +=
+                    complete(search.setup, search.slots, search.setup.tags.index(own), slot, partners, found);
                 lists.starts.push(length as u32);
             }
         }
@@ -144,20 +147,22 @@ impl<R: Coordinate> Builder<'_, R> {
         lists.items.extend_from_slice(&items[..length]);
     }
 
-    /// Takes a group from the front of `slots`, and returns it with the corners of its bounding box.
+    /// Takes a batch from the front of `slots`, and returns it with the corners of its bounding box.
     #[inline(always)]
-    fn next_group(&self, slots: &mut Range<usize>) -> (Range<usize>, [IVec3; 2]) {
+    fn next_batch(&self, slots: &mut Range<usize>) -> (Range<usize>, [IVec3; 2]) {
         let at = |slot: usize| IVec3::from_array(self.search.positions[slot].coarse());
         let first = slots.start;
         let (mut low, mut high) = (at(first), at(first));
-        let end = slots.end.min(first + if self.search.cells.is_some() { LARGEST_GROUP } else { 1 });
+        let end = slots.end.min(first + if self.search.cells.is_some() { LARGEST_BATCH } else { 1 });
         slots.start += 1;
         while slots.start < end {
             let (lower, higher) = (low.min(at(slots.start)), high.max(at(slots.start)));
             if (higher.as_i64vec3() - lower.as_i64vec3()).cmpgt(self.widest).any() {
                 break;
             }
-            (low, high, slots.start) = (lower, higher, slots.start + 1);
+            low = lower;
+            high = higher;
+            slots.start += 1;
         }
         (first..slots.start, [low, high])
     }

@@ -1,13 +1,18 @@
 //! The sum over one particle's partners.
 
 use fearless_simd::prelude::*;
-use glam::DVec3;
 
 use super::lanes::{LANES, Partners, Vectorised};
+use crate::base::cell::shear;
+use crate::base::lanes::Lanes;
+use crate::base::scalar::{Value, narrowed};
+use crate::base::vector::Vector;
+use crate::laws::dynamics::sums::{Symmetric, outer};
+use crate::laws::geometry::Geometry;
 use crate::laws::pair::Interaction;
+use crate::particles::position::{Position, Tags};
 use crate::particles::potential::Laws;
 use crate::particles::setup::Setup;
-use crate::particles::space::Position;
 
 const BATCH: usize = 16;
 
@@ -30,45 +35,61 @@ impl<V: Copy> Batch<V> {
 }
 
 /// A particle's force, and the whole energy and virial of its pairs.
-#[derive(Default)]
 pub(super) struct PairSum<R> {
-    pub force: [R; 3],
+    pub force: Vector<R>,
     pub energy: R,
-    pub virial: R,
+    pub virial: Symmetric<R>,
 }
 
 /// The potential in the working precision.
 pub(super) struct Pairs<'a, R: Copy> {
-    pub laws: &'a Laws<R>,
-    unit: [R; 3],
+    laws: &'a Laws<R>,
+    tags: Tags,
+    cell: Geometry<R>,
+    is_tilted: bool,
 }
 
 impl<'a, R: Vectorised> Pairs<'a, R> {
-    pub fn new(setup: &'a Setup, unit: DVec3) -> Self {
-        Self { laws: setup.potential.laws(), unit: unit.to_array().map(R::of) }
+    pub fn new(setup: &'a Setup, cell: Geometry<f64>) -> Self {
+        let is_tilted = cell.slopes != Vector::default();
+        Self { laws: setup.potential.laws(), tags: setup.tags, cell: narrowed(cell), is_tilted }
     }
 
-    /// `partners` are slots, filled up to whole vectors with that of `own`.
+    /// The commonest case, for which `sum` has a loop of its own.
+    pub fn is_simple(&self) -> bool {
+        self.laws.are_simple() && !self.is_tilted
+    }
+
+    /// `partners` are slots, filled up to whole vectors with that of `own`. It sums so many `VIRIALS` of
+    /// the tensor's components, and with any of them the energy.
     ///
     /// Distances are found for a batch first and forces after, since the processor overlaps the
     /// rounds of two short loops better than those of one long one.
     #[inline(always)]
-    pub fn sum<S: Simd, const ENERGY: bool, const SIMPLE: bool>(
+    pub fn sum<S: Simd, const VIRIALS: usize, const SIMPLE: bool>(
         &self,
         own: Position<R>,
         positions: &[Position<R>],
         partners: &[u32],
         batch: &mut Batch<R::Lanes<S>>,
     ) -> PairSum<R> {
-        let laws = self.laws.of(if SIMPLE { 0 } else { own.kind() });
-        let (simd, unit) = (batch.0[0].r2.token(), self.unit);
+        let laws = self.laws.of(if SIMPLE { 0 } else { self.tags.kind(&own) });
+        let (simd, unit) = (batch.0[0].r2.token(), self.cell.unit);
         let zero = R::Lanes::<S>::splat(simd, R::zero());
-        let (mut force, mut energy, mut virial) = ([zero; 3], zero, zero);
+        let (mut force, mut energy, mut virial) = ([zero; 3], zero, [zero; 6]);
+        let slopes = self.cell.slopes.convert(&mut |slope| Lanes::new(R::Lanes::<S>::splat(simd, slope)));
         for vectors in partners.as_chunks::<LANES>().0.chunks(BATCH) {
             for (slots, found) in vectors.iter().zip(&mut batch.0) {
                 let partners = std::array::from_fn(|lane| &positions[slots[lane] as usize]);
-                let Partners { separation: [x, y, z], kind, other } = R::gather(simd, &own, partners);
-                let (x, y, z) = (x * unit[0], y * unit[1], z * unit[2]);
+                let Partners { separation: [x, y, z], kind, other } =
+                    R::gather(simd, self.tags, &own, partners);
+                let upright = Vector::new(
+                    Lanes::<S, _>::new(x * unit.x),
+                    Lanes::new(y * unit.y),
+                    Lanes::new(z * unit.z),
+                );
+                let separation = if !SIMPLE && self.is_tilted { shear(slopes, upright) } else { upright };
+                let (x, y, z) = (separation.x.0, separation.y.0, separation.z.0);
                 found.separation = [x, y, z];
                 found.r2 = other.select(
                     x.mul_add(x, y.mul_add(y, z * z)),
@@ -86,25 +107,30 @@ impl<'a, R: Vectorised> Pairs<'a, R> {
                     force_over_r.mul_add(y, force[1]),
                     force_over_r.mul_add(z, force[2]),
                 ];
-                if ENERGY {
+                if VIRIALS > 0 {
                     energy += u;
-                    virial = force_over_r.mul_add(r2.simd_lt(R::of(f64::INFINITY)).select(r2, zero), virial);
+                    let separation = Vector::new(Lanes::<S, _>::new(x), Lanes::new(y), Lanes::new(z));
+                    let terms = outer(separation, separation * Lanes::new(force_over_r));
+                    for component in 0..VIRIALS {
+                        virial[component] += terms[component].0;
+                    }
                 }
             }
         }
-        PairSum {
-            force: [force[0].reduce_sum(), force[1].reduce_sum(), force[2].reduce_sum()],
-            energy: energy.reduce_sum(),
-            virial: virial.reduce_sum(),
+        let force = Vector::new(force[0].reduce_sum(), force[1].reduce_sum(), force[2].reduce_sum());
+        let mut sum = PairSum { force, energy: energy.reduce_sum(), virial: Symmetric::default() };
+        for (total, lanes) in sum.virial.iter_mut().zip(&virial[..VIRIALS]) {
+            *total = lanes.reduce_sum();
         }
+        sum
     }
 
     /// One pair by itself.
     pub fn single(&self, own: &Position<R>, partner: &Position<R>) -> PairSum<R> {
-        let fractions = own.since(partner);
-        let [x, y, z] = [0, 1, 2].map(|axis| R::of(fractions[axis]) * self.unit[axis]);
-        let r2 = x * x + y * y + z * z;
-        let Interaction { energy, force_over_r } = self.laws.single(own.kind(), partner.kind(), r2);
-        PairSum { force: [x, y, z].map(|along| force_over_r * along), energy, virial: force_over_r * r2 }
+        let separation = self.cell.lengths(narrowed(own.since(partner)));
+        let pair =
+            self.laws.single(self.tags.kind(own), self.tags.kind(partner), separation.length_squared());
+        let force = separation * pair.force_over_r;
+        PairSum { force, energy: pair.energy, virial: outer(separation, force) }
     }
 }

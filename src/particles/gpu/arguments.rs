@@ -1,19 +1,31 @@
-//! The structs that the particle kernels are given. `kernels/particles/state.cuh` has their twins.
+//! What the kernels of a step are given. It is passed by value, so a slider's new value reaches the
+//! kernel with its next launch.
 
 use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, IVec3, Vec3};
 
-use super::sketch::Sketching;
+use super::packing::Packing;
 use crate::base::real::Real;
-use crate::device::{Declarations, DevicePointer as Pointer, Program};
-use crate::particles::hands::Tether;
+use crate::device::{Layout, Pointer, ReadOnly, layout};
+use crate::laws::dynamics::barostat::Barostat;
+use crate::laws::dynamics::fire::Fire;
+use crate::laws::dynamics::flow::FlowEquations;
+use crate::laws::dynamics::sums::Sums;
+use crate::laws::dynamics::thermostat::Bath;
+use crate::laws::dynamics::verlet::Friction;
+use crate::laws::geometry::Geometry;
+use crate::particles::forces::outside::Outside;
+use crate::particles::grid::Grid;
+use crate::particles::methods::constraints::Constraint;
+use crate::particles::methods::globals::{Globals, MOST_METHODS};
 use crate::particles::molecules::{Relative, Term, TermLaw};
+use crate::particles::position::{Coordinate, Position, Quad};
 use crate::particles::potential::Law;
-use crate::particles::space::Coordinate;
-use crate::particles::steering::{Globals, Method, Sums};
+use crate::system::columns;
 
 pub(super) const NO_COPY: u32 = 3;
 
-/// The values of [`Progress::status`].
+/// Why a launch ended: the values of [`Progress::status`].
 pub(super) mod status {
     pub const DONE: u32 = 0;
     pub const CONVERGED: u32 = 1;
@@ -23,15 +35,161 @@ pub(super) mod status {
     pub const OVERFLOW: u32 = 5;
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Progress {
-    pub step: u64,
-    /// Which of the three copies of positions and velocities are the present and the previous.
-    pub now: u32,
-    pub before: u32,
-    pub stale: u32,
-    pub status: u32,
+/// Null for a column that is absent.
+pub(super) type ColumnPointers = [ReadOnly<f64>; columns::ALL.len()];
+
+layout! {
+    pub(super) struct Args<R: Coordinate> {
+        pub only_law: Law<R>,
+        pub laws: ReadOnly<Law<R>>,
+        pub tables: ReadOnly<()>,
+        pub table_texture: u64,
+        /// In units of 16 bytes.
+        pub table_words: u32,
+        pub types: u32,
+        pub terms: Lists<Term>,
+        pub term_laws: Lists<TermLaw<R>>,
+        pub relatives: Lists<Relative>,
+        pub pair_scale: [R; 3],
+        pub outside: Outside<R>,
+        pub wide_outside: Outside<f64>,
+
+        /// There are three copies of these two, a pitch apart: the present one, the one before, and one
+        /// to write to. So a step reads what no thread changes, and a step that fails spoils nothing.
+        pub positions: Pointer<Position<R>>,
+        pub velocities: Pointer<Quad<R>>,
+        pub anchors: Pointer<Position<R>>,
+        pub forces: Pointer<Quad<R>>,
+        /// These three are by index.
+        pub images: Pointer<IVec3>,
+        pub slots: Pointer<u32>,
+        pub columns: ColumnPointers,
+        pub count: u32,
+        /// The count, rounded up to 32.
+        pub pitch: u32,
+        /// At a scale of 1.
+        pub cell: Geometry<R>,
+        pub wide_cell: Geometry<f64>,
+
+        pub search: Search<R>,
+        pub constraints: Clusters,
+        pub dynamics: Dynamics<R>,
+        pub methods: [Method<R>; MOST_METHODS],
+        pub launch: Launching,
+        pub report: Pointer<Report>,
+        pub block_sums: Pointer<f64>,
+    }
+}
+
+layout! {
+    /// Finding neighbours, and the working memory of a rung.
+    pub(super) struct Search<R: Real> {
+        pub grid: Grid,
+        pub cell_width: Vec3,
+        pub cell_counts: Pointer<u32>,
+        pub cell_starts: Pointer<u32>,
+        pub block_counts: Pointer<u32>,
+        /// By slot: the cell, and a place in it.
+        pub cell_places: Pointer<[u32; 2]>,
+        /// The tags in each cell.
+        pub cell_members: Pointer<u32>,
+        /// The most particles in a cell that the length of a launch allows for.
+        pub fullest_cell: u32,
+        pub packing: Packing,
+        pub packed_positions: Pointer<u32>,
+        /// Verlet lists, or the sorted orders of pseudo-Verlet.
+        pub neighbours: Pointer<u32>,
+        pub neighbour_counts: Pointer<u32>,
+        /// The entries that each list has room for.
+        pub capacity: u32,
+        /// The threads of each block that the tuned kernel gives particles to.
+        pub busy_threads: u32,
+        pub workspaces: Pointer<()>,
+        pub partial_forces: Pointer<Quad<R>>,
+        /// Also where the all-global layout sums its forces.
+        pub partial_virials: Pointer<R>,
+        pub reach: R,
+        pub half_skin: R,
+        pub cutoff: f64,
+        pub skin: f64,
+        /// The range of the box's scale that the cells serve.
+        pub scales: [f64; 2],
+        pub rebuild_every: u64,
+    }
+}
+
+layout! {
+    pub(super) struct Clusters {
+        pub members: Lists<u32>,
+        pub distances: Lists<Constraint>,
+        pub cluster_of: ReadOnly<u32>,
+        pub workspace: Pointer<DVec3>,
+        pub count: u32,
+        pub tolerance: f64,
+    }
+}
+
+layout! {
+    pub(super) struct Dynamics<R: Real> {
+        pub dt: R,
+        pub longest_step: R,
+        pub fire: Fire<f64>,
+        pub barostat: Barostat<f64>,
+        /// The units of [`Report::friction_heat`] in one of energy.
+        pub per_heat: f64,
+        pub seed: u64,
+        pub remove_drift_every: u64,
+    }
+}
+
+layout! {
+    pub(super) struct Method<R: Real> {
+        pub bath: Bath<f64>,
+        pub friction: Friction<R>,
+        pub thermostat: u32,
+        pub watches_flow: bool,
+        pub flow_grid: Grid,
+        /// Null unless a flow is told from heat.
+        pub flow: Pointer<FlowCell>,
+    }
+}
+
+layout! {
+    pub(super) struct FlowCell {
+        /// In fixed point. They are 0 between fits.
+        equations: [u64; size_of::<FlowEquations<f64>>() / size_of::<f64>()],
+        coefficients: [DVec3; 4],
+    }
+}
+
+layout! {
+    /// What differs from launch to launch.
+    pub(super) struct Launching {
+        pub globals: Globals<f64>,
+        pub progress: Progress,
+        pub until: u64,
+        pub barrier: [u64; 2],
+        pub barrier_turn: u32,
+        pub net_forces: bool,
+        /// What the kernel `slice` does, and to which of that task's items.
+        pub task: u32,
+        pub slice: [u32; 2],
+        /// By slot: what slices have summed.
+        pub pair_sums: Pointer<()>,
+    }
+}
+
+layout! {
+    #[derive(Pod, Zeroable)]
+    pub(super) struct Progress {
+        pub step: u64,
+        /// Which copies of positions and velocities are the present and the previous.
+        pub now: u32,
+        pub before: u32,
+        /// Neighbours must be found before the next step.
+        pub stale: u32,
+        pub status: u32,
+    }
 }
 
 impl Progress {
@@ -40,157 +198,44 @@ impl Progress {
     }
 }
 
-/// What a launch leaves for the host, and for the next launch.
-#[derive(Clone, Copy, Pod, Zeroable)]
+layout! {
+    /// What a launch leaves for the host, and for the next launch.
+    #[derive(Pod, Zeroable)]
+    pub(super) struct Report {
+        /// Of each copy.
+        pub globals: [Globals<f64>; 3],
+        pub sums: [Sums<f64>; MOST_METHODS],
+        pub barrier: [u64; 2],
+        /// A wrapping sum of integers, so that it does not depend on how steps are split over launches.
+        pub friction_heat: u64,
+        pub progress: Progress,
+        pub barrier_turn: u32,
+        /// The lowest index that blew up.
+        pub culprit: u32,
+        /// The room that an overflowing list or cell needs.
+        pub needed: u32,
+        pub queue: u32,
+        /// The fullest cell, if that is over [`Search::fullest_cell`].
+        pub fullest_cell: u32,
+        unused: u32,
+    }
+}
+
+/// The starts and the items of [`crate::particles::molecules::Lists`].
+#[derive(Clone, Copy)]
 #[repr(C)]
-pub(super) struct Report {
-    pub globals: [Globals; 3],
-    pub sums: Sums,
-    pub barrier: [u64; 2],
-    /// A wrapping sum of integers, so that it does not depend on how steps are split over launches.
-    pub langevin_heat: i64,
-    pub progress: Progress,
-    pub barrier_turn: u32,
-    pub culprit: u32,
-    pub needed: u32,
-    pub queue: u32,
-    /// The fullest cell, if that is over [`Args::crowd`].
-    pub crowd: u32,
-    pub unused: u32,
+pub(super) struct Lists<T>(pub ReadOnly<u32>, pub ReadOnly<T>);
+
+impl<T: Layout> Layout for Lists<T> {
+    fn spelling(declarations: &mut crate::device::Declarations) -> String {
+        format!("Lists<{}>", T::spelling(declarations))
+    }
+
+    fn pointers(&self, visit: &mut dyn FnMut(&crate::device::Address, bool)) {
+        self.0.pointers(visit);
+        self.1.pointers(visit);
+    }
 }
 
-/// Passed by value, so a slider's new value reaches the kernel with its next launch.
-#[derive(Clone, Copy, Zeroable)]
-#[zeroable(bound = "R: Real")]
-#[repr(C)]
-pub(super) struct Args<R: Copy> {
-    pub only_law: Law<R>,
-    pub positions: Pointer,
-    pub anchors: Pointer,
-    pub velocities: Pointer,
-    pub forces: Pointer,
-    pub images: Pointer,
-    pub slots: Pointer,
-    pub origins: Pointer,
-    pub report: Pointer,
-    pub block_sums: Pointer,
-
-    pub laws: Pointer,
-    pub tables: Pointer,
-    pub table_texture: u64,
-    /// These five are each the starts and the items of lists.
-    pub terms: [Pointer; 2],
-    pub relatives: [Pointer; 2],
-    pub term_laws: [Pointer; 2],
-    pub members: [Pointer; 2],
-    pub rods: [Pointer; 2],
-    pub rattle_space: Pointer,
-    pub cluster_of: Pointer,
-    /// Null unless a flow is told from heat.
-    pub flow: Pointer,
-    /// By slot: the pair forces that slices have summed.
-    pub tallies: Pointer,
-
-    pub cell_counts: Pointer,
-    pub cell_starts: Pointer,
-    pub block_counts: Pointer,
-    pub homes: Pointer,
-    pub tenants: Pointer,
-    pub sketches: Pointer,
-    /// Verlet lists, or the sorted orders of pseudo-Verlet.
-    pub neighbours: Pointer,
-    pub neighbour_counts: Pointer,
-    pub desks: Pointer,
-    pub partial_forces: Pointer,
-    /// Also where the all-global layout sums its forces.
-    pub partial_virials: Pointer,
-
-    pub globals: Globals,
-    pub method: Method,
-    pub progress: Progress,
-    pub until: u64,
-    pub barrier: [u64; 2],
-    /// Lengths are those at a scale of 1.
-    pub size: [f64; 3],
-    pub period: [f64; 3],
-    /// The units of [`Report::langevin_heat`] in one of energy.
-    pub per_heat: f64,
-    pub cutoff: f64,
-    pub skin: f64,
-    pub scales: [f64; 2],
-    pub constraint_tolerance: f64,
-    /// The length of one fraction, and its inverse.
-    pub unit: [R; 3],
-    pub per_length: [R; 3],
-    pub gravity: [R; 3],
-    /// The spread of Langevin's random velocity at unit mass.
-    pub noise: [R; 3],
-    pub pair_scale: [R; 3],
-    pub wall_stiffness: R,
-    pub leash: R,
-    pub longest_step: R,
-    pub reach: R,
-    pub dt: R,
-    pub retained: R,
-    pub unused: R,
-    pub count: u32,
-    /// The count, rounded up to 32.
-    pub pitch: u32,
-    pub types: u32,
-    /// In units of 16 bytes.
-    pub table_words: u32,
-    pub clusters: u32,
-    /// The entries that each list has room for.
-    pub capacity: u32,
-    pub barrier_turn: u32,
-    pub external: u32,
-    pub net_forces: u32,
-    pub most_sweeps: u32,
-    pub cells: [u32; 3],
-    pub walls: [u32; 3],
-    /// The threads of each block that the tuned kernel gives particles to.
-    pub busy_threads: u32,
-    pub cell_width: [f32; 3],
-    pub sketching: Sketching,
-    pub flow_cells: [u32; 3],
-    /// The most particles in a cell that the length of a launch allows for.
-    pub crowd: u32,
-    /// What the kernel `slice` does, and to which of that stage's items.
-    pub stage: u32,
-    pub slice: [u32; 2],
-    /// Null without pins.
-    pub pinned: Pointer,
-    /// Without a spring, its index is no particle's.
-    pub tether: Tether,
-}
-
-/// What the kernel `measure` leaves, for those that look at it: `kernels/particles/measured.cuh`.
-#[derive(Clone, Copy, Zeroable)]
-#[repr(C)]
-pub(super) struct Measured {
-    pub positions: Pointer,
-    pub whole_velocities: Pointer,
-    pub forces: Pointer,
-    pub velocities: Pointer,
-    pub unit: [f64; 3],
-    pub count: u32,
-    pub unused: u32,
-}
-
-/// The equations of one cell of a flow in fixed point, and their solution.
-pub(super) type FlowCell = ([i64; 22], [[f64; 3]; 4]);
-
-/// The structs that `kernels/particles/state.cuh` needs.
-pub(super) fn declarations<R: Coordinate>() -> Declarations {
-    let mut declarations = Declarations::new();
-    declarations.declare::<Law<R>>().declare::<Term>().declare::<Relative>().declare::<TermLaw<R>>();
-    declarations
-}
-
-/// A particle program, which refuses to compile if its structs have other sizes than these.
-pub(super) fn program<R: Coordinate>(file: &'static str) -> Program {
-    Program::new(file, R::PRECISION)
-        .with(&declarations::<R>())
-        .define("ARGS_BYTES", size_of::<Args<R>>() as u32)
-        .define("REPORT_BYTES", size_of::<Report>() as u32)
-}
+// SAFETY: it holds only numbers, flags and pointers, all of which may be 0.
+unsafe impl<R: Coordinate> Zeroable for Args<R> {}

@@ -1,141 +1,310 @@
-//! Launching the kernels of `kernels/particles/look.cu`.
+//! Launching the kernels of `kernels/particles/look.cu` and `structure.cu`.
 
-use bytemuck::Zeroable;
-use glam::DVec3;
+use glam::{DVec3, IVec3};
 
-use super::Cuda;
-use super::arguments::{Measured, program};
-use super::hands::Touch;
-use super::slices::cut;
+use super::arguments::ColumnPointers;
+use super::pacing::cut;
+use super::particles::Particles;
+use super::program::program;
+use super::shape::load;
 use crate::base::error::Result;
-use crate::device::{Buffer, DevicePointer, Launch, Program};
-use crate::frame::{Bead, Beads, Census};
-use crate::particles::backend::{BINS, Brief, Slices};
-use crate::particles::observables::common_displacement;
-use crate::particles::setup::PAIR_TEST;
-use crate::particles::space::{Coordinate, Position};
-use crate::scene::particles::MOST_TYPES;
+use crate::base::scalar::narrowed;
+use crate::compute::Precision;
+use crate::device::{Buffer, Kernel, Launch, Layout, Pointer, Program, ReadOnly, layout};
+use crate::frame::{Bead, Beads, Census, Structure};
+use crate::laws::brush::{self, Ball, Brush};
+use crate::laws::geometry::Geometry;
+use crate::laws::voronoi;
+use crate::particles::backend::{BINS, BeadRequest, Found, Histogram, Slices};
+use crate::particles::position::{Coordinate, Position, Quad};
+use crate::particles::setup::{PAIR_TEST, Setup};
+use crate::particles::stream;
+use crate::particles::structure::Classifier;
+use crate::scene::view::Colouring;
 
-pub(super) fn look_program<R: Coordinate>() -> Program {
-    program::<R>("particles/look.cu")
-        .define("BINS", BINS as u32)
-        .define("TOUCH_BYTES", size_of::<Touch>() as u32)
-        .define("LOOK_BYTES", size_of::<Look>() as u32)
-        .define("PORTRAIT_BYTES", size_of::<Portrait>() as u32)
+layout! {
+    /// What the kernel `measure` leaves.
+    struct Measured<R: Coordinate> {
+        positions: ReadOnly<Position<R>>,
+        whole_velocities: ReadOnly<Quad<R>>,
+        forces: ReadOnly<Quad<R>>,
+        /// The stored ones, which lack half a kick.
+        velocities: Pointer<Quad<R>>,
+        anchors: ReadOnly<Position<R>>,
+        images: ReadOnly<IVec3>,
+        columns: ColumnPointers,
+        cell: Geometry<f64>,
+        count: u32,
+    }
 }
 
-#[derive(Clone, Copy, Zeroable)]
-#[repr(C)]
-struct Look {
-    measured: Measured,
-    beads: DevicePointer,
-    counts: DevicePointer,
-    centre: [f64; 3],
-    shift: [f64; 3],
-    range: f64,
-    slices: Slices,
-    radii: [f32; MOST_TYPES],
-    colouring: u32,
-    stride: u32,
-    /// The first and the end of the centres that `count_distances` goes through.
-    centres: [u32; 2],
+layout! {
+    struct Portrait<R: Coordinate> {
+        measured: Measured<R>,
+        beads: Pointer<[f32; 5]>,
+        /// Gets the bead of every `stride`-th particle in order of id.
+        sample: Pointer<[f32; 5]>,
+        stride: u32,
+        /// By slot, after a classification.
+        labels: ReadOnly<u32>,
+        diameters: ReadOnly<f32>,
+        centre: DVec3,
+        common_displacement: DVec3,
+        colouring: u32,
+        pinned_value: f32,
+        /// Otherwise the beads keep the order of the cells, which is quicker to write and to cull.
+        by_id: bool,
+        /// The structure to hide, if it is one.
+        hidden: u32,
+    }
 }
 
-/// For the kernel `beads`.
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct Portrait {
-    look: Look,
-    /// Gets the bead of every `stride`-th particle in order of id.
-    sample: DevicePointer,
-    /// By slot, after a survey.
-    labels: DevicePointer,
-    anchors: DevicePointer,
-    images: DevicePointer,
-    origins: DevicePointer,
-    pinned: DevicePointer,
-    size: [f64; 3],
-    /// Otherwise the beads keep the order of the cells, which is quicker to write and to cull.
-    by_id: u32,
-    /// The structure to hide, if it is one.
-    hidden: u32,
+layout! {
+    struct Brushing<R: Coordinate> {
+        measured: Measured<R>,
+        brush: Brush<f64>,
+        seed: u64,
+        stroke: u64,
+    }
 }
 
-/// All but `distances` and `slices` read what the last `measure` left.
-impl<R: Coordinate> Cuda<R> {
-    pub(super) fn make_beads(&mut self, brief: &Brief) -> Result<(Beads, Option<Census>)> {
-        let (labels, census) = brief.survey.map(|survey| self.take_survey(&survey)).transpose()?.unzip();
-        let setup = &self.plan.setup;
-        let stride = Beads::sample_stride(setup.count);
-        let sample = self.gpu.zeros::<Bead>(setup.count.div_ceil(stride))?;
-        let mut look =
-            Look { colouring: brief.colouring as u32, stride: stride as u32, ..self.look_arguments() };
-        look.shift = common_displacement(setup, &self.last.sums).into();
-        for (radius, diameter) in look.radii.iter_mut().zip(&setup.potential.diameters) {
-            *radius = 0.5 * *diameter as f32;
+layout! {
+    struct Finding<R: Coordinate> {
+        measured: Measured<R>,
+        ball: Ball<f64>,
+        wanted: u32,
+        found: Pointer<Found>,
+        room: u32,
+        count: Pointer<u32>,
+    }
+}
+
+layout! {
+    struct Counting<R: Coordinate> {
+        measured: Measured<R>,
+        counts: Pointer<u64>,
+        range: f64,
+        slices: Slices,
+        cell: Geometry<R>,
+        centres: Pointer<Position<R>>,
+        stride: u32,
+        /// The first and the end of those that `count_distances` goes through.
+        some_centres: [u32; 2],
+    }
+}
+
+layout! {
+    struct Classifying<R: Coordinate> {
+        classifier: Classifier,
+        positions: ReadOnly<Position<R>>,
+        diameters: ReadOnly<f32>,
+        /// Each cell is a chain of slots, counted from 1 and ended by 0.
+        first_of_cell: Pointer<u32>,
+        next_of_slot: Pointer<u32>,
+        labels: Pointer<u32>,
+        counts: Pointer<u64>,
+        /// The first and the end of the slots to go through.
+        slots: [u32; 2],
+    }
+}
+
+pub(super) fn look_program<R: Coordinate>(setup: &Setup) -> Program {
+    let program = program::<R>("particles/look.cu", setup, |printed| {
+        printed
+            .declare::<Portrait<R>>()
+            .declare::<Brushing<R>>()
+            .declare::<Finding<R>>()
+            .declare::<Counting<R>>();
+        brush::print(&mut printed.listing);
+    });
+    let colourings = [
+        ("BY_SPEED", Colouring::Speed),
+        ("BY_ENERGY", Colouring::Energy),
+        ("BY_FORCE", Colouring::Force),
+        ("BY_DISPLACEMENT", Colouring::Displacement),
+        ("BY_COORDINATION", Colouring::Coordination),
+        ("BY_STRUCTURE", Colouring::Structure),
+    ];
+    let program = colourings.into_iter().fold(program, |program, (name, by)| program.define(name, by as u32));
+    program.define("BINS", BINS as u32).define("BRUSH_STREAM", stream::BRUSH)
+}
+
+pub(super) fn structure_program<R: Coordinate>(setup: &Setup) -> Program {
+    let program = program::<R>("particles/structure.cu", setup, |printed| {
+        voronoi::print(&mut printed.declare::<Classifying<R>>().listing);
+    });
+    program.define("FLAT", setup.space.dimension == 2)
+}
+
+impl<R: Coordinate> Particles<R> {
+    fn measured(&self) -> Measured<R> {
+        let progress = &self.last.progress;
+        Measured {
+            positions: self.copy_of(&self.positions, progress.now),
+            whole_velocities: self.copy_of(&self.velocities, progress.free()),
+            forces: self.forces.address(),
+            velocities: self.copy_of(&self.velocities, progress.now),
+            anchors: self.anchors.address(),
+            images: self.images.address(),
+            columns: self.plan.args.columns,
+            cell: self.space().geometry::<R>(),
+            count: self.plan.args.count,
         }
-        let mut portrait = Portrait {
-            look,
-            sample: sample.pointer(),
-            labels: labels.as_ref().map_or(0, Buffer::pointer),
-            anchors: self.anchors.pointer(),
-            images: self.images.pointer(),
-            origins: self.origins.as_ref().map_or(0, Buffer::pointer),
-            pinned: self.plan.args.pinned,
-            size: self.space().size.to_array(),
-            by_id: brief.by_id.into(),
-            hidden: brief.hidden(census).map_or(u32::MAX, |structure| structure as u32),
-        };
-        let parcel = self.gpu.parcel(setup.count * size_of::<Bead>(), brief.by_id, |beads| {
-            portrait.look.beads = beads;
-            self.launch_look("beads", 1, portrait)
-        })?;
-        Ok((Beads::Cuda { parcel, sample: sample.read()? }, census))
     }
 
-    /// Replaces the stored velocities by whole ones, plus `shift`.
-    pub(super) fn settle(&self, shift: DVec3) -> Result<()> {
-        self.launch_look("settle", 1, Look { shift: shift.to_array(), ..self.look_arguments() })
-    }
-
-    pub(super) fn speeds(&self, range: f64) -> Result<Vec<u64>> {
-        self.histogram("count_speeds", 1, Look { range, ..self.look_arguments() })
-    }
-
-    pub(super) fn slices(&self, slices: Slices) -> Result<Vec<u64>> {
-        self.histogram("count_slices", 1, Look { slices, ..self.look_arguments() })
-    }
-
-    pub(super) fn distances(&self, stride: usize, range: f64) -> Result<Vec<u64>> {
-        let count = self.plan.setup.count;
-        let centres = self.gpu.zeros::<Position<R>>(count.div_ceil(stride))?;
-        let look = Look { beads: centres.pointer(), stride: stride as u32, range, ..self.look_arguments() };
-        self.launch_look("pick_centres", 1, look)?;
-        let (rows, mut counts) = (((1 << 18) / count).clamp(1, 32) as u32, vec![0; BINS]);
-        for slice in cut(&self.gpu, centres.len(), count as f64 * PAIR_TEST, R::PRECISION, 1) {
-            let part =
-                self.histogram("count_distances", rows, Look { centres: [slice.start, slice.end], ..look })?;
-            counts.iter_mut().zip(part).for_each(|(count, part)| *count += part);
+    fn look_kernel(&mut self, name: &str) -> Result<Kernel> {
+        if self.looks.is_none() {
+            self.looks = Some(load(&self.gpu, &mut self.loaded, look_program::<R>(&self.plan.setup))?);
         }
-        Ok(counts)
+        self.looks.as_ref().expect("loaded above").kernel(name)
     }
 
-    fn histogram(&self, name: &str, rows: u32, look: Look) -> Result<Vec<u64>> {
-        let counts = self.gpu.zeros(BINS)?;
-        self.launch_look(name, rows, Look { counts: counts.pointer(), ..look })?;
-        counts.read()
-    }
-
-    fn look_arguments(&self) -> Look {
-        let space = self.space();
-        Look { measured: self.measured(), centre: (0.5 * space.size * space.axes()).into(), ..Look::zeroed() }
-    }
-
-    pub(super) fn launch_look(&self, name: &str, rows: u32, arguments: impl Copy) -> Result<()> {
+    fn launch_look(&self, kernel: &Kernel, rows: u32, arguments: impl Layout + Copy) -> Result<()> {
         let mut shape = Launch::covering(self.plan.setup.count, 256);
         shape.grid = [shape.grid[0].min(8 * self.gpu.multiprocessors()), rows, 1];
-        // SAFETY: the program checks the sizes of the structs, and each caller passes its kernel's and
-        // allocates what that writes.
-        unsafe { self.looks.kernel(name)?.launch(shape, &arguments) }
+        // SAFETY: each caller passes its kernel's struct, and allocates what that writes.
+        unsafe { kernel.launch(shape, &arguments) }
+    }
+
+    pub(super) async fn make_beads(&mut self, request: BeadRequest) -> Result<(Beads, Option<Census>)> {
+        self.ensure_measured().await?;
+        let (labels, census) = match request.classifier {
+            Some(classifier) => Some(self.classify(classifier).await?),
+            None => None,
+        }
+        .unzip();
+        let (kernel, count, space) = (self.look_kernel("beads")?, self.plan.setup.count, self.space());
+        let stride = Beads::sample_stride(count);
+        let sample = self.gpu.zeros::<Bead>(count.div_ceil(stride))?;
+        let fill = |beads: Pointer<Bead>| {
+            let portrait = Portrait {
+                measured: self.measured(),
+                beads: beads.cast(),
+                sample: sample.address::<true>().cast(),
+                stride: stride as u32,
+                labels: labels.as_ref().map_or(Pointer::NULL, Buffer::address),
+                diameters: self.plan.diameters,
+                centre: 0.5 * space.size * space.axes(),
+                common_displacement: request.common_displacement,
+                colouring: request.colouring as u32,
+                pinned_value: Bead::PINNED,
+                by_id: request.by_id,
+                hidden: request.hidden(census).map_or(u32::MAX, |structure| structure as u32),
+            };
+            self.launch_look(&kernel, 1, portrait)
+        };
+        let parcel = self.gpu.parcel_of(count, request.by_id, fill).await?;
+        Ok((Beads::on_device(parcel, sample.fetch(0..sample.len()).await?), census))
+    }
+
+    /// Replaces the stored velocities by whole ones, changed within the brush's ball.
+    pub(super) fn apply_brush(&mut self, brush: Brush<f64>, stroke: u64) -> Result<()> {
+        pollster::block_on(self.ensure_measured())?;
+        let (kernel, seed) = (self.look_kernel("brush")?, self.plan.setup.integration.seed);
+        self.launch_look(&kernel, 1, Brushing { measured: self.measured(), brush, seed, stroke })
+    }
+
+    pub(super) async fn find_particles(
+        &mut self,
+        ball: Ball<f64>,
+        index: Option<usize>,
+    ) -> Result<Vec<Found>> {
+        self.ensure_measured().await?;
+        let (kernel, mut room) = (self.look_kernel("find_particles")?, 512);
+        loop {
+            let (found, count) = (self.gpu.zeros::<Found>(room)?, self.gpu.zeros::<u32>(1)?);
+            let finding = Finding {
+                measured: self.measured(),
+                ball,
+                wanted: index.map_or(u32::MAX, |index| index as u32),
+                found: found.address(),
+                room: room as u32,
+                count: count.address(),
+            };
+            self.launch_look(&kernel, 1, finding)?;
+            match count.fetch(0..1).await?[0] as usize {
+                count if count <= room => return found.fetch(0..count).await,
+                count => room = count,
+            }
+        }
+    }
+
+    pub(super) async fn make_histogram(&mut self, histogram: Histogram) -> Result<Vec<u64>> {
+        if let Histogram::Speeds { .. } = histogram {
+            self.ensure_measured().await?;
+        }
+        let (counts, measured) = (self.gpu.zeros(BINS)?, self.measured());
+        let counting = Counting {
+            measured,
+            counts: counts.address(),
+            range: 0.0,
+            slices: bytemuck::Zeroable::zeroed(),
+            cell: narrowed(measured.cell),
+            centres: Pointer::NULL,
+            stride: 1,
+            some_centres: [0; 2],
+        };
+        let (name, counting) = match histogram {
+            Histogram::Speeds { range } => ("count_speeds", Counting { range, ..counting }),
+            Histogram::Places(slices) => ("count_slices", Counting { slices, ..counting }),
+            Histogram::Distances { stride, range } => {
+                self.count_distances(Counting { range, stride: stride as u32, ..counting }).await?;
+                return counts.fetch(0..BINS).await;
+            }
+        };
+        let kernel = self.look_kernel(name)?;
+        self.launch_look(&kernel, 1, counting)?;
+        counts.fetch(0..BINS).await
+    }
+
+    async fn count_distances(&mut self, counting: Counting<R>) -> Result<()> {
+        let (pick, count_all) = (self.look_kernel("pick_centres")?, self.look_kernel("count_distances")?);
+        let count = self.plan.setup.count;
+        let centres = self.gpu.zeros::<Position<R>>(count.div_ceil(counting.stride as usize))?;
+        let counting = Counting { centres: centres.address(), ..counting };
+        self.launch_look(&pick, 1, counting)?;
+        let rows = ((1 << 18) / count).clamp(1, 32) as u32;
+        for slice in cut(&self.gpu, centres.len(), count as f64 * PAIR_TEST, R::PRECISION, 1) {
+            self.launch_look(
+                &count_all,
+                rows,
+                Counting { some_centres: [slice.start, slice.end], ..counting },
+            )?;
+            // Windows times queued launches as one.
+            self.gpu.finished().await?;
+        }
+        Ok(())
+    }
+
+    /// The labels by slot, and their census.
+    pub(super) async fn classify(&mut self, classifier: Classifier) -> Result<(Buffer<u32>, Census)> {
+        let module = load(&self.gpu, &mut self.loaded, structure_program::<R>(&self.plan.setup))?;
+        let (gpu, count) = (&self.gpu, self.plan.setup.count);
+        let (cells, chains) = (gpu.zeros::<u32>(classifier.grid.len())?, gpu.zeros::<u32>(count)?);
+        let (labels, counts) = (gpu.zeros(count)?, gpu.zeros::<[u64; Structure::COUNT]>(1)?);
+        let launch = |name, slots: std::ops::Range<u32>| {
+            let arguments = Classifying {
+                classifier,
+                positions: self.copy_of(&self.positions, self.last.progress.now),
+                diameters: self.plan.diameters,
+                first_of_cell: cells.address(),
+                next_of_slot: chains.address(),
+                labels: labels.address(),
+                counts: counts.address::<true>().cast(),
+                slots: [slots.start, slots.end],
+            };
+            // SAFETY: both kernels take this struct, whose arrays were allocated above.
+            unsafe { module.kernel(name)?.launch(Launch::covering(slots.len(), 128), &arguments) }
+        };
+        launch("chain_cells", 0..count as u32)?;
+        // The pattern, and the particles of 27 cells. Those of the step tell how uneven the density is.
+        let nearby =
+            (27 * (count / classifier.grid.len()).max(self.plan.pacing.fullest_cell as usize)).min(count);
+        for slice in cut(gpu, count, 30_000.0 + 200.0 * nearby as f64, Precision::Single, 128) {
+            launch("label", slice)?;
+            gpu.finished().await?;
+        }
+        let census = Census { counts: counts.fetch(0..1).await?[0], flat: classifier.flat };
+        Ok((labels, census))
     }
 }

@@ -1,43 +1,27 @@
 //! A setup on the device: its kernels, its constants, and the working memory of its rung.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::UVec3;
 
-use super::arguments::{Args, FlowCell};
-use super::shape::{Hardware, Shape};
-use super::sketch::Sketching;
-use super::slices::Pacing;
+use super::arguments::{self, Args, Dynamics, Method};
+use super::pacing::Pacing;
+use super::packing::Packing;
+use super::shape::{Hardware, Loaded, Shape, load};
 use crate::base::error::Result;
 use crate::base::scalar::narrowed;
-use crate::device::{Buffer, DevicePointer, Gpu, Kernel, Launch, Module, Program, Texture};
+use crate::device::{Buffer, Gpu, Kernel, Launch, Pointer, ReadOnly, Texture};
+use crate::laws::dynamics::sums::Sums;
 use crate::laws::pair::table::Segment;
-use crate::particles::constraints::MOST_SWEEPS;
-use crate::particles::hands::Tether;
 use crate::particles::molecules::Lists;
-use crate::particles::setup::{Setup, constraint_tolerance};
-use crate::particles::space::{Coordinate, Quad};
-use crate::particles::steering::Sums;
+use crate::particles::position::Coordinate;
+use crate::particles::setup::Setup;
 use crate::scene::particles::{Algorithm, Layout};
+use crate::system::columns;
 
-/// How far the tuned kernel may read past the last list or sketch.
+/// How far the tuned kernel may read past the last list or packed position.
 const SPARE: usize = 8192;
-
-/// Each program used so far, so that going back is instant.
-pub(super) type Loaded = HashMap<Program, Module>;
-
-pub(super) fn load(gpu: &Gpu, loaded: &mut Loaded, program: Program) -> Result<Module> {
-    Ok(match loaded.entry(program) {
-        Entry::Occupied(entry) => entry.get().clone(),
-        Entry::Vacant(entry) => {
-            let module = gpu.load(entry.key())?;
-            entry.insert(module).clone()
-        }
-    })
-}
 
 pub(super) struct Plan<R: Coordinate> {
     pub setup: Arc<Setup>,
@@ -48,11 +32,14 @@ pub(super) struct Plan<R: Coordinate> {
     pub pacing: Pacing,
     /// Complete but for the particles' own arrays and what changes from launch to launch.
     pub args: Args<R>,
+    /// By type.
+    pub diameters: ReadOnly<f32>,
     /// The scale that the cells were laid out at.
     pub scale: f64,
     /// The room that the last overflow asked for.
     pub needed: u32,
     memory: Memory,
+    columns: [Option<Buffer<f64>>; columns::ALL.len()],
     _tables: Option<Texture<Segment<R>>>,
 }
 
@@ -63,21 +50,16 @@ struct Memory {
 }
 
 impl Memory {
-    fn keep(&mut self, buffer: Buffer<u8>) -> DevicePointer {
-        self.buffers.push(buffer);
-        self.buffers[self.buffers.len() - 1].pointer()
+    fn zeros<T>(&mut self, len: usize) -> Result<Pointer<T>> {
+        Ok(self.buffers.push_mut(self.gpu.zeros(len * size_of::<T>())?).address::<true>().cast())
     }
 
-    fn zeros<T>(&mut self, len: usize) -> Result<DevicePointer> {
-        self.gpu.zeros(len * size_of::<T>()).map(|buffer| self.keep(buffer))
+    fn upload<T: Pod>(&mut self, values: &[T]) -> Result<ReadOnly<T>> {
+        Ok(self.buffers.push_mut(self.gpu.upload(bytemuck::cast_slice(values))?).address::<true>().cast())
     }
 
-    fn upload<T: Pod>(&mut self, values: &[T]) -> Result<DevicePointer> {
-        self.gpu.upload(bytemuck::cast_slice(values)).map(|buffer| self.keep(buffer))
-    }
-
-    fn lists<T: Pod>(&mut self, lists: &Lists<T>) -> Result<[DevicePointer; 2]> {
-        Ok([self.upload(&lists.starts)?, self.upload(&lists.items)?])
+    fn lists<T: Pod>(&mut self, lists: &Lists<T>) -> Result<arguments::Lists<T>> {
+        Ok(arguments::Lists(self.upload(&lists.starts)?, self.upload(&lists.items)?))
     }
 }
 
@@ -88,7 +70,6 @@ impl<R: Coordinate> Plan<R> {
         let shape = Shape::new::<R>(&setup, hardware, grid.len(), needed)?;
         let module = load(gpu, loaded, shape.program(false))?;
         let (advance, measure) = (module.kernel("advance")?, module.kernel("measure")?);
-        let by_cell_pairs = matches!(setup.algorithm, Algorithm::CellPairs | Algorithm::PseudoVerlet);
         let (pitch, directions) =
             (setup.count.next_multiple_of(32), 3usize.pow(setup.space.dimension as u32));
         let threads = match setup.algorithm {
@@ -103,101 +84,165 @@ impl<R: Coordinate> Plan<R> {
             kernel.allow_shared(hardware.room())?;
             launch.grid[0] = launch.grid[0].min(kernel.resident_blocks(shape.block, shape.shared)?);
         }
-        if shape.global_desk > 0 {
+        if shape.global_workspace > 0 {
             launch.grid[0] = launch.grid[0].min(2 * gpu.multiprocessors());
         }
 
         let mut memory = Memory { gpu: gpu.clone(), buffers: Vec::new() };
-        let width = setup.space.size / UVec3::from(grid.cells).as_dvec3();
-        let mut args = Args {
-            cells: grid.cells,
-            scales,
-            pitch: pitch as u32,
-            capacity: shape.capacity,
-            busy_threads: shape.busy_threads(setup.count, launch.grid[0]),
-            cell_width: width.as_vec3().into(),
-            sketching: Sketching::new(
-                setup.space.period(),
-                width,
-                setup.reach() / scale,
-                setup.space.dimension,
-            ),
-            ..constants(&setup)
-        };
-        args.block_sums = memory.zeros::<Sums>(launch.grid[0] as usize)?;
-        let laws = setup.potential.laws::<R>();
-        args.laws = memory.upload(&laws.all)?;
-        let segments = &laws.segments;
+        let segments = &setup.potential.laws::<R>().segments;
+        let mut args = Args { count: setup.count as u32, pitch: pitch as u32, ..Args::zeroed() };
         let tables = (!segments.is_empty()).then(|| gpu.texture(gpu.upload(segments)?)).transpose()?;
         if let Some(tables) = &tables {
-            (args.tables, args.table_texture) = (tables.buffer.pointer(), tables.handle);
+            args.tables = tables.buffer.address::<false>().cast();
+            args.table_texture = tables.handle;
             args.table_words = (size_of_val(&segments[..]) / 16) as u32;
         }
-        if !setup.holds.pinned.is_empty() {
-            args.pinned = memory.upload(&setup.holds.pinned)?;
-        }
-        if let Some(molecules) = &setup.molecules {
-            (args.terms, args.relatives) =
-                (memory.lists(&molecules.terms)?, memory.lists(&molecules.relatives)?);
-            let Lists { starts, items } = &setup.term_laws.0;
-            let items: Vec<_> = items.iter().map(|&law| narrowed::<R, _>(law)).collect();
-            args.term_laws = [memory.upload(starts)?, memory.upload(bytemuck::cast_slice::<_, R>(&items))?];
-        }
-        if let Some(constraints) = &setup.constraints {
-            (args.members, args.rods) =
-                (memory.lists(&constraints.members)?, memory.lists(&constraints.rods)?);
-            args.rattle_space = memory
-                .zeros::<[f64; 3]>(2 * (constraints.members.items.len() + constraints.rods.items.len()))?;
-            args.cluster_of = memory.upload(&constraints.cluster_of)?;
-            args.clusters = constraints.rods.owners() as u32;
-        }
-        if let Some(flow) = setup.flow_grid {
-            (args.flow, args.flow_cells) = (memory.zeros::<FlowCell>(flow.len())?, flow.cells);
-        }
-
-        if by_cell_pairs || setup.algorithm == Algorithm::Tuned {
-            (args.cell_counts, args.cell_starts) =
-                (memory.zeros::<u32>(grid.len())?, memory.zeros::<u32>(grid.len() + 1)?);
-            args.block_counts = memory.zeros::<u32>(launch.grid[0] as usize)?;
-            args.sketches = memory.zeros::<u32>(pitch + SPARE)?;
-        }
-        match setup.algorithm {
-            Algorithm::Verlet | Algorithm::Tuned => {
-                args.neighbours = memory.zeros::<u32>(pitch * shape.capacity as usize + SPARE)?;
-                args.neighbour_counts = memory.zeros::<u32>(pitch)?;
-            }
-            Algorithm::PseudoVerlet => {
-                args.neighbours = memory.zeros::<[u32; 2]>(pitch * (directions / 2))?
-            }
-            Algorithm::AllPairs if setup.layout == Layout::Global => {
-                args.partial_virials = memory.zeros::<[R; 5]>(pitch)?
-            }
-            _ => {}
-        }
-        if by_cell_pairs {
-            args.desks = memory.zeros::<u8>(launch.grid[0] as usize * shape.global_desk as usize)?;
-            args.partial_forces = memory.zeros::<Quad<R>>(pitch * directions)?;
-            args.partial_virials = memory.zeros::<R>(pitch * directions)?;
-        }
-        let pacing = Pacing::new(gpu, loaded, &setup, &shape, grid.len(), 0)?;
-        Ok(Self {
-            setup,
+        args.search.grid = grid;
+        args.search.scales = scales;
+        let diameters: Vec<f32> = setup.potential.diameters.iter().map(|&diameter| diameter as f32).collect();
+        let mut plan = Self {
+            pacing: Pacing::new(gpu, loaded, &setup, &shape, grid.len(), 0)?,
+            diameters: memory.upload(&diameters)?,
+            setup: setup.clone(),
             advance,
             measure,
             launch,
             shape,
-            pacing,
             args,
             scale,
             needed,
             memory,
+            columns: Default::default(),
             _tables: tables,
-        })
+        };
+        plan.upload_forces()?;
+        plan.allocate_search(directions)?;
+        plan.allocate_methods()?;
+        plan.amend(setup)?;
+        Ok(plan)
+    }
+
+    fn upload_forces(&mut self) -> Result<()> {
+        let Self { setup, args, memory, .. } = self;
+        let laws = &setup.potential.laws::<R>().all;
+        args.only_law = laws[0];
+        args.laws = memory.upload(laws)?;
+        args.types = setup.potential.types as u32;
+        args.pair_scale = narrowed(setup.pair_scale);
+        args.wide_cell = setup.space.geometry::<R>();
+        args.cell = narrowed(args.wide_cell);
+        if let Some(molecules) = &setup.molecules {
+            let Lists { starts, items } = setup.term_laws.0.clone();
+            args.term_laws =
+                memory.lists(&Lists { starts, items: items.into_iter().map(narrowed::<R, _>).collect() })?;
+            args.terms = memory.lists(&molecules.terms)?;
+            args.relatives = memory.lists(&molecules.relatives)?;
+        }
+        Ok(())
+    }
+
+    fn allocate_search(&mut self, directions: usize) -> Result<()> {
+        let Self { setup, memory, shape, args: Args { search, pitch, .. }, .. } = self;
+        let (pitch, blocks, cells) = (*pitch as usize, self.launch.grid[0] as usize, search.grid.len());
+        let width = setup.space.size / UVec3::from(search.grid.cells).as_dvec3();
+        search.cell_width = width.as_vec3();
+        search.packing =
+            Packing::new(setup.space.period(), width, setup.reach() / self.scale, setup.space.dimension);
+        search.capacity = shape.capacity;
+        search.busy_threads = shape.busy_threads(setup.count, blocks as u32);
+        search.reach = R::of(setup.reach());
+        search.half_skin = R::of(setup.half_skin(1.0));
+        search.cutoff = setup.cutoff;
+        search.skin = setup.skin;
+        search.rebuild_every = setup.rebuild_every;
+        let by_cell_pairs = matches!(setup.algorithm, Algorithm::CellPairs | Algorithm::PseudoVerlet);
+        if by_cell_pairs || setup.algorithm == Algorithm::Tuned {
+            search.cell_counts = memory.zeros(cells)?;
+            search.cell_starts = memory.zeros(cells + 1)?;
+            search.block_counts = memory.zeros(blocks)?;
+            search.packed_positions = memory.zeros(pitch + SPARE)?;
+        }
+        match setup.algorithm {
+            Algorithm::Verlet | Algorithm::Tuned => {
+                search.neighbours = memory.zeros(pitch * shape.capacity as usize + SPARE)?;
+                search.neighbour_counts = memory.zeros(pitch)?;
+            }
+            Algorithm::PseudoVerlet => search.neighbours = memory.zeros(2 * pitch * (directions / 2))?,
+            Algorithm::AllPairs if setup.layout == Layout::Global => {
+                search.partial_virials = memory.zeros(10 * pitch)?
+            }
+            _ => {}
+        }
+        if by_cell_pairs {
+            search.workspaces = memory.zeros::<u8>(blocks * shape.global_workspace as usize)?.cast();
+            search.partial_forces = memory.zeros(pitch * directions)?;
+            search.partial_virials = memory.zeros(6 * pitch * directions)?;
+        }
+        Ok(())
+    }
+
+    fn allocate_methods(&mut self) -> Result<()> {
+        let Self { setup, args, memory, .. } = self;
+        let methods = &setup.integration.methods;
+        args.block_sums = memory.zeros::<Sums<f64>>(methods.len() * self.launch.grid[0] as usize)?.cast();
+        for (method, grid) in args.methods.iter_mut().zip(methods.iter().map(|method| method.flow_grid)) {
+            let Some(grid) = grid else { continue };
+            method.flow_grid = grid;
+            method.flow = memory.zeros(grid.len())?;
+        }
+        if let Some(all) = &setup.constraints {
+            args.constraints = arguments::Clusters {
+                members: memory.lists(&all.members)?,
+                distances: memory.lists(&all.distances)?,
+                cluster_of: memory.upload(&all.cluster_of)?,
+                workspace: memory.zeros(2 * (all.members.items.len() + all.distances.items.len()))?,
+                count: all.distances.owners() as u32,
+                tolerance: setup.constraint_tolerance(),
+            };
+        }
+        Ok(())
+    }
+
+    /// Takes on what [`crate::particles::backend::Backend::amend`] may change.
+    pub fn amend(&mut self, setup: Arc<Setup>) -> Result<()> {
+        for (number, (new, old)) in setup.columns.0.iter().zip(&self.setup.columns.0).enumerate() {
+            let is_same = new.as_ref().zip(old.as_ref()).is_some_and(|(new, old)| Arc::ptr_eq(new, old));
+            if !is_same || self.columns[number].is_none() {
+                self.columns[number] =
+                    new.as_ref().map(|values| self.memory.gpu.upload(values)).transpose()?;
+            }
+            self.args.columns[number] = self.columns[number].as_ref().map_or(Pointer::NULL, Buffer::address);
+        }
+        let (args, all) = (&mut self.args, &setup.integration);
+        args.wide_outside = setup.outside.constants;
+        args.outside = narrowed(args.wide_outside);
+        let hottest = all.methods.iter().map(|method| method.bath.temperature).fold(1e-3, f64::max);
+        args.dynamics = Dynamics {
+            dt: R::of(all.dt),
+            longest_step: R::of(setup.longest_step()),
+            fire: all.fire,
+            barostat: all.barostat,
+            per_heat: 2f64.powi(24) / hottest,
+            seed: all.seed,
+            remove_drift_every: all.remove_drift_every,
+        };
+        for (given, method) in args.methods.iter_mut().zip(&all.methods) {
+            let (friction, thermostat) = (narrowed(method.friction), method.integrator as u32);
+            *given = Method {
+                bath: method.bath,
+                friction,
+                thermostat,
+                watches_flow: all.watches(method),
+                ..*given
+            };
+        }
+        self.setup = setup;
+        Ok(())
     }
 
     /// Shortens the launches, since a cell holds so many particles.
     pub fn allow_for(&mut self, loaded: &mut Loaded, fullest: u32) -> Result<()> {
-        let cells = self.args.cells.iter().product::<u32>() as usize;
+        let cells = self.args.search.grid.len();
         self.pacing = Pacing::new(&self.memory.gpu, loaded, &self.setup, &self.shape, cells, fullest)?;
         Ok(())
     }
@@ -211,38 +256,5 @@ impl<R: Coordinate> Plan<R> {
             .zip(&self.memory.buffers)
             .try_for_each(|(to, from)| to.copy_from(from))?;
         Ok(fork)
-    }
-}
-
-fn constants<R: Coordinate>(setup: &Setup) -> Args<R> {
-    let (space, method) = (&setup.space, setup.method);
-    let narrow = |vector: glam::DVec3| vector.to_array().map(R::of);
-    Args {
-        only_law: setup.potential.laws().all[0],
-        method,
-        size: space.size.to_array(),
-        period: space.period().to_array(),
-        per_heat: 2f64.powi(24) / method.temperature.max(1e-3),
-        cutoff: setup.cutoff,
-        skin: setup.skin,
-        constraint_tolerance: constraint_tolerance(R::PRECISION),
-        unit: narrow(space.period() / R::SPAN),
-        per_length: narrow(R::SPAN / space.period()),
-        gravity: narrow(space.gravity),
-        noise: narrow(setup.noise()),
-        pair_scale: setup.pair_scale.map(R::of),
-        wall_stiffness: R::of(space.wall_stiffness),
-        leash: R::of(setup.leash(1.0)),
-        longest_step: R::of(setup.longest_step()),
-        reach: R::of(setup.reach()),
-        dt: R::of(method.dt),
-        retained: R::of(method.retained),
-        count: setup.count as u32,
-        types: setup.potential.types as u32,
-        external: space.has_external().into(),
-        most_sweeps: MOST_SWEEPS,
-        walls: space.walls.map(u32::from),
-        tether: setup.holds.tether.unwrap_or(Tether { index: u64::MAX, ..Tether::zeroed() }),
-        ..Args::zeroed()
     }
 }

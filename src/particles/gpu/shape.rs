@@ -1,16 +1,39 @@
 //! How the step kernel is specialised and launched for a setup.
 
-use super::arguments::{declarations, program};
-use super::slices;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use super::program::step_program;
 use crate::base::error::{Error, Result};
 use crate::compute::Precision;
-use crate::device::{Gpu, Program};
+use crate::device::{Gpu, Module, Program};
+use crate::particles::position::{Coordinate, Position};
 use crate::particles::setup::Setup;
-use crate::particles::space::{Coordinate, Position};
 use crate::scene::particles::{Algorithm, TableMemory};
 
 /// The shared memory that the kernels declare themselves, at most.
-const STATIC_SHARED: u32 = 20 << 10;
+const STATIC_SHARED: u32 = 24 << 10;
+
+/// The operations for the force of one Lennard-Jones pair.
+pub(super) const PAIR_FORCE: f64 = 100.0;
+
+/// Each program used so far, so that going back is instant.
+pub(super) type Loaded = HashMap<Program, Module>;
+
+pub(super) fn load(gpu: &Gpu, loaded: &mut Loaded, program: Program) -> Result<Module> {
+    Ok(match loaded.entry(program) {
+        Entry::Occupied(entry) => entry.get().clone(),
+        Entry::Vacant(entry) => {
+            let module = gpu.load(entry.key())?;
+            entry.insert(module).clone()
+        }
+    })
+}
+
+/// How often an operation in `precision` counts.
+pub(super) fn weight(gpu: &Gpu, precision: Precision) -> f64 {
+    gpu.pace().seconds(1.0, precision) / gpu.pace().seconds(1.0, Precision::Single)
+}
 
 /// What a choice of shape depends on.
 #[derive(Clone, Copy)]
@@ -23,10 +46,13 @@ pub(super) struct Hardware {
 
 impl Hardware {
     pub fn of(gpu: &Gpu, precision: Precision) -> Self {
+        // One warp takes all pairs between two cells, at a quarter of its multiprocessor's pace at best.
+        let each = 2.0 * PAIR_FORCE * f64::from(gpu.multiprocessors()) * weight(gpu, precision).max(4.0);
         Self {
             multiprocessors: gpu.multiprocessors(),
             shared_limit: gpu.shared_limit(),
-            fullest_cell: slices::fullest_cell(gpu, precision),
+            fullest_cell: gpu.pace().items_per_launch(each, Precision::Single).isqrt().clamp(1024, 16_384)
+                as u32,
         }
     }
 
@@ -44,7 +70,7 @@ pub(super) struct Shape {
     /// Dynamic shared memory per block.
     pub shared: u32,
     /// The bytes of global memory that each block needs for cells that shared memory cannot hold.
-    pub global_desk: u32,
+    pub global_workspace: u32,
     /// The entries per list, or particles per cell, that there is room for.
     pub capacity: u32,
 }
@@ -69,7 +95,7 @@ impl Shape {
             ));
         }
 
-        let (mut block, mut lanes, mut capacity, mut desk, mut global_desk) = (128, 1, 0, 0, 0);
+        let (mut block, mut lanes, mut capacity, mut workspace, mut global_workspace) = (128, 1, 0, 0, 0);
         let mean = setup.neighbours();
         let wanted = (mean + 2.0 * mean.sqrt() + 4.0).max(1.05 * f64::from(needed));
         let list_room = (wanted.min(setup.count as f64) as u32).next_multiple_of(4);
@@ -88,10 +114,11 @@ impl Shape {
                         format!("a cell holds {capacity} particles, and cell pairs take {most} at most");
                     return Err(Error::key("pair.kernel", format!("{why}; use `tuned`")));
                 }
-                desk = capacity * (2 * size_of::<Position<R>>() as u32 + 20);
-                let warps = ((room - shared) / desk).min(8);
-                (block, global_desk) = if warps > 0 { (32 * warps, 0) } else { (32, desk) };
-                shared += warps * desk;
+                workspace = capacity * (2 * size_of::<Position<R>>() as u32 + 20);
+                let warps = ((room - shared) / workspace).min(8);
+                block = 32 * warps.max(1);
+                global_workspace = if warps > 0 { 0 } else { workspace };
+                shared += warps * workspace;
                 2
             }
             Algorithm::Tuned => {
@@ -107,27 +134,18 @@ impl Shape {
                 3
             }
         };
-        let mut printed = declarations::<R>();
-        potential.print(&mut printed.listing);
-        setup.term_laws.print(&mut printed.listing);
-        let program = program::<R>("particles/step.cu")
-            .with(&printed)
+        let program = step_program::<R>(setup)
             .define("FAMILY", family)
             .define("LAYOUT", setup.layout as u32)
             .define("BLOCK", block)
             .define("LANES", lanes)
-            .define("CELL_ROOM", if desk > 0 { capacity } else { 0 })
-            .define("DESK_BYTES", desk)
-            .define("DESKS_SHARED", global_desk == 0)
-            .define("DIRECTIONS", if desk > 0 && setup.space.dimension == 2 { 9 } else { 27 })
+            .define("CELL_ROOM", if workspace > 0 { capacity } else { 0 })
+            .define("WORKSPACE_BYTES", workspace)
+            .define("WORKSPACES_SHARED", global_workspace == 0)
+            .define("DIRECTIONS", if workspace > 0 && setup.space.dimension == 2 { 9 } else { 27 })
             .define("KEEP_ORDERS", setup.algorithm == Algorithm::PseudoVerlet)
-            .define("TABLES_SHARED", tables_shared)
-            .define("MOLECULES", setup.molecules.is_some())
-            .define("CONSTRAINTS", setup.constraints.is_some())
-            .define("HOLDS", setup.holds.any())
-            .define("INTEGRATOR", setup.integrator as u32)
-            .define("BAROSTAT", setup.method.piston > 0.0);
-        Ok(Self { program, block, lanes, shared, global_desk, capacity })
+            .define("TABLES_SHARED", tables_shared);
+        Ok(Self { program, block, lanes, shared, global_workspace, capacity })
     }
 
     pub fn program(&self, sliced: bool) -> Program {
@@ -138,87 +156,5 @@ impl Shape {
     pub fn busy_threads(&self, count: usize, blocks: u32) -> u32 {
         let each = (count * self.lanes as usize).div_ceil(blocks as usize).max(1) as u32;
         each.div_ceil(each.div_ceil(self.block)).next_multiple_of(32)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::path::Path;
-
-    use rayon::prelude::*;
-
-    use super::*;
-    use crate::compute::Compute;
-    use crate::particles::hands::Hands;
-    use crate::particles::molecules::Molecules;
-    use crate::particles::setup::Ingredients;
-    use crate::scene::Scene;
-    use crate::scene::particles::Rung;
-
-    fn step_program<R: Coordinate>(scene: &str, rung: Rung) -> Program {
-        let mut settings = Scene::parse(scene).unwrap().settings;
-        settings.pair.kernel = rung;
-        let (system, _) = crate::particles::start::build(
-            &mut settings,
-            Path::new(""),
-            &|_| true,
-            &|_, _| Ok(()),
-            &mut Vec::new(),
-        )
-        .unwrap();
-        let molecules = Molecules::of(&system).unwrap();
-        let compute = &Compute::Cpu { instead_of_cuda: None };
-        let from = Ingredients {
-            settings: &settings,
-            folder: Path::new(""),
-            compute,
-            precision: R::PRECISION,
-            system: &system,
-            size: system.size,
-            molecules,
-            hands: &Hands {
-                pinned: if settings.title == "held" { vec![1] } else { Vec::new() },
-                ..Hands::default()
-            },
-        };
-        let setup = Setup { layout: rung.parts().1, ..Setup::new(from).unwrap() };
-        let hardware = Hardware { multiprocessors: 132, shared_limit: 227 << 10, fullest_cell: 16_384 };
-        Shape::new::<R>(&setup, hardware, 64, 0).unwrap().program(settings.title == "sliced")
-    }
-
-    #[test]
-    #[ignore = "needs NVRTC"]
-    fn nvrtc_compiles_every_rung_and_every_feature() {
-        let plain = "[particles]";
-        let features = [
-            "[particles]\nfractions = [1, 1, 1]\n[dynamics]\nintegrator = 'langevin'\npressure = 1\n[pair]\nshift = 'force'\ntables_in = 'shared'\n\
-             coefficients = [{ types = [1, 2], style = 'morse' }, { types = [2, 2], style = 'yukawa' }, { types = [3, 3], style = 'formula' }]",
-            "[particles]\nchain_length = 4\n[dynamics]\nintegrator = 'fire'\n[pair]\nstyle = 'formula'\n[bonded]\n\
-             bonds = [{ r0 = 1, rigid = true }]\nangles = [{ k = 1, theta0 = 100 }]\ndihedrals = [{ k = 1, n = 2 }]",
-            "[particles]\ncells = [10, 10]\n[dynamics]\nintegrator = 'rescale'",
-            "title = 'held'\n[particles]\n[dynamics]\nintegrator = 'nose_hoover'",
-        ];
-        let mut programs: Vec<Program> = Rung::ALL.map(|rung| step_program::<f32>(plain, rung)).into();
-        programs.extend(
-            Rung::ALL
-                .into_iter()
-                .filter(|rung| rung.runs_on_cpu())
-                .map(|rung| step_program::<f64>(features[0], rung)),
-        );
-        let sliced = Rung::ALL.into_iter().filter(|rung| rung.runs_on_cpu());
-        programs.extend(sliced.map(|rung| step_program::<f32>("title = 'sliced'\n[particles]", rung)));
-        programs.extend(features.iter().flat_map(|scene| {
-            [step_program::<f32>(scene, Rung::Auto), step_program::<f64>(scene, Rung::Auto)]
-        }));
-        programs
-            .extend([super::super::look::look_program::<f32>(), super::super::look::look_program::<f64>()]);
-        programs.push(super::super::structure::structure_program::<f32>(false));
-        programs.push(super::super::structure::structure_program::<f64>(true));
-        programs.par_iter().for_each(|program| {
-            let cubin = program.compile(90).unwrap_or_else(|error| panic!("{error}"));
-            assert!(cubin.starts_with(b"\x7fELF"), "{program:?}");
-        });
-        // The oldest GPUs that NVRTC 13 knows.
-        programs[Rung::ALL.len() - 1].compile(75).unwrap_or_else(|error| panic!("{error}"));
     }
 }

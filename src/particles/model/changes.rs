@@ -6,97 +6,125 @@
 use std::sync::Arc;
 
 use glam::DVec3;
+use pollster::block_on;
 
-use super::ParticleModel;
+use super::{ParticleModel, space_of};
 use crate::base::error::{Error, Result, require, require_not_negative};
+use crate::base::vector::Vector;
 use crate::compute::Precision;
-use crate::particles::hands::{Dab, Hands};
+use crate::laws::brush::Brush;
+use crate::particles::measures::profile;
 use crate::particles::molecules::Molecules;
-use crate::particles::profile;
 use crate::particles::setup::Setup;
 use crate::particles::space::Space;
 use crate::particles::start::{
     confine, draw_like_lammps, set_masses, set_temperature, size_at_density, size_from,
 };
+use crate::particles::state::State;
 use crate::scene::particles::{Draw, Integrator, MOST_PARTICLES};
-use crate::scene::{Action, Settings};
+use crate::scene::{Action, Edit, Settings};
+use crate::system::columns::{KEPT_VELOCITIES, PINNED};
 use crate::system::{Particle, System};
 
 impl ParticleModel {
-    pub(super) fn change_settings(&mut self, old: &Settings, new: &Settings) -> Result<()> {
-        let (Some(before), Some(after)) = (&old.particles, &new.particles) else {
-            return Err(Error::key("particles", "cannot be removed while the scene runs"));
-        };
+    pub(super) fn change_settings(&mut self, edit: &Edit) -> Result<()> {
+        let Edit { old, new, asked } = edit;
+        require(new.particles.is_some(), "particles", "cannot be removed while the scene runs")?;
         profile::require_axis(&new.observe, self.setup.space.dimension)?;
-        if (before, &old.simulation_box, &old.pair, &old.bonded, &old.dynamics)
-            != (after, &new.simulation_box, &new.pair, &new.bonded, &new.dynamics)
-        {
-            let density = after.density.filter(|_| after.density != before.density);
-            let density = density.or(new
-                .simulation_box
-                .density
-                .filter(|_| new.simulation_box.density != old.simulation_box.density));
+        let is_same_matter = (&old.particles, &old.simulation_box, &old.pair, &old.bonded)
+            == (&new.particles, &new.simulation_box, &new.pair, &new.bonded);
+        if !is_same_matter || old.dynamics != new.dynamics {
             let size = self.space().size;
+            let is_retargeted = is_same_matter && old.dynamics.has_methods_of(&new.dynamics);
             self.booked(|model| {
-                model.change_physics(old, new, density).and_then(|()| model.widen_for_overlaps())
+                if is_retargeted && model.retarget(asked)? {
+                    return Ok(());
+                }
+                model.change_physics(edit).and_then(|()| model.widen_for_overlaps())
             })?;
             if self.space().size != size && self.playback.is_none() {
-                self.follow_box()?;
+                block_on(self.follow_box())?;
             }
         }
-        self.settings.observe = new.observe.clone();
+        self.settings = asked.clone();
         if new.observe.msd != old.observe.msd {
             self.reset_origins()?;
         }
         Ok(())
     }
 
-    fn change_physics(&mut self, old: &Settings, new: &Settings, density: Option<f64>) -> Result<()> {
-        let space = self.space();
-        let mut size = size_from(&new.simulation_box, space.dimension, space.size.z)?.unwrap_or(space.size);
-        if let Some(density) = density {
+    /// New targets for thermostats and the barostat need no new lists. Returns whether that was all.
+    fn retarget(&mut self, settings: &Arc<Settings>) -> Result<bool> {
+        let setup =
+            self.environment.setup(settings, &self.system, self.setup.space, self.setup.molecules.clone())?;
+        let grids = |setup: &Setup| {
+            setup.integration.methods.iter().map(|method| method.flow_grid).collect::<Vec<_>>()
+        };
+        let fits = setup.precision == self.setup.precision && grids(&setup) == grids(&self.setup);
+        if fits {
+            self.backend.amend(setup.clone())?;
+            self.take_on(settings.clone(), setup);
+        }
+        Ok(fits)
+    }
+
+    /// The box that an edit asks for.
+    fn space_after(&self, Edit { old, new, .. }: &Edit) -> Result<Space> {
+        let (space, keys) = (self.space(), &new.simulation_box);
+        let mut size = size_from(keys, space.dimension, space.size.z)?.unwrap_or(space.size);
+        let densities = |settings: &Settings| {
+            [settings.particles.as_ref().and_then(|keys| keys.density), settings.simulation_box.density]
+        };
+        if let Some(density) =
+            densities(new).into_iter().zip(densities(old)).find_map(|(new, old)| new.filter(|_| new != old))
+        {
             size = size_at_density(&self.system, size, space.dimension, density);
         }
-        let masses = &new.particles.as_ref().expect("checked by the caller").masses;
-        let walls = Space::new(&new.simulation_box, space.dimension, size).walls;
-        let minimises = |settings: &Settings| settings.dynamics.integrator == Integrator::Fire;
+        let slopes = if keys.tilt == old.simulation_box.tilt {
+            space.slopes
+        } else {
+            keys.tilt.unwrap_or_default().into()
+        };
+        Ok(Space { slopes, ..Space::upright(keys, space.dimension, size) })
+    }
 
-        if walls == space.walls && *masses == self.system.masses && minimises(old) == minimises(new) {
-            let setup = self.place.setup(new, &self.system, size, self.setup.molecules.clone())?;
+    fn change_physics(&mut self, edit: &Edit) -> Result<()> {
+        let (Edit { old, new, asked }, before, after) = (edit, self.space(), self.space_after(edit)?);
+        let masses = &new.particles.as_ref().expect("checked by the caller").masses;
+        let [was_minimising, minimises] = [old, new].map(|keys| keys.dynamics.integrator == Integrator::Fire);
+        after.require_upright_walls()?;
+        if after.walls == before.walls && *masses == self.system.masses && was_minimising == minimises {
+            let setup = self.environment.setup(asked, &self.system, after, self.setup.molecules.clone())?;
             let moves_constraints =
-                setup.constraints.is_some() && (old.bonded != new.bonded || size != space.size);
+                setup.constraints.is_some() && (old.bonded != new.bonded || after != before);
             if setup.precision == self.setup.precision && !moves_constraints {
-                return self.reconfigure(new.clone(), setup, DVec3::ZERO);
+                return self.reconfigure(asked.clone(), setup, DVec3::ZERO);
             }
         }
         let (mut system, _) = self.present()?;
-        system.stretch_to(size);
+        system.deform(after.size, after.slopes);
         set_masses(&mut system, masses)?;
-        let mut kept = self.kept_velocities.clone();
-        if minimises(old) != minimises(new) {
-            let keeps = minimises(new) && new.dynamics.keep_velocities;
+        if was_minimising != minimises {
+            let (columns, keeps) = (system.columns.clone(), minimises && new.dynamics.keep_velocities);
             let present =
-                system.particles.iter().filter(|_| keeps).map(|particle| (particle.id, particle.velocity));
-            let earlier = std::mem::replace(&mut kept, present.collect());
+                system.particles.iter().filter(|_| keeps).map(|particle| Vector::of(particle.velocity));
+            system.columns.set(KEPT_VELOCITIES, present);
             // A minimiser's velocities have no physical meaning.
-            for particle in &mut system.particles {
-                let found = earlier.binary_search_by_key(&particle.id, |(id, _)| *id);
-                particle.velocity = found.map_or(DVec3::ZERO, |at| earlier[at].1);
+            for (index, particle) in system.particles.iter_mut().enumerate() {
+                particle.velocity = columns.row(index).kept_velocities.wide();
             }
         }
-        if walls != space.walls {
-            // Particles at opposite walls would land on each other when the side opens.
-            let opened =
-                DVec3::from_array(std::array::from_fn(|axis| f64::from(space.walls[axis] && !walls[axis])));
-            let widest = self.setup.potential.diameters.iter().copied().fold(0.0, f64::max);
-            system.reframe(size + opened * widest);
-            let walled = Space::new(&new.simulation_box, space.dimension, system.size);
-            confine(&mut system, &walled, space.walls)?;
+        if after.walls == before.walls {
+            return self.restart(asked.clone(), system, self.setup.molecules.clone());
         }
-        let keeps_origins = walls == space.walls;
-        self.restart(new.clone(), system, self.setup.molecules.clone())?;
-        self.kept_velocities = kept;
-        if keeps_origins { self.backend.set_origins(self.origins.as_deref()) } else { self.reset_origins() }
+        // Particles at opposite walls would land on each other when the side opens.
+        let opened = (after.periodic() - before.periodic()).max(DVec3::ZERO);
+        let widest = self.setup.potential.diameters.iter().copied().fold(0.0, f64::max);
+        let widened = Space { size: after.size + opened * widest, ..after };
+        system.reframe(widened.size, widened.slopes);
+        confine(&mut system, &widened, before.walls)?;
+        self.restart(asked.clone(), system, self.setup.molecules.clone())?;
+        self.reset_origins()
     }
 
     pub(super) fn perform(&mut self, action: &Action) -> Result<()> {
@@ -109,13 +137,15 @@ impl ParticleModel {
     fn work(&mut self, action: &Action) -> Result<()> {
         match *action {
             Action::RemoveDrift => {
-                let drift = DVec3::from_array(self.backend.measure()?.momentum) / self.setup.method.mass;
-                self.add_velocity(-drift)
+                let momentum = block_on(self.sums())?.motion.momentum.wide();
+                self.add_velocity(-momentum / self.setup.integration.mass())
             }
             Action::AddVelocity(velocity) => {
                 let velocity = DVec3::from(velocity) * self.setup.space.axes();
-                let hands = Hands { stirred: true, ..self.place.hands.clone() };
-                self.with_hands(hands, |model| model.add_velocity(velocity))
+                self.intervene(|model| {
+                    model.environment.interventions.stirred = true;
+                    model.add_velocity(velocity)
+                })
             }
             Action::DrawVelocities { temperature, ref draw } => self.set_temperature(temperature, Some(draw)),
             Action::ScaleVelocities { temperature } => self.set_temperature(temperature, None),
@@ -123,11 +153,11 @@ impl ParticleModel {
             Action::AddParticle { kind, position, velocity } => self.add_particle(kind, position, velocity),
             Action::DeleteParticles(choice) => self.delete(&choice),
             Action::Retype(retype) => self.retype(&retype),
-            Action::ReverseVelocities => self.backend.brush(&Dab::REVERSAL),
+            Action::ReverseVelocities => self.backend.brush(Brush::linear(-1.0, Vector::default()), 0),
             Action::Pin(choice) => self.pin(&choice),
             Action::Unpin(choice) => self.unpin(&choice),
             Action::Pull(pull) => self.pull(&pull),
-            Action::Release => self.release(),
+            Action::Release => self.set_grip(None),
             Action::Melt(_) => Err(Error::input("this action belongs to a scene with [nematic]")),
             Action::Heat(_) => unreachable!("heat is no work"),
         }
@@ -145,7 +175,7 @@ impl ParticleModel {
             }
             constraints.iter().try_for_each(|constraints| constraints.impose(&mut system, &space))?;
         }
-        let pinned: Vec<usize> = self.setup.holds.pinned_indices().collect();
+        let pinned: Vec<usize> = self.setup.columns.marked(PINNED).collect();
         pinned.iter().for_each(|&index| system.particles[index].velocity = DVec3::ZERO);
         if draw.is_some_and(|draw| draw.before_constraints) {
             return self.go_on_from(system);
@@ -156,11 +186,11 @@ impl ParticleModel {
             "temperature",
             "particles at rest cannot be scaled to one above 0",
         )?;
-        let rods = constraints.map_or(0, |constraints| constraints.rods.items.len());
+        let distances = constraints.map_or(0, |constraints| constraints.distances.items.len());
         set_temperature(
             &mut system,
             space.dimension,
-            rods + space.dimension * pinned.len().saturating_sub(1),
+            distances + space.dimension * pinned.len().saturating_sub(1),
             temperature,
         );
         self.go_on_from(system)
@@ -175,28 +205,29 @@ impl ParticleModel {
                 "the system has as many particles as there can be",
             )?;
             let position = DVec3::from_array(position);
-            let inside =
-                ((position - system.center()).abs() * setup.space.axes()).cmple(0.5 * system.size).all();
+            let inside = (system.cell().in_edges(position - system.center()).abs() * setup.space.axes())
+                .max_element()
+                <= 0.5;
             require(
                 inside,
                 "add_particle.position",
                 format_args!(
                     "lies outside the box, which spans {:.3} to {:.3}",
                     system.origin,
-                    system.origin + system.size
+                    system.cell().position(DVec3::ONE)
                 ),
             )?;
             let id = system.particles.last().map_or(1, |last| last.id + 1);
-            system.particles.push(Particle { id, kind, position, velocity: velocity.into() });
+            system.push(Particle { id, kind, position, velocity: velocity.into() });
             Ok(())
         })
     }
 
     pub(super) fn add_velocity(&mut self, velocity: DVec3) -> Result<()> {
-        let setup = self.place.setup(
+        let setup = self.environment.setup(
             &self.settings,
             &self.system,
-            self.space().size,
+            self.space(),
             self.setup.molecules.clone(),
         )?;
         if setup.precision != self.setup.precision {
@@ -207,12 +238,12 @@ impl ParticleModel {
 
     /// Particles a thousandth of a diameter apart have forces beyond the range of single precision.
     pub(super) fn widen_for_overlaps(&mut self) -> Result<()> {
-        let may_widen = self.place.precision.is_none() && self.setup.precision == Precision::Single;
+        let may_widen = self.environment.precision.is_none() && self.setup.precision == Precision::Single;
         if may_widen
-            && self.setup.integrator == Integrator::Fire
-            && !self.backend.measure()?.force_squared.is_finite()
+            && self.setup.integration.minimises()
+            && !block_on(self.sums())?.motion.force_squared.is_finite()
         {
-            self.place.precision = Some(Precision::Double);
+            self.environment.precision = Some(Precision::Double);
             self.take_on_precision()?;
             self.notices
                 .push("the forces are too large for single precision, so the run takes double".into());
@@ -220,7 +251,7 @@ impl ParticleModel {
         Ok(())
     }
 
-    /// Goes on in the precision that the place asks for.
+    /// Goes on in the precision that the environment asks for.
     pub(super) fn take_on_precision(&mut self) -> Result<()> {
         let (system, _) = self.present()?;
         self.go_on_from(system)
@@ -228,8 +259,7 @@ impl ParticleModel {
 
     /// With the same particles and keys.
     fn go_on_from(&mut self, system: System) -> Result<()> {
-        self.restart(self.settings.clone(), system, self.setup.molecules.clone())?;
-        self.backend.set_origins(self.origins.as_deref())
+        self.restart(self.settings.clone(), system, self.setup.molecules.clone())
     }
 
     pub(super) fn edit_particles(
@@ -238,16 +268,15 @@ impl ParticleModel {
     ) -> Result<()> {
         let (mut system, _) = self.present()?;
         edit(&mut system, &self.setup)?;
-        let (molecules, origins) = (Molecules::of(&system)?, self.origins_for(&system)?);
-        self.restart(self.settings.clone(), system, molecules)?;
-        self.origins = origins;
-        self.backend.set_origins(self.origins.as_deref())
+        self.give_origins(&mut system)?;
+        let molecules = Molecules::of(&system)?;
+        self.restart(self.settings.clone(), system, molecules)
     }
 
-    fn reconfigure(&mut self, settings: Settings, setup: Arc<Setup>, shift: DVec3) -> Result<()> {
+    fn reconfigure(&mut self, settings: Arc<Settings>, setup: Arc<Setup>, shift: DVec3) -> Result<()> {
         // Only a large growth is worth asking the system about.
         if setup.bytes() > 1.1 * self.setup.bytes() {
-            self.place.compute.require_memory(setup.bytes(), "this change")?;
+            self.environment.compute.require_memory(setup.bytes(), "this change")?;
         }
         self.backend.reconfigure(setup.clone(), shift)?;
         self.take_on(settings, setup);
@@ -256,13 +285,15 @@ impl ParticleModel {
 
     pub(super) fn restart(
         &mut self,
-        settings: Settings,
+        settings: Arc<Settings>,
         mut system: System,
         molecules: Option<Arc<Molecules>>,
     ) -> Result<()> {
-        let setup = self.place.setup(&settings, &system, system.size, molecules)?;
+        let setup = self.environment.setup(&settings, &system, space_of(&settings, &system), molecules)?;
         setup.constraints.iter().try_for_each(|constraints| constraints.impose(&mut system, &setup.space))?;
-        self.backend = self.place.start(&setup, &system, self.backend.globals().settled(&setup.method))?;
+        let globals = self.backend.globals().settled(&setup.integration.barostat);
+        self.backend =
+            self.environment.start(&setup, &system, &State::of(&system, setup.space.dimension, globals))?;
         self.system = Arc::new(system);
         self.take_on(settings, setup);
         Ok(())

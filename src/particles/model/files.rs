@@ -5,12 +5,14 @@ use glam::DVec3;
 use super::ParticleModel;
 use crate::base::error::Result;
 use crate::formats::snapshot::{Physics, Snapshot};
+use crate::model::Model as _;
 use crate::particles::molecules::Molecules;
 use crate::particles::playback::Playback;
 use crate::particles::space::Space;
 use crate::scene::Settings;
 use crate::scene::particles::Integrator;
 use crate::system::System;
+use crate::system::columns::PINNED;
 
 impl ParticleModel {
     pub(super) fn take_snapshot(&mut self, step: u64) -> Result<Snapshot> {
@@ -21,17 +23,19 @@ impl ParticleModel {
             };
         if self.settings.dynamics.integrator == Integrator::Fire && self.playback.is_none() {
             // A minimiser's velocities are only its way of going downhill.
-            system.particles.iter_mut().for_each(|particle| particle.velocity = glam::DVec3::ZERO);
+            system.particles.iter_mut().for_each(|particle| particle.velocity = DVec3::ZERO);
         }
         let mut physics = Physics {
             keys: self.settings.physics_keys(),
             wrapped: self.playback.as_ref().is_some_and(|playback| !playback.unwrapped),
             ..Physics::default()
         };
-        physics.pin(self.place.hands.pinned.iter().copied());
-        physics.lacks.extend(self.place.hands.grip.map(|grip| format!("the spring on particle {}", grip.id)));
-        let (space, Settings { pair, bonded, particles, .. }) = (&self.setup.space, &self.settings);
-        let played = self.playback.as_ref().map(|playback| playback.moment(self.setup.method.dt));
+        physics.pin(self.system.columns.marked(PINNED).map(|index| self.system.particles[index].id));
+        physics.lacks.extend(
+            self.environment.interventions.grip.map(|grip| format!("the spring on particle {}", grip.id)),
+        );
+        let (space, Settings { pair, bonded, particles, .. }) = (&self.setup.space, &*self.settings);
+        let played = self.playback.as_ref().map(|playback| playback.moment(self.setup.integration.dt));
         Ok(Snapshot {
             step: played.map_or(step, |(step, _)| step),
             time: self.time(),
@@ -57,19 +61,17 @@ impl ParticleModel {
         let index = wanted.min(playback.frames() as u64 - 1);
         if index != playback.index as u64 {
             // Boxes differ from frame to frame, so origins travel as positions.
-            let (center, size) = (self.system.center(), self.system.size);
+            let (center, cell) = (self.system.center(), self.system.cell());
             let mut origins: Option<Vec<DVec3>> = self
-                .origins
-                .as_ref()
-                .map(|places| places.iter().map(|place| center + place * size).collect());
+                .origins()
+                .map(|places| places.iter().map(|place| center + cell.along_edges(place.wide())).collect());
             let (system, playback) = match &mut origins {
                 Some(origins) => playback.follow(&self.system, index as usize, &self.setup.space, origins)?,
                 None => playback.at(index as usize)?,
             };
             if playback.vacant.is_none() {
                 self.take_frame(system).map_err(|error| error.within(format_args!("frame {}", index + 1)))?;
-                self.origins = origins.map(|origins| self.places_of(origins));
-                self.backend.set_origins(self.origins.as_deref())?;
+                self.set_origins(self.places_of(origins.unwrap_or_default()))?;
             }
             self.playback = Some(playback);
         }
@@ -78,20 +80,23 @@ impl ParticleModel {
     }
 
     fn take_frame(&mut self, mut system: System) -> Result<()> {
-        let mut settings = self.settings.clone();
+        let mut settings = Settings::clone(&self.settings);
         // The scene's masses hold for the types that it knows.
         let new_types = system.masses.iter().skip(self.system.masses.len());
         system.masses = self.system.masses.iter().chain(new_types).copied().collect();
         settings.particles.iter_mut().for_each(|keys| keys.masses.clone_from(&system.masses));
-        let space = Space::new(&settings.simulation_box, self.setup.space.dimension, system.size);
+        let space = Space::of(&settings.simulation_box, self.setup.space.dimension, &system);
         self.notices.extend(Playback::fit_cutoff(&mut settings, system.masses.len(), &space));
         let molecules = Molecules::of(&system)?;
-        self.restart(settings, system, molecules)
+        self.restart(settings.into(), system, molecules)
     }
 
     /// Positions in sides of the frame's box from its centre.
     pub(super) fn places_of(&self, positions: Vec<DVec3>) -> Vec<DVec3> {
-        let (center, scale) = (self.system.center(), self.setup.space.axes() / self.system.size);
-        positions.into_iter().map(|position| (position - center) * scale).collect()
+        let (center, cell) = (self.system.center(), self.system.cell());
+        positions
+            .into_iter()
+            .map(|position| cell.in_edges(position - center) * self.setup.space.axes())
+            .collect()
     }
 }

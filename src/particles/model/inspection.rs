@@ -4,34 +4,35 @@ use glam::{DVec3, Vec3};
 
 use super::ParticleModel;
 use crate::base::error::Result;
+use crate::base::vector::Vector;
 use crate::frame::{Held, Neighbour, ParticleFacts, Subject};
-use crate::particles::hands::{Ball, Found};
+use crate::laws::brush::Ball;
+use crate::particles::backend::Found;
+use crate::system::columns::PINNED;
 
 /// How far neighbours are listed where there is no cutoff, in diameters.
 const UNCUT_REACH: f64 = 2.5;
 
 impl ParticleModel {
     /// Nothing if there is no such particle.
-    pub(super) fn facts(&mut self, subject: Subject) -> Result<Option<ParticleFacts>> {
+    pub(super) async fn facts(&mut self, subject: Subject) -> Result<Option<ParticleFacts>> {
         let index = match subject {
-            Subject::Near(place) => Some(self.nearest(place.as_dvec3() - self.half_extent())?),
+            Subject::Near(place) => Some(self.nearest(place.as_dvec3() - self.half_extent()).await?),
             Subject::Particle(id) => self.system.index_of(id),
         };
         let Some(index) = index else { return Ok(None) };
-        let (own, space, setup) = (self.found(index)?, self.space(), self.setup.clone());
-        let (particle, at) = (self.system.particles[index], DVec3::from(own.at));
+        let (own, space, setup) = (self.found(index).await?, self.space(), self.setup.clone());
+        let (particle, at) = (self.system.particles[index], own.at);
         let cutoff_with = |kind: usize| setup.potential.cutoff_between(particle.kind as usize, kind);
         let present = (0..setup.potential.types).filter(|&kind| setup.populations[kind] > 0);
         let cutoff = Some(present.map(cutoff_with).fold(0.0, f64::max)).filter(|cutoff| cutoff.is_finite());
         let diameter = setup.potential.diameters[particle.kind as usize];
         let radius = cutoff.map_or(UNCUT_REACH * diameter, |cutoff| cutoff + setup.skin);
 
-        let found = self.backend.find(Ball { center: own.at, radius }, None)?;
+        let found = self.backend.find(Ball { center: Vector::of(own.at), radius }, None).await?;
         let neighbour = |other: &Found| {
-            let (offset, other) = (
-                space.nearest_image(DVec3::from(other.at) - at),
-                &self.system.particles[other.index as usize],
-            );
+            let (offset, other) =
+                (space.nearest_image(other.at - at), &self.system.particles[other.index as usize]);
             Neighbour { id: other.id, offset, interacts: offset.length() < cutoff_with(other.kind as usize) }
         };
         let mut neighbours: Vec<_> =
@@ -44,10 +45,10 @@ impl ParticleModel {
             place: self.in_picture(at),
             radius: 0.5 * diameter as f32,
             position: (self.system.center() + at) * space.axes(),
-            velocity: own.velocity.into(),
-            force: own.force.into(),
+            velocity: own.velocity,
+            force: own.force,
             energy: own.energy,
-            pinned: setup.holds.is_pinned(index),
+            pinned: setup.columns.row(index).pinned != 0.0,
             cutoff,
             skin: setup.skin,
             neighbours,
@@ -55,21 +56,25 @@ impl ParticleModel {
         }))
     }
 
-    pub(super) fn held(&mut self) -> Result<Held> {
-        let mut held = Held { any_pinned: !self.setup.holds.pinned.is_empty(), spring: None };
-        if let Some(tether) = self.setup.holds.tether {
-            let at = DVec3::from(self.found(tether.index as usize)?.at);
-            held.spring = Some([at, at - tether.stretch(at, &self.space())].map(|end| self.in_picture(end)));
+    pub(super) async fn held(&mut self) -> Result<Held> {
+        let mut held = Held { any_pinned: self.setup.columns.get(PINNED).is_some(), spring: None };
+        if let Some(index) =
+            self.environment.interventions.grip.and_then(|grip| self.system.index_of(grip.id))
+        {
+            let at = self.found(index).await?.at;
+            let stretch =
+                self.setup.outside.constants.spring.stretch(&self.space().geometry::<f64>(), Vector::of(at));
+            held.spring = Some([at, at - stretch.wide()].map(|end| self.in_picture(end)));
         }
         Ok(held)
     }
 
     /// The index of the particle nearest to a point, which is measured from the centre of the box.
-    pub(super) fn nearest(&mut self, point: DVec3) -> Result<usize> {
+    pub(super) async fn nearest(&mut self, point: DVec3) -> Result<usize> {
         let (space, mut radius) = (self.space(), self.setup.diameter);
-        let distance = |found: &Found| space.nearest_image(DVec3::from(found.at) - point).length();
+        let distance = |found: &Found| space.nearest_image(found.at - point).length();
         loop {
-            let found = self.backend.find(Ball { center: point.into(), radius }, None)?;
+            let found = self.backend.find(Ball { center: Vector::of(point), radius }, None).await?;
             let nearest =
                 found.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)).then(a.index.cmp(&b.index)));
             match nearest {
@@ -81,8 +86,8 @@ impl ParticleModel {
         }
     }
 
-    fn found(&mut self, index: usize) -> Result<Found> {
-        Ok(self.backend.find(Ball::NOWHERE, Some(index))?[0])
+    async fn found(&mut self, index: usize) -> Result<Found> {
+        Ok(self.backend.find(Ball { radius: -1.0, ..Ball::default() }, Some(index)).await?[0])
     }
 
     fn half_extent(&self) -> DVec3 {

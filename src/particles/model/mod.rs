@@ -2,15 +2,15 @@
 
 mod changes;
 mod displacement;
+mod environment;
 mod files;
 mod inspection;
-mod place;
 mod portrait;
 mod race;
 mod readings;
 mod stepping;
 mod stored;
-mod touch;
+mod tools;
 
 pub(crate) use stored::resume;
 
@@ -18,76 +18,91 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::DVec3;
+use pollster::block_on;
 
-use super::backend::Backend;
-use super::flow;
-use super::ledger::Ledger;
+use super::backend::{Backend, BeadRequest};
+use super::measures::ledger::Ledger;
+use super::measures::profile;
+use super::methods::globals::Globals;
 use super::molecules::Molecules;
 use super::playback::Playback;
-use super::profile;
 use super::setup::{Setup, foresee_memory};
 use super::space::Space;
-use super::steering::Globals;
+use super::state::State;
 use crate::base::error::{Error, Result};
 use crate::compute::{Compute, Precision};
 use crate::formats::recognition::Format;
 use crate::formats::snapshot::Snapshot;
 use crate::frame::{Bead, Curve, Inspection, Picture, PotentialCurve, Sample, Subject};
-use crate::model::{Culprit, Model, Progress};
-use crate::scene::particles::Integrator;
-use crate::scene::view::Colouring;
-use crate::scene::{Action, Settings};
+use crate::laws::dynamics::sums::Sums;
+use crate::model::{Culprit, Info, Kind, Model, OfParticles, Pending, Progress};
+use crate::scene::view::{Colouring, View};
+use crate::scene::{Action, Edit, Observed, Settings};
 use crate::storage::checkpoint::Draft;
 use crate::system::System;
-use place::Place;
+use environment::Environment;
 
 /// An all-pairs kernel draws a warning from this many seconds per step.
 const SLOW_STEP: f64 = 0.1;
 
+/// Completes `settings` with what files supply.
 pub(crate) fn start(
-    settings: &Settings,
+    settings: &mut Arc<Settings>,
     folder: &Path,
     compute: &Compute,
     precision: Option<Precision>,
     stated: super::start::Stated,
 ) -> Result<Box<dyn Model>> {
-    let mut place =
-        Place { compute: compute.clone(), folder: folder.to_owned(), precision, hands: Default::default() };
-    let fits =
-        |count, space: &Space| foresee_memory(settings, compute, place.precision_for(settings), count, space);
-    let (mut settings, mut notices) = (settings.clone(), Vec::new());
-    let (mut system, playback) = super::start::build(&mut settings, folder, stated, &fits, &mut notices)?;
-    place.hands.pinned = std::mem::take(&mut system.pinned);
-    let molecules = Molecules::of(&system)?;
-    let mut setup = place.setup(&settings, &system, system.size, molecules.clone())?;
-    if setup.flow_grid.is_none() && flow::is_in(&system, &setup) {
-        place.hands.stirred = true;
-        setup = place.setup(&settings, &system, system.size, molecules)?;
+    let interventions = Default::default();
+    let mut environment =
+        Environment { compute: compute.clone(), folder: folder.to_owned(), precision, interventions };
+    let (asked, mut notices) = (settings.clone(), Vec::new());
+    let fits = |count, space: &Space| {
+        foresee_memory(&asked, compute, environment.precision_for(&asked), count, space)
+    };
+    let (system, playback) =
+        super::start::build(Arc::make_mut(settings), folder, stated, &fits, &mut notices)?;
+    let (space, molecules) = (space_of(settings, &system), Molecules::of(&system)?);
+    let mut setup = environment.setup(settings, &system, space, molecules.clone())?;
+    if !setup.integration.fits_flow() && setup.integration.finds_flow(&system, &space, &setup.columns) {
+        environment.interventions.stirred = true;
+        setup = environment.setup(settings, &system, space, molecules)?;
     }
-    profile::require_axis(&settings.observe, setup.space.dimension)?;
-    let backend = place.start(&setup, &system, Globals::default())?;
-    let mut model = ParticleModel::around(place, settings, system, setup, backend);
+    profile::require_axis(&settings.observe, space.dimension)?;
+    let backend =
+        environment.start(&setup, &system, &State::of(&system, space.dimension, Globals::start()))?;
+    let mut model = ParticleModel::around(environment, settings.clone(), system, setup, backend);
     model.notices.splice(..0, notices);
     model.playback = playback;
     model.widen_for_overlaps()?;
     model.reset_origins()?;
-    model.ledger.0 = Ledger::opened(&model.setup, &model.space(), &model.backend.measure()?);
+    let sums = block_on(model.sums())?;
+    model.ledger = Ledger::opened(&model.setup, &model.space(), &sums);
     Ok(Box::new(model))
 }
 
+fn space_of(settings: &Settings, system: &System) -> Space {
+    Space::of(
+        &settings.simulation_box,
+        settings.particles.as_ref().map_or(3, |keys| keys.dimension()),
+        system,
+    )
+}
+
 struct ParticleModel {
-    place: Place,
-    settings: Settings,
+    environment: Environment,
+    /// The engine's, whose size and density of the box may be old. A trajectory's frame has its own.
+    settings: Arc<Settings>,
     /// Its box, positions and velocities are old; [`Self::present`] has today's.
     system: Arc<System>,
     setup: Arc<Setup>,
     backend: Box<dyn Backend>,
     /// The books at the last change, and the backend's count of heat then.
-    ledger: (Ledger, f64),
+    ledger: Ledger,
+    heat_booked: f64,
     progress: Progress,
     potentials: Arc<[PotentialCurve]>,
-    /// Where displacements are measured from, in sides of a box of this size.
-    origins: Option<Vec<DVec3>>,
+    /// The box that the origins of displacements are in sides of.
     origin_size: DVec3,
     /// The time at the last change of the setup, and the steps since.
     earlier_time: f64,
@@ -96,14 +111,12 @@ struct ParticleModel {
     /// Those that hold for the present setup, so that moving a slider does not repeat them.
     standing_notices: Vec<String>,
     playback: Option<Playback>,
-    /// By id, those that wait for the end of a minimisation; see `dynamics.keep_velocities`.
-    kept_velocities: Arc<[(u64, DVec3)]>,
 }
 
 impl ParticleModel {
     fn around(
-        place: Place,
-        settings: Settings,
+        environment: Environment,
+        settings: Arc<Settings>,
         system: System,
         setup: Arc<Setup>,
         backend: Box<dyn Backend>,
@@ -111,20 +124,19 @@ impl ParticleModel {
         let mut model = Self {
             potentials: Arc::new([]),
             origin_size: setup.space.scaled(backend.globals().scale).size,
-            place,
+            environment,
             settings,
             system: Arc::new(system),
             setup,
             backend,
-            ledger: (Ledger::default(), 0.0),
+            ledger: Ledger::default(),
+            heat_booked: 0.0,
             progress: Progress::Evolving,
-            origins: None,
             earlier_time: 0.0,
             recent_steps: 0,
             notices: Vec::new(),
             standing_notices: Vec::new(),
             playback: None,
-            kept_velocities: Arc::default(),
         };
         model.take_on(model.settings.clone(), model.setup.clone());
         model
@@ -134,93 +146,128 @@ impl ParticleModel {
         self.setup.space.scaled(self.backend.globals().scale)
     }
 
-    fn time(&self) -> f64 {
-        if let Some(playback) = &self.playback {
-            return playback.moment(self.setup.method.dt).1;
-        }
-        let dt = if self.setup.integrator == Integrator::Fire { 0.0 } else { self.setup.method.dt };
-        self.earlier_time + self.recent_steps as f64 * dt
+    /// Over all particles.
+    async fn sums(&mut self) -> Result<Sums<f64>> {
+        Ok(self.backend.measure().await?.all())
     }
 
     /// The system as it is now, and its forces.
     fn present(&mut self) -> Result<(System, Vec<DVec3>)> {
-        let (state, forces) = self.backend.look()?;
+        let ((state, forces), space) = (block_on(self.backend.look())?, self.space());
         let mut system = System::clone(&self.system);
-        system.reframe(self.space().size);
-        let (center, size) = (system.center(), system.size);
+        system.reframe(space.size, space.slopes);
+        let (cell, center) = (system.cell(), system.center());
         for (particle, (place, velocity)) in
             system.particles.iter_mut().zip(state.places.into_iter().zip(state.velocities))
         {
-            (particle.position, particle.velocity) = (center + place * size, velocity);
+            particle.position = center + cell.along_edges(place);
+            particle.velocity = velocity;
         }
         Ok((system, forces))
     }
 
-    fn books(&mut self) -> Result<Ledger> {
-        let (sums, (ledger, heat_then)) = (self.backend.measure()?, self.ledger);
-        Ok(ledger.after_steps(&self.setup, &self.space(), &sums, self.backend.globals().heat - heat_then))
+    fn books(&self, sums: &Sums<f64>) -> Ledger {
+        self.ledger.after_steps(
+            &self.setup,
+            &self.space(),
+            sums,
+            self.backend.globals().heat - self.heat_booked,
+        )
     }
 
     /// Makes a change, and enters what it does to the energy as work.
     fn booked(&mut self, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let before = self.books()?;
+        self.booked_as(Ledger::after_change, change)
+    }
+
+    fn booked_as(
+        &mut self,
+        enter: fn(&Ledger, &Setup, &Space, &Sums<f64>) -> Ledger,
+        change: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let before = block_on(self.sums()).map(|sums| self.books(&sums))?;
         change(self)?;
-        let sums = self.backend.measure()?;
-        self.ledger = (before.after_change(&self.setup, &self.space(), &sums), self.backend.globals().heat);
+        let sums = block_on(self.sums())?;
+        self.ledger = enter(&before, &self.setup, &self.space(), &sums);
+        self.heat_booked = self.backend.globals().heat;
         Ok(())
     }
 
     /// Books a new setup that the backend has already taken.
-    fn take_on(&mut self, settings: Settings, setup: Arc<Setup>) {
-        (self.earlier_time, self.recent_steps) = (self.time(), 0);
-        self.progress =
-            if setup.integrator == Integrator::Fire { Progress::Relaxing } else { Progress::Evolving };
-        self.place.hands.stirred |= setup.flow_grid.is_some();
+    fn take_on(&mut self, settings: Arc<Settings>, setup: Arc<Setup>) {
+        self.earlier_time = self.time();
+        self.recent_steps = 0;
+        self.progress = if setup.integration.minimises() { Progress::Relaxing } else { Progress::Evolving };
+        self.environment.interventions.stirred |= setup.integration.fits_flow();
         self.potentials = setup.potential.curves().into();
         let mut standing = setup.potential.notices.clone();
-        if setup.all_pairs_seconds(&self.place.compute) > SLOW_STEP {
-            standing.push(self.place.slow_warning(&setup));
+        if setup.all_pairs_seconds(&self.environment.compute) > SLOW_STEP {
+            standing.push(self.environment.slow_warning(&setup));
         }
         if setup.layout != settings.pair.kernel.parts().1 {
-            let instead = setup.kernel();
+            let (instead, asked) = (setup.kernel(), settings.pair.kernel.name());
             standing.push(format!(
-                "memory layouts exist only on CUDA, so the CPU runs `{instead}` for `{}`",
-                settings.pair.kernel.name()
+                "memory layouts exist only on CUDA, so the CPU runs `{instead}` for `{asked}`"
             ));
         }
         self.notices
             .extend(standing.iter().filter(|notice| !self.standing_notices.contains(notice)).cloned());
-        (self.settings, self.setup, self.standing_notices) = (settings, setup, standing);
+        self.standing_notices = standing;
+        self.settings = settings;
+        self.setup = setup;
+    }
+
+    /// Goes on with the same lists: see [`Backend::amend`].
+    fn amend(&mut self, change: impl FnOnce(&mut Setup)) -> Result<()> {
+        let mut setup = Setup::clone(&self.setup);
+        change(&mut setup);
+        let setup = Arc::new(setup);
+        self.backend.amend(setup.clone())?;
+        self.setup = setup;
+        Ok(())
     }
 }
 
 impl Model for ParticleModel {
-    fn kernel(&self) -> String {
-        self.setup.kernel().into()
-    }
-
-    fn precision(&self) -> Precision {
-        self.setup.precision
+    fn info(&self) -> Info {
+        Info {
+            kernel: self.setup.kernel().into(),
+            precision: self.setup.precision,
+            bytes: self.setup.bytes(),
+            formats: &Format::EXTENSIONS,
+            frames: self.playback.as_ref().map(|playback| playback.frames() as u64),
+        }
     }
 
     fn progress(&self) -> Progress {
         self.playback.as_ref().map_or(self.progress, Playback::progress)
     }
 
-    fn advance(&mut self, step: &mut u64, until: u64) -> Result<()> {
-        if self.playback.is_some() { self.show_frame(step, until) } else { self.take_steps(step, until) }
+    fn time(&self) -> f64 {
+        let all = &self.setup.integration;
+        match &self.playback {
+            Some(playback) => playback.moment(all.dt).1,
+            None if all.minimises() => self.earlier_time,
+            None => self.earlier_time + self.recent_steps as f64 * all.dt,
+        }
     }
 
-    fn describe(&self, settings: &mut Settings) {
-        let (own, space) = (self.settings.clone(), self.space());
-        (settings.particles, settings.pair, settings.bonded, settings.dynamics) =
-            (own.particles, own.pair, own.bonded, own.dynamics);
-        settings.simulation_box.size = Some(space.sides().collect());
-        settings.simulation_box.density = Some(self.setup.count as f64 / space.volume());
+    fn observed(&self, _asked: &Settings) -> Observed {
+        let space = self.space();
+        let played = self.playback.as_ref().map(|_| (self.system.masses.clone(), self.settings.pair.clone()));
+        Observed::Particles {
+            size: space.sides().collect(),
+            density: self.setup.count as f64 / space.volume(),
+            played,
+        }
     }
 
-    fn configure(&mut self, old: &Settings, new: &Settings) -> Result<()> {
-        self.change_settings(old, new)
+    fn kind(&mut self) -> Kind<'_> {
+        Kind::Particles(self)
+    }
+
+    fn set(&mut self, edit: &Edit) -> Result<()> {
+        self.change_settings(edit)
     }
 
     fn act(&mut self, action: &Action) -> Result<()> {
@@ -230,20 +277,26 @@ impl Model for ParticleModel {
         self.perform(action)
     }
 
-    fn sample(&mut self, step: u64) -> Result<Sample> {
-        self.take_sample(step)
+    fn request_steps<'a>(&'a mut self, step: &'a mut u64, until: u64) -> Pending<'a, ()> {
+        Box::pin(async move {
+            if self.playback.is_some() {
+                self.show_frame(step, until)
+            } else {
+                self.take_steps(step, until).await
+            }
+        })
     }
 
-    fn curves(&mut self) -> Result<Vec<Curve>> {
-        self.take_curves()
+    fn request_sample(&mut self, step: u64) -> Pending<'_, Sample> {
+        Box::pin(self.take_sample(step))
     }
 
-    fn picture(&mut self, settings: &Settings) -> Result<Picture> {
-        self.take_picture(&settings.view).map(Picture::Particles)
+    fn request_picture<'a>(&'a mut self, view: &'a View) -> Pending<'a, Picture> {
+        Box::pin(async { self.take_picture(view).await.map(Picture::Particles) })
     }
 
-    fn formats(&self) -> &'static [&'static str] {
-        &Format::EXTENSIONS
+    fn request_inspection(&mut self, subject: Subject) -> Pending<'_, Option<Inspection>> {
+        Box::pin(async move { Ok(self.facts(subject).await?.map(Inspection::Particle)) })
     }
 
     fn save(&mut self, step: u64, _stride: u32, path: &Path) -> Result<()> {
@@ -251,14 +304,6 @@ impl Model for ParticleModel {
         snapshot.save(path)?;
         self.notices.extend(snapshot.omissions(path).filter(|notice| !self.notices.contains(notice)));
         Ok(())
-    }
-
-    fn snapshot(&mut self, step: u64) -> Result<Option<Snapshot>> {
-        self.take_snapshot(step).map(Some)
-    }
-
-    fn frames(&self) -> Option<u64> {
-        self.playback.as_ref().map(|playback| playback.frames() as u64)
     }
 
     fn store(&mut self, draft: &Draft) -> Result<()> {
@@ -271,17 +316,18 @@ impl Model for ParticleModel {
 
     fn fork(&self, precision: Option<Precision>) -> Result<Box<dyn Model>> {
         let mut fork = Self {
-            place: Place { precision: precision.or(self.place.precision), ..self.place.clone() },
+            environment: Environment {
+                precision: precision.or(self.environment.precision),
+                ..self.environment.clone()
+            },
             settings: self.settings.clone(),
             system: self.system.clone(),
             setup: self.setup.clone(),
             backend: self.backend.fork()?,
             potentials: self.potentials.clone(),
-            origins: self.origins.clone(),
             notices: Vec::new(),
             standing_notices: self.standing_notices.clone(),
             playback: self.playback.clone(),
-            kept_velocities: self.kept_velocities.clone(),
             ..*self
         };
         if precision.is_some_and(|precision| precision != self.setup.precision) {
@@ -289,26 +335,38 @@ impl Model for ParticleModel {
         }
         Ok(Box::new(fork))
     }
+}
 
-    fn bytes(&self) -> f64 {
-        self.setup.bytes()
+impl OfParticles for ParticleModel {
+    fn request_curves(&mut self) -> Pending<'_, Vec<Curve>> {
+        Box::pin(self.take_curves())
     }
 
-    fn most_strained(&mut self) -> Result<Option<Culprit>> {
-        self.culprit().map(Some)
+    fn snapshot(&mut self, step: u64) -> Result<Snapshot> {
+        self.take_snapshot(step)
     }
 
-    fn inspect(&mut self, subject: Subject) -> Result<Option<Inspection>> {
-        Ok(self.facts(subject)?.map(Inspection::Particle))
+    fn most_strained(&mut self) -> Result<Culprit> {
+        self.culprit()
     }
 
-    fn beads_by_id(&mut self) -> Result<Vec<Bead>> {
-        Ok(self.backend.beads(Colouring::Type, true)?.on_host().into_owned())
+    fn request_beads_by_id(&mut self) -> Pending<'_, Vec<Bead>> {
+        let (colouring, common_displacement) = (Colouring::Type, DVec3::ZERO);
+        let request = BeadRequest {
+            colouring,
+            by_id: true,
+            classifier: None,
+            hide_perfect: false,
+            common_displacement,
+        };
+        Box::pin(async move { Ok(self.backend.beads(request).await?.0.on_host().into_owned()) })
     }
 
-    fn positions(&mut self) -> Result<Vec<DVec3>> {
-        let size = self.space().size;
-        Ok(self.backend.look()?.0.places.into_iter().map(|place| place * size).collect())
+    fn request_positions(&mut self) -> Pending<'_, Vec<DVec3>> {
+        let cell = self.space().cell();
+        Box::pin(async move {
+            Ok(self.backend.look().await?.0.places.into_iter().map(|place| cell.along_edges(place)).collect())
+        })
     }
 
     fn time_kernel(&mut self, kernel: &str) -> Result<f64> {

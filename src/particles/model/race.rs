@@ -1,9 +1,14 @@
 //! Timing a rung of the ladder on a copy of the present state.
 
-use super::{ParticleModel, Place};
+use pollster::block_on;
+
+use super::ParticleModel;
+use super::environment::Environment;
 use crate::base::error::{Error, Result};
 use crate::base::platform::Instant;
-use crate::particles::steering::Halt;
+use crate::particles::backend::Halt;
+use crate::particles::state::State;
+use crate::scene::Settings;
 use crate::scene::particles::{Integrator, Rung};
 
 impl ParticleModel {
@@ -12,20 +17,22 @@ impl ParticleModel {
         /// Long enough for many rebuilds of a list, wherever that is affordable.
         const SECONDS: f64 = 0.1;
         const FEWEST_STEPS: u64 = 20;
-        let mut settings = self.settings.clone();
+        let mut settings = Settings::clone(&self.settings);
         settings.pair.kernel = Rung::try_from(kernel.to_owned()).map_err(Error::input)?;
         if settings.dynamics.integrator == Integrator::Fire {
             settings.dynamics.max_force = 0.0;
         }
         let (system, _) = self.present()?;
-        let place = Place { precision: Some(self.setup.precision), ..self.place.clone() };
-        let setup = place.setup(&settings, &system, system.size, self.setup.molecules.clone())?;
-        let mut copy = place.start(&setup, &system, self.backend.globals().settled(&setup.method))?;
+        let environment = Environment { precision: Some(self.setup.precision), ..self.environment.clone() };
+        let setup = environment.setup(&settings, &system, self.space(), self.setup.molecules.clone())?;
+        let globals = self.backend.globals().settled(&setup.integration.barostat);
+        let mut copy =
+            environment.start(&setup, &system, &State::of(&system, setup.space.dimension, globals))?;
         let (mut step, mut batch, clock) = (0, 1, Instant::now());
         while clock.elapsed().as_secs_f64() < if step < FEWEST_STEPS { 10.0 * SECONDS } else { SECONDS } {
             let until = step + batch;
-            match copy.advance(&mut step, until)? {
-                Halt::Resized => copy.regrid()?,
+            match block_on(copy.advance(&mut step, until))? {
+                Halt::Resized => block_on(copy.regrid())?,
                 Halt::Done | Halt::Stalled => batch = step.max(1),
                 Halt::Converged | Halt::Fault(_) => {
                     return Err(Error::run("this state cannot take enough steps to be timed"));

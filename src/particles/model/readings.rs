@@ -2,28 +2,35 @@
 
 use super::ParticleModel;
 use crate::base::error::Result;
+use crate::base::units::Dimension::{Area, Density, Time};
 use crate::frame::{Curve, Sample};
-use crate::model::Progress;
-use crate::particles::observables;
-use crate::particles::profile::Profile;
-use crate::particles::structure::Survey;
-use crate::scene::particles::Integrator;
+use crate::model::{Model as _, Progress};
+use crate::particles::measures::observables;
+use crate::particles::measures::profile::Profile;
+use crate::particles::structure::Classifier;
 
 impl ParticleModel {
-    pub(super) fn take_sample(&mut self, step: u64) -> Result<Sample> {
-        let (sums, space) = (self.backend.measure()?, self.space());
-        let mut sample = Sample::at(step).with("time", self.time());
-        sample = observables::readings(sample, &self.setup, &sums, &self.backend.globals());
+    pub(super) async fn take_sample(&mut self, step: u64) -> Result<Sample> {
+        let (measured, space) = (self.backend.measure().await?, self.space());
+        let sums = measured.all();
+        let mut sample = Sample::at(step).with("time", Time.of(self.time()));
+        sample = observables::readings(
+            sample,
+            &self.setup,
+            &measured,
+            &self.backend.globals(),
+            self.settings.observe.pressure_tensor,
+        );
         sample = match &self.playback {
             Some(playback) => playback.add_readings(sample),
-            None => self.books()?.add_readings(sample, &self.setup),
+            None => self.books(&sums).add_readings(sample, &self.setup),
         };
-        if self.origins.is_some() {
-            sample = sample.with("msd", self.mean_square_displacement(&sums));
+        if self.origins().is_some() {
+            sample = sample.with("msd", Area.of(self.mean_square_displacement(&sums)));
         }
-        if self.setup.integrator == Integrator::Fire {
-            let converged =
-                self.progress == Progress::Converged || sums.max_force <= self.setup.method.max_force;
+        if self.setup.integration.minimises() {
+            let converged = self.progress == Progress::Converged
+                || sums.motion.max_force <= self.setup.integration.fire.max_force;
             sample = sample.with("converged", converged);
         }
         if sample.columns().any(|(_, value)| !value.is_finite()) {
@@ -31,35 +38,38 @@ impl ParticleModel {
         }
         let observe = &self.settings.observe;
         if observe.structure {
-            let census = self.backend.census(&Survey::new(&self.setup, &space, true, None))?;
+            let census = self.backend.census(Classifier::new(&self.setup, &space, true, None)).await?;
             for (structure, _) in census.entries() {
                 sample = sample.with(structure.name(), census.share(structure));
             }
         }
         if !observe.layers.is_empty() {
-            let mut profile = Profile::new(self.backend.as_mut(), &space, observe)?;
+            let mut profile = Profile::new(self.backend.as_mut(), &space, observe).await?;
             for (number, &layer) in (1..).zip(&observe.layers) {
-                sample = sample.with(format!("layer_{number}_density"), profile.density(layer)?);
+                sample =
+                    sample.with(format!("layer_{number}_density"), Density.of(profile.density(layer).await?));
             }
         }
         Ok(self.playback.iter().fold(sample, |sample, playback| playback.heed_vacancy(sample)))
     }
 
-    pub(super) fn take_curves(&mut self) -> Result<Vec<Curve>> {
+    pub(super) async fn take_curves(&mut self) -> Result<Vec<Curve>> {
         if self.playback.as_ref().is_some_and(|playback| playback.vacant.is_some()) {
             return Ok(Vec::new());
         }
         let (observe, space, mut curves) = (&self.settings.observe, self.space(), Vec::new());
-        let (backend, compute, count) = (self.backend.as_mut(), &self.place.compute, self.setup.count);
+        let (backend, compute, count) = (self.backend.as_mut(), &self.environment.compute, self.setup.count);
         if observe.rdf {
             let range = observe.rdf_range.unwrap_or_else(|| observables::usual_range(&self.setup, &space));
-            curves.push(observables::radial_distribution(backend, compute, count, &space, range)?);
+            curves.push(observables::radial_distribution(backend, compute, count, &space, range).await?);
         }
         if observe.speeds {
-            curves.push(observables::speed_distribution(backend, &self.setup, &self.system.masses)?);
+            curves.push(observables::speed_distribution(backend, &self.setup, &self.system.masses).await?);
         }
         if observe.profile {
-            curves.push(Profile::new(backend, &space, observe)?.curve(self.system.center().into())?);
+            curves.push(
+                Profile::new(backend, &space, observe).await?.curve(self.system.center().into()).await?,
+            );
         }
         Ok(curves)
     }

@@ -5,11 +5,11 @@ use glam::DVec3;
 use super::ParticleModel;
 use crate::base::error::{Error, Result};
 use crate::model::{Culprit, Progress};
-use crate::particles::steering::Halt;
-use crate::particles::{backend, diagnosis};
+use crate::particles::backend::Halt;
+use crate::particles::measures::diagnosis;
 
 impl ParticleModel {
-    pub(super) fn take_steps(&mut self, step: &mut u64, until: u64) -> Result<()> {
+    pub(super) async fn take_steps(&mut self, step: &mut u64, until: u64) -> Result<()> {
         while *step < until && self.progress != Progress::Converged {
             self.setup.require_room(self.backend.globals().scale, self.settings.pair.cutoff).map_err(
                 |error| {
@@ -17,21 +17,21 @@ impl ParticleModel {
                 },
             )?;
             let (before, look) = (*step, self.next_look_at_box(*step));
-            let halt = self.backend.advance(step, until.min(look))?;
+            let halt = self.backend.advance(step, until.min(look)).await?;
             self.recent_steps += (*step - before) as i64;
             if *step == look {
-                self.follow_barostat()?;
+                self.follow_barostat().await?;
             }
             match halt {
                 Halt::Done => {}
-                Halt::Resized => self.resize(*step)?,
+                Halt::Resized => self.resize(*step).await?,
                 Halt::Converged => self.progress = Progress::Converged,
                 Halt::Stalled if self.progress == Progress::Stalled => {}
                 Halt::Stalled => {
                     self.progress = Progress::Stalled;
                     self.notices.push(format!(
                         "the minimisation stalled with a largest force of {:.1e}; a force that jumps at the cutoff (try pair.shift = \"force\") or single precision can cause that",
-                        self.backend.globals().lowest_force
+                        self.backend.globals().fire.lowest_force
                     ));
                     break;
                 }
@@ -46,14 +46,14 @@ impl ParticleModel {
     }
 
     /// After the barostat has outgrown the cells.
-    fn resize(&mut self, step: u64) -> Result<()> {
+    async fn resize(&mut self, step: u64) -> Result<()> {
         /// Of the volume: a gas that has come this far is not coming back.
         const LEAST_FILLED: f64 = 1e-9;
-        self.backend.regrid()?;
-        if self.place.outgrows(&self.setup, &self.space()) {
+        self.backend.regrid().await?;
+        if self.environment.outgrows(&self.setup, &self.space()) {
             self.booked(Self::take_on_precision)?;
         }
-        let (space, target) = (self.space(), self.setup.method.pressure);
+        let (space, target) = (self.space(), self.setup.integration.barostat.pressure);
         let filled = self.setup.count as f64 * space.ball(0.5 * self.setup.diameter) / space.volume();
         if target <= 0.0 && filled < LEAST_FILLED {
             return Err(Error::run(format!(
@@ -73,8 +73,7 @@ impl ParticleModel {
     /// The state that cannot take a step is already wrecked, so the one before it is kept.
     fn step_back(&mut self, step: &mut u64) -> Result<()> {
         if let Some(state) = self.backend.previous()? {
-            self.backend = backend::start(&self.place.compute, self.setup.clone(), &self.system, &state)?;
-            self.backend.set_origins(self.origins.as_deref())?;
+            self.backend = self.environment.start(&self.setup, &self.system, &state)?;
             *step -= 1;
             self.recent_steps -= 1;
         }
@@ -85,8 +84,8 @@ impl ParticleModel {
     pub(super) fn culprit(&mut self) -> Result<Culprit> {
         let (system, forces) = self.present()?;
         let particle = &system.particles[strongest(&forces)];
-        let (place, space) = (particle.position - system.origin, self.space());
-        let wrapped = place - (place / system.size).floor() * system.size * space.periodic();
+        let space = self.space();
+        let wrapped = space.nearest_image(particle.position - system.center()) + 0.5 * space.size;
         let position = (wrapped * space.axes()).as_vec3().into();
         Ok(Culprit { name: format!("particle {}", particle.id), position })
     }

@@ -6,6 +6,7 @@ use crate::formats::snapshot::Physics;
 use crate::scene::Settings;
 use crate::scene::particles::{Integrator, PairEntry, Particles, Style};
 use crate::system::System;
+use crate::system::columns::PINNED;
 
 /// Whether the user has chosen the value of a dotted key, as opposed to leaving it to its default.
 pub(crate) type Stated<'a> = &'a dyn Fn(&str) -> bool;
@@ -84,8 +85,8 @@ pub(super) fn remarks(
         }
         None => {}
     }
-    if !system.pinned.is_empty() {
-        remarks.push(format!("pins {} particle(s); `particles.ignore_pins` frees them", system.pinned.len()));
+    if let pinned @ 1.. = system.columns.marked(PINNED).count() {
+        remarks.push(format!("pins {pinned} particle(s); `particles.ignore_pins` frees them"));
     }
     if told.lacks_bonds && !settings.bonded.bonds.is_empty() {
         remarks.push("holds no bonds, so [bonded] has no effect".into());

@@ -19,6 +19,7 @@ use crate::particles::space::Space;
 use crate::scene::Settings;
 use crate::scene::particles::{Pair, Particles};
 use crate::system::System;
+use crate::system::columns::PINNED;
 
 /// A file being made into a start.
 struct Reading<'a> {
@@ -60,7 +61,7 @@ pub(super) fn read(
         notices.push(format!("{} is flat, so it runs in two dimensions", path.display()));
     }
     if keys.play {
-        let space = Space::new(&settings.simulation_box, keys.dimension(), system.size);
+        let space = Space::of(&settings.simulation_box, keys.dimension(), &system);
         notices.extend(Playback::fit_cutoff(settings, system.masses.len(), &space));
     }
     if let Some(size) = size_from(&settings.simulation_box, keys.dimension(), system.size.z)? {
@@ -132,13 +133,17 @@ impl Reading<'_> {
                 found => found.map_err(|lack| Error::input(format!("{lack}; name it with pair.file")))?,
             }
         }
-        let walls = Space::new(&self.settings.simulation_box, self.keys.dimension(), system.size).walls;
+        let walls = Space::upright(&self.settings.simulation_box, self.keys.dimension(), system.size).walls;
         physics.restore_walls(system, walls);
-        let had_walls = Space::new(&saved.simulation_box, 3, system.size).walls;
+        let had_walls = Space::upright(&saved.simulation_box, 3, system.size).walls;
         self.told.walls = std::array::from_fn(|axis| self.told.walls[axis] || had_walls[axis]);
         if !self.keys.ignore_pins && !self.keys.play {
-            let ids = system.particles.iter().map(|particle| particle.id);
-            system.pinned = ids.filter(|&id| physics.is_pinned(id)).collect();
+            let count = system.particles.len();
+            system.columns.mark(
+                PINNED,
+                count,
+                (0..count).filter(|&index| physics.is_pinned(system.particles[index].id)),
+            );
         }
         self.told.physics = Some(physics.clone());
         Ok(saved)
@@ -241,7 +246,7 @@ impl Reading<'_> {
         // Unlike a data file, a frame does not say how many types there are.
         let types = frame.system.masses.len().max(keys.masses.len()).max(named_types(settings));
         frame.system.masses.resize(types, 1.0);
-        let space = Space::new(&settings.simulation_box, keys.dimension(), frame.system.size);
+        let space = Space::of(&settings.simulation_box, keys.dimension(), &frame.system);
         self.notices.extend(remarks(&frame, &space).into_iter().map(|remark| format!("{name} {remark}")));
         if forces::lacks(&settings.bonded, &frame.system).contains(&true) {
             forces::complete(&mut settings.bonded, &frame.system, forces::guessed(&frame.system, &space));
@@ -261,6 +266,10 @@ fn remarks(frame: &FileFrame, space: &Space) -> Vec<String> {
         (
             frame.has_sizes,
             "gives its particles sizes of their own, which are not used; a type's size is its `sigma` in `pair.coefficients`",
+        ),
+        (
+            frame.is_rotated,
+            "has a cell in a general orientation, so all was rotated to put its first edge along x and its second into the xy plane",
         ),
         (
             frame.has_shapes,

@@ -1,12 +1,14 @@
 //! Random starts without overlaps: single particles, or chains as self-avoiding walks.
 
-use glam::{DVec3, IVec3};
+use glam::{DMat3, DVec3, IVec3};
 
+use crate::base::cell::shear_matrix;
 use crate::base::error::{Error, Result, require};
 use crate::base::random;
 use crate::particles::grid::Grid;
-use crate::particles::space::{Position, Space};
-use crate::particles::steering::stream;
+use crate::particles::position::Position;
+use crate::particles::space::Space;
+use crate::particles::stream;
 use crate::scene::particles::{Algorithm, Bonded};
 
 /// Random placement jams before particles touch everywhere, so in a denser gas they may come this
@@ -15,7 +17,7 @@ const CLOSEST: f64 = 0.88;
 const TRIES_PER_BEAD: u32 = 100;
 const TRIES_PER_CHAIN: u32 = 5000;
 
-/// Unwrapped positions in the box that starts at the origin.
+/// Unwrapped positions in the box that starts at the origin, before it is tilted.
 pub(super) fn scatter(
     space: &Space,
     kinds: &[u32],
@@ -33,9 +35,10 @@ pub(super) fn scatter(
     require(closeness >= CLOSEST, "particles.density", too_dense)?;
 
     let widest = diameters.iter().fold(0.0, |widest: f64, &diameter| widest.max(diameter));
-    let grid = Grid::new(space, widest, 4 * kinds.len(), Algorithm::CellPairs);
+    let grid = Grid::new(space, widest * space.search_margin(), 4 * kinds.len(), Algorithm::CellPairs);
     let mut gas = Gas {
         space,
+        shear: shear_matrix(space.slopes),
         radii,
         closeness,
         cells: vec![Vec::new(); grid.len()],
@@ -56,6 +59,7 @@ pub(super) fn scatter(
 
 struct Gas<'a> {
     space: &'a Space,
+    shear: DMat3,
     radii: Vec<f64>,
     closeness: f64,
     grid: Grid,
@@ -101,14 +105,14 @@ impl Gas<'_> {
         let mut direction =
             (DVec3::from_slice(&random::normal(self.seed, stream::PLACES, 0, self.draws)) * axes).normalize();
         if let Some(angle) = bonded.angles.first().filter(|_| chained > 1) {
-            let back = (self.positions[self.positions.len() - 2] - last).normalize();
+            let back = (self.shear * (self.positions[self.positions.len() - 2] - last)).normalize();
             // A soft angle starts bent a little, so that a stiff chain can find its way.
             let bend =
                 if angle.rigid { 0.0 } else { direction.dot(back) / (1.0 + angle.numbers()[0]).sqrt() };
             let (sin, cos) = (angle.rest().to_radians() + bend).sin_cos();
             direction = cos * back + sin * direction.reject_from(back).normalize();
         }
-        last + direction * bonded.bonds[0].rest().max(0.1)
+        last + self.shear.inverse() * direction * bonded.bonds[0].rest().max(0.1)
     }
 
     fn is_free(&self, position: DVec3, chained: usize) -> bool {
@@ -123,14 +127,14 @@ impl Gas<'_> {
             &self.cells[self.grid.index((cell + IVec3::new(at % 3, at / 3 % 3, at / 9) - 1).to_array())]
         });
         nearby.map(|&other| other as usize).filter(|&other| chained == 0 || other + 1 != own).all(|other| {
-            self.space.nearest_image(position - self.positions[other]).length()
+            self.space.nearest_image(self.shear * (position - self.positions[other])).length()
                 >= self.closeness * (self.radii[own] + self.radii[other])
         })
     }
 
     fn cell_of(&self, position: DVec3) -> usize {
         self.grid.cell_of(
-            Position::<f32>::new((position - 0.5 * self.space.size) / self.space.period(), 0, 0).0.coarse(),
+            Position::<f32>::new((position - 0.5 * self.space.size) / self.space.period(), 0).0.coarse(),
         )
     }
 }

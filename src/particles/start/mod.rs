@@ -15,11 +15,10 @@ use std::path::Path;
 
 use glam::DVec3;
 
-use super::constraints::Constraints;
-use super::hands::{Hands, Holds};
+use super::methods::constraints::{self, Constraints};
 use super::playback::Playback;
 use super::space::Space;
-use super::steering::stream;
+use super::stream;
 use crate::base::error::{Error, Result, require};
 use crate::base::random;
 use crate::compute::require_host_memory;
@@ -44,8 +43,9 @@ pub(super) fn build(
     notices: &mut Vec<String>,
 ) -> Result<(System, Option<Playback>)> {
     let mut keys = settings.particles.clone().expect("a particle scene");
-    let resized = settings.simulation_box.size.is_some() || settings.simulation_box.density.is_some();
-    require(!(keys.play && resized), "box", "a trajectory that is played keeps its own size")?;
+    let SimulationBox { size, density, tilt, .. } = &settings.simulation_box;
+    let resized = size.is_some() || density.is_some() || tilt.is_some();
+    require(!(keys.play && resized), "box", "a trajectory that is played keeps its own size and tilt")?;
     let (mut system, playback, had_walls) = match &keys.file {
         Some(file) => file::read(&folder.join(file), &mut keys, settings, stated, notices)?,
         None if keys.fill.is_empty() => (generated(&keys, settings, fits)?, None, [false; 3]),
@@ -57,6 +57,7 @@ pub(super) fn build(
         require(flat, "particles.dimension", "is 2, but the file's particles do not lie in one plane of z")?;
         let level = system.particles[0].position.z;
         system.origin.z = level - 0.5 * system.size.z;
+        system.tilt = system.tilt.with_y(0.0).with_z(0.0);
         for particle in &mut system.particles {
             particle.position.z = level;
             particle.velocity.z = 0.0;
@@ -68,7 +69,15 @@ pub(super) fn build(
     if let Some(density) = settings.simulation_box.density {
         system.stretch_to(size_at_density(&system, system.size, dimension, density));
     }
-    let space = Space::new(&settings.simulation_box, dimension, system.size);
+    let slopes = system.cell().slopes();
+    match settings.simulation_box.tilt {
+        Some(tilt) if DVec3::from(tilt) != slopes => system.deform(system.size, tilt.into()),
+        None if slopes != DVec3::ZERO && !keys.play => settings.simulation_box.tilt = Some(slopes.into()),
+        _ => {}
+    }
+    settings.validate()?;
+    let space = Space::of(&settings.simulation_box, dimension, &system);
+    space.require_upright_walls()?;
     // Not every file says that it had walls, so a particle just outside counts as pressed into one.
     let give =
         DVec3::select(had_walls.into(), 0.5 * system.size, (0.25 * system.size).min(DVec3::splat(0.5)));
@@ -89,11 +98,10 @@ pub(super) fn build(
         set_temperature(&mut system, dimension, 0, temperature);
     }
     constraints.iter().try_for_each(|constraints| constraints.impose(&mut system, &space))?;
-    let hands = Hands { pinned: system.pinned.clone(), ..Hands::default() };
-    let pinned: Vec<usize> = Holds::pins(&hands, &system, constraints.as_ref()).pinned_indices().collect();
+    let pinned = constraints::pinned(&system, constraints.as_ref());
     pinned.iter().for_each(|&index| system.particles[index].velocity = DVec3::ZERO);
-    let rods = constraints.map_or(0, |constraints| constraints.rods.items.len());
-    let held = rods + dimension * pinned.len().saturating_sub(1);
+    let distances = constraints.map_or(0, |constraints| constraints.distances.items.len());
+    let held = distances + dimension * pinned.len().saturating_sub(1);
     if let Some(temperature) = temperature.filter(|_| !is_early) {
         set_temperature(&mut system, dimension, held, temperature);
     }
@@ -107,21 +115,22 @@ pub(super) fn build(
     let of_file = || Some(temperature_of(&system, dimension, held)).filter(|&found| found > 1e-6);
     let start = keys.temperature.or(temperature).or_else(of_file).unwrap_or(0.0);
     settings.dynamics.temperature.get_or_insert(if start.is_normal() && start > 1e-20 { start } else { 1.0 });
-    (keys.dimension, keys.masses) = (Some(dimension), system.masses.clone());
+    keys.dimension = Some(dimension);
+    keys.masses = system.masses.clone();
     settings.particles = Some(keys);
     Ok((system, playback))
 }
 
 /// `box.size` as a vector; a flat system keeps `depth`.
-pub(super) fn size_from(region: &SimulationBox, dimension: usize, depth: f64) -> Result<Option<DVec3>> {
-    let Some(size) = &region.size else { return Ok(None) };
+pub(super) fn size_from(keys: &SimulationBox, dimension: usize, depth: f64) -> Result<Option<DVec3>> {
+    let Some(size) = &keys.size else { return Ok(None) };
     require(size.len() >= dimension, "box.size", "needs one entry per dimension")?;
     Ok(Some(DVec3::new(size[0], size[1], if dimension == 3 { size[2] } else { depth })))
 }
 
 /// `size` scaled evenly until the system has this number density.
 pub(super) fn size_at_density(system: &System, size: DVec3, dimension: usize, density: f64) -> DVec3 {
-    Space::new(&SimulationBox::default(), dimension, size)
+    Space::upright(&SimulationBox::default(), dimension, size)
         .at_density(system.particles.len() as f64, density)
         .size
 }
@@ -145,11 +154,11 @@ pub(super) fn confine(system: &mut System, space: &Space, had_walls: [bool; 3]) 
 
 /// Takes a particle that is more than `give` beyond a wall for a periodic image.
 fn bring_within(system: &mut System, space: &Space, give: DVec3) -> Result<()> {
-    let (center, walled) = (system.center(), space.axes() - space.periodic());
+    let (cell, center, walled) = (system.cell(), system.center(), space.axes() - space.periodic());
     for particle in &mut system.particles {
         let place = particle.position - center;
         let outside = DVec3::from(place.abs().cmpgt(0.5 * system.size + give));
-        particle.position -= (place / system.size).round() * system.size * walled * outside;
+        particle.position -= cell.along_edges((place / system.size).round() * walled * outside);
     }
     let crosses = |bond: &&BondedTerm<2>| {
         let [a, b] = bond.members.map(|index| system.particles[index as usize].position);
@@ -177,14 +186,16 @@ fn generated(keys: &Particles, settings: &mut Settings, fits: Fits) -> Result<Sy
     if keys.lattice() == Lattice::Gas {
         let density = keys.density.unwrap_or(DEFAULT_GAS_DENSITY);
         let filled = frame.map(|frame| {
-            (density * Space::new(&settings.simulation_box, dimension, frame).volume()).round().max(1.0)
+            (density * Space::upright(&settings.simulation_box, dimension, frame).volume()).round().max(1.0)
         });
         let count = keys.count.map(|count| count as f64).or(filled).unwrap_or(1000.0);
-        let cube = Space::new(&settings.simulation_box, dimension, DVec3::ONE).at_density(count, density);
+        let cube = Space::upright(&settings.simulation_box, dimension, DVec3::ONE).at_density(count, density);
         size = frame.unwrap_or(cube.size);
         require_count(count, "particles.count", || fits(count, &space_for(count, size, keys, settings)))?;
         kinds = mixed_kinds(count as usize, &keys.fractions, seed);
-        let space = Space::new(&settings.simulation_box, dimension, size);
+        let slopes = settings.simulation_box.tilt.unwrap_or_default().into();
+        let space = Space { slopes, ..Space::upright(&settings.simulation_box, dimension, size) };
+        space.require_upright_walls()?;
         positions = gas::scatter(
             &space,
             &kinds,
@@ -241,8 +252,8 @@ fn named_types(settings: &Settings) -> usize {
 
 /// The box that `count` particles will have, once `box.density` has scaled it from `size`.
 fn space_for(count: f64, size: DVec3, keys: &Particles, settings: &Settings) -> Space {
-    let space = Space::new(&settings.simulation_box, keys.dimension(), size);
-    settings.simulation_box.density.map_or(space.clone(), |density| space.at_density(count, density))
+    let space = Space::upright(&settings.simulation_box, keys.dimension(), size);
+    settings.simulation_box.density.map_or(space, |density| space.at_density(count, density))
 }
 
 /// Checks the limit, then the memory for the run, and then that for making the particles.
@@ -291,7 +302,8 @@ fn draw_velocities(system: &mut System, space: &Space, seed: u64) {
         particle.velocity = DVec3::from_slice(&random::normal(seed, stream::VELOCITIES, 0, particle.id))
             * space.axes()
             / mass.sqrt();
-        (momentum, total_mass) = (momentum + mass * particle.velocity, total_mass + mass);
+        momentum += mass * particle.velocity;
+        total_mass += mass;
     }
     // A lone particle would be left with nothing.
     if system.particles.len() > 1 {

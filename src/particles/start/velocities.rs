@@ -9,12 +9,12 @@ use crate::system::System;
 
 /// The velocities have yet to be scaled to their temperature.
 pub(in crate::particles) fn draw_like_lammps(system: &mut System, space: &Space, draw: &Draw) {
-    let (mut random, center) = (ParkMiller::new(draw.seed), system.center());
+    let (mut random, cell) = (ParkMiller::new(draw.seed), system.cell());
     for particle in &mut system.particles {
         if draw.by == DrawOrder::Position {
             // A site on a side of the box keeps its very bits.
-            let images = ((particle.position - center) / (system.size * (1.0 + 1e-5))).round();
-            random = ParkMiller::at(draw.seed, particle.position - images * system.size);
+            let images = (cell.in_edges(particle.position - cell.center()) / (1.0 + 1e-5)).round();
+            random = ParkMiller::at(draw.seed, particle.position - cell.along_edges(images));
         }
         let parts = [(); 3].map(|()| match draw.distribution {
             Distribution::Uniform => random.uniform() - 0.5,

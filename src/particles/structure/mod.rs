@@ -1,7 +1,7 @@
 //! Each particle's coordination and local structure, from the positions of one step.
 //!
-//! A survey has cells of its own, so it works under every kernel and leaves the run's lists alone.
-//! This is the CPU's; `kernels/particles/structure.cu` is its twin.
+//! A classifier has cells of its own, so it works under every kernel and leaves the run's lists alone.
+//! This is the CPU's search; `kernels/particles/structure.cu` has a GPU's.
 
 mod patterns;
 #[cfg(test)]
@@ -11,23 +11,28 @@ use glam::{IVec3, Vec3};
 use rayon::prelude::*;
 
 use super::grid::Grid;
+use super::position::{Coordinate, Position, Tags};
 use super::setup::Setup;
-use super::space::{Coordinate, Position, Space};
+use super::space::Space;
+use crate::base::scalar::narrowed;
+use crate::device::layout;
 use crate::frame::{Census, Structure};
-use crate::scene::particles::{Algorithm, MOST_TYPES};
+use crate::laws::geometry::Geometry;
+use crate::scene::particles::Algorithm;
 use patterns::NEAREST;
 
-/// What to find out about each particle.
-#[derive(Clone, Copy)]
-pub(crate) struct Survey {
-    pub grid: Grid,
-    /// The length of one coarse fraction along each axis.
-    pub unit: Vec3,
-    /// The structure is that of the neighbours within this distance. At 0 none is looked for.
-    pub reach: f32,
-    /// By type. Two particles count towards each other's coordination within the sum of theirs.
-    pub ranges: [f32; MOST_TYPES],
-    pub flat: bool,
+layout! {
+    /// What to find out about each particle.
+    pub(crate) struct Classifier {
+        pub grid: Grid,
+        /// For coarse fractions.
+        cell: Geometry<f32>,
+        /// The structure is that of the neighbours within this distance. At 0 none is looked for.
+        reach: f32,
+        /// Two particles count towards each other's coordination within this times their mean diameter.
+        range: f32,
+        pub flat: bool,
+    }
 }
 
 /// A particle's [`Structure`] in the low byte, and its coordination above that.
@@ -44,7 +49,7 @@ impl Label {
     }
 }
 
-impl Survey {
+impl Classifier {
     /// `neighbour_range` is in diameters, and absent if coordination is not wanted.
     pub fn new(setup: &Setup, space: &Space, structure: bool, neighbour_range: Option<f64>) -> Self {
         let (diameters, flat) = (&setup.potential.diameters, space.dimension == 2);
@@ -54,27 +59,26 @@ impl Survey {
         let spacing = (space.volume() / setup.count as f64).powf(1.0 / space.dimension as f64);
         let reach = (if flat { 2.4 } else { 1.6 } * spacing).min(setup.cutoff.max(2.0 * widest));
         let (reach, range) = (if structure { reach } else { 0.0 }, neighbour_range.unwrap_or(0.0));
+        let width = reach.max(range * widest).max(0.5 * spacing.min(widest)) * space.search_margin();
         Self {
-            grid: Grid::new(
-                space,
-                reach.max(range * widest).max(0.5 * spacing.min(widest)),
-                setup.count,
-                Algorithm::CellPairs,
-            ),
-            unit: (space.period() * space.axes() / 32f64.exp2()).as_vec3(),
+            grid: Grid::new(space, width, setup.count, Algorithm::CellPairs),
+            cell: narrowed(space.geometry::<f32>()),
             reach: reach as f32,
-            ranges: std::array::from_fn(|kind| {
-                diameters.get(kind).map_or(0.0, |diameter| 0.5 * range * diameter) as f32
-            }),
+            range: range as f32,
             flat,
         }
     }
 
     /// The labels in the order of `positions`, and their census.
-    pub fn take<R: Coordinate>(&self, positions: &[Position<R>]) -> (Vec<Label>, Census) {
+    pub fn take<R: Coordinate>(
+        &self,
+        tags: Tags,
+        diameters: &[f64],
+        positions: &[Position<R>],
+    ) -> (Vec<Label>, Census) {
         let spot = |position: &Position<R>| Spot {
             at: position.coarse().into(),
-            range: self.ranges[position.kind()],
+            range: 0.5 * self.range * diameters[tags.kind(position)] as f32,
         };
         let labels = self.label_all(&positions.iter().map(spot).collect::<Vec<_>>());
         let mut census = Census { counts: [0; Structure::COUNT], flat: self.flat };
@@ -119,7 +123,8 @@ impl Survey {
         let mut coordination = 0;
         near.clear();
         others.for_each(|other| {
-            let separation = other.at.wrapping_sub(own.at).as_vec3() * self.unit;
+            let fractions = other.at.wrapping_sub(own.at).as_vec3().to_array().into();
+            let separation = Vec3::from(self.cell.lengths(fractions).to_array());
             let square = separation.length_squared();
             coordination += u32::from(square > 0.0 && square < (own.range + other.range).powi(2));
             if square < self.reach * self.reach && square > 0.0 {

@@ -2,7 +2,9 @@
 
 use glam::Vec3;
 
+use crate::base::vector::Vector;
 use crate::frame::Structure;
+use crate::laws::voronoi::VoronoiSide;
 
 /// The two shells of bcc.
 pub(super) const NEAREST: usize = 14;
@@ -37,10 +39,11 @@ pub(super) fn in_space(nearest: &[Vec3]) -> Structure {
             let bond = square < limit;
             bonded[a] |= u16::from(bond) << b;
             bonded[b] |= u16::from(bond) << a;
-            (longest, next) = if bond { (longest.max(square), next) } else { (longest, next.min(square)) };
+            if bond { longest = longest.max(square) } else { next = next.min(square) }
         }
         if let Some(structure) = named(&bonded[..shell]).filter(|_| next / longest > widest) {
-            (best, widest) = (structure, next / longest);
+            best = structure;
+            widest = next / longest;
         }
     }
     best
@@ -75,7 +78,9 @@ fn named(bonded: &[u16]) -> Option<Structure> {
         let (mut rest, mut ends, mut most) = (common, 0, 0);
         while rest != 0 {
             let bonds = (bonded[rest.trailing_zeros() as usize] & common).count_ones();
-            (rest, ends, most) = (rest & (rest - 1), ends + bonds, most.max(bonds));
+            rest &= rest - 1;
+            ends += bonds;
+            most = most.max(bonds);
         }
         found[SIGNATURES.iter().position(|known| *known == [common.count_ones(), ends / 2, most])?] += 1;
     }
@@ -91,21 +96,15 @@ fn named(bonded: &[u16]) -> Option<Structure> {
 /// By the number of sides of the Voronoi cell. One that reaches beyond half of `reach` borders on a
 /// void, and particles that were not seen might cut it.
 pub(super) fn in_plane(nearest: &[Vec3], reach: f32) -> Structure {
-    let mut sides = 0;
-    for (index, own) in nearest.iter().map(|own| own.truncate()).enumerate() {
-        // The side is the part of own/2 + t own⊥ that no other neighbour is nearer to.
-        let (mut from, mut to) = (-1e6f32, 1e6f32);
-        for other in nearest[..index].iter().chain(&nearest[index + 1..]).map(|other| other.truncate()) {
-            let slope = own.perp_dot(other);
-            let end = 0.5 * other.dot(other - own) / slope.abs().max(1e-20);
-            (from, to) = if slope >= 0.0 { (from, to.min(end)) } else { (from.max(-end), to) };
+    let (mut sides, vector) = (0, |separation: &Vec3| Vector::from(separation.to_array()));
+    for (index, own) in nearest.iter().map(vector).enumerate() {
+        let others = nearest[..index].iter().chain(&nearest[index + 1..]).map(vector);
+        let side_reach =
+            others.fold(VoronoiSide::uncut(), |side, other| side.cut(own, other)).reach_squared(own);
+        if side_reach > reach * reach {
+            return Structure::Disordered;
         }
-        if to - from > 1e-3 {
-            if own.length_squared() * (1.0 + 4.0 * (from * from).max(to * to)) > reach * reach {
-                return Structure::Disordered;
-            }
-            sides += 1;
-        }
+        sides += u32::from(side_reach > 0.0);
     }
     match sides {
         5 => Structure::Fivefold,

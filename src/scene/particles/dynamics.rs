@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Result, require, require_not_negative, require_positive};
+use crate::base::units::dimensions;
 use crate::scene::view::Axis;
 
 const MOST_LAYERS: usize = 32;
+pub(crate) const MOST_GROUPS: usize = 7;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -30,6 +32,54 @@ pub(crate) struct Dynamics {
     pub max_force: f64,
     /// On switching to FIRE, puts the velocities aside for the dynamics that follows it.
     pub keep_velocities: bool,
+    /// The keys above hold for the particles that are in none.
+    pub groups: Vec<Group>,
+}
+
+dimensions!(Dynamics {
+    Time: dt, damping, pressure_damping, groups.damping;
+    Temperature: temperature, groups.temperature;
+    Pressure: pressure;
+    Force: max_force;
+    Number: remove_drift_every, groups.types, groups.ids;
+    Other: compressibility;
+});
+
+/// Particles with an integrator of their own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Group {
+    /// Empty, it takes all.
+    #[serde(default)]
+    pub types: Vec<u32>,
+    /// The first and the last.
+    pub ids: Option<[u64; 2]>,
+    pub integrator: Integrator,
+    /// Absent, those of `[dynamics]`.
+    pub temperature: Option<f64>,
+    pub damping: Option<f64>,
+}
+
+impl Group {
+    /// `kind` counts from 1.
+    pub fn has(&self, id: u64, kind: u32) -> bool {
+        (self.types.is_empty() || self.types.contains(&kind))
+            && self.ids.is_none_or(|[first, last]| (first..=last).contains(&id))
+    }
+
+    fn validate(&self, key: impl Fn(&str) -> String) -> Result<()> {
+        require(!self.types.contains(&0), &key("types"), "types count from 1")?;
+        require(
+            self.ids.is_none_or(|[first, last]| first <= last),
+            &key("ids"),
+            "needs the first id and then the last",
+        )?;
+        let why = "`fire` minimises all particles at once; set it as dynamics.integrator";
+        require(self.integrator != Integrator::Fire, &key("integrator"), why)?;
+        self.temperature
+            .map_or(Ok(()), |temperature| require_not_negative(temperature, &key("temperature")))?;
+        self.damping.map_or(Ok(()), |damping| require_positive(damping, &key("damping")))
+    }
 }
 
 impl Default for Dynamics {
@@ -46,6 +96,7 @@ impl Default for Dynamics {
             drift_is_heat: false,
             max_force: 1e-3,
             keep_velocities: false,
+            groups: Vec::new(),
         }
     }
 }
@@ -71,9 +122,31 @@ impl Integrator {
     pub fn is_thermostat(self) -> bool {
         !matches!(self, Self::Nve | Self::Fire)
     }
+
+    /// Whether it is a thermostat that goes by the temperature of all its particles.
+    pub fn scales_velocities(self) -> bool {
+        matches!(self, Self::Rescale | Self::NoseHoover)
+    }
 }
 
 impl Dynamics {
+    /// Whether only the targets and times of thermostats and the barostat differ.
+    pub fn has_methods_of(&self, other: &Self) -> bool {
+        let bare = |keys: &Self| Self {
+            temperature: None,
+            damping: 0.0,
+            pressure: keys.pressure.map(|_| 0.0),
+            pressure_damping: 0.0,
+            groups: keys
+                .groups
+                .iter()
+                .map(|group| Group { temperature: None, damping: None, ..group.clone() })
+                .collect(),
+            ..*keys
+        };
+        bare(self) == bare(other)
+    }
+
     pub(super) fn validate(&self) -> Result<()> {
         require_positive(self.dt, "dynamics.dt")?;
         require_positive(self.damping, "dynamics.damping")?;
@@ -82,6 +155,14 @@ impl Dynamics {
         require_not_negative(self.max_force, "dynamics.max_force")?;
         self.temperature
             .map_or(Ok(()), |temperature| require_not_negative(temperature, "dynamics.temperature"))?;
+        require(
+            self.groups.len() <= MOST_GROUPS,
+            "dynamics.groups",
+            format_args!("takes at most {MOST_GROUPS}"),
+        )?;
+        for (number, group) in (1..).zip(&self.groups) {
+            group.validate(|name| format!("dynamics.groups.{number}.{name}"))?;
+        }
         let thermostat = self.integrator.is_thermostat();
         require(
             self.pressure.is_none() || thermostat,
@@ -105,6 +186,8 @@ pub(crate) struct Observe {
     pub speeds: bool,
     /// The readings `fcc`, `sixfold` and so on: the share of the particles in each local structure.
     pub structure: bool,
+    /// The readings `pressure_xx` and so on.
+    pub pressure_tensor: bool,
     /// The curve `profile`: the density along `profile_axis`, or else along the longest side.
     pub profile: bool,
     pub profile_axis: Option<Axis>,
@@ -113,6 +196,8 @@ pub(crate) struct Observe {
     /// The readings `layer_1_density` and so on. The ends are in sides of the box from that middle.
     pub layers: Vec<[f64; 2]>,
 }
+
+dimensions!(Observe { Length: rdf_range; Number: layers; });
 
 impl Observe {
     pub(super) fn validate(&self) -> Result<()> {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{MOST_PARTICLES, MOST_TYPES, Region};
 use crate::base::error::{Error, Result, require, require_positive};
 use crate::base::random::park_miller::ParkMiller;
+use crate::base::units::dimensions;
 
 /// Has one of `crystal`, `count` and `position`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -145,6 +146,12 @@ pub(crate) fn corners(bounds: &[[f64; 2]]) -> [DVec3; 2] {
         DVec3::from_array(std::array::from_fn(|axis| bounds.get(axis).unwrap_or(&[-0.5, 0.5])[end]))
     })
 }
+
+dimensions!(Fill {
+    Length: position, zone;
+    Density: crystal.density;
+    Number: type, site_types, count, seed, crystal.shift, crystal.axes;
+});
 
 impl Fill {
     pub(super) fn validate(&self, key: &str, dimension: usize) -> Result<()> {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Fill, MOST_TYPES};
 use crate::base::error::{Result, require, require_not_negative, require_positive};
+use crate::base::units::dimensions;
 
 /// Absent keys have defaults that depend on the others, so most are options.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -92,6 +93,14 @@ pub(crate) enum Lattice {
     /// Random and free of overlaps.
     Gas,
 }
+
+dimensions!(Particles {
+    Density: density;
+    Temperature: temperature;
+    Mass: masses;
+    Length: bounds;
+    Number: frame, dimension, cells, count, seed, fractions, chain_length, draw.seed;
+});
 
 impl Particles {
     pub fn dimension(&self) -> usize {

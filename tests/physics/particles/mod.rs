@@ -7,6 +7,7 @@ mod displacement;
 mod ensembles;
 mod flow;
 mod forces;
+mod groups;
 mod hands;
 mod ladder;
 mod lammps;
@@ -19,6 +20,8 @@ mod pitfalls;
 mod reproducibility;
 mod starts;
 mod steering;
+mod tilt;
+mod types;
 
 use std::fmt::Write as _;
 

@@ -1,0 +1,3 @@
+//! The forces on particles, from a scene's keys to what the backends compute with.
+
+pub(super) mod outside;

@@ -1,0 +1,109 @@
+//! What is printed for the particle kernels, and the constants that specialise them.
+
+use std::mem::offset_of;
+
+use super::arguments::{Args, NO_COPY, status};
+use crate::base::scalar::Value;
+use crate::device::{Declarations, Program};
+use crate::laws::dynamics::sums::Sums;
+use crate::laws::dynamics::{barostat, fire, flow, rattle, sums, thermostat, verlet};
+use crate::laws::print::{Expr, formula, read};
+use crate::laws::{geometry, noise};
+use crate::particles::grid::Grid;
+use crate::particles::methods::constraints::MOST_SWEEPS;
+use crate::particles::methods::flow::WATCH_EVERY;
+use crate::particles::methods::globals::Globals;
+use crate::particles::position::{Coordinate, Position};
+use crate::particles::setup::Setup;
+use crate::particles::stream;
+use crate::scene::particles::Integrator;
+use crate::system::columns::{self, ORIGINS, Row};
+
+/// A program with what `kernels/particles/position.cuh` needs, and with all that `more` declares.
+pub(super) fn program<R: Coordinate>(
+    file: &'static str,
+    setup: &Setup,
+    more: impl FnOnce(&mut Declarations),
+) -> Program {
+    let mut printed = Declarations::new();
+    printed
+        .listing
+        .push("template <class T> struct Lists {\n    const u32* starts;\n    const T* items;\n};\n\n");
+    printed.declare::<Position<R>>().declare::<Grid>();
+    geometry::print(&mut printed.listing, setup.space.slopes != glam::DVec3::ZERO);
+    noise::print(&mut printed.listing);
+    printed.listing.function("row_of", |parameters| {
+        parameters.object("columns");
+        parameters.object("index");
+        let mut numbers =
+            columns::ALL.iter().enumerate().flat_map(|(number, columns::Heading { width, .. })| {
+                (0..*width).map(move |k| {
+                    format!("(columns[{number}] ? T(columns[{number}][{width} * index + {k}]) : T(0))")
+                })
+            });
+        Row::<Expr>::from_fn(&mut || read(&numbers.next().expect("a row has the numbers of its columns")))
+    });
+    more(&mut printed);
+    let program = Program::new(file, R::PRECISION).with(&printed);
+    program.define("TYPE_BITS", setup.tags.type_bits).define("ORIGINS", ORIGINS.number() as u32)
+}
+
+/// All of `step.cu` that does not depend on the rung.
+pub(super) fn step_program<R: Coordinate>(setup: &Setup) -> Program {
+    let all = &setup.integration;
+    let program = program::<R>("particles/step.cu", setup, |printed| {
+        let listing = &mut printed.declare::<Args<R>>().listing;
+        setup.potential.print(listing);
+        setup.term_laws.print(listing);
+        setup.outside.print(listing);
+        verlet::print(listing, setup.has_friction());
+        thermostat::print(listing, all.fits_flow());
+        for print in [sums::print, barostat::print, fire::print, flow::print, rattle::print] {
+            print(listing);
+        }
+        formula!(listing, last_kick = |globals: Globals<Expr>| globals.last_kick());
+        setup.print_stages(listing);
+    });
+    let flow_sums = Sums { flow: Value::from_fn(&mut || 1.0), ..Sums::default() };
+    let constants: [(_, i64); _] = [
+        ("METHODS", all.methods.len() as i64),
+        ("THERMOSTATS", all.methods.iter().fold(0, |bits, method| bits | 1 << method.integrator as u32)),
+        ("MINIMISING", all.minimises().into()),
+        ("BAROSTAT", all.barostat.is_on().into()),
+        ("FLOWS", all.fits_flow().into()),
+        ("FRICTION", setup.has_friction().into()),
+        ("ALWAYS_CONTROLLED", setup.is_always_controlled().into()),
+        ("REMOVES_DRIFT", (all.remove_drift_every > 0).into()),
+        ("MOLECULES", setup.molecules.is_some().into()),
+        ("CONSTRAINTS", setup.constraints.is_some().into()),
+        ("PINS", setup.columns.get(columns::PINNED).is_some().into()),
+        ("WALLS", setup.space.has_walls().into()),
+        ("STEP_SUMS", mask(setup.step_sums())),
+        ("FLOW_SUMS", mask(flow_sums)),
+        ("MAX_FORCE", (offset_of!(Sums<f64>, motion.max_force) / size_of::<f64>()) as i64),
+        ("LANGEVIN", Integrator::Langevin as i64),
+        ("RESCALE", Integrator::Rescale as i64),
+        ("NOSE_HOOVER", Integrator::NoseHoover as i64),
+        ("LANGEVIN_STREAM", stream::LANGEVIN.into()),
+        ("RESCALE_STREAM", stream::RESCALE.into()),
+        ("BAROSTAT_STREAM", stream::BAROSTAT.into()),
+        ("MOST_SWEEPS", MOST_SWEEPS.into()),
+        ("WATCH_EVERY", WATCH_EVERY as i64),
+        ("NO_COPY", NO_COPY.into()),
+        ("DONE", status::DONE.into()),
+        ("CONVERGED", status::CONVERGED.into()),
+        ("STALLED", status::STALLED.into()),
+        ("RESIZED", status::RESIZED.into()),
+        ("FAULT", status::FAULT.into()),
+        ("OVERFLOW", status::OVERFLOW.into()),
+    ];
+    constants.into_iter().fold(program, |program, (name, value)| program.define(name, value))
+}
+
+/// A bit for each number that is not 0.
+fn mask(sums: Sums<f64>) -> i64 {
+    bytemuck::cast_slice::<_, f64>(&[sums])
+        .iter()
+        .rev()
+        .fold(0, |bits, &sum| bits << 1 | i64::from(sum != 0.0))
+}

@@ -1,0 +1,127 @@
+use std::path::Path;
+use std::sync::Arc;
+
+use pollster::block_on;
+use rayon::prelude::*;
+
+use super::look::{look_program, structure_program};
+use super::pacing::sliced_program;
+use super::shape::{Hardware, Shape};
+use crate::compute::{Compute, Precision};
+use crate::device::{Gpu, LAUNCHED, Program};
+use crate::model::Kind;
+use crate::particles::forces::outside::Grip;
+use crate::particles::molecules::Molecules;
+use crate::particles::position::Coordinate;
+use crate::particles::setup::{Ingredients, Interventions, Setup};
+use crate::particles::space::Space;
+use crate::scene::Scene;
+use crate::scene::particles::Rung;
+use crate::system::columns::PINNED;
+
+/// A scene with the title `held` has a pin and a spring.
+fn setup<R: Coordinate>(scene: &str, rung: Rung) -> Setup {
+    let (mut settings, folder) = (Scene::parse(scene).unwrap().settings, Path::new(""));
+    settings.pair.kernel = rung;
+    let built =
+        crate::particles::start::build(&mut settings, folder, &|_| true, &|_, _| Ok(()), &mut Vec::new());
+    let (mut system, is_held) = (built.unwrap().0, settings.title == "held");
+    system.columns.mark(PINNED, system.particles.len(), is_held.then_some(0));
+    let grip = is_held.then_some(Grip { id: 2, place: [0.0; 3], stiffness: 1.0 });
+    let from = Ingredients {
+        settings: &settings,
+        folder,
+        compute: &Compute::Cpu { instead_of_cuda: None },
+        precision: R::PRECISION,
+        system: &system,
+        space: Space::of(&settings.simulation_box, settings.particles.as_ref().unwrap().dimension(), &system),
+        molecules: Molecules::of(&system).unwrap(),
+        interventions: Interventions { grip, ..Interventions::default() },
+    };
+    Setup { layout: rung.parts().1, ..Setup::new(from).unwrap() }
+}
+
+fn shape<R: Coordinate>(scene: &str, rung: Rung) -> Shape {
+    let hardware = Hardware { multiprocessors: 132, shared_limit: 227 << 10, fullest_cell: 16_384 };
+    Shape::new::<R>(&setup::<R>(scene, rung), hardware, 64, 0).unwrap()
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn nvrtc_compiles_every_rung_and_every_feature() {
+    let plain = "[particles]";
+    let features = [
+        "[particles]\nfractions = [1, 1, 1]\n[dynamics]\nintegrator = 'langevin'\npressure = 1\n[pair]\nshift = 'force'\ntables_in = 'shared'\n\
+         coefficients = [{ types = [1, 2], style = 'morse' }, { types = [2, 2], style = 'yukawa' }, { types = [3, 3], style = 'formula' }]",
+        "[particles]\nchain_length = 4\n[dynamics]\nintegrator = 'fire'\n[pair]\nstyle = 'formula'\n[bonded]\n\
+         bonds = [{ r0 = 1, rigid = true }]\nangles = [{ k = 1, theta0 = 100 }]\ndihedrals = [{ k = 1, n = 2 }]",
+        "[particles]\ncells = [10, 10]\n[box]\nsides = ['periodic', 'wall']\ngravity = [1, 0]\ntilt = [0.2, 0, 0]\n[dynamics]\nintegrator = 'rescale'",
+        "title = 'held'\n[particles]\n[dynamics]\nintegrator = 'nose_hoover'",
+        "[particles]\n[dynamics]\nremove_drift_every = 9\ngroups = [{ ids = [1, 9], integrator = 'langevin' }, { ids = [1, 99], integrator = 'nve' }]",
+    ];
+    let algorithms = || Rung::ALL.into_iter().filter(|rung| rung.runs_on_cpu());
+    let mut programs: Vec<Program> = Rung::ALL.map(|rung| shape::<f32>(plain, rung).program(false)).into();
+    programs.extend(algorithms().map(|rung| shape::<f64>(features[0], rung).program(false)));
+    programs.extend(algorithms().map(|rung| sliced_program(&shape::<f32>(plain, rung))));
+    for scene in features {
+        programs.extend(
+            [shape::<f32>(scene, Rung::Auto), shape::<f64>(scene, Rung::Auto)]
+                .map(|shape| shape.program(false)),
+        );
+    }
+    let (upright, flat) = (setup::<f32>(plain, Rung::Auto), setup::<f64>(features[2], Rung::Auto));
+    programs.extend([look_program::<f32>(&upright), structure_program::<f32>(&upright)]);
+    programs.extend([look_program::<f64>(&flat), structure_program::<f64>(&flat)]);
+    programs.par_iter().for_each(|program| {
+        let cubin = program.compile(90).unwrap_or_else(|error| panic!("{error}"));
+        assert!(cubin.starts_with(b"\x7fELF"), "{program:?}");
+    });
+    // The oldest GPUs that NVRTC 13 knows.
+    programs[Rung::ALL.len() - 1].compile(75).unwrap_or_else(|error| panic!("{error}"));
+}
+
+const MELT: &str = "particles = { cells = [7, 7, 7], temperature = 6 }\ndynamics.dt = 0.004";
+const OBSERVE: &str = "observe = { rdf = true, msd = true, structure = true }";
+
+/// All that can be seen of a run, with a fork on the way, and whether it was sliced.
+fn outcome(scene: &str, gpu: Gpu, precision: Precision) -> (String, bool) {
+    LAUNCHED.take();
+    let (mut settings, compute) = (Arc::new(Scene::parse(scene).unwrap().settings), Compute::Cuda(gpu));
+    let mut model =
+        crate::particles::start(&mut settings, Path::new(""), &compute, Some(precision), &|_| true).unwrap();
+    let mut step = 0;
+    block_on(model.request_steps(&mut step, 25)).unwrap();
+    let mut model = model.fork(None).unwrap();
+    block_on(model.request_steps(&mut step, 50)).unwrap();
+    let readings: Vec<_> = block_on(model.request_sample(step)).unwrap().columns().collect();
+    let Kind::Particles(model) = model.kind() else { unreachable!() };
+    let curves = block_on(model.request_curves()).unwrap();
+    let seen = format!("{readings:?} {curves:?} {:?}", block_on(model.request_positions()).unwrap());
+    (seen, LAUNCHED.take().iter().any(|(_, kernel)| &**kernel == "slice"))
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn cuda_slices_give_the_bits_of_whole_steps() {
+    let chains = "particles = { lattice = 'gas', count = 900, density = 0.4, chain_length = 6 }";
+    let mut cases: Vec<_> =
+        Rung::ALL.map(|rung| (format!("{MELT}\npair.kernel = '{}'", rung.name()), Precision::Single)).into();
+    for scene in [
+        format!("{MELT}\ndynamics.integrator = 'nose_hoover'\ndynamics.pressure = 5\npair.kernel = 'verlet'"),
+        format!("{MELT}\ndynamics.integrator = 'rescale'\nbox.gravity = [0.1, 0, 0]"),
+        // The cells are crowded, and the lists overflow.
+        format!("{MELT}\nbox.size = [2000, 2000, 2000]"),
+        format!("{chains}\ndynamics.integrator = 'langevin'"),
+    ] {
+        cases.extend([(scene.clone(), Precision::Single), (scene, Precision::Double)]);
+    }
+    let differs = |(scene, precision): &&(String, Precision)| {
+        let scene = format!("{scene}\n{OBSERVE}");
+        let whole = outcome(&scene, Gpu::open(0).unwrap(), *precision);
+        let sliced = outcome(&scene, Gpu::open(0).unwrap().with_launch_seconds(1e-7), *precision);
+        assert!(sliced.1 && !whole.1, "{scene}");
+        whole.0 != sliced.0
+    };
+    let different: Vec<_> = cases.par_iter().filter(differs).collect();
+    assert!(different.is_empty(), "{different:#?}");
+}

@@ -1,0 +1,171 @@
+//! From a backend's sums and counts to the readings and curves that users see.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::DVec3;
+
+use crate::base::error::Result;
+use crate::base::units::Dimension::*;
+use crate::compute::Compute;
+use crate::frame::{Curve, Sample};
+use crate::laws::dynamics::sums::{Sums, trace};
+use crate::laws::dynamics::thermostat::BathState;
+use crate::particles::backend::{BINS, Backend, Histogram, Measurement};
+use crate::particles::methods::Method;
+use crate::particles::methods::globals::Globals;
+use crate::particles::setup::Setup;
+use crate::particles::space::Space;
+
+/// Of each method.
+fn thermal_energies(setup: &Setup, sums: &Measurement, globals: &Globals<f64>) -> Vec<f64> {
+    let methods = setup.integration.methods.iter().zip(sums.0).zip(globals.baths);
+    let energy = |((method, sums), state): ((&Method, _), BathState<f64>)| {
+        method.bath.thermal_energy(sums, method.bath.thermal(sums, state.flowing), globals.last_kick())
+    };
+    methods.map(energy).collect()
+}
+
+fn temperature(methods: &[Method], kinetic: f64) -> f64 {
+    2.0 * kinetic / methods.iter().map(|method| method.bath.freedoms).sum::<f64>().max(1.0)
+}
+
+/// How far the centre of mass of the mobile particles has moved. A lone one has only the box to go by.
+pub(crate) fn common_displacement(setup: &Setup, sums: &Sums<f64>) -> DVec3 {
+    let all = &setup.integration;
+    if all.mobile > 1 { sums.displacement.weighted.wide() / all.mass() } else { DVec3::ZERO }
+}
+
+/// About that centre.
+pub(crate) fn mean_square_displacement(setup: &Setup, sums: &Sums<f64>) -> f64 {
+    let (common, count) = (common_displacement(setup, sums), setup.integration.mobile.max(1) as f64);
+    let mean = sums.displacement.plain.wide() / count;
+    (sums.displacement.squared / count - common.dot(2.0 * mean - common)).max(0.0)
+}
+
+pub(super) fn potential_energy(setup: &Setup, space: &Space, Sums { forces, .. }: &Sums<f64>) -> f64 {
+    forces.pair + setup.tail_energy / space.volume() + forces.bonded.iter().sum::<f64>() + forces.outside
+}
+
+/// Adds the thermodynamic readings. Energies are totals.
+pub(crate) fn readings(
+    sample: Sample,
+    setup: &Setup,
+    measured: &Measurement,
+    globals: &Globals<f64>,
+    tensor: bool,
+) -> Sample {
+    let (space, all, sums) = (&setup.space.scaled(globals.scale), &setup.integration, measured.all());
+    let (Sums { forces, motion, .. }, volume) = (sums, space.volume());
+    let (thermal, potential) =
+        (thermal_energies(setup, measured, globals), potential_energy(setup, space, &sums));
+    // At constant energy the pressure is the whole flux of momentum, as in LAMMPS.
+    let has_thermostat = all.methods.iter().any(|method| method.integrator.is_thermostat());
+    let pressing = if has_thermostat { thermal.iter().sum() } else { motion.kinetic };
+    let pressure = all.barostat.pressure_of(forces, pressing, globals.scale);
+    let mut sample = sample
+        .with("particles", setup.count as f64)
+        .with("potential_energy", TotalEnergy.of(potential))
+        .with("kinetic_energy", TotalEnergy.of(motion.kinetic))
+        .with("total_energy", TotalEnergy.of(potential + motion.kinetic))
+        .with("temperature", Temperature.of(temperature(&all.methods, thermal.iter().sum())))
+        .with("pressure", Pressure.of(pressure))
+        .with(
+            "constraint_pressure",
+            Pressure.of(trace(forces.constraint_virial) / (space.dimension as f64 * volume)),
+        )
+        .with("density", Density.of(setup.count as f64 / volume))
+        .with("momentum", Momentum.of(motion.momentum.to_array()))
+        .with("max_force", Force.of(motion.max_force))
+        .with("pair_energy", TotalEnergy.of(forces.pair))
+        .with("tail_energy", TotalEnergy.of(setup.tail_energy / volume))
+        .with("bond_energy", TotalEnergy.of(forces.bonded[0]))
+        .with("angle_energy", TotalEnergy.of(forces.bonded[1]))
+        .with("dihedral_energy", TotalEnergy.of(forces.bonded[2]))
+        .with("external_energy", TotalEnergy.of(forces.outside));
+    for (number, &energy) in thermal.iter().enumerate().skip(1) {
+        let own = temperature(&all.methods[number..=number], energy);
+        sample = sample.with(format!("group_{number}_temperature"), Temperature.of(own));
+    }
+    // The tail, and what the pressure leaves out of the motion, are the same in all directions.
+    let flux: [f64; 6] =
+        std::array::from_fn(|k| (motion.flux[k] + forces.virial[k] + forces.constraint_virial[k]) / volume);
+    let isotropic = pressure - trace(flux) / space.dimension as f64;
+    let components = ["xx", "yy", "zz", "xy", "xz", "yz"].into_iter().zip(flux).enumerate();
+    for (k, (axes, flux)) in
+        components.filter(|(_, (axes, _))| tensor && (space.dimension == 3 || !axes.contains('z')))
+    {
+        sample =
+            sample.with(format!("pressure_{axes}"), Pressure.of(flux + if k < 3 { isotropic } else { 0.0 }));
+    }
+    sample
+}
+
+/// Of g(r): four diameters. Point-like particles go by their spacing, up to the unit of length.
+pub(crate) fn usual_range(setup: &Setup, space: &Space) -> f64 {
+    let spacing = (space.volume() / setup.count as f64).powf(1.0 / space.dimension as f64);
+    let present = setup.potential.diameters.iter().zip(&setup.populations).filter(|(_, count)| **count > 0);
+    4.0 * present.fold(spacing.min(1.0), |widest, (diameter, _)| diameter.max(widest))
+}
+
+/// g(r). A large system is seen from evenly spread particles only, as many as take a few milliseconds.
+pub(crate) async fn radial_distribution(
+    backend: &mut dyn Backend,
+    compute: &Compute,
+    count: usize,
+    space: &Space,
+    range: f64,
+) -> Result<Curve> {
+    let affordable_pairs: usize = if matches!(compute, Compute::Cuda(_)) { 1 << 31 } else { 1 << 22 };
+    let stride = (count * count).div_ceil(affordable_pairs).min(count.div_ceil(16));
+    let range = range.min(0.5 * space.shortest_periodic_side());
+    let counts = backend.count(Histogram::Distances { stride, range }).await?;
+    let pairs_per_volume = (count.div_ceil(stride) * (count - 1).max(1)) as f64 / space.volume();
+    let edge = |bin: usize| range * bin as f64 / BINS as f64;
+    let g = counts.iter().enumerate().map(|(bin, &found)| {
+        found as f64 / (pairs_per_volume * (space.ball(edge(bin + 1)) - space.ball(edge(bin))))
+    });
+    Ok(Curve::new("rdf", "r", Length.of(centres(range, BINS))).with("g", Number.of(g.collect())))
+}
+
+/// The probability density of speeds, and Maxwell's for the same masses and temperature.
+pub(crate) async fn speed_distribution(
+    backend: &mut dyn Backend,
+    setup: &Setup,
+    masses: &[f64],
+) -> Result<Curve> {
+    // Fewer, wider bins keep the bars of a few thousand particles steady.
+    const MERGED: usize = 2;
+    let sums = backend.measure().await?;
+    let [temperature, with_flow] =
+        [thermal_energies(setup, &sums, &backend.globals()).iter().sum(), sums.all().motion.kinetic]
+            .map(|kinetic| temperature(&setup.integration.methods, kinetic).max(1e-12));
+    let types = || masses.iter().zip(&setup.populations).filter(|(_, population)| **population > 0);
+    let lightest = types().fold(f64::INFINITY, |lightest, (mass, _)| lightest.min(*mass));
+    // In steps of √2, so that the axis does not breathe with the temperature.
+    let range = 2f64.powf(0.5 * (25.0 * with_flow / lightest).log2().ceil());
+    let speeds = centres(range, BINS / MERGED);
+    let per_particle = speeds.len() as f64 / (range * setup.count as f64);
+    let measured = backend
+        .count(Histogram::Speeds { range })
+        .await?
+        .chunks(MERGED)
+        .map(|bins| bins.iter().sum::<u64>() as f64 * per_particle)
+        .collect();
+    let maxwell = |speed: &f64| -> f64 {
+        let shell = if setup.space.dimension == 3 { 4.0 * PI * speed * speed } else { TAU * speed };
+        let of_type = |(mass, population): (&f64, &usize)| {
+            let gaussian = (mass / (TAU * temperature)).powf(0.5 * setup.space.dimension as f64)
+                * (-0.5 * mass * speed * speed / temperature).exp();
+            shell * gaussian * *population as f64 / setup.count as f64
+        };
+        types().map(of_type).sum()
+    };
+    let maxwell = speeds.iter().map(maxwell).collect();
+    Ok(Curve::new("speeds", "speed", Speed.of(speeds))
+        .with("measured", Other.of(measured))
+        .with("maxwell", Other.of(maxwell)))
+}
+
+fn centres(range: f64, bins: usize) -> Vec<f64> {
+    (0..bins).map(|bin| range * (bin as f64 + 0.5) / bins as f64).collect()
+}

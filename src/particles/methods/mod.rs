@@ -1,0 +1,257 @@
+//! How the particles are moved. Each belongs to one method: a group with an integrator and a thermostat.
+
+pub(super) mod constraints;
+pub(super) mod flow;
+pub(super) mod globals;
+
+use glam::DVec3;
+
+use super::forces::outside::Effects;
+use super::grid::Grid;
+use super::position::Position;
+use super::space::Space;
+use crate::base::error::{Result, require};
+use crate::base::vector::Vector;
+use crate::laws::dynamics::barostat::Barostat;
+use crate::laws::dynamics::fire::Fire;
+use crate::laws::dynamics::sums::Sums;
+use crate::laws::dynamics::thermostat::Bath;
+use crate::laws::dynamics::verlet::Friction;
+use crate::scene::particles::{Dynamics, Integrator};
+use crate::system::System;
+use crate::system::columns::{Columns, METHOD, PINNED};
+use constraints::Constraints;
+use flow::Flow;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Method {
+    /// Velocity Verlet under one of the thermostats or none, or FIRE.
+    pub integrator: Integrator,
+    pub bath: Bath<f64>,
+    pub friction: Friction<f64>,
+    /// The cells that a flow is fitted in, if one is to be told from heat.
+    pub flow_grid: Option<Grid>,
+}
+
+/// All methods, and what acts on all particles at once.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Integration {
+    /// That of `[dynamics]`, and then each group's. A minimisation has only the first.
+    pub methods: Vec<Method>,
+    pub dt: f64,
+    pub fire: Fire<f64>,
+    pub barostat: Barostat<f64>,
+    pub seed: u64,
+    pub remove_drift_every: u64,
+    /// The particles that are not pinned.
+    pub mobile: usize,
+    /// 1 along each axis whose momentum all methods conserve.
+    pub conserved: DVec3,
+}
+
+/// What an [`Integration`] is made from.
+pub(super) struct Given<'a> {
+    pub dynamics: &'a Dynamics,
+    pub seed: u64,
+    pub system: &'a System,
+    pub space: &'a Space,
+    /// With [`PINNED`] and [`METHOD`] complete.
+    pub columns: &'a Columns,
+    pub constraints: Option<&'a Constraints>,
+    pub outside: Effects,
+    /// Whether anything has happened that can make a flow, which may outlast its cause.
+    pub stirred: bool,
+    pub tail_virial: f64,
+    pub longest_step: f64,
+}
+
+/// The column [`METHOD`]. A particle belongs to the first group that it fits.
+pub(super) fn assign(
+    dynamics: &Dynamics,
+    system: &System,
+    constraints: Option<&Constraints>,
+) -> Result<Vec<f64>> {
+    if dynamics.groups.is_empty() || dynamics.integrator == Integrator::Fire {
+        return Ok(Vec::new());
+    }
+    for (number, group) in (1..).zip(&dynamics.groups) {
+        let (key, types) = (format!("dynamics.groups.{number}.types"), system.masses.len());
+        let exist = group.types.iter().all(|&kind| kind as usize <= types);
+        require(exist, &key, format_args!("the system has only {types} type(s)"))?;
+    }
+    let method =
+        |id, kind| dynamics.groups.iter().position(|group| group.has(id, kind)).map_or(0, |at| at + 1);
+    let methods: Vec<f64> = system.particles.iter().map(|one| method(one.id, one.kind + 1) as f64).collect();
+    for members in constraints.iter().flat_map(|all| (0..all.members.owners()).map(|at| all.members.of(at))) {
+        let is_whole = members.iter().all(|&member| methods[member as usize] == methods[members[0] as usize]);
+        let id = system.particles[members[0] as usize].id;
+        require(
+            is_whole,
+            "dynamics.groups",
+            format_args!("would split the rigid molecule of particle {id}"),
+        )?;
+    }
+    Ok(methods)
+}
+
+/// The mobile particles of one method.
+#[derive(Clone, Copy, Default)]
+struct Members {
+    count: usize,
+    mass: f64,
+    constraints: usize,
+}
+
+impl Integration {
+    pub(super) fn new(given: Given) -> Result<Self> {
+        let Given { dynamics, space, columns, .. } = given;
+        let own = (dynamics.integrator, dynamics.temperature, dynamics.damping, "dynamics".to_owned());
+        let groups =
+            (1..).zip(&dynamics.groups).filter(|_| columns.get(METHOD).is_some()).map(|(number, group)| {
+                let (temperature, damping) = (group.temperature.or(own.1), group.damping.unwrap_or(own.2));
+                (group.integrator, temperature, damping, format!("dynamics.groups.{number}"))
+            });
+        let keys: Vec<_> = [own.clone()].into_iter().chain(groups).collect();
+        let members = given.members(keys.len());
+        let has_pins = columns.get(PINNED).is_some();
+        // Without a cause, long sound waves could pass for a flow: they cool last when a crystal melts.
+        let may_flow = given.stirred || has_pins || given.outside.stirred != DVec3::ZERO;
+
+        let (mut methods, mut all_conserve) = (Vec::new(), DVec3::ONE);
+        for ((integrator, temperature, damping, key), members) in keys.into_iter().zip(&members) {
+            let temperature = temperature.unwrap_or(1.0);
+            let is_warm = temperature > 0.0 || integrator != Integrator::NoseHoover;
+            require(is_warm, &format!("{key}.temperature"), "Nosé-Hoover needs a temperature above 0")?;
+            let is_langevin = integrator == Integrator::Langevin;
+            let scales_drift = dynamics.drift_is_heat && integrator.is_thermostat();
+            let conserved =
+                if is_langevin || scales_drift || has_pins { DVec3::ZERO } else { space.periodic() };
+            let is_held_still = dynamics.remove_drift_every == 1 && columns.get(METHOD).is_none();
+            let removed = if is_held_still { space.axes() } else { conserved }.element_sum();
+            let bath = Bath {
+                dt: dynamics.dt,
+                temperature,
+                damping,
+                dimension: space.dimension as f64,
+                freedoms: ((space.dimension * members.count) as f64 - members.constraints as f64 - removed)
+                    .max(0.0),
+                removed,
+                mass: members.mass.max(f64::MIN_POSITIVE),
+                spared: Vector::of(if dynamics.drift_is_heat { DVec3::ZERO } else { conserved }),
+                driven: (given.outside.driven * space.periodic() != DVec3::ZERO).into(),
+                half_steps: is_langevin.into(),
+            };
+            let retained = if is_langevin { (-dynamics.dt / damping).exp() } else { 1.0 };
+            let tells_flow = may_flow && !dynamics.drift_is_heat && integrator != Integrator::Fire;
+            methods.push(Method {
+                // There is nothing to scale without a freedom.
+                integrator: if integrator.scales_velocities() && bath.freedoms < 1.0 {
+                    Integrator::Nve
+                } else {
+                    integrator
+                },
+                bath,
+                friction: Friction::new(retained, temperature, Vector::of(space.axes())),
+                flow_grid: flow::grid(space, bath.freedoms).filter(|_| tells_flow),
+            });
+            all_conserve *= conserved;
+        }
+        // A move that is long beside a constraint would leave it no way back to its length.
+        let constraints = given.constraints.iter().flat_map(|all| &all.distances.items);
+        let shortest =
+            constraints.fold(given.longest_step, |shortest, constraint| shortest.min(constraint.length));
+        Ok(Self {
+            dt: dynamics.dt,
+            fire: Fire { dt: dynamics.dt, max_force: dynamics.max_force, longest_move: 0.1 * shortest },
+            barostat: Barostat {
+                pressure: dynamics.pressure.unwrap_or(0.0),
+                temperature: methods[0].bath.temperature,
+                rate: dynamics.pressure.map_or(0.0, |_| dynamics.dt / dynamics.pressure_damping),
+                compressibility: dynamics.pressure.map_or(0.0, |_| dynamics.compressibility),
+                volume: space.volume(),
+                tail_virial: given.tail_virial,
+                dimension: space.dimension as f64,
+            },
+            methods,
+            seed: given.seed,
+            remove_drift_every: dynamics.remove_drift_every,
+            mobile: members.iter().map(|members| members.count).sum(),
+            conserved: all_conserve,
+        })
+    }
+
+    pub fn uses(&self, integrator: Integrator) -> bool {
+        self.methods.iter().any(|method| method.integrator == integrator)
+    }
+
+    pub fn minimises(&self) -> bool {
+        self.uses(Integrator::Fire)
+    }
+
+    pub fn fits_flow(&self) -> bool {
+        self.methods.iter().any(|method| method.flow_grid.is_some())
+    }
+
+    /// Whether every step needs this method's temperature.
+    pub fn watches(&self, method: &Method) -> bool {
+        method.integrator.scales_velocities() || self.barostat.is_on()
+    }
+
+    /// Of the mobile particles.
+    pub fn mass(&self) -> f64 {
+        self.methods.iter().map(|method| method.bath.mass).sum()
+    }
+
+    pub fn removes_drift(&self, step: u64) -> bool {
+        self.remove_drift_every > 0 && step.is_multiple_of(self.remove_drift_every)
+    }
+
+    /// Whether the velocities of a start hold a flow.
+    pub(super) fn finds_flow(&self, system: &System, space: &Space, columns: &Columns) -> bool {
+        let (cell, center, periods) =
+            (system.cell(), system.center(), space.axes() * space.size / space.period());
+        self.methods.iter().enumerate().any(|(number, Method { bath, .. })| {
+            let Some(grid) = flow::grid(space, bath.freedoms) else { return false };
+            let mut sums = Sums::default();
+            let members = system
+                .particles
+                .iter()
+                .enumerate()
+                .filter(|(at, _)| columns.row(*at).method == number as f64);
+            let members = members.map(|(_, particle)| {
+                let (velocity, mass) = (Vector::of(particle.velocity * space.axes()), system.mass(particle));
+                sums.motion = sums.motion.with(velocity, mass.recip(), Vector::default());
+                (
+                    Position::<f32>::new(cell.in_edges(particle.position - center) * periods, 0).0.coarse(),
+                    velocity,
+                    mass,
+                )
+            });
+            sums.flow = Flow::fit(grid, bath.dimension, members).parts;
+            bath.thermal(sums, 0.0).flowing != 0.0
+        })
+    }
+}
+
+impl Given<'_> {
+    fn members(&self, methods: usize) -> Vec<Members> {
+        let mut all = vec![Members::default(); methods];
+        let (pinned, numbers) = (self.columns.get(PINNED), self.columns.get(METHOD));
+        let method_if_mobile = |index: usize| {
+            let is_mobile = pinned.is_none_or(|pinned| pinned[index] == 0.0);
+            is_mobile.then(|| numbers.map_or(0, |numbers| numbers[index] as usize))
+        };
+        for (index, particle) in self.system.particles.iter().enumerate() {
+            let Some(method) = method_if_mobile(index) else { continue };
+            all[method].count += 1;
+            all[method].mass += self.system.mass(particle);
+        }
+        if let Some(Constraints { members, distances, .. }) = self.constraints {
+            for cluster in 0..members.owners() {
+                let Some(method) = method_if_mobile(members.of(cluster)[0] as usize) else { continue };
+                all[method].constraints += distances.of(cluster).len();
+            }
+        }
+        all
+    }
+}

@@ -1,0 +1,143 @@
+//! A step as a list of stages.
+//!
+//! The CPU goes through the list. For a GPU it is printed, as calls of the functions of the same names
+//! in `kernels/particles/stages`. Both fuse the stages that need only one particle into one pass.
+
+use super::setup::Setup;
+use crate::laws::dynamics::sums::Sums;
+use crate::laws::print::Listing;
+use crate::scene::particles::Integrator;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Stage {
+    /// Begins each particle's force, so it comes first.
+    Pairs,
+    BondedTerms,
+    OutsideForces,
+    /// Makes the velocities whole.
+    Kick,
+    ConstrainVelocities,
+    /// Sums over each method's particles.
+    Reduce,
+    FitFlow,
+    /// Thermostats, the barostat and drift removal decide how to scale the velocities.
+    Control,
+    ScaleVelocity,
+    /// The minimiser decides, and may end the step.
+    Fire,
+    Descend,
+    Drift,
+    ConstrainPositions,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    PlainStep,
+    /// A step that depends on sums over all particles.
+    ControlledStep,
+    /// Forces, whole velocities and all sums, without moving anything.
+    Measurement,
+}
+
+impl Stage {
+    /// Whether it works on one particle at a time, and needs nothing of the others that this step has made.
+    pub fn is_local(self) -> bool {
+        use Stage::*;
+        matches!(self, Pairs | BondedTerms | OutsideForces | Kick | ScaleVelocity | Descend | Drift)
+    }
+
+    fn name(self) -> String {
+        let letters = format!("{self:?}").into_bytes().into_iter().map(char::from).enumerate();
+        letters
+            .flat_map(|(at, c)| [(at > 0 && c.is_uppercase()).then_some('_'), Some(c.to_ascii_lowercase())])
+            .flatten()
+            .collect()
+    }
+}
+
+/// Each run of local stages, and each other stage by itself.
+pub(crate) fn passes(stages: &[Stage]) -> impl Iterator<Item = &[Stage]> {
+    stages.chunk_by(|first, next| first.is_local() && next.is_local())
+}
+
+impl Setup {
+    pub fn stages(&self, purpose: Purpose) -> Vec<Stage> {
+        let (all, is_rigid) = (&self.integration, self.constraints.is_some());
+        let (moves, is_controlled) = (purpose != Purpose::Measurement, purpose == Purpose::ControlledStep);
+        let watches = all.methods.iter().any(|method| all.watches(method));
+        let stages = [
+            (Stage::Pairs, true),
+            (Stage::BondedTerms, self.molecules.is_some()),
+            (Stage::OutsideForces, self.outside.any()),
+            (Stage::Kick, true),
+            (Stage::ConstrainVelocities, is_rigid),
+            (Stage::Reduce, purpose != Purpose::PlainStep),
+            (Stage::FitFlow, all.fits_flow() && (!moves || is_controlled && watches)),
+            (Stage::Control, is_controlled && !all.minimises()),
+            (Stage::ScaleVelocity, is_controlled && !all.minimises()),
+            (Stage::Fire, is_controlled && all.minimises()),
+            (Stage::Descend, is_controlled && all.minimises()),
+            (Stage::Drift, moves),
+            (Stage::ConstrainPositions, moves && is_rigid),
+        ];
+        stages.into_iter().filter_map(|(stage, is_needed)| is_needed.then_some(stage)).collect()
+    }
+
+    /// Otherwise only the steps that remove the drift are.
+    pub fn is_always_controlled(&self) -> bool {
+        let all = &self.integration;
+        all.minimises() || all.methods.iter().any(|method| all.watches(method))
+    }
+
+    /// Not 0 at each sum that the control of a step reads. A GPU totals no others.
+    pub fn step_sums(&self) -> Sums<f64> {
+        let (all, mut read) = (&self.integration, Sums::default());
+        let motion = &mut read.motion;
+        if all.minimises() {
+            [motion.power, motion.speed_squared, motion.force_squared, motion.max_force] = [1.0; 4];
+            return read;
+        }
+        motion.kinetic = 1.0;
+        motion.momentum = [1.0; 3].into();
+        if all.barostat.is_on() {
+            motion.force_squared_per_mass = all.uses(Integrator::Langevin).into();
+            read.forces.virial[..3].fill(1.0);
+            read.forces.constraint_virial[..3].fill(self.constraints.is_some().into());
+        }
+        read
+    }
+
+    pub fn print_stages(&self, listing: &mut Listing) {
+        let functions = [
+            ("plain_step", Purpose::PlainStep),
+            ("controlled_step", Purpose::ControlledStep),
+            ("measurement", Purpose::Measurement),
+        ];
+        for (name, purpose) in functions {
+            listing.push(&format!("template <class Step> DEVICE void {name}(Step& s) {{\n"));
+            passes(&self.stages(purpose)).for_each(|pass| listing.push(&printed(pass)));
+            listing.push("}\n\n");
+        }
+    }
+}
+
+/// After a pass that changes particles, all threads wait for each other.
+fn printed(pass: &[Stage]) -> String {
+    let (each, stages) = match pass {
+        [Stage::Pairs, rest @ ..] => ("pairs", rest),
+        [first, ..] if first.is_local() => ("each_particle", pass),
+        [Stage::Fire] => return "    fire(s);\n    if (s.status != DONE) return;\n".into(),
+        [Stage::ConstrainVelocities | Stage::ConstrainPositions] => {
+            return format!("    {}(s);\n    wait(s);\n", pass[0].name());
+        }
+        _ => return format!("    {}(s);\n", pass[0].name()),
+    };
+    let store = (stages.last() != Some(&Stage::Drift)).then(|| "store".to_owned());
+    let calls: String = stages
+        .iter()
+        .map(|stage| stage.name())
+        .chain(store)
+        .map(|name| format!("        {name}(s, p);\n"))
+        .collect();
+    format!("    {each}(s, [&](auto& p) {{\n{calls}    }});\n    wait(s);\n")
+}
