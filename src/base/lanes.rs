@@ -2,7 +2,11 @@
 //!
 //! Every function here is made of operations that IEEE 754 rounds exactly, and none is fused. So a
 //! lane's bits depend neither on the instruction set nor on the other lanes.
+//!
+//! Whatever touches lanes must be `#[inline(always)]`, closures too, or it is compiled without the
+//! instructions and calls a function for each. A closure takes that attribute only as an argument.
 
+use std::convert::identity;
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E, PI};
 use std::marker::PhantomData;
 use std::ops::{Add, AddAssign, Div, Mul, MulAssign, Neg, Sub, SubAssign};
@@ -11,6 +15,8 @@ use fearless_simd::{Select, Simd, SimdFloat};
 
 use super::real::{Precision, Real};
 use super::scalar::{Scalar, Value};
+
+pub(crate) const LANES: usize = 8;
 
 /// Name it only with the `S` that `dispatch!` gives, since a constant is made without a token.
 #[derive(Clone, Copy)]
@@ -26,6 +32,29 @@ impl<S: Simd, V: SimdFloat<S, Element: Real>> Lanes<S, V> {
     #[inline(always)]
     pub fn new(vector: V) -> Self {
         Self(vector, PhantomData)
+    }
+
+    /// The item that each lane numbers, or else the last.
+    #[inline(always)]
+    pub fn pick<T>(self, items: &[T]) -> [&T; LANES] {
+        let rounded = (self + Self::of(Self::ROUNDER)).0;
+        let mut picked = [&items[0]; LANES];
+        for (item, &lane) in picked.iter_mut().zip(rounded.as_slice()) {
+            let bits =
+                if Self::IS_DOUBLE { bytemuck::cast::<_, u64>(lane) as u32 } else { bytemuck::cast(lane) };
+            *item = &items[usize::min(bits as usize % (1 << 22), items.len() - 1)];
+        }
+        picked
+    }
+
+    /// A number of each lane's item.
+    #[inline(always)]
+    pub fn gather<T>(items: &[&T; LANES], number: impl Fn(&T) -> V::Element) -> Self {
+        let mut numbers = Self::zero();
+        for (lane, item) in numbers.0.as_mut_slice().iter_mut().zip(items) {
+            *lane = number(item);
+        }
+        numbers
     }
 
     /// The first terms of a power series in `self`, as many as the precision needs.
@@ -123,7 +152,13 @@ impl<S: Simd, V: SimdFloat<S, Element: Real>> Scalar for Lanes<S, V> {
 
     #[inline(always)]
     fn select<W: Value<Self>>(mask: V::Mask, yes: W, no: W) -> W {
-        yes.zip(no, &mut |yes, no| Self::new(mask.select(yes.0, no.0)))
+        yes.zip(
+            no,
+            &mut identity(
+                #[inline(always)]
+                |yes: Self, no: Self| Self::new(mask.select(yes.0, no.0)),
+            ),
+        )
     }
 
     /// 2^k e^rest. Near the ends of the range it goes straight to 0 and to infinity.

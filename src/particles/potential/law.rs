@@ -1,9 +1,11 @@
 //! The law between every two types, as both backends read it, and its evaluation on the CPU.
 
-use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Select, Simd, SimdFloat, SimdMask};
+use std::convert::identity;
 
-use crate::base::lanes::Lanes;
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{Simd, SimdFloat};
+
+use crate::base::lanes::{LANES, Lanes};
 use crate::base::real::Real;
 use crate::base::scalar::{Scalar, Value};
 use crate::device::layout;
@@ -14,7 +16,7 @@ use crate::laws::style::Style;
 const CONSTANTS: usize = PairStyle::CONSTANTS.next_multiple_of(4);
 
 /// Up to so many types, blending the constants of each is quicker than loading them lane by lane.
-const FEW_TYPES: usize = 4;
+const FEW_TYPES: usize = 12;
 
 layout! {
     /// A GPU loads 16 bytes at once, and the first are all that Lennard-Jones needs for a force.
@@ -57,10 +59,13 @@ fn evaluate<S: Scalar>(
     segment: impl FnOnce(S) -> Segment<S>,
 ) -> Interaction<S> {
     let mut taken = 0;
-    let next = &mut || {
-        taken += 1;
-        constant(taken - 1)
-    };
+    let next = &mut identity(
+        #[inline(always)]
+        || {
+            taken += 1;
+            constant(taken - 1)
+        },
+    );
     if form != PairStyle::Table {
         return form.evaluate(next, r2);
     }
@@ -124,79 +129,83 @@ impl<R: Real> Laws<R> {
         kinds: V,
         r2: V,
     ) -> Interaction<V> {
-        let own = if SIMPLE { &own[..1] } else { own };
-        let r2 = Lanes::<S, V>::new(r2);
-        let within = r2.below(by_kind(own, kinds, |law| law.cutoff_squared));
-        let mut pair: Interaction<Lanes<S, V>> = Value::zeros();
-        if SIMPLE || self.are_cheap() {
-            pair = self.of_form(PairStyle::Lj, own, kinds, r2);
+        let (kinds, r2) = (Lanes::<S, V>::new(kinds), Lanes::new(r2));
+        let pair = if SIMPLE {
+            self.with(&Partners::Few(&own[..1], kinds), &[PairStyle::Lj], false, r2)
+        } else if own.len() <= FEW_TYPES && self.are_cheap() {
+            self.with(&Partners::Few(own, kinds), &[PairStyle::Lj], self.shifts_force, r2)
+        } else if own.len() <= FEW_TYPES {
+            self.with(&Partners::Few(own, kinds), &self.forms, self.shifts_force, r2)
         } else {
-            for &form in &self.forms {
-                let mask =
-                    within & by_kind(own, kinds, |law| law.style).equals(Scalar::of(form as u8 as f64));
-                if mask.any_true() {
-                    pair = Lanes::select(mask, self.of_form(form, own, kinds, r2), pair);
-                }
-            }
-        }
-        let force_shift = if !SIMPLE && self.shifts_force {
-            Some(by_kind(own, kinds, |law| law.force_shift))
-        } else {
-            None
+            self.with(&Partners::Many(kinds.pick(own)), &self.forms, self.shifts_force, r2)
         };
-        let pair = pair.shifted(by_kind(own, kinds, |law| law.energy_shift), force_shift, r2);
-        let pair = Lanes::select(within, pair, Value::zeros());
         Interaction { energy: pair.energy.0, force_over_r: pair.force_over_r.0 }
     }
 
-    /// As if every lane had a law of this form.
+    /// Each of the `forms` is evaluated in all lanes, and kept in its own.
     #[inline(always)]
-    fn of_form<S: Simd, V: SimdFloat<S, Element = R>>(
+    fn with<S: Simd, V: SimdFloat<S, Element = R>>(
         &self,
-        form: PairStyle,
-        own: &[Law<R>],
-        kinds: V,
+        partners: &Partners<R, Lanes<S, V>>,
+        forms: &[PairStyle],
+        shifts_force: bool,
         r2: Lanes<S, V>,
     ) -> Interaction<Lanes<S, V>> {
-        evaluate(
-            form,
-            #[inline(always)]
-            |index| by_kind(own, kinds, |law| law.constants[index]),
-            r2,
-            #[inline(always)]
-            |numbers| self.segments_in_lanes(numbers.0),
-        )
-    }
-
-    #[inline(always)]
-    fn segments_in_lanes<S: Simd, V: SimdFloat<S, Element = R>>(&self, numbers: V) -> Segment<Lanes<S, V>> {
-        // A lane with another law has any number.
-        let last = self.segments.len() - 1;
-        let rows: [_; 8] =
-            std::array::from_fn(|lane| &self.segments[(numbers[lane].wide() as u32 as usize).min(last)]);
-        let mut columns = [Lanes::new(numbers); 8];
-        for (power, column) in columns.iter_mut().enumerate() {
-            column.0 = V::from_fn(numbers.token(), |lane| rows[lane][power]);
+        let none = Interaction { energy: Lanes::zero(), force_over_r: Lanes::zero() };
+        let mut pair = none;
+        for &form in forms {
+            let own = evaluate(
+                form,
+                #[inline(always)]
+                |index| partners.get(|law| law.constants[index]),
+                r2,
+                #[inline(always)]
+                |numbers| {
+                    let (segments, mut columns) = (numbers.pick(&self.segments), [numbers; 8]);
+                    for (power, column) in columns.iter_mut().enumerate() {
+                        *column = Lanes::gather(&segments, |segment| segment[power]);
+                    }
+                    columns
+                },
+            );
+            pair = match forms.len() {
+                1 => own,
+                _ => Lanes::select(
+                    partners.get(|law| law.style).equals(Scalar::of(f64::from(form as u8))),
+                    own,
+                    pair,
+                ),
+            };
         }
-        columns
+        let force_shift = if shifts_force { Some(partners.get(|law| law.force_shift)) } else { None };
+        let pair = pair.shifted(partners.get(|law| law.energy_shift), force_shift, r2);
+        Lanes::select(r2.below(partners.get(|law| law.cutoff_squared)), pair, none)
     }
 }
 
-/// For each lane, a number of the law with its type.
-#[inline(always)]
-fn by_kind<S: Simd, R: Real, V: SimdFloat<S, Element = R>>(
-    laws: &[Law<R>],
-    kinds: V,
-    number: impl Fn(&Law<R>) -> R,
-) -> Lanes<S, V> {
-    let simd = kinds.token();
-    if laws.len() > FEW_TYPES {
-        return Lanes::new(V::from_fn(simd, |lane| number(&laws[kinds[lane].wide() as u32 as usize])));
+/// The laws of the partners in the lanes.
+enum Partners<'a, R: Copy, L> {
+    /// One for each type, and the type of each lane.
+    Few(&'a [Law<R>], L),
+    Many([&'a Law<R>; LANES]),
+}
+
+impl<R: Real, S: Simd, V: SimdFloat<S, Element = R>> Partners<'_, R, Lanes<S, V>> {
+    #[inline(always)]
+    fn get(&self, number: impl Fn(&Law<R>) -> R) -> Lanes<S, V> {
+        match self {
+            Self::Many(laws) => Lanes::gather(laws, number),
+            Self::Few(laws, kinds) => {
+                let simd = kinds.0.token();
+                let mut numbers = Lanes::new(V::splat(simd, number(&laws[0])));
+                let mut kind = Lanes::zero();
+                for law in &laws[1..] {
+                    kind += Scalar::one();
+                    numbers =
+                        Lanes::select(kinds.equals(kind), Lanes::new(V::splat(simd, number(law))), numbers);
+                }
+                numbers
+            }
+        }
     }
-    let (mut values, mut kind) = (V::splat(simd, number(&laws[0])), R::zero());
-    for law in &laws[1..] {
-        kind += R::one();
-        values = kinds.simd_eq(V::splat(simd, kind)).select(V::splat(simd, number(law)), values);
-    }
-    Lanes::new(values)
 }

@@ -15,6 +15,9 @@ use crate::scene::particles::{
     TermStyle, TermType,
 };
 
+/// With more types, a scene does not list the pairs that mixing gives too: `pair_coeff * *` can name 500,000.
+const LISTED_TYPES: u32 = 32;
+
 #[derive(Default)]
 pub(super) struct Forces {
     pair: PairForces,
@@ -317,6 +320,15 @@ impl Script<'_> {
             // A later `pair_style` may have changed them.
             let common = style.lammps_parameters().1.iter().zip(&own.common);
             common.for_each(|(parameter, value)| entry.values.set(parameter, *value));
+            let like = types.map(|kind| own.entries.get(&[kind; 2]));
+            if let [Some(a), Some(b)] = like
+                && count > LISTED_TYPES
+                && mixes
+                && pair.mix != Mixing::SixthPower
+                && pair.mixed([&a.0, &b.0]) == entry
+            {
+                continue;
+            }
             pair.coefficients.push(entry);
             self.lines.note(format!("pair.coefficients.{}", pair.coefficients.len()), line);
         }

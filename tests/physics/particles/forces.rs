@@ -12,6 +12,7 @@ on_every_target!(
     closed_form_pairs,
     tabulated_pairs,
     unlike_types_mix,
+    impossible_constants_are_refused,
     each_pair_of_many_types_has_its_own_law,
     bonds,
     angles,
@@ -161,6 +162,22 @@ fn unlike_types_mix(target: Target) {
     }
 }
 
+fn impossible_constants_are_refused(target: Target) {
+    for (keys, cause) in [
+        ("pair.coefficients = [{ style = 'mie', gamma_r = 6 }]", "1.gamma_r: must be above gamma_a"),
+        ("pair.coefficients = [{ style = 'lj/expand', delta = -1 }]", "1.delta: must be above minus sigma"),
+        ("pair.coefficients = [{ style = 'buck', rho = 0 }]", "1.rho: must be above 0"),
+        ("pair.coefficients = [{ gama_r = 9 }]", "1.gama_r: unknown key `gama_r`; did you mean `gamma_r`?"),
+        ("pair = { tail = true, coefficients = [{ style = 'mie', gamma_a = 3 }] }", "falls too slowly"),
+        ("bonded.angles = [{ style = 'cosine', rigid = true }]", "1.rigid: a Cosine angle has no rest angle"),
+        ("bonded.angles = [{ k = 1 }]", "missing key `theta0`"),
+    ] {
+        let error =
+            target.try_start(&format!("particles.cells = [4, 4, 4]\n{keys}")).err().unwrap().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
 /// Neighbours of several styles share the lanes of one vector, and the threads of one warp.
 fn each_pair_of_many_types_has_its_own_law(target: Target) {
     type Law = (&'static str, fn(f64) -> f64);
@@ -174,7 +191,7 @@ fn each_pair_of_many_types_has_its_own_law(target: Target) {
         ("style = 'formula', formula = 'epsilon * sin(r)'", f64::sin),
     ];
     let of = |a: usize, b: usize| (laws[(a * b + a + b) % 7], 0.1 * (a + b) as f64);
-    for types in [3, 9] {
+    for types in [3, 14] {
         let entry = |(a, b)| format!("{{ types = [{a}, {b}], epsilon = {}, {} }},", of(a, b).1, of(a, b).0.0);
         let entries: String = (1..=types).flat_map(|a| (a..=types).map(move |b| (a, b))).map(entry).collect();
         let mut simulation = target.start(&format!(
