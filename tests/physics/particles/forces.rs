@@ -190,8 +190,8 @@ fn each_pair_of_many_types_has_its_own_law(target: Target) {
         ("style = 'formula', formula = 'epsilon / r^2'", |r| r.powi(-2)),
         ("style = 'formula', formula = 'epsilon * sin(r)'", f64::sin),
     ];
-    let of = |a: usize, b: usize| (laws[(a * b + a + b) % 7], 0.1 * (a + b) as f64);
-    for types in [3, 14] {
+    let of = |a: usize, b: usize| (laws[(a * b + a + b) % 7], 0.2 + 0.1 * ((a + b) % 11) as f64);
+    for types in [3, 40] {
         let entry = |(a, b)| format!("{{ types = [{a}, {b}], epsilon = {}, {} }},", of(a, b).1, of(a, b).0.0);
         let entries: String = (1..=types).flat_map(|a| (a..=types).map(move |b| (a, b))).map(entry).collect();
         let mut simulation = target.start(&format!(
