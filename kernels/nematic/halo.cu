@@ -1,43 +1,32 @@
-// Between the sites of some regions and a buffer that holds them in order, five numbers each, as
-// src/nematic/halo.rs lays it out.
-#include "nematic/lattice.cuh"
+// Between some cuboids of a field and a buffer that holds their sites in order, COMPONENTS numbers each.
+#include "nematic/grid.cuh"
 
-constexpr int DIRECTIONS = 26;
-
-struct Arguments {
-    real* q;
-    real* buffer;
-    Grid grid;
-    u32 sites;
-    Region regions[DIRECTIONS];
-};
-
-// The index in the block of the buffer's site `number`.
-DEVICE u32 source(const Arguments& a, u32 number) {
-    Region region = a.regions[0];
-    // Unrolled, so that the regions stay in the constant bank.
+// In the field, the first component of the buffer's site `number`.
+DEVICE real* in_field(const Packing& a, u32 number) {
+    Cuboid part = a.parts[0];
+    // Unrolled, so that the parts stay in the constant bank.
 #pragma unroll
     for (int next = 1; next < DIRECTIONS; ++next) {
-        if (number < region.sites()) break;
-        number -= region.sites();
-        region = a.regions[next];
+        if (number < volume(part.size)) break;
+        number -= volume(part.size);
+        part = a.parts[next];
     }
-    return a.grid.whole().index(region.corner + region.local(number));
+    return a.field + first_component(index_in(a.grid.size, site_of(part, number)), COMPONENTS);
 }
 
-KERNEL pack(const Arguments a) {
-    FOR_EACH(number, a.sites) {
-        const Q q = load(a.q, source(a, number));
+// All loads come before the first store, which might otherwise hold them up.
+DEVICE void copy_site(const real* from, u32 from_stride, real* to, u32 to_stride) {
+    real values[COMPONENTS];
 #pragma unroll
-        for (int c = 0; c < 5; ++c) a.buffer[5 * u64(number) + c] = q.c[c];
-    }
+    for (int c = 0; c < COMPONENTS; ++c) values[c] = from[c * from_stride];
+#pragma unroll
+    for (int c = 0; c < COMPONENTS; ++c) to[c * to_stride] = values[c];
 }
 
-KERNEL unpack(const Arguments a) {
-    FOR_EACH(number, a.sites) {
-        Q q;
-#pragma unroll
-        for (int c = 0; c < 5; ++c) q.c[c] = a.buffer[5 * u64(number) + c];
-        store(a.q, source(a, number), q);
-    }
+KERNEL pack(const Packing a) {
+    FOR_EACH(number, a.sites) copy_site(in_field(a, number), GROUP, a.buffer + COMPONENTS * u64(number), 1);
+}
+
+KERNEL unpack(const Packing a) {
+    FOR_EACH(number, a.sites) copy_site(a.buffer + COMPONENTS * u64(number), 1, in_field(a, number), GROUP);
 }

@@ -1,85 +1,49 @@
-// A lattice in device memory. Programs define KIND as `Kind` of src/nematic/material.rs.
+// Loading and storing the sites of a `Lattice`. The formulas are printed from src/laws/nematic.
 #pragma once
+#include "common/noise.cuh"
 #include "nematic/grid.cuh"
-#include "nematic/tensor.cuh"
 
-constexpr bool GENERAL = KIND == 1, PLANE_SPINS = KIND == 2, SPINS = KIND >= 2;
+typedef Q<real> Value;
 
-// What the arrays hold. A program that defines WIDENS reads single precision, and works in double.
-#ifdef WIDENS
-typedef float stored;
-#else
-typedef real stored;
-#endif
+DEVICE Value operator+(Value a, Value b) { return {a.xx + b.xx, a.xy + b.xy, a.xz + b.xz, a.yy + b.yy, a.yz + b.yz}; }
+DEVICE Value operator-(Value a, Value b) { return {a.xx - b.xx, a.xy - b.xy, a.xz - b.xz, a.yy - b.yy, a.yz - b.yz}; }
+DEVICE Value operator*(Value q, real s) { return {q.xx * s, q.xy * s, q.xz * s, q.yy * s, q.yz * s}; }
 
-// An array of tensors holds groups of 32 sites, each one component after the other. A warp then
-// reads whole cache lines, and the five components of a site share one address computation.
-constexpr u32 GROUP = 32;
+template <class To, class T> DEVICE Q<To> cast(Q<T> q) { return {To(q.xx), To(q.xy), To(q.xz), To(q.yy), To(q.yz)}; }
 
-DEVICE u64 first_component(u32 index) { return index + u64(index / GROUP) * (4 * GROUP); }
-
-DEVICE Q load(const stored* array, u32 index) {
-    const stored* site = array + first_component(index);
-    return {{site[0], site[GROUP], site[2 * GROUP], SPINS ? 0 : site[3 * GROUP], SPINS ? 0 : site[4 * GROUP]}};
+// By value, since a choice between two references would keep both out of the registers.
+DEVICE Value either(bool first, Value a, Value b) {
+    return {first ? +a.xx : +b.xx, first ? +a.xy : +b.xy, first ? +a.xz : +b.xz, first ? +a.yy : +b.yy,
+            first ? +a.yz : +b.yz};
 }
 
-DEVICE void store(stored* array, u32 index, Q q) {
-    stored* site = array + first_component(index);
+// Only the first USED of the five components can differ from zero.
+template <class T> DEVICE Value load(const T* field, u32 index) {
+    const T* site = field + first_component(index, 5);
+    return {site[0], site[GROUP], site[2 * GROUP], USED > 3 ? site[3 * GROUP] : 0, USED > 4 ? site[4 * GROUP] : 0};
+}
+
+template <class T> DEVICE void store(T* field, u32 index, Value q) {
+    const real values[5] = {q.xx, q.xy, q.xz, q.yy, q.yz};
 #pragma unroll
-    for (int c = 0; c < (SPINS ? 3 : 5); ++c) site[c * GROUP] = q.c[c];
+    for (int c = 0; c < USED; ++c) (field + first_component(index, 5))[c * GROUP] = values[c];
 }
 
-// These three are described in src/nematic/constants.rs.
-struct FieldConstants {
-    Vector uniform;
-    real anisotropy, isotropic;
-};
+DEVICE Value value_at(const Lattice& lattice, Site site) { return load(lattice.q, index_in(lattice.block.grid, site)); }
+DEVICE u8 links_at(const Lattice& lattice, Site site) { return lattice.links[index_in(lattice.block.grid, site)]; }
 
-struct Constants {
-    real a, b, c, l1, l2, l3, l4, l6;
-    FieldConstants fields[2];
-    Q pull;
-    real bulk_energy, usual_norm2, per_norm2, softening, kick;
-};
-
-struct Surface {
-    double strength, order;
-    u64 planar;
-};
-
-struct Lattice {
-    // Inside an object, both hold its anchoring data.
-    stored* q;
-    stored* previous;
-    u8* links;
-    Cell* cells;
-    const Surface* surfaces;
-    // What the electric and the magnetic field add at each site, three numbers each, or null.
-    const stored* maps[2];
-    // These four are `Block` of src/nematic/block.rs: the local sites, those of them that are this
-    // rank's own, and where they lie in the whole lattice.
-    Grid grid;
-    Region own;
-    Site origin;
-    Grid whole;
-    u32 unused;
-    Constants k;
-
-    DEVICE Q at(Site site) const { return load(q, grid.index(site)); }
-    DEVICE u8 links_at(Site site) const { return links[grid.index(site)]; }
-    DEVICE Site own_site(u32 number) const { return own.corner + own.local(number); }
-
-    // The index in the whole lattice of an own site, which keys its random numbers.
-    DEVICE u64 number(Site site) const {
-        const Site s = site + origin;
-        return s.x + whole.size.x * (s.y + u64(whole.size.y) * s.z);
-    }
-};
-
-// A unit spin, or a Q in the physical range; `clamps` counts how often that took clamping.
-DEVICE Q confined(Q value, real& clamps) {
-    if (SPINS) return unit_spin(value);
-    if (is_physical(value)) return value;
+// A value that a site can hold; `clamps` counts how often that took clamping.
+DEVICE Value confined(Value value, real& clamps) {
+    if (is_in_range(value)) return normalised(value);
     clamps += 1;
     return clamped(value);
+}
+
+// The random numbers of a local site are keyed by its index in the whole lattice.
+DEVICE Value noise_at(const Block& block, u64 seed, u64 step, Site local) {
+    const Site s = local + block.origin, size = block.lattice.size;
+    const u64 number = s.x + size.x * (s.y + u64(size.y) * s.z);
+    const Array<real, 4> n = random_normal<real>(seed, NOISE_STREAM, step, number);
+    const Array<real, 4> m = random_normal<real>(seed, NOISE_STREAM + 1, step, number);
+    return noise(Array<real, 5>{{n[0], n[1], n[2], n[3], m[0]}});
 }

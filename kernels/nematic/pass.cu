@@ -3,42 +3,16 @@
 //
 // A block takes a tile of the xy plane and marches along z, so a thread holds its neighbours along z
 // in registers and finds those in the plane in the first-level cache.
-#include "nematic/control.cuh"
+#include "nematic/reduction.cuh"
 #include "nematic/sites.cuh"
-#include "nematic/sums.cuh"
-
-// What a pass does, as `Work` of src/nematic/gpu/pass.rs.
-constexpr bool PLAIN = WORK == 0, SURVEY = WORK == 2;
-
-struct Tiling {
-    Region region;
-    u32 lead, width_bits, across, up, depth;
-};
-
-struct Arguments {
-    // As it is while `control->current` is 0.
-    Lattice lattice;
-    Tally tally;
-    // Null for a pass that reports its sums, and goes by the three values below.
-    Control* control;
-    double momentum, reach;
-    u64 step;
-    // Nesterov's last plain step; or where a survey stores the force; or null.
-    real* vector;
-    u64 seed;
-    Tiling tiling;
-    u32 method;
-};
 
 // A stencil that holds its own site and the two next to it along z.
-template <bool NEAR> struct Column {
-    static constexpr bool NEAR_OBJECTS = NEAR;
-
+struct Column {
     Stencil rest;
-    Q behind, here, ahead;
+    Value behind, here, ahead;
     u32 own_links;
 
-    DEVICE Q at(Site offset) const {
+    DEVICE Value at(Site offset) const {
         if (offset.x != 0 || offset.y != 0) return rest.at(offset);
         return either(offset.z == 0, here, either(offset.z < 0, behind, ahead));
     }
@@ -56,64 +30,91 @@ struct Pace {
 // In the order of `Sums`.
 enum { POWER, FORCE2, MOVE2, CLAMPED, MAX_FORCE, MAX_MOVE, SUM_COUNT };
 
-DEVICE void visit(const Arguments& a, const Lattice& lattice, Pace pace, const Column<true>& column, Q previous,
-                  Site site, real (&sums)[SUM_COUNT]) {
-    const Constants& k = lattice.k;
+DEVICE real largest_component(Value q) {
+    return larger(larger(larger(fabs(q.xx), fabs(q.xy)), larger(fabs(q.xz), fabs(q.yy))), fabs(q.yz));
+}
+
+// Without these branches, the compiler would work on all links at once and run out of registers.
+#define ADD_LINKS(axis, name)                                                    \
+    if (openness(column, axis, 1)) h = with_link_##name##_ahead(h, k, column);   \
+    if (openness(column, axis, -1)) h = with_link_##name##_behind(h, k, column); \
+    if (openness(column, axis, 1) != openness(column, axis, -1)) h = with_lone_link_##name(h, k, column);
+
+DEVICE Value force_near_objects(const Constants<real>& k, const Column& column) {
+    MolecularField<real> h = field_of_site(k, column);
+    if (FIVE_CONSTANTS) { ADD_LINKS(0, x) ADD_LINKS(1, y) ADD_LINKS(2, z) }
+    return force_of(h, k);
+}
+
+DEVICE void visit(const Passing& a, const Lattice& lattice, Pace pace, const Column& column, Value previous, Site site,
+                  real (&sums)[SUM_COUNT]) {
+    const Constants<real>& k = lattice.k;
     const u32 index = column.rest.index(HERE);
     if (column.own_links == SOLID) {
-        if (SURVEY && a.vector) store(a.vector, index, Q{});
+        if (SURVEY && a.extra) store(a.extra, index, Value{});
         return;
     }
-    const Q q = column.here;
-    Q force;
-    if (GENERAL && column.own_links == 0) {
-        force = bulk_force(k, Column<false>{column.rest, column.behind, q, column.ahead});
-    } else {
-        force = bulk_force(k, column);
-    }
-    real stiffness = excess_stiffness(k, q);
+    const Value q = column.here;
+    Value force = FIVE_CONSTANTS && column.own_links == 0 ? bulk_force(k, column) : force_near_objects(k, column);
+    real anchoring = 0;
     if (column.own_links & FACES) {
-        const Anchoring faces = anchored_faces(lattice, column.rest, column.own_links, q);
+        const Term<real> faces = anchored_faces(lattice, column.rest, column.own_links, q);
         force = force + faces.force;
-        stiffness += faces.stiffness;
+        anchoring = faces.stiffness;
     }
 #pragma unroll
     for (int which = 0; which < 2; ++which) {
-        if (!PLAIN && lattice.maps[which]) force = force + field_at(lattice, which, index).force;
+        if (!PLAIN && lattice.maps[which]) force = force + field_at(lattice, k, which, index, q).force;
     }
-    if (SPINS) force = tangent(force, q);
+    force = tangent(force, q);
 
-    const Q moved = q - previous;
+    const Value moved = q - previous;
     sums[POWER] += dot(force, moved);
     sums[FORCE2] += norm2(force);
     sums[MOVE2] += norm2(moved);
     sums[MAX_FORCE] = larger(largest_component(force), sums[MAX_FORCE]);
     sums[MAX_MOVE] = larger(largest_component(moved), sums[MAX_MOVE]);
     if (SURVEY) {
-        if (a.vector) store(a.vector, index, force);
+        if (a.extra) store(a.extra, index, force);
         return;
     }
 
-    const real mobility = 1 / (1 + k.softening * stiffness);
-    const bool nesterov = !PLAIN && a.method == NESTEROV;
-    Q next = q + (moved * (nesterov ? 0 : pace.momentum) + force * (pace.reach * mobility));
-    if (nesterov) {
-        const Q before = load(a.vector, index);
-        store(a.vector, index, next);
-        next = next + (next - before) * pace.momentum;
+    const real own_mobility = mobility(k, q, anchoring);
+    const bool extrapolates = !PLAIN && a.method == NESTEROV;
+    Value next = advanced(q, moved, force, extrapolates ? real(0) : pace.momentum, pace.reach * own_mobility);
+    if (extrapolates) {
+        const Value before = load(a.extra, index);
+        store(a.extra, index, next);
+        next = extrapolated(next, before, pace.momentum);
     }
-    if (!PLAIN && k.kick > 0) next = jostled(next, k.kick * sqrt(mobility), a.seed, pace.step, lattice.number(site));
+    if (!PLAIN && k.kick > 0) {
+        const Value now = noise_at(lattice.block, a.seed, pace.step, site);
+        next = kicked(next, thermal_kick(k.kick, own_mobility, now, noise_at(lattice.block, a.seed, pace.step + 1, site)));
+    }
     store(lattice.previous, index, confined(next, sums[CLAMPED]));
 }
 
-KERNEL __launch_bounds__(THREADS, BLOCKS) pass(const Arguments a) {
+// Counts the step whose pass gave `sums` and plans the next, unless its state is to stay.
+DEVICE Control concluded(Control control, u32 method, const Sums<double>& sums) {
+    control.plan.halt = verdict(control.plan, sums);
+    if (control.plan.halt) return control;
+    control.current ^= 1;
+    control.step += 1;
+    control.plan = counted(control.plan, sums);
+    if (method == FIRE) control.plan = fire(control.plan, sums);
+    if (method == NESTEROV) control.plan = nesterov(control.plan, sums);
+    return control;
+}
+
+KERNEL __launch_bounds__(THREADS, BLOCKS) pass(const Passing a) {
     Lattice lattice = a.lattice;
     Pace pace = {real(a.momentum), real(a.reach), a.step};
     if (!SURVEY && a.control) {
         const Control& control = *a.control;
-        const u32 halt = control.halt, current = control.current;
-        pace = {real(control.momentum), real(control.reach), control.step};
-        if (halt != RUNNING) return;
+        const double halt = control.plan.halt;
+        const u32 current = control.current;
+        pace = {real(control.plan.momentum), real(control.plan.reach), control.step};
+        if (halt) return;
         if (current) {
             lattice.q = a.lattice.previous;
             lattice.previous = a.lattice.q;
@@ -121,14 +122,14 @@ KERNEL __launch_bounds__(THREADS, BLOCKS) pass(const Arguments a) {
     }
     const Tiling& t = a.tiling;
     const u32 block = blockIdx.x;
-    const Site size = lattice.grid.size, span = t.region.size;
+    const Site size = lattice.block.grid.size, span = t.sites.size;
     const Site first = {int((block % t.across << t.width_bits) + (threadIdx.x & ((1 << t.width_bits) - 1)) - t.lead),
                         int(block / t.across % t.up * (THREADS >> t.width_bits) + (threadIdx.x >> t.width_bits)),
                         int(block / t.across / t.up * t.depth)};
     real sums[SUM_COUNT] = {};
     if (u32(first.x) < u32(span.x) && first.y < span.y) {
-        Site site = t.region.corner + first;
-        Column<true> column = {stencil_at(lattice, site)};
+        Site site = t.sites.corner + first;
+        Column column = {stencil_at(lattice, site)};
         Stencil& stencil = column.rest;
         const u32 layer = size.x * size.y, sites = layer * size.z;
         column.behind = stencil.at({0, 0, -1});
@@ -149,13 +150,11 @@ KERNEL __launch_bounds__(THREADS, BLOCKS) pass(const Arguments a) {
     }
 
     double total[SUM_COUNT];
-    if (!join_launch<MAX_FORCE>(a.tally, sums, total)) return;
-    const Sums all = {total[POWER], total[FORCE2], total[MOVE2], total[CLAMPED], total[MAX_FORCE], total[MAX_MOVE]};
+    if (!join_launch<MAX_FORCE>(a.reduction, sums, total)) return;
+    const Sums<double> all = {total[POWER], total[FORCE2], total[MOVE2], total[CLAMPED], total[MAX_FORCE], total[MAX_MOVE]};
     if (SURVEY || !a.control) {
-        *reinterpret_cast<Sums*>(a.tally.result) = all;
+        *reinterpret_cast<Sums<double>*>(a.reduction.result) = all;
     } else {
-        Control control = *a.control;
-        control.conclude(a.method, all);
-        *a.control = control;
+        *a.control = concluded(*a.control, a.method, all);
     }
 }

@@ -1,70 +1,52 @@
-// Making the sites of a region follow the objects, as in src/nematic/cpu/repaint.rs. The new values
+// Making the sites of a cuboid follow the objects, as in src/nematic/cpu/repaint.rs. The new values
 // go over the previous Q first, so that all are made from the old state.
 #include "nematic/masks.cuh"
 
-// Of src/nematic/block.rs.
-constexpr int HALO = 2;
-
-struct Arguments {
-    Lattice lattice;
-    const Placed* objects;
-    u32 count;
-    // In the whole lattice, and the local sites among which it lies.
-    Region region, covering;
-    // The object that takes the field along, its move, and how far its hold reaches; or -1.
-    int carrier;
-    Site shift;
-    float carry_distance;
-    Span span;
-};
-
-DEVICE Q liquid_value(const Arguments& a, Site site) {
+DEVICE Value liquid_value(const Repainting& a, Site site) {
     const Lattice& lattice = a.lattice;
-    const bool carried =
-        a.carrier >= 0 && a.objects[a.carrier].distance(lattice.whole, site + lattice.origin) <= a.carry_distance;
-    if (carried && lattice.links_at(site - a.shift) != SOLID) return lattice.at(site - a.shift);
-    if (lattice.links_at(site) != SOLID) return lattice.at(site);
-    Q mean = {};
+    const bool carried = a.carrier >= 0 && distance_from(a.objects[a.carrier], lattice.block, site) <= a.carry_distance;
+    if (carried && links_at(lattice, site - a.shift) != SOLID) return value_at(lattice, site - a.shift);
+    if (links_at(lattice, site) != SOLID) return value_at(lattice, site);
+    Value mean = {};
     for (int distance = 1, found = 0; !found && distance <= HALO; ++distance) {
         for (int number = 0; number < 6; ++number) {
             const Site other = site + face_offset(number) * distance;
-            if (lattice.links_at(other) == SOLID) continue;
-            mean = mean + lattice.at(other);
+            if (links_at(lattice, other) == SOLID) continue;
+            mean = mean + value_at(lattice, other);
             ++found;
         }
         if (found) mean = mean * real(1.0 / found);
     }
-    return SPINS ? unit_spin(mean) : mean;
+    return normalised(mean);
 }
 
-DEVICE bool is_inside(const Arguments& a, Site site) {
-    u32 index;
-    return a.lattice.whole.locate(a.region, site + a.lattice.origin, index);
+DEVICE bool is_inside(const Repainting& a, Site site) {
+    Site local;
+    return locate(a.lattice.block.lattice, a.bounds, site + a.lattice.block.origin, local);
 }
 
-KERNEL paint(const Arguments a) {
-    const Grid grid = a.lattice.grid;
+KERNEL paint(const Repainting a) {
+    const Block& block = a.lattice.block;
     FOR_SPAN(local, a.span) {
-        const Site site = a.covering.corner + a.covering.local(local);
+        const Site site = site_of(a.covering, local);
         if (!is_inside(a, site)) continue;
-        Q value = {};
-        Cell cell = {};
-        for (int object = int(a.count) - 1; object >= 0 && !cell.surface; --object) {
-            const Placed& placed = a.objects[object];
-            const int entry = placed.entry(a.lattice.whole, site + a.lattice.origin);
+        Value value = {};
+        Owner owner = {};
+        for (int object = int(a.count) - 1; object >= 0 && !owner.surface; --object) {
+            const PlacedMask& placed = a.objects[object];
+            const int entry = entry_at(placed, block, site);
             if (entry >= 0) continue;
             const Stamp& stamp = placed.stamps[-1 - entry];
-#pragma unroll
-            for (int c = 0; c < 5; ++c) value.c[c] = real(stamp.data[c]);
-            cell = {u16(stamp.cell.surface + placed.first_surface), stamp.cell.area};
+            value = cast<real>(stamp.data);
+            owner = {u16(stamp.owner.surface + placed.first_surface), stamp.owner.area};
         }
-        if (!cell.surface) value = liquid_value(a, site);
-        store(a.lattice.previous, grid.index(site), value);
-        a.lattice.cells[grid.index(site)] = cell;
+        if (!owner.surface) value = liquid_value(a, site);
+        store(a.lattice.previous, index_in(block.grid, site), value);
+        a.lattice.owners[index_in(block.grid, site)] = owner;
     }
 }
 
-DEVICE bool is_solid(const Lattice& lattice, Site site) { return lattice.cells[lattice.grid.index(site)].surface; }
+DEVICE bool is_solid(const Lattice& lattice, Site site) { return lattice.owners[index_in(lattice.block.grid, site)].surface; }
 
 DEVICE u8 find_links(const Lattice& lattice, Site site) {
     if (is_solid(lattice, site)) return SOLID;
@@ -77,12 +59,12 @@ DEVICE u8 find_links(const Lattice& lattice, Site site) {
     return found;
 }
 
-KERNEL settle(const Arguments a) {
+KERNEL settle(const Repainting a) {
     const Lattice& lattice = a.lattice;
     FOR_SPAN(local, a.span) {
-        const Site site = a.covering.corner + a.covering.local(local);
+        const Site site = site_of(a.covering, local);
         if (!is_inside(a, site)) continue;
-        const u32 index = lattice.grid.index(site);
+        const u32 index = index_in(lattice.block.grid, site);
         store(lattice.q, index, load(lattice.previous, index));
         lattice.links[index] = find_links(lattice, site);
     }

@@ -1,6 +1,6 @@
-// The energy and force of single sites, wherever they lie.
+// Gathering what the formulas need of a site, wherever it lies.
 #pragma once
-#include "nematic/energy.cuh"
+#include "nematic/lattice.cuh"
 
 // Three successive coordinates along one axis, each times the axis's stride.
 struct Triple {
@@ -15,64 +15,62 @@ DEVICE Triple triple(int at, int side, u32 stride) {
 
 // The 27 sites round one, by their offset from it.
 struct Stencil {
-    static constexpr bool NEAR_OBJECTS = true;
-
-    const stored* q;
+    decltype(Lattice::q) q;
     const u8* site_links;
     Triple x, y, z;
 
     DEVICE u32 index(Site offset) const { return x[offset.x] + y[offset.y] + z[offset.z]; }
-    DEVICE Q at(Site offset) const { return load(q, index(offset)); }
+    DEVICE Value at(Site offset) const { return load(q, index(offset)); }
     DEVICE u8 links(Site offset) const { return site_links[index(offset)]; }
 };
 
 DEVICE Stencil stencil_at(const Lattice& lattice, Site site) {
-    const Site size = lattice.grid.size, s = lattice.grid.wrap(site);
+    const Site size = lattice.block.grid.size, s = wrap(lattice.block.grid, site);
     return {lattice.q, lattice.links, triple(s.x, size.x, 1), triple(s.y, size.y, size.x),
             triple(s.z, size.z, size.x * size.y)};
 }
 
+// The formulas read a stencil through these two, and `at`. Every offset is a constant there.
+template <class S> DEVICE Value across(const S& stencil, Site from, int axis, int sign) {
+    return either(!(stencil.links(from) & face(axis, sign)), stencil.at(from + unit(axis, sign)), stencil.at(from));
+}
+
+template <class S> DEVICE real openness(const S& stencil, int axis, int sign) {
+    return stencil.links(HERE) & face(axis, sign) ? 0 : 1;
+}
+
 // The sum over the faces that a liquid site shares with objects.
-DEVICE Anchoring anchored_faces(const Lattice& lattice, const Stencil& stencil, u32 links, Q q) {
-    Anchoring sum = {};
+DEVICE Term<real> anchored_faces(const Lattice& lattice, const Stencil& stencil, u32 links, Value q) {
+    Term<real> sum = {};
     for (u32 left = links & FACES; left; left &= left - 1) {
         const u32 solid = stencil.index(face_offset(__ffs(left) - 1));
-        const Q data = load(lattice.q, solid);
-        const Cell cell = lattice.cells[solid];
-        const real area = real(cell.area * (1.0 / 65535.0));
-        const Anchoring one = anchoring(lattice.surfaces[cell.surface - 1], area, data, q);
+        const Value data = load(lattice.q, solid);
+        const Owner owner = lattice.owners[solid];
+        const Surface& surface = lattice.surfaces[owner.surface - 1];
+        const real w = real(surface.strength) * real(owner.area * (1.0 / WHOLE_FACE));
+        const Term<real> one =
+            surface.planar ? planar_anchoring(w, real(surface.order), data, q) : oriented_anchoring(w, data, q);
         sum = {sum.energy + one.energy, sum.force + one.force, sum.stiffness + one.stiffness};
     }
     return sum;
 }
 
-DEVICE FieldTerms field_at(const Lattice& lattice, int which, u32 index) {
-    Vector mapped = {};
-    if (lattice.maps[which]) {
-        const stored* site = lattice.maps[which] + 3 * u64(index);
-        mapped = {{site[0], site[1], site[2]}};
-    }
-    return field_terms(lattice.k.fields[which], mapped);
+// Of the electric (0) or the magnetic field (1) at a site.
+DEVICE Term<real> field_at(const Lattice& lattice, const Constants<real>& k, int which, u32 index, Value q) {
+    const Vector<real> mapped = lattice.maps[which] ? lattice.maps[which][index].as<real>() : Vector<real>{};
+    return applied_field(k.fields[which], mapped, q);
 }
 
-DEVICE real field_energy(const Lattice& lattice, int which, u32 index, Q q) {
-    const Vector uniform = lattice.k.fields[which].uniform;
-    if (!lattice.maps[which] && dot(uniform, uniform) == 0) return 0;
-    const FieldTerms field = field_at(lattice, which, index);
-    return field.offset - real(0.5) * dot(field.force, q);
+DEVICE real field_energy(const Lattice& lattice, const Constants<real>& k, int which, u32 index, Value q) {
+    if (!lattice.maps[which] && squared(k.fields[which].uniform) == 0) return 0;
+    return field_at(lattice, k, which, index, q).energy;
 }
 
-// Phase, distortion, anchoring, electric and magnetic.
-struct Energies {
-    real term[5];
-};
-
-// Of a liquid site.
-DEVICE Energies energies(const Lattice& lattice, Site site) {
-    const Stencil stencil = stencil_at(lattice, site);
-    const Q q = stencil.at(HERE);
+// Of a liquid site: phase, distortion, anchoring, electric and magnetic.
+DEVICE Array<real, 5> energies(const Lattice& lattice, const Constants<real>& k, const Stencil& stencil) {
+    const Value q = stencil.at(HERE);
     const u32 index = stencil.index(HERE);
-    return {{phase_energy(lattice.k, q), distortion_energy(lattice.k, stencil),
-             anchored_faces(lattice, stencil, stencil.links(HERE), q).energy, field_energy(lattice, 0, index, q),
-             field_energy(lattice, 1, index, q)}};
+    return {{phase_energy(k, q), distortion_energy(k, stencil),
+             anchored_faces(lattice, stencil, stencil.links(HERE), q).energy, field_energy(lattice, k, 0, index, q),
+             field_energy(lattice, k, 1, index, q)}};
 }

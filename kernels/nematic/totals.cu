@@ -1,29 +1,18 @@
-// The totals of a lattice, as in src/nematic/cpu/sites.rs. It is always compiled in double precision.
+// The totals of a lattice. It is compiled in double precision, whatever the sites are stored in.
+#include "nematic/reduction.cuh"
 #include "nematic/sites.cuh"
-#include "nematic/sums.cuh"
-
-struct Arguments {
-    Lattice lattice;
-    Tally tally;
-    Span span;
-};
 
 // The energy by term, the number of liquid sites, and the sum of their Q.
-KERNEL __launch_bounds__(THREADS) totals(const Arguments a) {
-    const Lattice& lattice = a.lattice;
+KERNEL __launch_bounds__(THREADS) totals(const Totalling a) {
     double sums[11] = {};
     FOR_SPAN(number, a.span) {
-        const Site site = lattice.own_site(number);
-        const u32 index = lattice.grid.whole().index(site);
-        if (lattice.links[index] == SOLID) continue;
-        const Energies found = energies(lattice, site);
-        const Q q = load(lattice.q, index);
-        sums[5] += 1;
+        const Stencil stencil = stencil_at(a.lattice, site_of(a.lattice.block.own, number));
+        if (stencil.links(HERE) == SOLID) continue;
+        const Array<double, 5> e = energies(a.lattice, a.exact, stencil);
+        const Value q = stencil.at(HERE);
+        const double values[11] = {e[0], e[1], e[2], e[3], e[4], 1, q.xx, q.xy, q.xz, q.yy, q.yz};
 #pragma unroll
-        for (int i = 0; i < 5; ++i) {
-            sums[i] += found.term[i];
-            sums[6 + i] += q.c[i];
-        }
+        for (int i = 0; i < 11; ++i) sums[i] += values[i];
     }
-    report_sums(a.tally, sums);
+    report_sums(a.reduction, sums);
 }

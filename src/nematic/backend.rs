@@ -1,22 +1,19 @@
 //! What a lattice needs of the hardware that holds one block of its sites.
 //!
-//! Rows and sites are local ones, and regions and objects lie in the lattice. Sums cover the block's
-//! own sites, and rely on a halo that is up to date.
+//! Rows and sites are local ones, and bounds and objects lie in the lattice. Rows are counted with y
+//! changing fastest. Sums cover the block's own sites, and rely on a halo that is up to date.
 
 use std::ops::Range;
 
-use glam::IVec3;
-
 use super::control::{Control, Sums};
-use super::grid::Region;
-use super::halo::Halo;
-use super::objects::{Carry, Placed};
+use super::fields::{Cuboid, Field, Halo};
+use super::optics::Observer;
 use super::physics::Physics;
 use super::seeding::Seeding;
-use super::source::Source;
-use super::tensor::Q;
+use super::surfaces::{Carry, Placed};
 use crate::base::error::Result;
 use crate::compute::Precision;
+use crate::model::Pending;
 
 /// The names of the terms of the energy.
 pub(crate) const TERMS: [&str; 5] = ["phase", "distortion", "anchoring", "electric", "magnetic"];
@@ -28,9 +25,8 @@ pub(crate) struct Totals {
     /// In the order of [`TERMS`].
     pub energy: [f64; 5],
     pub sites: f64,
-    /// The sum of Q, or of the spins.
+    /// Of the order parameter.
     pub sum: [f64; 5],
-    pub max_force: f64,
 }
 
 impl Totals {
@@ -39,85 +35,69 @@ impl Totals {
     }
 }
 
-/// Names one of the extra arrays of a tensor per site that some minimisers need.
-pub(crate) type Vector = usize;
-
-/// The most arrays that are combined, or multiplied with another, at once.
+/// The most fields that are combined, or multiplied with another, at once.
 pub(crate) const MOST_TERMS: usize = 12;
-
-/// A tensor for each site.
-#[derive(Clone, Copy)]
-pub(crate) enum Array {
-    Q,
-    Previous,
-    Extra(Vector),
-}
 
 pub(crate) trait Backend: Send {
     fn precision(&self) -> Precision;
 
-    /// The same sites and momentum in the other precision, without extra arrays.
-    fn converted(&self) -> Result<Box<dyn Backend>>;
-
-    /// A copy of everything, which goes on with the same bits.
-    fn fork(&self) -> Result<Box<dyn Backend>>;
+    /// A copy of everything. In the same precision it goes on with the same bits.
+    fn fork(&self, precision: Precision) -> Result<Box<dyn Backend>>;
 
     fn physics(&self) -> &Physics;
 
     fn set_physics(&mut self, physics: &Physics) -> Result<()>;
 
-    /// Sets every site, at rest.
-    fn fill(&mut self, value: &(dyn Fn(IVec3) -> Q<f64> + Sync)) -> Result<()>;
+    /// Keeps exactly these fields. New ones are zero.
+    fn keep(&mut self, fields: &[Field]) -> Result<()>;
 
-    /// Makes the previous Q equal to Q.
-    fn come_to_rest(&mut self) -> Result<()>;
+    /// The components of one site after the other.
+    fn read(&self, field: Field, rows: Range<usize>) -> Pending<'_, Vec<f64>>;
+
+    /// Overwrites whole rows.
+    fn write(&mut self, field: Field, first_row: usize, values: &[f64]) -> Result<()>;
+
+    fn copy(&mut self, from: Field, to: Field) -> Result<()>;
+
+    /// Brings the halo of a field up to date.
+    fn exchange(&mut self, field: Field, halo: &Halo) -> Result<()>;
+
+    /// The type column of a saved state.
+    fn kinds(&self, rows: Range<usize>) -> Pending<'_, Vec<i32>>;
 
     /// Gives liquid sites the Q that `seeding` has for them, at rest.
     fn nucleate(&mut self, seeding: &Seeding) -> Result<()>;
 
-    /// The type column of a saved state, for rows that are counted with y changing fastest.
-    fn kinds(&self, rows: Range<usize>) -> Result<Vec<i32>>;
-
-    fn array(&self, array: Array, rows: Range<usize>) -> Result<Vec<Q<f64>>>;
-
-    /// Overwrites whole rows.
-    fn set_array(&mut self, array: Array, first_row: usize, values: &[Q<f64>]) -> Result<()>;
-
-    /// Makes the sites of `region` agree with `objects`, and leaves them at rest. A site that is
+    /// Makes the sites within `bounds` agree with `objects`, and leaves them at rest. A site that is
     /// uncovered takes the mean of the nearest liquid sites along the axes, or is isotropic if there
     /// are none within the depth of a halo.
-    fn repaint(&mut self, objects: &[Placed], region: Region, carry: Option<Carry>) -> Result<()>;
+    fn repaint(&mut self, objects: &[Placed], bounds: Cuboid, carry: Option<Carry>) -> Result<()>;
 
     /// Takes fused passes until `control` is at step `until` or halts. For a block without a halo.
-    fn iterate(&mut self, control: &mut Control, until: u64) -> Result<()>;
+    fn iterate<'a>(&'a mut self, control: &'a mut Control, until: u64) -> Pending<'a, ()>;
 
-    /// Brings the halo of Q up to date.
-    fn exchange(&mut self, halo: &Halo) -> Result<()>;
+    /// One pass, with the exchange that it needs. It leaves the next Q in place of the previous one.
+    fn attempt<'a>(&'a mut self, control: &'a Control, halo: &'a Halo) -> Pending<'a, Sums>;
 
-    /// One pass, with the exchange that it needs. Q stays as it is until [`Self::accept`].
-    fn attempt(&mut self, control: &Control, halo: &Halo) -> Result<Sums>;
-
+    /// Lets Q and the previous Q change places.
     fn accept(&mut self);
 
-    fn totals(&mut self) -> Result<Totals>;
+    /// The sums of a pass that moves nothing, and stores the force if there is a `target`.
+    fn survey(&mut self, target: Option<Field>) -> Pending<'_, Sums>;
+
+    fn totals(&self) -> Pending<'_, Totals>;
 
     /// The elastic force on `objects[index]`.
-    fn push(&mut self, objects: &[Placed], index: usize) -> Result<[f64; 3]>;
+    fn force_on<'a>(&'a mut self, objects: &'a [Placed], index: usize) -> Pending<'a, [f64; 3]>;
 
-    /// Keeps exactly `count` extra arrays. Nesterov's method uses the first.
-    fn keep_vectors(&mut self, count: usize) -> Result<()>;
+    /// Stores a weighted sum of other fields of tensors.
+    fn combine(&mut self, target: Field, terms: &[(f64, Field)]) -> Result<()>;
 
-    /// Stores the force, with the sums of a pass.
-    fn store_force(&mut self, target: Vector) -> Result<Sums>;
-
-    /// Stores a weighted sum of other arrays.
-    fn combine(&mut self, target: Vector, terms: &[(f64, Vector)]) -> Result<()>;
-
-    fn dots(&mut self, vector: Vector, others: &[Vector]) -> Result<Vec<f64>>;
+    fn dots<'a>(&'a self, field: Field, others: &'a [Field]) -> Pending<'a, [f64; MOST_TERMS]>;
 
     /// Moves each site by `by`, but no farther than `limit`, and stores in `by` how it did move.
     /// Returns the number of sites that were clamped.
-    fn displace(&mut self, by: Vector, limit: f64) -> Result<f64>;
+    fn displace(&mut self, by: Field, limit: f64) -> Pending<'_, f64>;
 
-    fn source(&mut self) -> Result<Source<'_>>;
+    fn observer(&self) -> &dyn Observer;
 }

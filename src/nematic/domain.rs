@@ -5,31 +5,28 @@
 use std::ops::Range;
 
 use glam::IVec3;
+use rayon::prelude::*;
 
-use super::backend::{Array, Backend, MOST_TERMS, Totals, Vector};
-use super::block::Block;
+use super::backend::{Backend, MOST_TERMS, Totals};
 use super::control::{Control, Sums};
-use super::cpu::Cpu;
-use super::gpu::Cuda;
-use super::grid::Region;
-use super::halo::{Depth, Halo};
-use super::layout::Layout;
-use super::material::Kind;
-use super::objects::{Carry, Placed};
+use super::cpu::OnCpu;
+use super::fields::{Block, Cuboid, Depth, Field, Halo, Layout};
+use super::gpu::OnGpu;
+use super::optics::Specimen;
 use super::physics::Physics;
-use super::source::Source;
-use super::tensor::Q;
+use super::surfaces::{Carry, Placed};
 use crate::base::error::Result;
 use crate::compute::{Compute, Precision};
 use crate::formats::qmin_state::Site;
+use crate::laws::nematic::Q;
 use crate::ranks::{self, Chore};
 
 /// Its methods do what those of [`Backend`] with the same names do for a block.
 pub(crate) struct Domain {
     pub layout: Layout,
     backend: Box<dyn Backend>,
-    /// How much of the halo is up to date.
-    fresh: Option<Depth>,
+    /// How much of which halos is up to date.
+    fresh: Vec<(Field, Depth)>,
 }
 
 fn joined(own: Sums) -> Sums {
@@ -42,7 +39,7 @@ fn summed<const N: usize>(own: [f64; N]) -> [f64; N] {
 }
 
 impl Domain {
-    /// It `may_widen` to double precision later.
+    /// Without fields yet. It `may_widen` to double precision later.
     pub fn new(
         compute: &Compute,
         layout: Layout,
@@ -53,15 +50,15 @@ impl Domain {
         let block = layout.own();
         let backend: Box<dyn Backend> = match (compute, precision) {
             (Compute::Cuda(gpu), Precision::Single) => {
-                Box::new(Cuda::<f32>::new(gpu, block, physics, may_widen)?)
+                Box::new(OnGpu::<f32>::new(gpu, block, physics, may_widen)?)
             }
             (Compute::Cuda(gpu), Precision::Double) => {
-                Box::new(Cuda::<f64>::new(gpu, block, physics, false)?)
+                Box::new(OnGpu::<f64>::new(gpu, block, physics, false)?)
             }
-            (_, Precision::Single) => Box::new(Cpu::<f32>::new(block, physics)),
-            (_, Precision::Double) => Box::new(Cpu::<f64>::new(block, physics)),
+            (_, Precision::Single) => Box::new(OnCpu::<f32>::new(block, physics)),
+            (_, Precision::Double) => Box::new(OnCpu::<f64>::new(block, physics)),
         };
-        Ok(Self { layout, backend, fresh: None })
+        Ok(Self { layout, backend, fresh: Vec::new() })
     }
 
     pub fn block(&self) -> Block {
@@ -78,51 +75,51 @@ impl Domain {
 
     /// What the force on a site reads.
     fn stencil(&self) -> Depth {
-        if self.physics().material.kind == Kind::General { Depth::Edges } else { Depth::Faces }
+        if self.physics().material.theory.five_constants { Depth::Edges } else { Depth::Faces }
     }
 
-    pub fn convert(&mut self) -> Result<()> {
-        self.backend = self.backend.converted()?;
-        Ok(())
-    }
-
-    pub fn fork(&self) -> Result<Self> {
-        Ok(Self { backend: self.backend.fork()?, ..*self })
+    pub fn fork(&self, precision: Precision) -> Result<Self> {
+        Ok(Self { layout: self.layout, backend: self.backend.fork(precision)?, fresh: self.fresh.clone() })
     }
 
     pub fn set_physics(&mut self, physics: &Physics) -> Result<()> {
         self.backend.set_physics(physics)
     }
 
+    pub fn keep(&mut self, fields: &[Field]) -> Result<()> {
+        self.fresh.retain(|(field, _)| fields.contains(field));
+        self.backend.keep(fields)
+    }
+
     /// The backend, for a change to its own sites that needs no neighbours.
     pub fn changing(&mut self) -> &mut dyn Backend {
-        self.fresh = None;
+        self.fresh.clear();
         self.backend.as_mut()
     }
 
-    /// The backend, once it has this much of its neighbours' sites.
-    fn with_halo(&mut self, depth: Depth) -> Result<&mut dyn Backend> {
-        if self.layout.split.any() && self.fresh < Some(depth) {
-            self.backend.exchange(&Halo::new(&self.layout, depth))?;
-            self.fresh = Some(depth);
+    /// The backend, once it has this much of its neighbours' sites of a field.
+    fn with_halo(&mut self, field: Field, depth: Depth) -> Result<&mut dyn Backend> {
+        if self.layout.split.any() && !self.fresh.iter().any(|fresh| fresh.0 == field && fresh.1 >= depth) {
+            self.backend.exchange(field, &Halo::new(&self.layout, depth))?;
+            self.fresh.push((field, depth));
         }
         Ok(self.backend.as_mut())
     }
 
     /// Of rows of this rank's block.
-    pub fn array(&self, array: Array, rows: Range<usize>) -> Result<Vec<Q<f64>>> {
-        self.backend.array(array, rows)
+    pub async fn read(&self, field: Field, rows: Range<usize>) -> Result<Vec<f64>> {
+        self.backend.read(field, rows).await
     }
 
-    fn own_sites(&self, rows: Range<usize>) -> Result<Vec<Site>> {
-        let sites = self.array(Array::Q, rows.clone())?.into_iter().zip(self.backend.kinds(rows)?);
-        Ok(sites.map(|(q, kind)| Site { values: q.0, kind }).collect())
+    async fn own_sites(&self, rows: Range<usize>) -> Result<Vec<Site>> {
+        let (values, kinds) = (self.read(Field::Q, rows.clone()).await?, self.backend.kinds(rows).await?);
+        Ok(values.as_chunks().0.iter().zip(kinds).map(|(&values, kind)| Site { values, kind }).collect())
     }
 
     /// Of rows of the lattice of every `stride`-th site, on every rank.
-    pub fn read(&self, stride: u32, rows: Range<usize>) -> Result<Vec<Site>> {
+    pub async fn sites(&self, stride: u32, rows: Range<usize>) -> Result<Vec<Site>> {
         if stride == 1 && !self.layout.split.any() {
-            return self.own_sites(rows);
+            return self.own_sites(rows).await;
         }
         let (Block { grid, own, origin, lattice }, mut found) = (self.block(), Vec::new());
         let coarse = lattice.coarse(stride).whole();
@@ -136,7 +133,7 @@ impl Domain {
             let Some(row) = locals.peek().map(|&local| grid.index(local) / grid.size.x as usize) else {
                 continue;
             };
-            let sites = self.own_sites(row..row + 1)?;
+            let sites = self.own_sites(row..row + 1).await?;
             let numbers = |Site { values: [a, b, c, d, e], kind }| [a, b, c, d, e, f64::from(kind)];
             found.extend(locals.map(|local| numbers(sites[local.x as usize])));
         }
@@ -144,65 +141,115 @@ impl Domain {
         Ok(all.into_iter().map(|[values @ .., kind]| Site { values, kind: kind as i32 }).collect())
     }
 
-    pub fn repaint(&mut self, objects: &[Placed], region: Region, carry: Option<Carry>) -> Result<()> {
-        self.with_halo(Depth::All)?;
-        self.changing().repaint(objects, region, carry)
+    /// Sets the own sites, at rest. `value` takes sites of the lattice.
+    pub fn fill(&mut self, value: impl Fn(IVec3) -> Q<f64> + Sync) -> Result<()> {
+        let (block, nx) = (self.block(), self.block().grid.size.x as usize);
+        for rows in block.own_rows() {
+            let mut values = vec![Q::zero(); rows.local.len() * nx];
+            values.par_chunks_mut(nx).zip(rows.local.clone()).for_each(|(values, row)| {
+                let first = block.grid.whole().local(row * nx);
+                for x in (0..block.own.size.x).map(|x| block.own.corner.x + x) {
+                    values[x as usize] = value(first.with_x(x) + block.origin);
+                }
+            });
+            self.changing().write(Field::Q, rows.local.start, bytemuck::cast_slice(&values))?;
+        }
+        self.come_to_rest()
     }
 
-    pub fn iterate(&mut self, control: &mut Control, until: u64) -> Result<()> {
+    pub fn come_to_rest(&mut self) -> Result<()> {
+        self.changing().copy(Field::Q, Field::PREVIOUS_Q)
+    }
+
+    pub fn repaint(&mut self, objects: &[Placed], bounds: Cuboid, carry: Option<Carry>) -> Result<()> {
+        self.with_halo(Field::Q, Depth::All)?;
+        self.changing().repaint(objects, bounds, carry)
+    }
+
+    pub async fn iterate(&mut self, control: &mut Control, until: u64) -> Result<()> {
         if !self.layout.split.any() {
-            return self.backend.iterate(control, until);
+            return self.backend.iterate(control, until).await;
         }
         let halo = Halo::new(&self.layout, self.stencil());
-        control.take_steps(self.physics().method, until, |control| {
-            let sums = joined(self.changing().attempt(control, &halo)?);
+        while control.goes_on(until) {
+            let sums = joined(self.changing().attempt(control, &halo).await?);
             if control.accepts(&sums) {
                 self.backend.accept();
+                control.conclude(self.physics().method, &sums);
             }
-            Ok(sums)
-        })
+        }
+        Ok(())
     }
 
-    pub fn totals(&mut self) -> Result<Totals> {
-        let own = self.with_halo(self.stencil())?.totals()?;
-        let max_force = joined(Sums { max_force: own.max_force, ..Sums::default() }).max_force;
-        Ok(Totals { max_force, ..bytemuck::cast(summed::<12>(bytemuck::cast(own))) })
+    pub async fn survey(&mut self, target: Option<Field>) -> Result<Sums> {
+        self.with_halo(Field::Q, self.stencil())?.survey(target).await.map(joined)
     }
 
-    pub fn push(&mut self, objects: &[Placed], index: usize) -> Result<[f64; 3]> {
-        self.with_halo(Depth::All)?.push(objects, index).map(summed)
+    pub async fn totals(&mut self) -> Result<Totals> {
+        let own = self.with_halo(Field::Q, self.stencil())?.totals().await?;
+        Ok(bytemuck::cast(summed::<11>(bytemuck::cast(own))))
     }
 
-    pub fn keep_vectors(&mut self, count: usize) -> Result<()> {
-        self.backend.keep_vectors(count)
+    pub async fn force_on(&mut self, objects: &[Placed], index: usize) -> Result<[f64; 3]> {
+        self.with_halo(Field::Q, Depth::All)?.force_on(objects, index).await.map(summed)
     }
 
-    pub fn store_force(&mut self, target: Vector) -> Result<Sums> {
-        self.with_halo(self.stencil())?.store_force(target).map(joined)
+    pub async fn dots(&self, field: Field, others: &[Field]) -> Result<[f64; MOST_TERMS]> {
+        self.backend.dots(field, others).await.map(summed)
     }
 
-    pub fn combine(&mut self, target: Vector, terms: &[(f64, Vector)]) -> Result<()> {
-        self.backend.combine(target, terms)
+    pub async fn displace(&mut self, by: Field, limit: f64) -> Result<f64> {
+        Ok(summed([self.changing().displace(by, limit).await?])[0])
     }
 
-    pub fn dots(&mut self, vector: Vector, others: &[Vector]) -> Result<Vec<f64>> {
-        let mut own = [0.0; MOST_TERMS];
-        own[..others.len()].copy_from_slice(&self.backend.dots(vector, others)?);
-        Ok(summed(own)[..others.len()].to_vec())
+    pub fn specimen(&mut self) -> Result<Specimen<'_>> {
+        self.with_halo(Field::Q, Depth::All)?;
+        Ok(Specimen::new(self.layout, self.physics(), self.backend.observer()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::nematic::fields::Grid;
+    use crate::nematic::material::Material;
+
+    fn a_field_of_any_width_is_exchanged_forked_and_converted(compute: Compute) {
+        let (grid, field) = (Grid::of([7, 5, 6]), Field::new("populations", 19));
+        let material = Material::starting(&Default::default()).unwrap();
+        let physics =
+            Physics::new(grid, material, Default::default(), Vec::new(), &Default::default(), 1).unwrap();
+        let mut domain =
+            Domain::new(&compute, Layout::facing_itself(grid), &physics, Precision::Single, false).unwrap();
+        domain.keep(&[Field::Q, field]).unwrap();
+        let block = domain.block();
+        let (sites, nx) = (block.grid.whole().each_site(), block.grid.size.x as usize);
+        let numbers = |local: IVec3| (0..19).map(move |c| (19 * block.number(local) + c) as f64);
+        let own = |local: IVec3| {
+            numbers(local).map(move |number| if block.own.holds(local) { number } else { -1.0 })
+        };
+        for (row, values) in sites.clone().flat_map(own).collect::<Vec<_>>().chunks(19 * nx).enumerate() {
+            domain.changing().write(field, row, values).unwrap();
+        }
+        domain.with_halo(field, Depth::All).unwrap();
+        domain.keep(&[field, Field::extra(0)]).unwrap();
+        for precision in [Precision::Single, Precision::Double, Precision::Double, Precision::Single] {
+            domain = domain.fork(precision).unwrap();
+            let found = pollster::block_on(domain.read(field, 0..block.grid.sites() / nx)).unwrap();
+            assert!(domain.precision() == precision && sites.clone().flat_map(numbers).eq(found));
+        }
     }
 
-    pub fn displace(&mut self, by: Vector, limit: f64) -> Result<f64> {
-        Ok(summed([self.changing().displace(by, limit)?])[0])
+    #[test]
+    fn the_cpu_carries_any_field() {
+        a_field_of_any_width_is_exchanged_forked_and_converted(Compute::Cpu { instead_of_cuda: None });
     }
 
-    pub fn source(&mut self) -> Result<Source<'_>> {
-        self.with_halo(Depth::All)?.source()
-    }
-
-    /// Sets the own sites, at rest. `value` takes sites of the lattice.
-    pub fn fill(&mut self, value: &(dyn Fn(IVec3) -> Q<f64> + Sync)) -> Result<()> {
-        let block = self.block();
-        self.changing()
-            .fill(&|local| if block.own.holds(local) { value(local + block.origin) } else { Q::zero() })
+    #[test]
+    #[ignore = "needs a GPU"]
+    fn cuda_carries_any_field() {
+        a_field_of_any_width_is_exchanged_forked_and_converted(Compute::Cuda(
+            crate::device::Gpu::open(0).unwrap(),
+        ));
     }
 }

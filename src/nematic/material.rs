@@ -1,32 +1,15 @@
 //! From scene keys to the constants of the energy, and from those to a stable step.
 
-use super::grid::Grid;
+use super::fields::Grid;
 use super::helix::Helix;
 use crate::base::error::{Result, require};
+use crate::laws::nematic::{OrderParameter, Spins, Tensor, Theory};
 use crate::scene::nematic::{Elastic, Nematic, Phase};
-
-/// Which energy the lattice has. The numbers are those of `KIND` in the kernels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    /// Only L1, on a 7-point stencil.
-    OneConstant = 0,
-    /// All five constants, on a 19-point stencil.
-    General = 1,
-    /// Unit vectors in the xy plane.
-    PlaneSpins = 2,
-    Spins = 3,
-}
-
-impl Kind {
-    pub fn is_spins(self) -> bool {
-        matches!(self, Self::PlaneSpins | Self::Spins)
-    }
-}
 
 /// The constants of the bulk, in lattice units.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Material {
-    pub kind: Kind,
+    pub theory: Theory,
     /// a, b and c.
     pub phase: [f64; 3],
     /// L1, L2, L3, L4 and L6.
@@ -40,7 +23,7 @@ pub(crate) struct Material {
 
 /// What a material owes to its past, and not to the present keys.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Heritage {
+pub(crate) struct MaterialState {
     phase: [f64; 3],
     energy_unit: f64,
     first_order: f64,
@@ -61,13 +44,13 @@ impl Material {
         Self::new(keys, phase, energy_unit, first_order.unwrap_or(0.5))
     }
 
-    pub fn heritage(&self) -> Heritage {
-        Heritage { phase: self.phase, energy_unit: self.energy_unit, first_order: self.first_order }
+    pub fn state(&self) -> MaterialState {
+        MaterialState { phase: self.phase, energy_unit: self.energy_unit, first_order: self.first_order }
     }
 
-    pub fn inheriting(
+    pub fn restored(
         keys: &Nematic,
-        Heritage { phase, energy_unit, first_order }: Heritage,
+        MaterialState { phase, energy_unit, first_order }: MaterialState,
     ) -> Result<Self> {
         Self::new(keys, phase, energy_unit, first_order)
     }
@@ -79,20 +62,25 @@ impl Material {
 
     fn new(keys: &Nematic, phase: [f64; 3], energy_unit: f64, first_order: f64) -> Result<Self> {
         if let Some(spins) = &keys.spins {
-            let kind = if spins.components == 2 { Kind::PlaneSpins } else { Kind::Spins };
+            let order = OrderParameter::Spins(Spins { planar: spins.components == 2 });
+            let theory = Theory { order, five_constants: false };
             let elastic = [spins.coupling / 2.0, 0.0, 0.0, 0.0, 0.0];
-            return Ok(Self { kind, phase: [0.0; 3], elastic, energy_unit, first_order: 1.0 });
+            return Ok(Self { theory, phase: [0.0; 3], elastic, energy_unit, first_order: 1.0 });
         }
         let elastic = landau_constants(&keys.elastic, first_order);
-        let mut material = Self { kind: Kind::General, phase, elastic, energy_unit, first_order };
+        let theory = Theory { order: OrderParameter::Tensor(Tensor), five_constants: true };
+        let mut material = Self { theory, phase, elastic, energy_unit, first_order };
         material.require_stable(keys.elastic.k1.is_some())?;
         if let Some(pitch) = keys.elastic.pitch {
             material.elastic[3] = material.helix().l4(pitch);
         }
-        if material.elastic[1..] == [0.0; 4] {
-            material.kind = Kind::OneConstant;
-        }
+        material.theory.five_constants = material.elastic[1..] != [0.0; 4];
         Ok(material)
+    }
+
+    /// Whether the order follows from a phase energy, and is not fixed.
+    pub fn has_phase(&self) -> bool {
+        !self.theory.order.has_fixed_length()
     }
 
     /// The keys that say the same as `self.phase`.
@@ -109,7 +97,7 @@ impl Material {
 
     /// S of the stable uniform phase: 0 above the transition.
     pub fn bulk_order(&self) -> f64 {
-        if self.kind.is_spins() { 1.0 } else { bulk_order(self.phase) }
+        if self.has_phase() { bulk_order(self.phase) } else { 1.0 }
     }
 
     /// The bulk's order, or the first one while the bulk is isotropic.
@@ -211,14 +199,15 @@ impl Material {
     }
 
     /// Bounds on how fast the force on a bulk site changes with Q.
-    pub fn stiffness(&self, grid: Grid) -> Stiffness {
+    pub fn stiffness(&self, grid: Grid, strongest_field: f64) -> Stiffness {
         let ([a, b, c], [.., l4, l6]) = (self.phase, self.elastic);
         let order = self.bulk_order().max(-b / (6.0 * c)).clamp(0.05, 1.0);
         let axes = grid.size.to_array().iter().filter(|&&side| side > 1).count().max(1) as f64;
         let modulus = self.moduli().into_iter().fold(0.0, |largest: f64, (_, value)| largest.max(value));
         let elastic = 8.0 * axes * (modulus + l6.abs() * (1.5 * order).min(1.0)) + 4.0 * l4.abs();
-        if self.kind.is_spins() {
-            return Stiffness { bulk: elastic, usual_norm2: 2.0, per_norm2: 0.0 };
+        if !self.has_phase() {
+            // On a sphere even a linear energy is curved.
+            return Stiffness { bulk: elastic + strongest_field, usual_norm2: 2.0, per_norm2: 0.0 };
         }
         // The Hessian of the phase energy is at most a + |b| S + 9 c S²/2, where tr Q² = 3 S²/2.
         // That is concave in tr Q², so its tangent bounds it at sites of higher order.

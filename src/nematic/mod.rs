@@ -1,34 +1,22 @@
 //! A nematic Q-tensor, or unit spins, on a periodic cubic lattice with walls and colloids.
 
 mod backend;
-mod block;
-mod constants;
 mod control;
 mod cpu;
 mod domain;
-mod energy;
-mod files;
-mod goal;
+mod fields;
 mod gpu;
-mod grid;
-mod halo;
 mod helix;
-mod initial;
-mod inspection;
-mod kernels;
 mod lattice;
-mod layout;
-mod lbfgs;
 mod material;
-mod objects;
+mod optics;
 mod physics;
-mod readings;
-mod scan;
+mod relax;
 mod seeding;
-mod seeing;
-mod solver;
-mod source;
-mod tensor;
+mod surfaces;
+
+#[cfg(feature = "gui")]
+pub(crate) use optics::polylines;
 
 use std::path::Path;
 
@@ -37,7 +25,7 @@ use crate::compute::{Compute, Precision};
 use crate::formats::checkpoint::Reader;
 use crate::model::Model;
 use crate::scene::Settings;
-use layout::Layout;
+use fields::{Grid, Layout};
 
 pub(crate) fn start(
     settings: &Settings,
@@ -70,5 +58,5 @@ pub(crate) fn resume(
 
 /// Along each axis, of a lattice of `size` on this program's ranks.
 pub(crate) fn blocks(size: [u32; 3]) -> Result<[i32; 3]> {
-    Layout::over_ranks(grid::Grid::of(size)).map(|layout| layout.blocks.size.into())
+    Layout::over_ranks(Grid::of(size)).map(|layout| layout.blocks.size.into())
 }

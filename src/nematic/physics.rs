@@ -5,21 +5,34 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::block::Block;
-use super::constants::{Constants, FieldConstants, Surface};
-use super::energy::field_terms;
-use super::grid::{Grid, Region};
+use super::fields::{Block, Cuboid, Field, Grid};
 use super::material::{Material, Stiffness};
-use super::tensor::Q;
 use crate::base::error::{Result, require};
 use crate::base::real::Real;
+use crate::base::scalar::{Value as _, narrowed};
+use crate::base::vector::Vector;
+use crate::device::layout;
 use crate::formats::qmin_field;
+use crate::formats::qmin_text::Blocks;
+use crate::laws::nematic::Q;
+use crate::laws::nematic::energy::{Constants, FieldConstants};
 use crate::ranks;
 use crate::scene::nematic::{self, Method, Nematic, Relax};
 
-/// An imposed electric or magnetic field.
+layout! {
+    /// How the faces of one shape, or of one object of a boundary file, anchor the liquid.
+    #[derive(Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+    pub(crate) struct Surface {
+        pub strength: f64,
+        pub order: f64,
+        /// 1 if its sites hold a normal, 0 if they hold the preferred Q.
+        pub planar: u64,
+    }
+}
+
+/// An applied electric or magnetic field.
 #[derive(Clone, Default)]
-pub(crate) struct Imposed {
+pub(crate) struct AppliedField {
     pub uniform: [f64; 3],
     pub anisotropy: f64,
     pub isotropic: f64,
@@ -31,7 +44,7 @@ pub(crate) struct Imposed {
     pub remark: Option<String>,
 }
 
-impl Imposed {
+impl AppliedField {
     /// The electric and the magnetic field. A file that `before` has read is not read again.
     pub fn both(
         keys: &Nematic,
@@ -73,8 +86,8 @@ fn read_map(
 ) -> Result<(Vec<[f64; 3]>, Option<String>)> {
     // A thin block and its halo can hold a site twice.
     let distinct = Grid { size: grid.size.min(lattice.size) };
-    let part = Region { corner: origin, size: distinct.size };
-    let (map, remark) = qmin_field::read(path, lattice.size.as_uvec3().into(), part.into())?;
+    let part = Cuboid { corner: origin, size: distinct.size };
+    let (map, remark) = qmin_field::parse(&Blocks::find(path)?, lattice.size.as_uvec3().into(), part.into())?;
     if distinct == grid {
         return Ok((map, remark));
     }
@@ -84,7 +97,7 @@ fn read_map(
 #[derive(Clone)]
 pub(crate) struct Physics {
     pub material: Material,
-    pub fields: [Imposed; 2],
+    pub fields: [AppliedField; 2],
     pub surfaces: Vec<Surface>,
     pub method: Method,
     pub seed: u64,
@@ -98,16 +111,12 @@ impl Physics {
     pub fn new(
         grid: Grid,
         material: Material,
-        fields: [Imposed; 2],
+        fields: [AppliedField; 2],
         surfaces: Vec<Surface>,
         relax: &Relax,
         seed: u64,
     ) -> Result<Self> {
-        let mut stiffness = material.stiffness(grid);
-        if material.kind.is_spins() {
-            // On a sphere even a linear energy is curved.
-            stiffness.bulk += fields[1].strongest;
-        }
+        let stiffness = material.stiffness(grid, fields[1].strongest);
         // ∂Q/∂t = F/2, and an Euler step is stable while it is shorter than two relaxation times.
         let limit = 4.0 / stiffness.bulk;
         require(
@@ -121,19 +130,30 @@ impl Physics {
         Ok(Self { material, fields, surfaces, method: relax.method, seed, stiffness, dt, noise })
     }
 
+    /// The share of the force by which a step without momentum moves a site of the bulk.
+    pub fn plain_reach(&self) -> f64 {
+        if self.method == Method::ModelA { self.dt / 2.0 } else { 1.0 / self.stiffness.bulk }
+    }
+
+    /// The field in which Nesterov's method keeps that.
+    pub fn last_plain_step(&self) -> Option<Field> {
+        (self.method == Method::Nesterov).then_some(Field::extra(0))
+    }
+
+    pub fn has_maps(&self) -> bool {
+        self.fields.iter().any(|field| field.map.is_some())
+    }
+
     pub fn constants<T: Real>(&self) -> Constants<T> {
-        let ([a, b, c], [l1, l2, l3, l4, l6]) =
-            (self.material.phase.map(T::of), self.material.elastic.map(T::of));
-        let fields = self.fields.each_ref().map(|field| FieldConstants {
-            uniform: field.uniform.map(T::of),
-            anisotropy: T::of(field.anisotropy),
-            isotropic: T::of(field.isotropic),
-        });
-        let spins = self.material.kind.is_spins();
+        let Material { theory, phase: [a, b, c], elastic: [l1, l2, l3, l4, l6], .. } = self.material;
+        let fields =
+            self.fields.each_ref().map(|&AppliedField { uniform, anisotropy, isotropic, .. }| {
+                FieldConstants { uniform: uniform.into(), anisotropy, isotropic }
+            });
         let unmapped = (0..2).filter(|&which| self.fields[which].map.is_none());
-        let pulls = unmapped.map(|which| field_terms(spins, &fields[which], [T::zero(); 3]).0);
-        let implicit = if self.method == Method::ModelA { self.dt / 2.0 } else { 1.0 / self.stiffness.bulk };
-        Constants {
+        let pulls =
+            unmapped.map(|which| theory.order.applied_field(fields[which], Vector::zeros(), Q::zero()).force);
+        narrowed(Constants {
             a,
             b,
             c,
@@ -144,11 +164,11 @@ impl Physics {
             l6,
             fields,
             pull: pulls.fold(Q::zero(), |sum, pull| sum + pull),
-            bulk_energy: T::of(self.material.bulk_energy()),
-            usual_norm2: T::of(self.stiffness.usual_norm2),
-            per_norm2: T::of(self.stiffness.per_norm2),
-            softening: T::of(implicit),
-            kick: T::of((2.0 * self.noise * self.dt).sqrt()),
-        }
+            bulk_energy: self.material.bulk_energy(),
+            usual_norm2: self.stiffness.usual_norm2,
+            per_norm2: self.stiffness.per_norm2,
+            softening: self.plain_reach(),
+            kick: (2.0 * self.noise * self.dt).sqrt(),
+        })
     }
 }

@@ -1,14 +1,15 @@
 //! Giving sites a small random order, from which domains or an instability grow: after a quench, under
 //! the brush, or to test a state at rest.
-//!
-//! `nucleate` in `kernels/nematic/vectors.cu` does the same.
 
 use glam::{DVec3, IVec3};
 
-use super::energy;
-use super::grid::Grid;
-use super::material::{Kind, Material};
-use super::tensor::Q;
+use super::fields::Grid;
+use super::material::Material;
+use crate::base::random::normal;
+use crate::base::vector::Vector;
+use crate::device::layout;
+use crate::laws::nematic::relax::Nucleus;
+use crate::laws::nematic::{OrderParameter, Q};
 
 /// The order with which an isotropic liquid starts when it is cooled below its limit of stability.
 const NUCLEUS: f64 = 1e-3;
@@ -22,78 +23,62 @@ const MOLTEN_GRAIN: i32 = 4;
 /// metastable state over its barrier. The last has a part along every turn about an axis or a diagonal.
 const FINE_NUDGE: f64 = 0.001;
 const COARSE_NUDGE: f64 = 0.01;
-const EVEN_NUDGE: Q<f64> = Q([0.012, 0.024, 0.016, -0.012, 0.008]);
+const EVEN_NUDGE: Q<f64> = Q { xx: 0.012, xy: 0.024, xz: 0.016, yy: -0.012, yz: 0.008 };
 /// Beside the even nudge, the coarse one is too small to cancel any of those parts.
 const COARSE_BESIDE_EVEN: f64 = 0.003;
 const FAINTEST: f64 = 0.05;
 
-/// Acts on the liquid sites in a ball whose Q is smaller than `below`.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub(crate) struct Seeding {
-    center: [f64; 3],
-    radius: f64,
-    below: f64,
-    amplitude: f64,
-    /// What all sites get besides their random part.
-    offset: Q<f64>,
-    /// Above 0, a site keeps its Q and adds the new value times the size of that, or times this if it is more.
-    least_size: f64,
-    /// The sites of a box of this size share their random numbers.
-    grain: IVec3,
-    unused: u32,
-    seed: u64,
-    step: u64,
+/// The random stream of seeds and of thermal noise, and the next one.
+pub(super) const NOISE_STREAM: u16 = 0x4e10;
+
+/// Standard normal noise for the site with this `number` in the whole lattice.
+pub(super) fn noise(order: OrderParameter, seed: u64, step: u64, number: u64) -> Q<f64> {
+    let [a, b, c, d] = normal(seed, NOISE_STREAM, step, number);
+    let e = if order.components() > 4 { normal(seed, NOISE_STREAM + 1, step, number)[0] } else { 0.0 };
+    order.noise([a, b, c, d, e])
+}
+
+layout! {
+    pub(crate) struct Seeding {
+        nucleus: Nucleus<f64>,
+        /// The sites of a box of this size share their random numbers.
+        grain: IVec3,
+        seed: u64,
+        step: u64,
+    }
+}
+
+fn everywhere(amplitude: f64) -> Nucleus<f64> {
+    Nucleus { radius: f64::INFINITY, below: f64::INFINITY, amplitude, ..Nucleus::default() }
 }
 
 impl Seeding {
-    fn everywhere(amplitude: f64, seed: u64, step: u64) -> Self {
-        Self {
-            center: [0.0; 3],
-            radius: f64::INFINITY,
-            below: f64::INFINITY,
-            amplitude,
-            offset: Q::zero(),
-            least_size: 0.0,
-            grain: IVec3::ONE,
-            unused: 0,
-            seed,
-            step,
-        }
-    }
-
     pub fn quench(seed: u64, step: u64) -> Self {
-        Self { below: NUCLEUS, ..Self::everywhere(NUCLEUS, seed, step) }
+        Self { nucleus: Nucleus { below: NUCLEUS, ..everywhere(NUCLEUS) }, grain: IVec3::ONE, seed, step }
     }
 
     pub fn melt(center: DVec3, radius: f64, material: &Material, seed: u64, step: u64) -> Self {
-        let everywhere = Self::everywhere(MOLTEN * material.nematic_order().min(1.0), seed, step);
-        Self { center: center.into(), radius, grain: IVec3::splat(MOLTEN_GRAIN), ..everywhere }
+        let amplitude = MOLTEN * material.nematic_order().min(1.0);
+        let nucleus = Nucleus { center: Vector::of(center), radius, ..everywhere(amplitude) };
+        Self { nucleus, grain: IVec3::splat(MOLTEN_GRAIN), seed, step }
     }
 
     /// Together they break every symmetry. Fine noise alone would have next to nothing in the long waves.
     pub fn nudges(grid: Grid, turns: bool, seed: u64) -> [Self; 2] {
-        let nudge =
-            |amplitude, step| Self { least_size: FAINTEST, ..Self::everywhere(amplitude, seed, step) };
-        let (offset, coarse) =
-            if turns { (EVEN_NUDGE, COARSE_BESIDE_EVEN) } else { (Q::zero(), COARSE_NUDGE) };
-        [nudge(FINE_NUDGE, 0), Self { offset, grain: (grid.size + 2) / 3, ..nudge(coarse, 1) }]
+        let nudge = |amplitude, offset| Nucleus { offset, least_size: FAINTEST, ..everywhere(amplitude) };
+        let coarse =
+            if turns { nudge(COARSE_BESIDE_EVEN, EVEN_NUDGE) } else { nudge(COARSE_NUDGE, Q::zero()) };
+        [
+            Self { nucleus: nudge(FINE_NUDGE, Q::zero()), grain: IVec3::ONE, seed, step: 0 },
+            Self { nucleus: coarse, grain: (grid.size + 2) / 3, seed, step: 1 },
+        ]
     }
 
     /// What becomes of the `q` of a liquid site of the whole `grid`, if anything.
-    pub fn value(&self, grid: Grid, kind: Kind, site: IVec3, q: Q<f64>) -> Option<Q<f64>> {
-        let distance = grid.nearest_image(site.as_dvec3() - DVec3::from(self.center)).length();
-        if distance > self.radius || q.norm2() >= self.below * self.below {
-            return None;
-        }
-        let corner = grid.index(site / self.grain * self.grain);
-        let mut value = energy::noise(kind.is_spins(), self.seed, self.step, corner as u64) * self.amplitude;
-        if self.least_size > 0.0 {
-            value = q + (value + self.offset) * q.norm2().sqrt().max(self.least_size);
-        }
-        if kind == Kind::PlaneSpins {
-            value.0[2] = 0.0;
-        }
-        Some(value.confined(kind.is_spins()).0)
+    pub fn value(&self, grid: Grid, order: OrderParameter, site: IVec3, q: Q<f64>) -> Option<Q<f64>> {
+        self.nucleus.reaches(Vector::of(grid.size.as_dvec3()), Vector::of(site.as_dvec3()), q).then(|| {
+            let corner = grid.index(site / self.grain * self.grain) as u64;
+            order.confined(self.nucleus.value(order, noise(order, self.seed, self.step, corner), q)).0
+        })
     }
 }

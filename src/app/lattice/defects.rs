@@ -6,9 +6,10 @@ use eframe::egui::{Color32, Grid, RichText, ScrollArea, Ui};
 
 use crate::app::session::Session;
 use crate::app::widgets::{button, counted, linear, row};
+use crate::base::platform::files;
 use crate::engine::live::Message;
-use crate::frame::polylines;
 use crate::frame::{DefectLine, Defects, LatticePicture, LinePoint};
+use crate::nematic::polylines;
 use crate::render::character_colour;
 use crate::scene::view::DefectStyle;
 
@@ -59,7 +60,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, export: &mut Export, pict
     }
     if button(ui, "Export the defects", "Write each defect's points and length to that file") {
         let path = Path::new(export.0.trim());
-        let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let whole = files::absolute(path).unwrap_or_else(|_| path.to_owned());
         session.messages.push(match polylines::write(path, &picture.defects) {
             Ok(()) => Message::Notice(format!("Wrote {}", whole.display())),
             Err(error) => Message::Refusal(error.to_string()),

@@ -5,7 +5,7 @@ use glam::{DVec3, UVec3, Vec3};
 
 use super::LatticePanel;
 use crate::app::session::Session;
-use crate::app::tools::Sight;
+use crate::app::tools::Picker;
 use crate::frame::Picture;
 use crate::render::Camera;
 
@@ -21,10 +21,10 @@ impl LatticePanel {
     /// True while the mouse holds an object, and so must leave the camera alone.
     pub fn drag(&mut self, ui: &Ui, response: &Response, camera: &Camera, session: &mut Session) -> bool {
         let Picture::Lattice(picture) = &*session.status.frame.picture else { return false };
-        let sight = Sight::new(response.rect, *camera, &session.status.frame);
+        let picker = Picker::new(response.rect, *camera, &session.status.frame);
         let (modifiers, pressed_at) = ui.input(|input| (input.modifiers, input.pointer.press_origin()));
         let object_at =
-            |place| sight.pointer(place).object(picture, modifiers.command).filter(|_| !modifiers.shift);
+            |place| picker.ray(place).object(picture, modifiers.command).filter(|_| !modifiers.shift);
 
         if !response.dragged() {
             self.grip = None;
@@ -37,15 +37,16 @@ impl LatticePanel {
             && let Some((index, point)) = object_at(place)
             && let Some(center) = session.draft.object.get(index).and_then(|object| object.center)
         {
-            let normal = sight.pointer(place).line_of_sight();
-            (self.selected, self.grip) = (index, Some(Grip { point, center: center.into(), normal }));
+            let normal = picker.ray(place).line_of_sight();
+            self.selected = index;
+            self.grip = Some(Grip { point, center: center.into(), normal });
         }
         let (Some(grip), Some(place)) = (&self.grip, response.interact_pointer_pos()) else { return false };
         ui.set_cursor_icon(CursorIcon::Grabbing);
         // Near its horizon the plane runs off to infinity.
         let farthest = 2.0 * UVec3::from(picture.size).as_vec3();
         let way =
-            (sight.pointer(place).on_plane(grip.point, grip.normal) - grip.point).clamp(-farthest, farthest);
+            (picker.ray(place).on_plane(grip.point, grip.normal) - grip.point).clamp(-farthest, farthest);
         let moved = response.drag_started() || response.drag_delta().length() > 0.0;
         if let Some(object) = session.draft.object.get_mut(self.selected).filter(|_| moved && way.is_finite())
         {

@@ -54,7 +54,8 @@ pub(super) fn show(ui: &mut Ui, keys: &mut Nematic, picture: &LatticePicture) {
         }
         if elastic.k1 != before.k1 {
             // Absent, they would follow K1.
-            (elastic.k2, elastic.k3) = (Some(k2), before.k3.or(Some(k1)));
+            elastic.k2 = Some(k2);
+            elastic.k3 = before.k3.or(Some(k1));
         }
         row("Saddle K24", "Saddle-splay, which acts only at surfaces; it follows K2 until it is set")
             .unit(Dimension::Elasticity)
@@ -106,7 +107,8 @@ fn pitch(ui: &mut Ui, elastic: &mut Elastic, picture: &LatticePicture) {
         &mut chiral,
     ) {
         let longest = f64::from(picture.size.into_iter().fold(12, u32::max));
-        (elastic.pitch, elastic.l4) = (chiral.then(|| pitch_of(&picture.constants).unwrap_or(longest)), None);
+        elastic.pitch = chiral.then(|| pitch_of(&picture.constants).unwrap_or(longest));
+        elastic.l4 = None;
     }
     let Some(pitch) = &mut elastic.pitch else { return };
     let (mut length, mut hand) = (pitch.abs(), pitch.signum());

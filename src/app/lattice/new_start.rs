@@ -183,7 +183,8 @@ impl Recipe {
         }
         let spins = self.components.and(old.spins.clone());
         settings.nematic = Some(Nematic { size, start: self.start(), seed: self.seed, spins, ..old });
-        (settings.relax.scan, settings.view.slice) = (None, None);
+        settings.relax.scan = None;
+        settings.view.slice = None;
         if !self.keeps_objects {
             settings.object.clear();
         }

@@ -158,7 +158,8 @@ fn body(ui: &mut Ui, object: &mut Object, picture: &LatticePicture) {
         if object.shape == Some(Shape::Wall) || is_container(Some(shape)) {
             object.center = None;
         }
-        (object.shape, object.length) = (Some(shape), None);
+        object.shape = Some(shape);
+        object.length = None;
     }
     if let Some(path) = &object.file {
         ui.weak(path.to_string_lossy());

@@ -3,12 +3,12 @@
 //! The block is its own neighbour on every side, so it pays for all but the network.
 
 use std::path::Path;
-use std::time::Instant;
 
 use serde_json::{Map, json};
 
 use super::{Arguments, REPEATS, print};
 use crate::base::error::Result;
+use crate::base::platform::Instant;
 use crate::compute::Compute;
 use crate::model::Model;
 use crate::scene::Scene;
@@ -52,7 +52,7 @@ fn time(mut model: Box<dyn Model>, steps: u64) -> Result<Vec<f64>> {
     let mut step = 0;
     let mut repeat = || {
         let (until, clock) = (step + steps, Instant::now());
-        model.advance(&mut step, until)?;
+        pollster::block_on(model.request_steps(&mut step, until))?;
         let chores = ranks::seconds_spent().map(|(_, seconds)| seconds);
         Ok([clock.elapsed().as_secs_f64()]
             .into_iter()

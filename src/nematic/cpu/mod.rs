@@ -1,247 +1,246 @@
 //! The lattice on all cores of the processor.
 
-mod field;
-mod halo;
+mod array;
+mod observer;
 mod pass;
-mod push;
 mod repaint;
 mod sites;
+mod stress;
+mod winding;
 
 use std::ops::Range;
 
-use glam::IVec3;
 use rayon::prelude::*;
 
-use super::backend::{Array, Backend, MOST_TERMS, Totals, Vector};
-use super::block::Block;
+use super::backend::{Backend, MOST_TERMS, Totals};
 use super::control::{Control, Sums};
-use super::grid::{Cell, Region, links};
-use super::halo::Halo;
-use super::objects::{Carry, Placed};
+use super::fields::{Block, Cuboid, Field, Fields, Halo, links};
+use super::optics::Observer;
 use super::physics::Physics;
 use super::seeding::Seeding;
-use super::source::Source;
-use super::tensor::Q;
+use super::surfaces::{Carry, Placed};
 use crate::base::error::Result;
 use crate::base::real::Real;
 use crate::compute::Precision;
-use field::{Field, row_start, rows_per_task};
-use sites::{Sites, ordered_sum};
+use crate::laws::nematic::relax::displaced;
+use crate::model::Pending;
+use crate::ranks::{Chore, timed};
+use array::{Array, row_start, rows_per_task};
+use sites::{Medium, Sites, ordered_sum};
 
-#[derive(Clone)]
-pub(super) struct Cpu<T> {
-    sites: Sites<T>,
-    previous: Field<T>,
-    vectors: Vec<Field<T>>,
+pub(super) struct OnCpu<T> {
+    medium: Medium<T>,
+    fields: Fields<Array<T>>,
 }
 
-impl<T: Real> Cpu<T> {
+fn ready<'a, V: 'a>(value: V) -> Pending<'a, V> {
+    Box::pin(std::future::ready(Ok(value)))
+}
+
+impl<T: Real> OnCpu<T> {
     pub fn new(block: Block, physics: &Physics) -> Self {
-        let grid = block.grid;
-        let sites = Sites {
+        let medium = Medium {
             block,
             physics: physics.clone(),
             constants: physics.constants(),
             exact: physics.constants(),
-            q: Field::zeros(grid),
-            links: vec![0; grid.sites()],
-            cells: bytemuck::zeroed_vec::<Cell>(grid.sites()),
+            links: vec![0; block.grid.sites()],
+            owners: bytemuck::zeroed_vec(block.grid.sites()),
         };
-        Self { sites, previous: Field::zeros(grid), vectors: Vec::new() }
+        Self { medium, fields: Fields::none() }
     }
 
-    fn cast<U: Real>(&self) -> Cpu<U> {
-        let Sites { block, physics, exact, q, links, cells, .. } = &self.sites;
-        let sites = Sites {
-            block: *block,
-            physics: physics.clone(),
-            constants: physics.constants(),
-            exact: *exact,
-            q: q.cast(),
-            links: links.clone(),
-            cells: cells.clone(),
-        };
-        Cpu { sites, previous: self.previous.cast(), vectors: Vec::new() }
+    fn cast<U: Real>(&self) -> Result<Box<dyn Backend>> {
+        let mut copy = OnCpu::<U>::new(self.medium.block, &self.medium.physics);
+        copy.medium.links.copy_from_slice(&self.medium.links);
+        copy.medium.owners.copy_from_slice(&self.medium.owners);
+        copy.fields = self.fields.map(|array| Ok(array.cast()))?;
+        Ok(Box::new(copy))
     }
 
     fn row_sites(&self) -> usize {
-        self.sites.block.grid.size.x as usize
+        self.medium.block.grid.size.x as usize
+    }
+
+    fn sites(&self) -> Sites<'_, T> {
+        Sites { medium: &self.medium, q: &self.fields[Field::Q] }
+    }
+
+    /// What a pass reads, and what it may write: the previous Q, and another field.
+    fn for_pass(&mut self, other: Option<Field>) -> (Sites<'_, T>, &mut Array<T>, Option<&mut Array<T>>) {
+        let Some(other) = other else {
+            let [q, previous] = self.fields.each_mut([Field::Q, Field::PREVIOUS_Q]);
+            return (Sites { medium: &self.medium, q }, previous, None);
+        };
+        let [q, previous, other] = self.fields.each_mut([Field::Q, Field::PREVIOUS_Q, other]);
+        (Sites { medium: &self.medium, q }, previous, Some(other))
+    }
+
+    fn step(&mut self, control: &Control) -> Sums {
+        let (sites, previous, plain) = self.for_pass(self.medium.physics.last_plain_step());
+        pass::step(&sites, previous, plain, control)
     }
 }
 
-impl<T: Real> Backend for Cpu<T> {
+impl<T: Real> Backend for OnCpu<T> {
     fn precision(&self) -> Precision {
         T::PRECISION
     }
 
-    fn converted(&self) -> Result<Box<dyn Backend>> {
-        Ok(match T::PRECISION {
-            Precision::Single => Box::new(self.cast::<f64>()),
-            Precision::Double => Box::new(self.cast::<f32>()),
-        })
-    }
-
-    fn fork(&self) -> Result<Box<dyn Backend>> {
-        Ok(Box::new(self.clone()))
+    fn fork(&self, precision: Precision) -> Result<Box<dyn Backend>> {
+        if precision == Precision::Single { self.cast::<f32>() } else { self.cast::<f64>() }
     }
 
     fn physics(&self) -> &Physics {
-        &self.sites.physics
+        &self.medium.physics
     }
 
     fn set_physics(&mut self, physics: &Physics) -> Result<()> {
-        self.sites.physics = physics.clone();
-        self.sites.constants = physics.constants();
-        self.sites.exact = physics.constants();
+        self.medium.physics = physics.clone();
+        self.medium.constants = physics.constants();
+        self.medium.exact = physics.constants();
         Ok(())
     }
 
-    fn fill(&mut self, value: &(dyn Fn(IVec3) -> Q<f64> + Sync)) -> Result<()> {
-        let grid = self.sites.block.grid;
-        self.sites.q.par_rows_mut().enumerate().for_each(|(number, mut row)| {
-            let start = row_start(grid, number);
-            (0..grid.size.x).for_each(|x| row.set(x as usize, value(start.with_x(x)).cast()));
-        });
-        self.come_to_rest()
+    fn keep(&mut self, fields: &[Field]) -> Result<()> {
+        self.fields.keep(fields, |field| Ok(Array::zeros(self.medium.block.grid, field.components)))
     }
 
-    fn come_to_rest(&mut self) -> Result<()> {
-        self.previous.values.copy_from_slice(&self.sites.q.values);
+    fn read(&self, field: Field, rows: Range<usize>) -> Pending<'_, Vec<f64>> {
+        let (array, grid) = (&self.fields[field], self.medium.block.grid);
+        let mut values = Vec::with_capacity(rows.len() * self.row_sites() * field.components);
+        for start in rows.map(|row| row_start(grid, row)) {
+            (0..grid.size.x).for_each(|x| values.extend(array.numbers(start.with_x(x)).map(T::wide)));
+        }
+        ready(values)
+    }
+
+    fn write(&mut self, field: Field, first_row: usize, values: &[f64]) -> Result<()> {
+        self.fields[field].write(first_row, values);
         Ok(())
+    }
+
+    fn copy(&mut self, from: Field, to: Field) -> Result<()> {
+        let [from, to] = self.fields.each_mut([from, to]);
+        to.values.copy_from_slice(&from.values);
+        Ok(())
+    }
+
+    fn exchange(&mut self, field: Field, halo: &Halo) -> Result<()> {
+        let (array, mut out) = (&mut self.fields[field], Vec::with_capacity(halo.sites() * field.components));
+        let [sent, received] =
+            [&halo.sent, &halo.received].map(|parts| parts.iter().flat_map(|part| part.each_site()));
+        timed(Chore::Packing, || sent.for_each(|site| out.extend(array.numbers(site))));
+        let mut arrived = bytemuck::zeroed_vec::<T>(out.len());
+        halo.trade(bytemuck::cast_slice(&out), bytemuck::cast_slice_mut(&mut arrived));
+        let arrived = received.zip(arrived.chunks(field.components));
+        timed(Chore::Packing, || arrived.for_each(|(site, numbers)| array.set_numbers(site, numbers)));
+        Ok(())
+    }
+
+    fn kinds(&self, rows: Range<usize>) -> Pending<'_, Vec<i32>> {
+        let (Medium { owners, links, .. }, nx) = (&self.medium, self.row_sites());
+        ready((rows.start * nx..rows.end * nx).map(|index| owners[index].saved_kind(links[index])).collect())
     }
 
     fn nucleate(&mut self, seeding: &Seeding) -> Result<()> {
-        let (nx, kind, Sites { block, q, links, .. }) =
-            (self.row_sites(), self.sites.kind(), &mut self.sites);
-        q.par_rows_mut().zip(self.previous.par_rows_mut()).enumerate().for_each(
-            |(row, (mut q, mut previous))| {
-                for x in (0..nx).filter(|x| links[row * nx + x] != links::SOLID) {
-                    let site = block.lattice.wrap(row_start(block.grid, row).with_x(x as i32) + block.origin);
-                    if let Some(value) = seeding.value(block.lattice, kind, site, q.get(x).cast()) {
-                        q.set(x, value.cast());
-                        previous.set(x, value.cast());
-                    }
+        let (nx, Medium { block, physics, links, .. }) = (self.row_sites(), &self.medium);
+        let [q, previous] = self.fields.each_mut([Field::Q, Field::PREVIOUS_Q]);
+        let (rows, order) = (q.par_rows_mut().zip(previous.par_rows_mut()), physics.material.theory.order);
+        rows.enumerate().for_each(|(row, (mut q, mut previous))| {
+            for x in (0..nx).filter(|x| links[row * nx + x] != links::SOLID) {
+                let site = block.lattice.wrap(row_start(block.grid, row).with_x(x as i32) + block.origin);
+                if let Some(value) = seeding.value(block.lattice, order, site, q.get(x).cast()) {
+                    q.set(x, value.cast());
+                    previous.set(x, value.cast());
                 }
-            },
-        );
-        Ok(())
-    }
-
-    fn kinds(&self, rows: Range<usize>) -> Result<Vec<i32>> {
-        let (Sites { cells, links, .. }, nx) = (&self.sites, self.row_sites());
-        Ok((rows.start * nx..rows.end * nx).map(|index| cells[index].saved_kind(links[index])).collect())
-    }
-
-    fn array(&self, array: Array, rows: Range<usize>) -> Result<Vec<Q<f64>>> {
-        let field = match array {
-            Array::Q => &self.sites.q,
-            Array::Previous => &self.previous,
-            Array::Extra(vector) => &self.vectors[vector],
-        };
-        Ok(rows.flat_map(|row| (0..self.row_sites()).map(move |x| field.row(row).get(x).cast())).collect())
-    }
-
-    fn set_array(&mut self, array: Array, first_row: usize, values: &[Q<f64>]) -> Result<()> {
-        let nx = self.row_sites();
-        let field = match array {
-            Array::Q => &mut self.sites.q,
-            Array::Previous => &mut self.previous,
-            Array::Extra(vector) => &mut self.vectors[vector],
-        };
-        field.par_rows_mut().skip(first_row).zip(values.par_chunks(nx)).for_each(|(mut row, values)| {
-            values.iter().enumerate().for_each(|(x, value)| row.set(x, value.cast()));
+            }
         });
         Ok(())
     }
 
-    fn repaint(&mut self, objects: &[Placed], region: Region, carry: Option<Carry>) -> Result<()> {
-        repaint::repaint(&mut self.sites, &mut self.previous, objects, region, carry);
+    fn repaint(&mut self, objects: &[Placed], bounds: Cuboid, carry: Option<Carry>) -> Result<()> {
+        let arrays = self.fields.each_mut([Field::Q, Field::PREVIOUS_Q]);
+        repaint::repaint(&mut self.medium, arrays, objects, bounds, carry);
         Ok(())
     }
 
-    fn iterate(&mut self, control: &mut Control, until: u64) -> Result<()> {
+    fn iterate<'a>(&'a mut self, control: &'a mut Control, until: u64) -> Pending<'a, ()> {
         // Inside the pool, a pass starts without waking a thread.
         rayon::scope(|_| {
-            control.take_steps(self.sites.physics.method, until, |control| {
-                let sums = pass::step(&self.sites, &mut self.previous, self.vectors.first_mut(), control);
+            while control.goes_on(until) {
+                let sums = self.step(control);
                 if control.accepts(&sums) {
                     self.accept();
+                    control.conclude(self.medium.physics.method, &sums);
                 }
-                Ok(sums)
-            })
-        })
+            }
+        });
+        ready(())
     }
 
-    fn exchange(&mut self, halo: &Halo) -> Result<()> {
-        halo::trade(&mut self.sites.q, halo);
-        Ok(())
-    }
-
-    fn attempt(&mut self, control: &Control, halo: &Halo) -> Result<Sums> {
-        self.exchange(halo)?;
-        Ok(pass::step(&self.sites, &mut self.previous, self.vectors.first_mut(), control))
+    fn attempt<'a>(&'a mut self, control: &'a Control, halo: &'a Halo) -> Pending<'a, Sums> {
+        Box::pin(async move { self.exchange(Field::Q, halo).map(|()| self.step(control)) })
     }
 
     fn accept(&mut self) {
-        std::mem::swap(&mut self.sites.q, &mut self.previous);
+        self.fields.swap([Field::Q, Field::PREVIOUS_Q]);
     }
 
-    fn totals(&mut self) -> Result<Totals> {
-        Ok(Totals {
-            max_force: pass::survey(&self.sites, &self.previous, None).max_force,
-            ..self.sites.totals()
-        })
+    fn survey(&mut self, target: Option<Field>) -> Pending<'_, Sums> {
+        let (sites, previous, target) = self.for_pass(target);
+        ready(pass::survey(&sites, previous, target))
     }
 
-    fn push(&mut self, objects: &[Placed], index: usize) -> Result<[f64; 3]> {
-        Ok(push::push(&self.sites, objects, index))
+    fn totals(&self) -> Pending<'_, Totals> {
+        ready(self.sites().totals())
     }
 
-    fn keep_vectors(&mut self, count: usize) -> Result<()> {
-        self.vectors.resize_with(count, || Field::zeros(self.sites.block.grid));
-        Ok(())
+    fn force_on<'a>(&'a mut self, objects: &'a [Placed], index: usize) -> Pending<'a, [f64; 3]> {
+        ready(stress::force_on(&self.sites(), objects, index))
     }
 
-    fn store_force(&mut self, target: Vector) -> Result<Sums> {
-        Ok(pass::survey(&self.sites, &self.previous, Some(&mut self.vectors[target])))
-    }
-
-    fn combine(&mut self, target: Vector, terms: &[(f64, Vector)]) -> Result<()> {
+    fn combine(&mut self, target: Field, terms: &[(f64, Field)]) -> Result<()> {
         const CHUNK: usize = 4096;
-        let mut values = std::mem::take(&mut self.vectors[target].values);
+        let mut values = std::mem::take(&mut self.fields[target].values);
+        let terms: Vec<_> =
+            terms.iter().map(|&(factor, field)| (T::of(factor), &self.fields[field].values)).collect();
         values.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, values)| {
             values.fill(T::zero());
-            for &(factor, vector) in terms {
-                let others = &self.vectors[vector].values[chunk * CHUNK..];
-                values.iter_mut().zip(others).for_each(|(value, &other)| *value += T::of(factor) * other);
+            for &(factor, others) in &terms {
+                values
+                    .iter_mut()
+                    .zip(&others[chunk * CHUNK..])
+                    .for_each(|(value, &other)| *value += factor * other);
             }
         });
-        self.vectors[target].values = values;
+        self.fields[target].values = values;
         Ok(())
     }
 
-    fn dots(&mut self, vector: Vector, others: &[Vector]) -> Result<Vec<f64>> {
-        let (grid, nx) = (self.sites.block.grid, self.row_sites());
+    fn dots<'a>(&'a self, field: Field, others: &'a [Field]) -> Pending<'a, [f64; MOST_TERMS]> {
+        let (grid, own) = (self.medium.block.grid, &self.fields[field]);
+        let others: Vec<_> = others.iter().map(|&other| &self.fields[other]).collect();
         let of_row = |row: usize| {
-            let mut dots = [0.0; MOST_TERMS];
-            for (dot, &other) in dots.iter_mut().zip(others) {
-                *dot = self.vectors[vector].row(row).dot(&self.vectors[other].row(row));
-            }
-            dots
+            std::array::from_fn(|term| {
+                others.get(term).map_or(0.0, |other| own.row(row).dot(&other.row(row)))
+            })
         };
-        let rows = (0..grid.sites() / nx).into_par_iter().with_min_len(rows_per_task(grid));
-        Ok(ordered_sum(rows.map(of_row))[..others.len()].to_vec())
+        let rows = (0..grid.sites() / self.row_sites()).into_par_iter().with_min_len(rows_per_task(grid));
+        ready(ordered_sum(rows.map(of_row)))
     }
 
-    fn displace(&mut self, by: Vector, limit: f64) -> Result<f64> {
-        let (sites, nx) = (&self.sites, self.row_sites());
-        let rows = self.previous.par_rows_mut().zip(self.vectors[by].par_rows_mut()).enumerate();
-        let [clamped] = ordered_sum(rows.map(|(row, (mut target, mut moves))| {
+    fn displace(&mut self, by: Field, limit: f64) -> Pending<'_, f64> {
+        let nx = self.row_sites();
+        let [q, previous, by] = self.fields.each_mut([Field::Q, Field::PREVIOUS_Q, by]);
+        let (sites, rows) =
+            (Sites { medium: &self.medium, q }, previous.par_rows_mut().zip(by.par_rows_mut()));
+        let [clamped] = ordered_sum(rows.enumerate().map(|(row, (mut target, mut moves))| {
             let mut clamped = 0.0;
             for x in sites.own_in(row).filter(|x| sites.links[row * nx + x] != links::SOLID) {
-                let (q, wanted) = (sites.q.row(row).get(x), moves.get(x));
-                let share = (T::of(limit) / wanted.norm2().sqrt()).min(T::one());
-                let (next, was_clamped) = (q + wanted * share).confined(sites.kind().is_spins());
+                let q = sites.q.row(row).get(x);
+                let (next, was_clamped) =
+                    sites.theory().order.confined(displaced(q, moves.get(x), T::of(limit)));
                 target.set(x, next);
                 moves.set(x, next - q);
                 clamped += f64::from(was_clamped);
@@ -249,10 +248,10 @@ impl<T: Real> Backend for Cpu<T> {
             [clamped]
         }));
         self.accept();
-        Ok(clamped)
+        ready(clamped)
     }
 
-    fn source(&mut self) -> Result<Source<'_>> {
-        Ok(Source::Host(&self.sites))
+    fn observer(&self) -> &dyn Observer {
+        self
     }
 }

@@ -9,16 +9,15 @@ use fearless_simd::{Level, dispatch};
 use glam::IVec3;
 use rayon::prelude::*;
 
-use super::field::{Field, Row, around, row_length, row_start, rows_per_task};
+use super::array::{Array, Row, around, row_start, rows_per_task};
 use super::sites::Sites;
 use crate::base::real::Real;
-use crate::nematic::constants::Constants;
+use crate::laws::nematic::energy::{self, Constants, HERE, Stencil, unit};
+use crate::laws::nematic::relax::{advanced, extrapolated, mobility, thermal_kick};
+use crate::laws::nematic::{Q, larger};
 use crate::nematic::control::{Control, Sums};
-use crate::nematic::energy::{self, Stencil};
-use crate::nematic::grid::links;
-use crate::nematic::material::Kind;
-use crate::nematic::tensor::{Q, each, larger};
-use crate::scene::nematic::Method;
+use crate::nematic::fields::links;
+use crate::nematic::seeding::noise;
 
 /// Sites of a row that are worked on together.
 const STRETCH: usize = 128;
@@ -69,12 +68,12 @@ impl<T: Real> Scratch<T> {
 
 #[inline(always)]
 fn get<T: Real>(lanes: &[[T; STRETCH]; 5], lane: usize) -> Q<T> {
-    each!(c => lanes[c][lane])
+    Q::by_component(|c| lanes[c][lane])
 }
 
 #[inline(always)]
 fn put<T: Real>(lanes: &mut [[T; STRETCH]; 5], lane: usize, value: Q<T>) {
-    each!(c => lanes[c][lane] = value.0[c]);
+    [lanes[0][lane], lanes[1][lane], lanes[2][lane], lanes[3][lane], lanes[4][lane]] = value.to_array();
 }
 
 /// Up to [`STRETCH`] sites of one row.
@@ -115,7 +114,7 @@ impl<'a, T: Real> Reader<'a, T> {
     #[inline(always)]
     unsafe fn get(self, lane: isize) -> Q<T> {
         // SAFETY: `new` has checked that those lanes of all five components lie in the row.
-        each!(c => unsafe { *self.first.offset(c * self.stride + lane) })
+        Q::by_component(|c| unsafe { *self.first.offset(c as isize * self.stride + lane) })
     }
 }
 
@@ -127,8 +126,6 @@ struct Bulk<'a, T> {
 }
 
 impl<T: Real> Stencil<T> for Bulk<'_, T> {
-    const NEAR_OBJECTS: bool = false;
-
     #[inline(always)]
     fn at(&self, offset: IVec3) -> Q<T> {
         assert!(offset.x.abs() <= 1);
@@ -137,18 +134,24 @@ impl<T: Real> Stencil<T> for Bulk<'_, T> {
         unsafe { row.get(self.lane as isize + offset.x as isize) }
     }
 
-    fn links(&self, _: IVec3) -> u8 {
-        0
+    #[inline(always)]
+    fn across(&self, from: IVec3, axis: usize, sign: i32) -> Q<T> {
+        self.at(from + unit(axis, sign))
+    }
+
+    #[inline(always)]
+    fn openness(&self, _: usize, _: i32) -> T {
+        T::one()
     }
 }
 
 #[inline(always)]
-fn mobility<T: Real>(k: &Constants<T>, stiffness: T) -> T {
-    (T::one() + k.softening * stiffness).recip()
+fn largest_component<T: Real>(q: Q<T>) -> T {
+    larger(larger(larger(q.xx.abs(), q.xy.abs()), larger(q.xz.abs(), q.yy.abs())), q.yz.abs())
 }
 
 #[inline(never)]
-fn bulk_forces<T: Real, const GENERAL: bool>(
+fn bulk_forces<T: Real, const FIVE_CONSTANTS: bool>(
     level: Level,
     sites: &Sites<T>,
     stretch: Stretch,
@@ -159,7 +162,7 @@ fn bulk_forces<T: Real, const GENERAL: bool>(
     let rows = around(start.z, size.z).map(|z| around(start.y, size.y).map(|y| row(y, z)));
 
     #[inline(always)]
-    fn each_lane<T: Real, const GENERAL: bool>(
+    fn each_lane<T: Real, const FIVE_CONSTANTS: bool>(
         k: Constants<T>,
         rows: [[Reader<T>; 3]; 3],
         count: usize,
@@ -167,17 +170,17 @@ fn bulk_forces<T: Real, const GENERAL: bool>(
     ) {
         for lane in 0..count.min(STRETCH) {
             let stencil = Bulk { rows, lane };
-            let force = energy::bulk_force::<T, GENERAL>(&k, &stencil);
-            out.mobility[lane] = mobility(&k, energy::excess_stiffness(&k, stencil.at(IVec3::ZERO)));
+            let force = energy::bulk_force(FIVE_CONSTANTS, &k, &stencil, energy::ALL_OPEN);
+            out.mobility[lane] = mobility(&k, stencil.at(HERE), T::zero());
             put(&mut out.force, lane, force);
         }
     }
-    dispatch!(level, _ => each_lane::<T, GENERAL>(sites.constants, rows, stretch.count, out));
+    dispatch!(level, _ => each_lane::<T, FIVE_CONSTANTS>(sites.constants, rows, stretch.count, out));
 }
 
 fn forces<T: Real>(level: Level, sites: &Sites<T>, stretch: Stretch, out: &mut Scratch<T>) {
-    let (kind, k) = (sites.kind(), &sites.constants);
-    let special = if kind == Kind::General {
+    let (order, k) = (sites.theory().order, &sites.constants);
+    let special = if sites.theory().five_constants {
         bulk_forces::<T, true>(level, sites, stretch, out);
         u8::MAX
     } else {
@@ -192,8 +195,8 @@ fn forces<T: Real>(level: Level, sites: &Sites<T>, stretch: Stretch, out: &mut S
             let (x, mut force, mut site_mobility) = (stretch.first + lane, Q::zero(), T::zero());
             if site_links != links::SOLID {
                 let (found, stiffness) = sites.force_near_objects(start.with_x(x as i32));
-                (force, site_mobility) =
-                    (found, mobility(k, stiffness + energy::excess_stiffness(k, row.get(x))));
+                force = found;
+                site_mobility = mobility(k, row.get(x), stiffness);
             }
             put(&mut out.force, lane, force);
             out.mobility[lane] = site_mobility;
@@ -202,17 +205,13 @@ fn forces<T: Real>(level: Level, sites: &Sites<T>, stretch: Stretch, out: &mut S
     let liquid = || (0..stretch.count).filter(|&lane| links[lane] != links::SOLID);
     for which in (0..2).filter(|&which| sites.physics.fields[which].map.is_some()) {
         for lane in liquid() {
-            let force = get(&out.force, lane) + sites.field_terms(k, which, first + lane).0;
+            let force = get(&out.force, lane) + sites.field_at(k, which, first + lane, Q::zero()).force;
             put(&mut out.force, lane, force);
         }
     }
-    if kind.is_spins() {
+    if order.has_fixed_length() {
         for lane in liquid() {
-            let force = energy::tangent(
-                get(&out.force, lane),
-                row.get(stretch.first + lane),
-                kind == Kind::PlaneSpins,
-            );
+            let force = order.tangent(get(&out.force, lane), row.get(stretch.first + lane));
             put(&mut out.force, lane, force);
         }
     }
@@ -239,13 +238,13 @@ fn propose<T: Real>(
             // SAFETY: the lane is below the count of the stretch that the readers were made for.
             let (q, previous) = unsafe { (rows[0].get(lane as isize), rows[1].get(lane as isize)) };
             let (force, moved, mobility) = (get(&out.force, lane), q - previous, out.mobility[lane]);
-            let next = q + (moved * momentum + force * (reach * mobility));
+            let next = advanced(q, moved, force, momentum, reach * mobility);
             put(&mut out.next, lane, next);
             out.power[lane] += force.dot(moved);
             out.force2[lane] += force.norm2();
             out.move2[lane] += moved.norm2();
-            out.max_force[lane] = larger(force.largest_component(), out.max_force[lane]);
-            out.max_move[lane] = larger(moved.largest_component(), out.max_move[lane]);
+            out.max_force[lane] = larger(largest_component(force), out.max_force[lane]);
+            out.max_move[lane] = larger(largest_component(moved), out.max_move[lane]);
             strays += u32::from(!next.is_physical() & (mobility > T::zero()));
         }
         strays == 0
@@ -281,21 +280,20 @@ fn in_order(sums: impl IndexedParallelIterator<Item = Sums>) -> Sums {
 /// Writes the next Q over `previous`. Nesterov's method keeps its last plain step in `plain`.
 pub(super) fn step<T: Real>(
     sites: &Sites<T>,
-    previous: &mut Field<T>,
-    plain: Option<&mut Field<T>>,
+    previous: &mut Array<T>,
+    plain: Option<&mut Array<T>>,
     control: &Control,
 ) -> Sums {
-    let (grid, kind, level) = (sites.block.grid, sites.kind(), Level::new());
-    let (length, rows) = (row_length(grid), rows_per_task(grid));
-    let mut plain = plain
-        .filter(|_| sites.physics.method == Method::Nesterov)
-        .map(|plain| plain.values.chunks_mut(rows * length));
+    let (grid, order, level) = (sites.block.grid, sites.theory().order, Level::new());
+    let (length, rows) = (previous.row_length(), rows_per_task(grid));
+    let mut plain = plain.map(|plain| plain.values.chunks_mut(rows * length));
     let tasks: Vec<_> = previous
         .values
         .chunks_mut(rows * length)
         .map(|target| (target, plain.as_mut().and_then(Iterator::next)))
         .collect();
-    let (momentum, reach, kick) = (T::of(control.momentum), T::of(control.reach), sites.constants.kick);
+    let (momentum, reach, kick) =
+        (T::of(control.plan.momentum), T::of(control.plan.reach), sites.constants.kick);
     let factors = [if plain.is_some() { T::zero() } else { momentum }, reach];
 
     in_order(tasks.into_par_iter().enumerate().map(|(task, (target, mut plain))| {
@@ -307,22 +305,23 @@ pub(super) fn step<T: Real>(
                 forces(level, sites, stretch, &mut scratch);
                 prefetch(sites.q.row(row).0, (grid.size.y as usize + 2) * length, stretch);
                 let physical = propose(level, [sites.q.row(row).0, target], stretch, factors, &mut scratch);
-                if !physical || kind.is_spins() || plain.is_some() || kick > T::zero() {
+                if !physical || order.has_fixed_length() || plain.is_some() || kick > T::zero() {
                     for lane in (0..stretch.count).filter(|&lane| scratch.mobility[lane] > T::zero()) {
                         let (x, mut next) = (stretch.first + lane, get(&scratch.next, lane));
                         if let Some(plain) = &mut plain {
                             let mut plain = Row(&mut plain[local * length..][..length]);
                             let before = plain.get(x);
                             plain.set(x, next);
-                            next = next + (next - before) * momentum;
+                            next = extrapolated(next, before, momentum);
                         }
                         if kick > T::zero() {
                             let site = sites.block.number(row_start(grid, row).with_x(x as i32));
-                            let (kick, seed) =
-                                ((kick * scratch.mobility[lane].sqrt()).wide(), sites.physics.seed);
-                            next = energy::jostled(kind, next.cast(), kick, seed, control.step, site).cast();
+                            let [now, later] = [0, 1]
+                                .map(|ahead| noise(order, sites.physics.seed, control.step + ahead, site));
+                            let kick = thermal_kick(kick.wide(), scratch.mobility[lane].wide(), now, later);
+                            next = order.kicked(next.cast(), kick).cast();
                         }
-                        let (next, was_clamped) = next.confined(kind.is_spins());
+                        let (next, was_clamped) = order.confined(next);
                         put(&mut scratch.next, lane, next);
                         clamped += f64::from(was_clamped);
                     }
@@ -336,9 +335,9 @@ pub(super) fn step<T: Real>(
 }
 
 /// The sums of a pass that moves nothing, and stores the force if there is a `target`.
-pub(super) fn survey<T: Real>(sites: &Sites<T>, previous: &Field<T>, target: Option<&mut Field<T>>) -> Sums {
+pub(super) fn survey<T: Real>(sites: &Sites<T>, previous: &Array<T>, target: Option<&mut Array<T>>) -> Sums {
     let (grid, level) = (sites.block.grid, Level::new());
-    let (length, rows) = (row_length(grid), rows_per_task(grid));
+    let (length, rows) = (previous.row_length(), rows_per_task(grid));
     let mut target = target.map(|target| target.values.chunks_mut(rows * length));
     let tasks: Vec<_> = previous
         .values

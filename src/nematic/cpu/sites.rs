@@ -1,38 +1,51 @@
 //! The energy and force of single sites, wherever they lie.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use glam::IVec3;
 use rayon::prelude::*;
 
-use super::field::{Field, around, row_start, rows_per_task};
+use super::array::{Array, around, row_start, rows_per_task};
 use crate::base::real::Real;
+use crate::base::scalar::Value as _;
+use crate::base::vector::Vector;
+use crate::laws::nematic::energy::{self, Constants, HERE, Stencil, Term};
+use crate::laws::nematic::{Q, Theory};
 use crate::nematic::backend::Totals;
-use crate::nematic::block::Block;
-use crate::nematic::constants::Constants;
-use crate::nematic::energy::{self, Face, Stencil};
-use crate::nematic::grid::{Cell, links};
-use crate::nematic::material::Kind;
+use crate::nematic::fields::{Block, FACES, Owner, links, unit};
 use crate::nematic::physics::Physics;
-use crate::nematic::source::HostSites;
-use crate::nematic::tensor::Q;
 
-/// All that a pass reads.
-#[derive(Clone)]
-pub(super) struct Sites<T> {
+/// What the force depends on, apart from the fields.
+pub(super) struct Medium<T> {
     pub block: Block,
     pub physics: Physics,
     pub constants: Constants<T>,
     /// For energies. Constants in single precision would give every site the same error.
     pub exact: Constants<f64>,
-    pub q: Field<T>,
+
     pub links: Vec<u8>,
-    pub cells: Vec<Cell>,
+    pub owners: Vec<Owner>,
+}
+
+/// All that a pass reads.
+#[derive(Clone, Copy)]
+pub(super) struct Sites<'a, T> {
+    pub medium: &'a Medium<T>,
+    pub q: &'a Array<T>,
+}
+
+impl<T> Deref for Sites<'_, T> {
+    type Target = Medium<T>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Medium<T> {
+        self.medium
+    }
 }
 
 /// The stencil of any liquid site.
-struct Around<'a, T> {
-    sites: &'a Sites<T>,
+pub(super) struct Around<'a, T> {
+    sites: &'a Sites<'a, T>,
     /// By axis, the coordinates behind, at and ahead of the site.
     places: [[i32; 3]; 3],
 }
@@ -40,7 +53,7 @@ struct Around<'a, T> {
 impl<'a, T> Around<'a, T> {
     /// `site` lies in the box.
     #[inline(always)]
-    fn new(sites: &'a Sites<T>, site: IVec3) -> Self {
+    pub fn new(sites: &'a Sites<'a, T>, site: IVec3) -> Self {
         let size = sites.block.grid.size;
         Self { sites, places: [around(site.x, size.x), around(site.y, size.y), around(site.z, size.z)] }
     }
@@ -50,15 +63,6 @@ impl<'a, T> Around<'a, T> {
         let place = |axis: usize| self.places[axis][(offset[axis] + 1) as usize];
         IVec3::new(place(0), place(1), place(2))
     }
-}
-
-impl<T: Real, U: Real> Stencil<U> for Around<'_, T> {
-    const NEAR_OBJECTS: bool = true;
-
-    #[inline(always)]
-    fn at(&self, offset: IVec3) -> Q<U> {
-        self.sites.q.at(self.site(offset)).cast()
-    }
 
     #[inline(always)]
     fn links(&self, offset: IVec3) -> u8 {
@@ -66,9 +70,33 @@ impl<T: Real, U: Real> Stencil<U> for Around<'_, T> {
     }
 }
 
-impl<T: Real> Sites<T> {
-    pub fn kind(&self) -> Kind {
-        self.physics.material.kind
+impl<T: Real, U: Real> Stencil<U> for Around<'_, T> {
+    #[inline(always)]
+    fn at(&self, offset: IVec3) -> Q<U> {
+        self.sites.q.at(self.site(offset)).cast()
+    }
+
+    #[inline(always)]
+    fn across(&self, from: IVec3, axis: usize, sign: i32) -> Q<U> {
+        self.at(if self.links(from) & links::face(axis, sign) == 0 { from + unit(axis, sign) } else { from })
+    }
+
+    #[inline(always)]
+    fn openness(&self, axis: usize, sign: i32) -> U {
+        if self.links(HERE) & links::face(axis, sign) == 0 { U::one() } else { U::zero() }
+    }
+}
+
+impl<T: Real> Sites<'_, T> {
+    pub fn theory(&self) -> Theory {
+        self.physics.material.theory
+    }
+
+    /// The value of any image of a site, unless that is in an object.
+    #[inline]
+    pub fn liquid(&self, site: IVec3) -> Option<Q<T>> {
+        let (grid, site) = (self.block.grid, self.block.grid.wrap(site));
+        (self.links[grid.whole().index(site)] != links::SOLID).then(|| self.q.at(site))
     }
 
     /// The x of the block's own sites in a row.
@@ -83,45 +111,53 @@ impl<T: Real> Sites<T> {
     /// The force without field maps, and by how much anchoring stiffens the site.
     pub fn force_near_objects(&self, site: IVec3) -> (Q<T>, T) {
         let around = Around::new(self, site);
-        let bulk = match self.kind() {
-            Kind::General => energy::bulk_force::<T, true>(&self.constants, &around),
-            _ => energy::bulk_force::<T, false>(&self.constants, &around),
-        };
+        let open =
+            [0, 1, 2].map(|axis| [-1, 1].map(|sign| around.links(HERE) & links::face(axis, sign) == 0));
+        let bulk = energy::bulk_force(self.theory().five_constants, &self.constants, &around, open);
         self.faces::<T>(site).fold((bulk, T::zero()), |(force, stiffness), face| {
             (force + face.force, stiffness + face.stiffness)
         })
     }
 
-    fn faces<U: Real>(&self, site: IVec3) -> impl Iterator<Item = Face<U>> {
-        energy::closed_faces(self.links[self.block.grid.index(site)]).map(move |offset| {
-            let solid = self.block.grid.wrap(site + offset);
-            let Cell { surface, area } = self.cells[self.block.grid.index(solid)];
-            let (surface, area) =
-                (&self.physics.surfaces[usize::from(surface) - 1], f64::from(area) / f64::from(u16::MAX));
+    /// The anchoring on each face that a liquid site shares with an object.
+    fn faces<U: Real>(&self, site: IVec3) -> impl Iterator<Item = Term<U>> {
+        let (order, site_links) = (self.theory().order, self.links[self.block.grid.index(site)]);
+        let closed = FACES.into_iter().filter(move |&(axis, sign)| site_links & links::face(axis, sign) != 0);
+        closed.map(move |(axis, sign)| {
+            let solid = self.block.grid.wrap(site + unit(axis, sign));
+            let Owner { surface, area } = self.owners[self.block.grid.index(solid)];
+            let surface = &self.physics.surfaces[usize::from(surface) - 1];
+            let w = U::of(surface.strength) * U::of(f64::from(area) / f64::from(Owner::WHOLE_FACE));
             let [data, q] = [solid, site].map(|site| self.q.at(site).cast());
-            energy::anchoring(self.kind().is_spins(), surface, U::of(area), data, q)
+            match surface.planar {
+                0 => order.oriented_anchoring(w, data, q),
+                _ => order.planar_anchoring(w, U::of(surface.order), data.vector(), q),
+            }
         })
     }
 
-    /// See [`energy::field_terms`].
-    pub fn field_terms<U: Real>(&self, k: &Constants<U>, which: usize, index: usize) -> (Q<U>, U) {
-        let mapped =
-            self.physics.fields[which].map.as_ref().map_or([U::zero(); 3], |map| map[index].map(U::of));
-        energy::field_terms(self.kind().is_spins(), &k.fields[which], mapped)
+    /// Of the electric (0) or the magnetic field (1) at a site.
+    #[inline]
+    pub fn field_at<U: Real>(&self, k: &Constants<U>, which: usize, index: usize, q: Q<U>) -> Term<U> {
+        let mapped = self.physics.fields[which]
+            .map
+            .as_ref()
+            .map_or(Vector::zeros(), |map| map[index].map(U::of).into());
+        self.theory().order.applied_field(k.fields[which], mapped, q)
     }
 
     pub fn field_energy<U: Real>(&self, k: &Constants<U>, which: usize, index: usize, q: Q<U>) -> U {
         if self.physics.fields[which].strongest == 0.0 {
-            return U::zero();
+            U::zero()
+        } else {
+            self.field_at(k, which, index, q).energy
         }
-        let (force, offset) = self.field_terms(k, which, index);
-        offset - U::of(0.5) * force.dot(q)
     }
 
     /// Of a liquid site, by term.
-    fn energies(&self, site: IVec3) -> [f64; 5] {
+    pub fn energies(&self, site: IVec3) -> [f64; 5] {
         let (q, index, k) = (self.q.at(site).cast(), self.block.grid.index(site), &self.exact);
-        let distortion = energy::distortion_energy(k, self.kind() == Kind::General, &Around::new(self, site));
+        let distortion = energy::distortion_energy(self.theory().five_constants, k, &Around::new(self, site));
         let anchoring =
             if self.links[index] == 0 { 0.0 } else { self.faces::<f64>(site).map(|face| face.energy).sum() };
         [
@@ -133,7 +169,6 @@ impl<T: Real> Sites<T> {
         ]
     }
 
-    /// All but the largest force.
     pub fn totals(&self) -> Totals {
         let (nx, rows) =
             (self.block.grid.size.x as usize, self.block.grid.sites() / self.block.grid.size.x as usize);
@@ -141,15 +176,15 @@ impl<T: Real> Sites<T> {
             let mut sums = [0.0; 11];
             for x in self.own_in(row).filter(|x| self.links[row * nx + x] != links::SOLID) {
                 let site = row_start(self.block.grid, row).with_x(x as i32);
-                let values = self.energies(site).into_iter().chain([1.0]).chain(self.q.at(site).cast().0);
+                let values =
+                    self.energies(site).into_iter().chain([1.0]).chain(self.q.at(site).cast().to_array());
                 sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
             }
             sums
         };
-        let sums =
-            ordered_sum((0..rows).into_par_iter().with_min_len(rows_per_task(self.block.grid)).map(of_row));
-        let part = |first: usize| std::array::from_fn(|which| sums[first + which]);
-        Totals { energy: part(0), sites: sums[5], sum: part(6), max_force: 0.0 }
+        bytemuck::cast(ordered_sum(
+            (0..rows).into_par_iter().with_min_len(rows_per_task(self.block.grid)).map(of_row),
+        ))
     }
 }
 
@@ -157,18 +192,4 @@ impl<T: Real> Sites<T> {
 pub(super) fn ordered_sum<const N: usize>(parts: impl IndexedParallelIterator<Item = [f64; N]>) -> [f64; N] {
     let parts: Vec<[f64; N]> = parts.collect();
     std::array::from_fn(|which| parts.iter().map(|part| part[which]).sum())
-}
-
-impl<T: Real> HostSites for Sites<T> {
-    fn q(&self, site: IVec3) -> Q<f64> {
-        self.q.at(self.block.grid.wrap(site)).cast()
-    }
-
-    fn links(&self, site: IVec3) -> u8 {
-        self.links[self.block.grid.index(site)]
-    }
-
-    fn energy(&self, site: IVec3) -> f64 {
-        self.energies(self.block.grid.wrap(site)).into_iter().sum()
-    }
 }

@@ -1,234 +1,199 @@
 //! The lattice on a GPU. The sites stay there; the host sees sums and the rows that it asks for.
 
-mod field;
+mod array;
 mod halo;
-mod objects;
+mod kernels;
+mod observer;
 mod pass;
-mod tally;
+mod reduction;
+mod surfaces;
+#[cfg(test)]
+mod tests;
 mod vectors;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::IVec3;
-
-use super::backend::{Array, Backend, Totals, Vector};
-use super::block::Block;
-use super::constants::{Constants, Surface};
+use super::backend::{Backend, MOST_TERMS, Totals};
 use super::control::{Control, Sums};
-use super::grid::{Cell, Region};
-use super::halo::Halo;
-use super::kernels::{self, Kernels, Span, THREADS};
-use super::material::Kind;
-use super::objects::{Carry, Placed};
-use super::physics::Physics;
+use super::fields::{Block, Cuboid, Field, Fields, Halo, Owner};
+use super::optics::Observer;
+use super::physics::{Physics, Surface};
 use super::seeding::Seeding;
-use super::source::{DeviceSites, Source};
-use super::tensor::Q;
+use super::surfaces::{Carry, Placed};
 use crate::base::error::{Result, require};
 use crate::base::real::Real;
+use crate::base::vector::Vector;
 use crate::compute::Precision;
-use crate::device::{Buffer, DevicePointer, Gpu, Launch, Program, Staging};
-use field::Field;
-use objects::Masks;
-use pass::{Parts, Pass, Work};
-use tally::{Tally, TallyPointers};
+use crate::device::{Buffer, Declarations, Gpu, Layout, Pointer, Program, ReadOnly, Staging, layout};
+use crate::laws::nematic::Theory;
+use crate::laws::nematic::energy::Constants;
+use crate::model::Pending;
+use array::Array;
+use kernels::{Kernels, Source, Span};
+use pass::{Passes, Work};
+use reduction::{Reducer, Reduction};
+use surfaces::Masks;
 
 /// The kernels count sites in 32 bits, and need some room above the last.
 const MOST_SITES: usize = 4_000_000_000;
 
-/// Operations for a site, as [`crate::device::Gpu::pace`] counts them: of its energy, and of seeding it.
+/// Operations for the energy of a site, as [`crate::device::Gpu::pace`] counts them.
 const ENERGY_COST: f64 = 1200.0;
-const SEEDING_COST: f64 = 1600.0;
 
-/// `Lattice` of `kernels/nematic/lattice.cuh`. It has no padding in either precision.
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct Lattice<T> {
-    q: DevicePointer,
-    previous: DevicePointer,
-    links: DevicePointer,
-    cells: DevicePointer,
-    surfaces: DevicePointer,
-    maps: [DevicePointer; 2],
-    block: Block,
-    unused: u32,
-    constants: Constants<T>,
+/// What the fields hold.
+pub(super) trait Stored: Real + Layout {}
+
+impl<T: Real + Layout> Stored for T {}
+
+layout! {
+    struct Lattice<T: Stored> {
+        q: Pointer<T>,
+        previous: Pointer<T>,
+        links: Pointer<u8>,
+        owners: Pointer<Owner>,
+        surfaces: ReadOnly<Surface>,
+        /// What the electric and the magnetic field add at each site, or null.
+        maps: [ReadOnly<Vector<T>>; 2],
+        block: Block,
+        k: Constants<T>,
+    }
 }
 
-const _: () = assert!(size_of::<Lattice<f32>>() == 120 + 28 * 4 && size_of::<Lattice<f64>>() == 120 + 28 * 8);
+layout! {
+    struct Totalling<T: Stored> {
+        lattice: Lattice<T>,
+        /// Constants in single precision would give every site's energy the same error.
+        exact: Constants<f64>,
+        reduction: Reduction,
+        span: Span,
+    }
+}
 
-// SAFETY: it holds only integers and floats, and by the check above no padding.
-unsafe impl<T: Real> bytemuck::Zeroable for Lattice<T> {}
-// SAFETY: as above.
-unsafe impl<T: Real> bytemuck::Pod for Lattice<T> {}
-
-pub(super) struct Cuda<T> {
+pub(super) struct OnGpu<T> {
     kernels: Kernels,
     block: Block,
     physics: Physics,
-    /// Q and the previous Q; `current` says which is which.
-    fields: [Field<T>; 2],
-    current: usize,
+    fields: Fields<Array<T>>,
     links: Buffer<u8>,
-    cells: Buffer<Cell>,
+    owners: Buffer<Owner>,
     surfaces: Buffer<Surface>,
-    maps: [Option<Arc<Buffer<[T; 3]>>>; 2],
-    vectors: Vec<Field<T>>,
+    maps: [Option<Arc<Buffer<Vector<T>>>>; 2],
     masks: Masks,
-    /// Room for [`Backend::push`].
+    /// Room for [`Backend::force_on`].
     shares: Buffer<f32>,
     control: Buffer<Control>,
-    tally: Tally,
-    stepping: Option<Pass>,
-    surveying: Option<Parts>,
-    /// For a block with a halo, or one that is too large for one launch.
-    parts: Option<Parts>,
+    /// 1 while Q and the previous Q have changed places, which a graph of passes cannot know.
+    current: u64,
+    reducer: Reducer,
+    passes: Passes,
     staging: Option<Staging>,
-    /// What [`DeviceSites`] points to.
-    shown: Buffer<Lattice<T>>,
 }
 
-/// Enough blocks of [`THREADS`] to fill the device.
-fn most_blocks(gpu: &Gpu) -> u32 {
-    8 * gpu.multiprocessors()
+/// Of a file below `kernels/` that works in the precision of the fields.
+fn source<T: Stored>(
+    file: &'static str,
+    theory: Theory,
+    constants: &[(&'static str, i64)],
+    declare: fn(&mut Declarations) -> &mut Declarations,
+) -> Source {
+    let program = constants
+        .iter()
+        .fold(Program::new(file, T::PRECISION), |program, &(name, value)| program.define(name, value));
+    Source { program, stored: T::PRECISION, theory, declare }
 }
 
-/// It works in double precision, whatever the sites are `stored` in. Constants in single precision would
-/// give every site's energy the same error.
-fn totals_program(stored: Precision, kind: Kind) -> Program {
-    let program = kernels::program("nematic/totals.cu", Precision::Double, kind);
-    if stored == Precision::Single { program.define("WIDENS", 1) } else { program }
+fn totalling<T: Stored>(theory: Theory) -> Source {
+    let program = Program::new("nematic/totals.cu", Precision::Double);
+    Source { program, stored: T::PRECISION, theory, declare: |all| all.declare::<Totalling<T>>() }
 }
 
-impl<T: Real> Cuda<T> {
+impl<T: Stored> OnGpu<T> {
     /// If it `may_widen` to double precision, the kernels for that are made ready now, so that the
     /// relaxation need not wait for them.
     pub fn new(gpu: &Gpu, block: Block, physics: &Physics, may_widen: bool) -> Result<Self> {
         require(block.grid.sites() <= MOST_SITES, "nematic.size", "one GPU takes at most 4 billion sites")?;
-        let mut cuda = Self::with(Kernels::new(gpu), block, physics)?;
-        let work = Work::of(physics);
-        cuda.stepping = Some(cuda.pass(work, block.own)?);
+        let (kernels, work, theory) = (Kernels::new(gpu), Work::of(physics), physics.material.theory);
+        kernels.get(&work.source::<T>(theory), "pass")?;
         if may_widen {
-            cuda.kernels.get(work.program(Precision::Double, cuda.kind()), "pass")?;
-            cuda.kernels.get(kernels::program(vectors::FILE, T::PRECISION, cuda.kind()), "convert")?;
+            kernels.get(&work.source::<f64>(theory), "pass")?;
+            kernels.get(&vectors::arithmetic::<T>(theory), "convert")?;
         }
-        Ok(cuda)
+        Self::with(kernels, block, physics)
     }
 
     fn with(kernels: Kernels, block: Block, physics: &Physics) -> Result<Self> {
         let (gpu, sites) = (&kernels.gpu, block.grid.sites());
-        let mut cuda = Self {
+        let mut backend = Self {
             block,
             physics: physics.clone(),
-            fields: [Field::zeros(gpu, sites)?, Field::zeros(gpu, sites)?],
-            current: 0,
+            fields: Fields::none(),
             links: gpu.zeros(sites)?,
-            cells: gpu.zeros(sites)?,
+            owners: gpu.zeros(sites)?,
             surfaces: gpu.zeros(0)?,
             maps: [None, None],
-            vectors: Vec::new(),
             masks: Masks::default(),
             shares: gpu.zeros(0)?,
             control: gpu.zeros(1)?,
-            tally: Tally::new(gpu, most_blocks(gpu))?,
-            stepping: None,
-            surveying: None,
-            parts: None,
+            current: 0,
+            reducer: Reducer::new(gpu, kernels.most_blocks())?,
+            passes: Passes::default(),
             staging: None,
-            shown: gpu.zeros(1)?,
             kernels,
         };
-        cuda.set_physics(physics)?;
-        Ok(cuda)
+        backend.set_physics(physics)?;
+        Ok(backend)
     }
 
-    fn cast<U: Real>(&self) -> Result<Box<dyn Backend>> {
-        let mut other = Cuda::<U>::with(self.kernels.clone(), self.block, &self.physics)?;
-        self.fields.iter().zip(&mut other.fields).try_for_each(|(from, to)| self.convert(from, to))?;
-        other.links.copy_from(&self.links)?;
-        other.cells.copy_from(&self.cells)?;
-        (other.current, other.masks) = (self.current, self.masks.clone());
-        Ok(Box::new(other))
+    fn copied<U: Stored>(&self, each: impl Fn(&Array<T>) -> Result<Array<U>>) -> Result<Box<dyn Backend>> {
+        let mut copy = OnGpu::<U>::with(self.kernels.clone(), self.block, &self.physics)?;
+        copy.fields = self.fields.map(each)?;
+        copy.links.copy_from(&self.links)?;
+        copy.owners.copy_from(&self.owners)?;
+        copy.masks = self.masks.clone();
+        Ok(Box::new(copy))
     }
 
-    fn kind(&self) -> Kind {
-        self.physics.material.kind
+    fn theory(&self) -> Theory {
+        self.physics.material.theory
+    }
+
+    fn address(&self, field: Field) -> Pointer<T> {
+        self.fields[field].values.address()
+    }
+
+    fn sites_of(&self, rows: Range<usize>) -> Range<usize> {
+        let nx = self.block.grid.size.x as usize;
+        rows.start * nx..rows.end * nx
     }
 
     fn lattice(&self) -> Lattice<T> {
-        self.lattice_with(self.current)
-    }
-
-    /// With constants in the precision `U`; the arrays stay what they are.
-    fn lattice_with<U: Real>(&self, current: usize) -> Lattice<U> {
         Lattice {
-            q: self.fields[current].values.pointer(),
-            previous: self.fields[1 - current].values.pointer(),
-            links: self.links.pointer(),
-            cells: self.cells.pointer(),
-            surfaces: self.surfaces.pointer(),
-            maps: self.maps.each_ref().map(|map| map.as_ref().map_or(0, |map| map.pointer())),
+            q: self.address(Field::Q),
+            previous: self.address(Field::PREVIOUS_Q),
+            links: self.links.address(),
+            owners: self.owners.address(),
+            surfaces: self.surfaces.address(),
+            maps: self.maps.each_ref().map(|map| map.as_ref().map_or(Pointer::NULL, |map| map.address())),
             block: self.block,
-            unused: 0,
-            constants: self.physics.constants(),
+            k: self.physics.constants(),
         }
-    }
-
-    /// Queues a kernel that shares `items` out over its threads, and may use `self.tally`.
-    ///
-    /// # Safety
-    /// As for [`Kernel::launch`].
-    unsafe fn launch(
-        &self,
-        file: &'static str,
-        name: &str,
-        items: usize,
-        arguments: &impl Copy,
-    ) -> Result<()> {
-        // SAFETY: the caller vouches for the arguments.
-        unsafe { self.launch_from(kernels::program(file, T::PRECISION, self.kind()), name, items, arguments) }
-    }
-
-    /// # Safety
-    /// As for [`Kernel::launch`].
-    unsafe fn launch_from(
-        &self,
-        program: Program,
-        name: &str,
-        items: usize,
-        arguments: &impl Copy,
-    ) -> Result<()> {
-        let kernel = self.kernels.get(program, name)?;
-        let blocks = items.div_ceil(THREADS as usize).min(most_blocks(&self.kernels.gpu) as usize);
-        // SAFETY: the caller vouches for the arguments.
-        unsafe { kernel.launch(Launch::blocks(blocks as u32, THREADS), arguments) }
     }
 }
 
-impl<T: Real> Backend for Cuda<T> {
+impl<T: Stored> Backend for OnGpu<T> {
     fn precision(&self) -> Precision {
         T::PRECISION
     }
 
-    fn converted(&self) -> Result<Box<dyn Backend>> {
-        match T::PRECISION {
-            Precision::Single => self.cast::<f64>(),
-            Precision::Double => self.cast::<f32>(),
+    fn fork(&self, precision: Precision) -> Result<Box<dyn Backend>> {
+        match precision {
+            _ if precision == T::PRECISION => {
+                self.copied(|array| Ok(Array { values: array.values.duplicate()?, ..*array }))
+            }
+            Precision::Single => self.copied::<f32>(|array| self.converted(array)),
+            Precision::Double => self.copied::<f64>(|array| self.converted(array)),
         }
-    }
-
-    fn fork(&self) -> Result<Box<dyn Backend>> {
-        let mut fork = Self::with(self.kernels.clone(), self.block, &self.physics)?;
-        fork.keep_vectors(self.vectors.len())?;
-        let targets = fork.fields.iter_mut().chain(&mut fork.vectors);
-        targets
-            .zip(self.fields.iter().chain(&self.vectors))
-            .try_for_each(|(to, from)| to.values.copy_from(&from.values))?;
-        fork.links.copy_from(&self.links)?;
-        fork.cells.copy_from(&self.cells)?;
-        (fork.current, fork.masks) = (self.current, self.masks.clone());
-        Ok(Box::new(fork))
     }
 
     fn physics(&self) -> &Physics {
@@ -243,136 +208,109 @@ impl<T: Real> Backend for Cuda<T> {
             if unchanged && self.maps[which].is_some() {
                 return Ok(self.maps[which].clone());
             }
-            Ok(Some(Arc::new(gpu.upload(&new.iter().map(|field| field.map(T::of)).collect::<Vec<_>>())?)))
+            let vectors: Vec<Vector<T>> = new.iter().map(|field| field.map(T::of).into()).collect();
+            Ok(Some(Arc::new(gpu.upload(&vectors)?)))
         };
         let (maps, surfaces) = ([map(0)?, map(1)?], gpu.upload(&physics.surfaces)?);
-        (self.stepping, self.surveying, self.parts) = (None, None, None);
-        (self.maps, self.surfaces, self.physics) = (maps, surfaces, physics.clone());
+        self.passes = Passes::default();
+        self.maps = maps;
+        self.surfaces = surfaces;
+        self.physics = physics.clone();
         Ok(())
     }
 
-    fn fill(&mut self, value: &(dyn Fn(IVec3) -> Q<f64> + Sync)) -> Result<()> {
-        let whole = self.block.grid.whole();
-        self.fields[self.current].fill(|index| value(whole.local(index)).cast())?;
-        self.come_to_rest()
+    fn keep(&mut self, fields: &[Field]) -> Result<()> {
+        self.passes = Passes::default();
+        self.fields
+            .keep(fields, |field| Array::zeros(&self.kernels.gpu, self.block.grid.sites(), field.components))
     }
 
-    fn come_to_rest(&mut self) -> Result<()> {
-        let [first, second] = &mut self.fields;
-        let (q, previous) = if self.current == 0 { (first, second) } else { (second, first) };
-        previous.values.copy_from(&q.values)
+    fn read(&self, field: Field, rows: Range<usize>) -> Pending<'_, Vec<f64>> {
+        Box::pin(self.fields[field].read(self.sites_of(rows)))
     }
 
-    fn nucleate(&mut self, seeding: &Seeding) -> Result<()> {
-        #[derive(Clone, Copy)]
-        #[repr(C)]
-        struct Arguments<T>(Lattice<T>, Seeding, Span);
+    fn write(&mut self, field: Field, first_row: usize, values: &[f64]) -> Result<()> {
+        self.fields[field].write(first_row * self.block.grid.size.x as usize, values)
+    }
 
-        // It finds distances in double precision.
-        self.kernels.in_spans(self.block.own.sites(), SEEDING_COST, Precision::Double, |span| {
-            let arguments = Arguments(self.lattice(), *seeding, span);
-            // SAFETY: the arguments are the kernel's, and its arrays hold the whole lattice.
-            unsafe { self.launch(vectors::FILE, "nucleate", span.items(), &arguments) }
+    fn copy(&mut self, from: Field, to: Field) -> Result<()> {
+        let [from, to] = self.fields.each_mut([from, to]);
+        to.values.copy_from(&from.values)
+    }
+
+    fn exchange(&mut self, field: Field, halo: &Halo) -> Result<()> {
+        self.trade(field, halo, |_| Ok(()))
+    }
+
+    fn kinds(&self, rows: Range<usize>) -> Pending<'_, Vec<i32>> {
+        let sites = self.sites_of(rows);
+        Box::pin(async move {
+            let (owners, links) = (self.owners.fetch(sites.clone()).await?, self.links.fetch(sites).await?);
+            Ok(owners.into_iter().zip(links).map(|(owner, links)| owner.saved_kind(links)).collect())
         })
     }
 
-    fn kinds(&self, rows: Range<usize>) -> Result<Vec<i32>> {
-        let nx = self.block.grid.size.x as usize;
-        let sites = rows.start * nx..rows.end * nx;
-        let (cells, links) = (self.cells.read_range(sites.clone())?, self.links.read_range(sites)?);
-        Ok(cells.into_iter().zip(links).map(|(cell, links)| cell.saved_kind(links)).collect())
+    fn nucleate(&mut self, seeding: &Seeding) -> Result<()> {
+        self.seed(*seeding)
     }
 
-    fn array(&self, array: Array, rows: Range<usize>) -> Result<Vec<Q<f64>>> {
-        let field = match array {
-            Array::Q => &self.fields[self.current],
-            Array::Previous => &self.fields[1 - self.current],
-            Array::Extra(vector) => &self.vectors[vector],
-        };
-        let nx = self.block.grid.size.x as usize;
-        Ok(field.read(rows.start * nx..rows.end * nx)?.map(Q::cast).collect())
+    fn repaint(&mut self, objects: &[Placed], bounds: Cuboid, carry: Option<Carry>) -> Result<()> {
+        self.paint(objects, bounds, carry)
     }
 
-    fn set_array(&mut self, array: Array, first_row: usize, values: &[Q<f64>]) -> Result<()> {
-        let field = match array {
-            Array::Q => &mut self.fields[self.current],
-            Array::Previous => &mut self.fields[1 - self.current],
-            Array::Extra(vector) => &mut self.vectors[vector],
-        };
-        field.write(first_row * self.block.grid.size.x as usize, values)
+    fn iterate<'a>(&'a mut self, control: &'a mut Control, until: u64) -> Pending<'a, ()> {
+        Box::pin(self.step(control, until))
     }
 
-    fn repaint(&mut self, objects: &[Placed], region: Region, carry: Option<Carry>) -> Result<()> {
-        self.paint(objects, region, carry)
-    }
-
-    fn iterate(&mut self, control: &mut Control, until: u64) -> Result<()> {
-        self.step(control, until)
-    }
-
-    fn exchange(&mut self, halo: &Halo) -> Result<()> {
-        self.trade(halo, |_| Ok(()))
-    }
-
-    fn attempt(&mut self, control: &Control, halo: &Halo) -> Result<Sums> {
-        self.step_in_parts(control, Some(halo))
+    fn attempt<'a>(&'a mut self, control: &'a Control, halo: &'a Halo) -> Pending<'a, Sums> {
+        Box::pin(self.step_in_parts(control, Some(halo)))
     }
 
     fn accept(&mut self) {
-        self.current = 1 - self.current;
+        self.fields.swap([Field::Q, Field::PREVIOUS_Q]);
+        self.current ^= 1;
     }
 
-    fn totals(&mut self) -> Result<Totals> {
-        #[derive(Clone, Copy)]
-        #[repr(C)]
-        struct Arguments(Lattice<f64>, TallyPointers, Span);
-
-        let mut sums = [0.0; 12];
-        self.kernels.in_spans(self.block.own.sites(), ENERGY_COST, Precision::Double, |span| {
-            let arguments = Arguments(self.lattice_with(self.current), self.tally.pointers(), span);
-            let program = totals_program(T::PRECISION, self.kind());
-            // SAFETY: the arguments are the kernel's, and its arrays hold the whole lattice in `T`.
-            unsafe { self.launch_from(program, "totals", span.items(), &arguments) }?;
-            self.tally.add_to(&mut sums)
-        })?;
-        Ok(Totals { max_force: self.survey(None)?.max_force, ..bytemuck::cast(sums) })
+    fn survey(&mut self, target: Option<Field>) -> Pending<'_, Sums> {
+        Box::pin(self.survey_in_parts(target))
     }
 
-    fn push(&mut self, objects: &[Placed], index: usize) -> Result<[f64; 3]> {
-        self.force_on(objects, index)
+    fn totals(&self) -> Pending<'_, Totals> {
+        Box::pin(async move {
+            let (lattice, exact, mut sums) = (self.lattice(), self.physics.constants(), [0.0; 11]);
+            for span in self.kernels.spans(self.block.own.sites(), ENERGY_COST, Precision::Double) {
+                let span = span?;
+                let arguments = Totalling { lattice, exact, reduction: self.reducer.reduction(), span };
+                // SAFETY: the arguments are the kernel's, and its fields hold the whole block.
+                unsafe {
+                    self.kernels.launch(&totalling::<T>(self.theory()), "totals", span.items(), &arguments)
+                }?;
+                sums = self.reducer.added_to(sums).await?;
+            }
+            Ok(bytemuck::cast(sums))
+        })
     }
 
-    fn keep_vectors(&mut self, count: usize) -> Result<()> {
-        if count != self.vectors.len() {
-            self.stepping = None;
-        }
-        let more =
-            (self.vectors.len()..count).map(|_| Field::zeros(&self.kernels.gpu, self.block.grid.sites()));
-        self.vectors.extend(more.collect::<Result<Vec<_>>>()?);
-        self.vectors.truncate(count);
-        Ok(())
+    fn force_on<'a>(&'a mut self, objects: &'a [Placed], index: usize) -> Pending<'a, [f64; 3]> {
+        Box::pin(self.sum_stress(objects, index))
     }
 
-    fn store_force(&mut self, target: Vector) -> Result<Sums> {
-        self.survey(Some(target))
+    fn combine(&mut self, target: Field, terms: &[(f64, Field)]) -> Result<()> {
+        self.with_terms("combine", target, terms.iter().copied())
     }
 
-    fn combine(&mut self, target: Vector, terms: &[(f64, Vector)]) -> Result<()> {
-        self.with_terms("combine", target, terms)
+    fn dots<'a>(&'a self, field: Field, others: &'a [Field]) -> Pending<'a, [f64; MOST_TERMS]> {
+        Box::pin(async move {
+            self.with_terms("dots", field, others.iter().map(|&other| (1.0, other)))?;
+            self.reducer.added_to([0.0; MOST_TERMS]).await
+        })
     }
 
-    fn dots(&mut self, vector: Vector, others: &[Vector]) -> Result<Vec<f64>> {
-        self.products(vector, others)
+    fn displace(&mut self, by: Field, limit: f64) -> Pending<'_, f64> {
+        Box::pin(self.move_by(by, limit))
     }
 
-    fn displace(&mut self, by: Vector, limit: f64) -> Result<f64> {
-        self.move_by(by, limit)
-    }
-
-    fn source(&mut self) -> Result<Source<'_>> {
-        self.shown.write(0, &[self.lattice()])?;
-        let (kernels, lattice) = (&self.kernels, self.shown.pointer());
-        let (precision, kind) = (T::PRECISION, self.kind());
-        Ok(Source::Device(DeviceSites { lattice, kernels, precision, kind }))
+    fn observer(&self) -> &dyn Observer {
+        self
     }
 }

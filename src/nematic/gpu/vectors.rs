@@ -1,73 +1,127 @@
-//! Arithmetic on whole arrays: `kernels/nematic/vectors.cu`.
+//! Arithmetic on whole fields: `kernels/nematic/vectors.cu`.
 
-use super::field::Field;
-use super::tally::TallyPointers;
-use super::{Cuda, Lattice};
+use super::array::Array;
+use super::kernels::{Source, Span};
+use super::reduction::Reduction;
+use super::{Lattice, OnGpu, Stored, source};
 use crate::base::error::Result;
-use crate::base::real::Real;
-use crate::device::DevicePointer;
-use crate::nematic::backend::{MOST_TERMS, Vector};
+use crate::compute::Precision;
+use crate::device::{Layout, Pointer, ReadOnly, layout};
+use crate::laws::nematic::Theory;
+use crate::nematic::backend::{Backend as _, MOST_TERMS};
+use crate::nematic::fields::Field;
+use crate::nematic::seeding::Seeding;
 
-pub(super) const FILE: &str = "nematic/vectors.cu";
+/// Operations to seed a site, as [`crate::device::Gpu::pace`] counts them.
+const SEEDING_COST: f64 = 1600.0;
 
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct Terms {
-    tally: TallyPointers,
-    vector: DevicePointer,
-    others: [DevicePointer; MOST_TERMS],
-    factors: [f64; MOST_TERMS],
-    count: u32,
-    sites: u32,
+layout! {
+    struct Terms<T: Stored> {
+        reduction: Reduction,
+        field: Pointer<T>,
+        others: [ReadOnly<T>; MOST_TERMS],
+        factors: [f64; MOST_TERMS],
+        count: u32,
+        sites: u32,
+    }
 }
 
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct Displacement<T> {
-    lattice: Lattice<T>,
-    tally: TallyPointers,
-    by: DevicePointer,
-    limit: f64,
+layout! {
+    struct Displacement<T: Stored> {
+        lattice: Lattice<T>,
+        reduction: Reduction,
+        by: Pointer<T>,
+        limit: f64,
+    }
 }
 
-impl<T: Real> Cuda<T> {
+layout! {
+    struct Nucleation<T: Stored> {
+        lattice: Lattice<T>,
+        seeding: Seeding,
+        span: Span,
+    }
+}
+
+layout! {
+    struct Conversion {
+        narrow: Pointer<f32>,
+        wide: Pointer<f64>,
+        count: u64,
+    }
+}
+
+pub(super) fn arithmetic<T: Stored>(theory: Theory) -> Source {
+    source::<T>("nematic/vectors.cu", theory, &[("MOST_TERMS", MOST_TERMS as i64)], |all| {
+        all.declare::<Terms<T>>()
+            .declare::<Displacement<T>>()
+            .declare::<Nucleation<T>>()
+            .declare::<Conversion>()
+    })
+}
+
+impl<T: Stored> OnGpu<T> {
+    /// `arguments` are those of the kernel with this `name`.
+    fn launch_arithmetic(&self, name: &str, items: usize, arguments: &(impl Layout + Copy)) -> Result<()> {
+        // SAFETY: each caller below passes its kernel's arguments, whose fields hold the whole block.
+        unsafe { self.kernels.launch(&arithmetic::<T>(self.theory()), name, items, arguments) }
+    }
+
     /// Launches `combine` or `dots`.
-    pub(super) fn with_terms(&self, name: &str, vector: Vector, terms: &[(f64, Vector)]) -> Result<()> {
+    pub(super) fn with_terms(
+        &self,
+        name: &str,
+        field: Field,
+        terms: impl Iterator<Item = (f64, Field)>,
+    ) -> Result<()> {
         let mut arguments = Terms {
-            tally: self.tally.pointers(),
-            vector: self.vectors[vector].values.pointer(),
-            others: [0; MOST_TERMS],
+            reduction: self.reducer.reduction(),
+            field: self.address(field),
+            others: [Pointer::NULL; MOST_TERMS],
             factors: [0.0; MOST_TERMS],
-            count: terms.len() as u32,
+            count: 0,
             sites: self.block.grid.sites() as u32,
         };
-        for (term, &(factor, other)) in terms.iter().enumerate() {
-            (arguments.factors[term], arguments.others[term]) =
-                (factor, self.vectors[other].values.pointer());
+        for (term, (factor, other)) in terms.enumerate() {
+            arguments.factors[term] = factor;
+            arguments.others[term] = self.address(other).cast();
+            arguments.count += 1;
         }
-        // SAFETY: the arguments are those of both kernels, and each array holds the whole lattice.
-        unsafe { self.launch(FILE, name, self.block.grid.sites(), &arguments) }
+        self.launch_arithmetic(name, self.block.grid.sites(), &arguments)
     }
 
-    pub(super) fn products(&self, vector: Vector, others: &[Vector]) -> Result<Vec<f64>> {
-        self.with_terms("dots", vector, &others.iter().map(|&other| (1.0, other)).collect::<Vec<_>>())?;
-        Ok(self.tally.result::<[f64; MOST_TERMS]>()?[..others.len()].to_vec())
+    pub(super) async fn move_by(&mut self, by: Field, limit: f64) -> Result<f64> {
+        let (reduction, by) = (self.reducer.reduction(), self.address(by));
+        let arguments = Displacement { lattice: self.lattice(), reduction, by, limit };
+        self.launch_arithmetic("displace", self.block.grid.sites(), &arguments)?;
+        self.accept();
+        Ok(self.reducer.added_to([0.0]).await?[0])
     }
 
-    pub(super) fn move_by(&mut self, by: Vector, limit: f64) -> Result<f64> {
-        let (tally, by) = (self.tally.pointers(), self.vectors[by].values.pointer());
-        let arguments = Displacement { lattice: self.lattice(), tally, by, limit };
-        // SAFETY: the arguments are the kernel's, and each array holds the whole lattice.
-        unsafe { self.launch(FILE, "displace", self.block.grid.sites(), &arguments) }?;
-        self.current = 1 - self.current;
-        self.tally.result()
+    pub(super) fn seed(&self, seeding: Seeding) -> Result<()> {
+        // It works in double precision.
+        self.kernels.spans(self.block.own.sites(), SEEDING_COST, Precision::Double).try_for_each(|span| {
+            let span = span?;
+            self.launch_arithmetic(
+                "nucleate",
+                span.items(),
+                &Nucleation { lattice: self.lattice(), seeding, span },
+            )
+        })
     }
 
     /// `U` is the other precision.
-    pub(super) fn convert<U: Real>(&self, from: &Field<T>, to: &mut Field<U>) -> Result<()> {
-        assert!(U::PRECISION != T::PRECISION && from.values.len() == to.values.len());
-        let arguments = [from.values.pointer(), to.values.pointer(), from.values.len() as u64];
-        // SAFETY: the arguments are the kernel's, and both arrays have that many numbers.
-        unsafe { self.launch(FILE, "convert", from.values.len(), &arguments) }
+    pub(super) fn converted<U: Stored>(&self, from: &Array<T>) -> Result<Array<U>> {
+        let to = Array::<U>::zeros(&self.kernels.gpu, from.sites, from.components)?;
+        let (own, other): (Pointer<T>, Pointer<U>) = (from.values.address(), to.values.address());
+        let (narrow, wide) = if T::PRECISION == Precision::Single {
+            (own.cast(), other.cast())
+        } else {
+            (other.cast(), own.cast())
+        };
+        assert!(U::PRECISION != T::PRECISION);
+        let count = from.values.len();
+        self.launch_arithmetic("convert", count, &Conversion { narrow, wide, count: count as u64 })
+            .map(|()| to)
     }
 }

@@ -1,10 +1,10 @@
 //! Taking on new keys while the lattice runs.
 
+use super::scan::ScanRun;
 use super::{Lattice, lattice_keys, require_liquid};
 use crate::base::error::{Result, require};
-use crate::nematic::objects::{Hop, Setting};
-use crate::nematic::physics::{Imposed, Physics};
-use crate::nematic::scan::Scanning;
+use crate::nematic::physics::{AppliedField, Physics};
+use crate::nematic::surfaces::{Hop, Setting};
 use crate::scene::Settings;
 use crate::scene::nematic::{Nematic, Relax};
 
@@ -17,10 +17,10 @@ fn require_live(old: &Nematic, new: &Nematic) -> Result<()> {
 }
 
 impl Lattice {
-    /// See [`crate::model::Model::configure`].
+    /// See [`crate::model::Model::set`].
     pub(super) fn change(&mut self, old: &Settings, new: &Settings) -> Result<()> {
         if (&old.nematic, &old.object, &old.relax) == (&new.nematic, &new.object, &new.relax) {
-            self.seeing.configure(&new.view);
+            self.observations.configure(&new.view);
             return Ok(());
         }
         let (old_keys, keys, grid) = (lattice_keys(old), lattice_keys(new), self.grid);
@@ -31,14 +31,14 @@ impl Lattice {
         if edit.reshaped {
             require_liquid(&edit.objects, self.solver.domain.layout)?;
         }
-        let fields = Imposed::both(
+        let fields = AppliedField::both(
             keys,
             self.solver.domain.block(),
             &self.folder,
             Some((old_keys, &self.solver.physics().fields)),
         )?;
         let physics = Physics::new(grid, material, fields, edit.objects.surfaces(), &new.relax, keys.seed)?;
-        let scan = new.relax.scan.as_ref().map(|keys| Scanning::new(keys, grid)).transpose()?;
+        let scan = new.relax.scan.as_ref().map(|keys| ScanRun::new(keys, grid)).transpose()?;
 
         let known = self.material().warnings(!old.object.is_empty());
         let dynamics = |relax: &Relax| (relax.method, relax.dt, relax.noise);
@@ -57,10 +57,12 @@ impl Lattice {
             .extend(remarks.chain(physics.fields.into_iter().filter_map(|field| field.remark)));
         let mut hops = Vec::new();
         if edit.reshaped {
-            hops.push(Hop { objects: edit.objects.placed(), region: grid.whole(), carry: None });
+            hops.push(Hop { objects: edit.objects.placed(), bounds: grid.whole(), carry: None });
         }
-        (self.objects, self.relax, self.readings) = (edit.finish(&mut hops), new.relax.clone(), None);
-        self.seeing.configure(&new.view);
+        self.objects = edit.finish(&mut hops);
+        self.relax = new.relax.clone();
+        self.forget();
+        self.observations.configure(&new.view);
         if old.relax.scan != new.relax.scan {
             self.scan = scan;
         }

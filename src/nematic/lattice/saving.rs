@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use super::Lattice;
+use super::files::{self, Sampled};
 use crate::base::error::Result;
 use crate::formats::text::format_extension;
-use crate::nematic::files::{self, Sampled};
 
 impl Lattice {
     pub(super) fn sampled(&self, stride: u32) -> Sampled<'_> {
-        Sampled { domain: &self.solver.domain, stride, kind: self.material().kind }
+        Sampled { domain: &self.solver.domain, stride }
     }
 
     /// Formats that list the sites get every `stride`-th along each axis.
@@ -21,7 +21,7 @@ impl Lattice {
             "boundary" => {
                 files::save_boundary(self.grid, &self.objects, path).map(|it| self.solver.notices.extend(it))
             }
-            _ => self.look(|seeing, subject| seeing.save(subject, &placed, stride, path)),
+            _ => self.observations.save(&self.solver.domain.specimen()?, &placed, stride, path),
         }
     }
 }

@@ -3,10 +3,11 @@
 use glam::DVec3;
 
 use super::Lattice;
+use super::readings::force_on;
+use super::scan::ScanRun;
 use crate::base::error::Result;
-use crate::model::{Model, Progress};
-use crate::nematic::readings::force_on;
-use crate::nematic::scan::Scanning;
+use crate::model::{Model, OfLattice, Progress};
+use crate::scene::nematic::Method;
 
 /// Steps between two looks at the force on the free objects.
 const FORCE_INTERVAL: u64 = 25;
@@ -33,20 +34,23 @@ impl Clock {
 }
 
 impl Lattice {
-    /// See [`Model::advance`].
-    pub(super) fn take_steps(&mut self, step: &mut u64, until: u64) -> Result<()> {
+    /// See [`Model::request_steps`].
+    pub(super) async fn take_steps(&mut self, step: &mut u64, until: u64) -> Result<()> {
         while *step < until && self.progress() != Progress::Converged {
             if self.objects.are_under_way() {
-                self.run_with_motion(step, until)?;
+                self.run_with_motion(step, until).await?;
                 continue;
             }
-            if !self.run(step, until)? {
+            if !self.run(step, until).await? {
                 continue;
             }
-            let stall =
-                (self.solver.progress == Progress::Stalled).then(|| self.explain_stall()).transpose()?;
+            let stall = if self.solver.progress == Progress::Stalled {
+                Some(self.explain_stall().await?)
+            } else {
+                None
+            };
             // An energy that is far from relaxed has no place in a scan.
-            if self.shortfall().is_some() || !self.continue_scan()? {
+            if OfLattice::shortfall(self).is_some() || !self.continue_scan().await? {
                 self.solver.notices.extend(stall);
                 break;
             }
@@ -54,29 +58,29 @@ impl Lattice {
         Ok(())
     }
 
-    /// See [`crate::nematic::solver::Solver::run`].
-    fn run(&mut self, step: &mut u64, until: u64) -> Result<bool> {
+    /// See [`crate::nematic::relax::Solver::run`].
+    async fn run(&mut self, step: &mut u64, until: u64) -> Result<bool> {
         let first = *step;
-        self.readings = None;
-        let outcome = self.solver.run(step, until, &self.goal());
+        self.forget();
+        let outcome = self.solver.run(step, until, &self.goal()).await;
         self.count_time(*step - first);
         outcome
     }
 
     pub(super) fn count_time(&mut self, steps: u64) {
-        if self.keeps_time() {
+        if self.relax.method == Method::ModelA {
             self.time.count(steps, self.solver.physics().dt);
         }
     }
 
     /// Takes steps while the objects move, up to and including their next whole-site move.
-    fn run_with_motion(&mut self, step: &mut u64, until: u64) -> Result<()> {
+    async fn run_with_motion(&mut self, step: &mut u64, until: u64) -> Result<()> {
         let (free, mut until) = (self.objects.free(), until);
         if !free.is_empty() {
             if step.is_multiple_of(FORCE_INTERVAL) {
                 let placed = self.objects.placed();
                 for index in free {
-                    self.objects.follow(index, force_on(&mut self.solver.domain, &placed, index)?);
+                    self.objects.follow(index, force_on(&mut self.solver.domain, &placed, index).await?);
                 }
             }
             until = until.min((*step + 1).next_multiple_of(FORCE_INTERVAL));
@@ -86,17 +90,17 @@ impl Lattice {
             moved.tick(&mut hops);
             stop += 1;
         }
-        self.run(step, stop)?;
+        self.run(step, stop).await?;
         self.objects = moved;
         self.solver.apply(hops)
     }
 
     /// Notes the relaxed state and moves on. False if no scan is left to go on with.
-    fn continue_scan(&mut self) -> Result<bool> {
-        let Some(index) = self.scan.as_ref().filter(|scan| !scan.notes.finished).map(Scanning::index) else {
+    async fn continue_scan(&mut self) -> Result<bool> {
+        let Some(index) = self.scan.as_ref().filter(|scan| !scan.notes.finished).map(ScanRun::index) else {
             return Ok(false);
         };
-        let readings = self.readings()?;
+        let readings = self.readings().await?;
         let (energy, force) = (readings.energy(), DVec3::from(readings.forces[index]));
         let scan = self.scan.as_mut().expect("found above");
         scan.record(self.objects.centers().nth(index).expect("the keys were checked"), energy, force);
@@ -111,19 +115,21 @@ impl Lattice {
                 .push(format!("the scan ends after {} stop(s), at contact", scan.stops_done()));
             return Ok(false);
         }
-        (self.objects, self.readings) = (moved, None);
+        self.objects = moved;
+        self.forget();
         self.solver.apply(hops).map(|()| true)
     }
 
     /// Also keeps the explanation as the shortfall, unless the state is as good as its precision allows.
-    fn explain_stall(&mut self) -> Result<String> {
-        let (force, goal, precision) = (self.readings()?.totals.max_force, self.goal(), self.precision());
+    async fn explain_stall(&mut self) -> Result<String> {
+        let (force, goal, precision) =
+            (self.readings().await?.max_force, self.goal(), self.solver.domain.precision());
         let (is_far, cause) = if goal.is_rounding(force, precision) {
             match goal.is_beyond(self.solver.physics(), precision) {
                 true => (true, format!("{precision} precision cannot relax a lattice as long as this")),
                 false => (false, format!("{precision} precision resolves no less")),
             }
-        } else if self.solver.clamped() > 0 {
+        } else if self.solver.clamped() > 0.0 {
             let cause = "a field, a surface or the constants pull Q beyond its physical range, so the \
                          energy has no minimum within it; weaken them";
             (true, cause.into())

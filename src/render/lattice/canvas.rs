@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use wgpu::util::DeviceExt as _;
 
-use crate::render::batch::{Batch, Graphics, Primitive, shader};
+use crate::render::batch::{Batch, Graphics, Primitive, bind_group, shader};
 use crate::render::{COLOUR_FORMAT, Colour};
 
 pub(super) struct Image {
@@ -84,13 +84,8 @@ impl Canvas {
             let entries = [
                 (0, wgpu::BindingResource::TextureView(&view)),
                 (1, wgpu::BindingResource::Sampler(&self.sampler)),
-            ]
-            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
-            device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: Some("Canvas::image"),
-                layout: &self.layout,
-                entries: &entries,
-            })
+            ];
+            bind_group(device, &self.layout, entries)
         });
     }
 

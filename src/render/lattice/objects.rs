@@ -74,7 +74,8 @@ fn add_smooth(pose: &Pose, outline: &Outline, size: Vec3, shapes: &mut Shapes) {
     if is_glass(pose) {
         solid.colour = if flat { SECTION } else { shapes.theme.pick(GLASS, GLASS_ON_LIGHT) };
         if flat && outline.shape != Shape::Wall {
-            (solid.sign, reach) = (-1.0, size / 2.0);
+            solid.sign = -1.0;
+            reach = size / 2.0;
         }
     }
     // Each site belongs to the nearest image alone.

@@ -5,10 +5,10 @@ use glam::{IVec3, Mat3, Vec2, Vec3};
 use super::objects::{images, is_glass};
 use super::{size_of, wrapped};
 use crate::frame::{Body, LatticePicture};
-use crate::render::{Bounds, Camera, Pointer};
+use crate::render::{Bounds, Camera, Ray};
 use crate::scene::view::{DefectStyle, View};
 
-impl Pointer {
+impl Ray {
     /// Like [`Self::through`], but in the lattice's frame.
     pub fn in_lattice(
         picture: &LatticePicture,

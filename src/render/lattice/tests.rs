@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec2, Vec3};
 
 use crate::frame::{DefectLine, Defects, Frame, Glyph, LatticePicture, LinePoint, Picture};
-use crate::render::Pointer;
+use crate::render::Ray;
 use crate::render::tests::{Shot, frame_of};
 use crate::render::{Bounds, Camera};
 use crate::{Backend, Options, Scene, Simulation};
@@ -124,7 +124,7 @@ fn the_pointer_finds_the_nearest_object_and_looks_through_glass() {
         (Bounds::of(&frame), Camera::new(&frame.settings.view), Vec2::new(640.0, 480.0));
     let picture = &*lattice(&mut frame);
     let [middle, aside] =
-        [0.5, 0.3].map(|share| Pointer::in_lattice(picture, &bounds, &camera, size, size * share));
+        [0.5, 0.3].map(|share| Ray::in_lattice(picture, &bounds, &camera, size, size * share));
     let (index, point) = middle.object(picture, false).unwrap();
     assert!(index == 1 && point.distance(Vec3::new(11.5, 6.0, 11.5)) < 1e-2, "{point}");
     assert_eq!((middle.object(picture, true).unwrap().0, aside.object(picture, false)), (2, None));

@@ -10,9 +10,12 @@ impl Settings {
             (self.nematic.clone(), self.relax.clone(), self.view.clone());
         if let Some(keys) = &mut nematic {
             keys.size = keys.size.map(|size| size.map(|side| side.div_ceil(stride)));
-            (keys.start, keys.electric.file, keys.magnetic.file) = (Start::default(), None, None);
+            keys.start = Start::default();
+            keys.electric.file = None;
+            keys.magnetic.file = None;
         }
-        (relax.scan, view.slice) = (None, view.slice.map(|layer| layer / stride));
+        relax.scan = None;
+        view.slice = view.slice.map(|layer| layer / stride);
         Self {
             title: format!("{} (one site in {stride})", self.title).trim_start().into(),
             object: self

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use super::{Nematic, Object, Spins, Start};
 use crate::base::error::{Error, Result};
 use crate::formats::qmin_state::{Content, State};
-use crate::formats::qmin_text::{self, Kind};
+use crate::formats::qmin_text::{self, Blocks, Kind};
 use crate::formats::text::TextFile;
 use crate::formats::{qmin_boundary, qmin_field};
 use crate::scene::{Scene, Settings, keys};
+use crate::storage::blocks::blocks;
 
 /// open-Qmin's own side, for an axis along which a boundary file tells nothing.
 const USUAL_SIDE: u32 = 50;
@@ -29,7 +30,8 @@ pub(in crate::scene) fn around_file(
             if kind == Kind::Tensors && State::survey(path, Content::Tensors).is_ok_and(has_objects) {
                 settings.object.push(Object { file: file.clone(), ..Object::default() });
             }
-            (keys.start.file, keys.spins) = (file, (kind == Kind::Spins).then(Spins::default));
+            keys.start.file = file;
+            keys.spins = (kind == Kind::Spins).then(Spins::default);
             return Some(Ok(Settings { nematic: Some(keys), ..settings }));
         }
         Kind::Boundary => {
@@ -38,7 +40,7 @@ pub(in crate::scene) fn around_file(
         }
         Kind::Field => {
             keys.magnetic.file = file;
-            qmin_field::extent(path)
+            Blocks::find(path).and_then(|blocks| qmin_field::span(&blocks))
         }
     };
     keys.start = Start { random: Some(1.0), ..Start::default() };
@@ -115,7 +117,7 @@ impl Scene {
         let mut seen: Vec<PathBuf> = Vec::new();
         for path in paths {
             if !seen.contains(path) {
-                seen.extend(qmin_text::blocks(path)?);
+                seen.extend(blocks(path)?);
                 scenes.push(Self::load(path)?);
             }
         }

@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Settings;
 use crate::base::error::{Result, require};
+use crate::base::units::dimensions;
 
 /// The most sites along one axis.
 pub(crate) const LONGEST_SIDE: u32 = 32_768;
@@ -39,6 +40,17 @@ pub(crate) struct Nematic {
     /// Puts unit vectors in the place of Q-tensors.
     pub spins: Option<Spins>,
 }
+
+dimensions!(Nematic {
+    Length: size, start.helix.pitch, elastic.pitch;
+    Temperature: phase.a;
+    Elasticity: elastic.L1, elastic.L2, elastic.L3, elastic.L6, elastic.K1, elastic.K2, elastic.K3, elastic.K24;
+    ElectricField: electric.field;
+    Energy: spins.coupling;
+    Other: phase.A, phase.B, phase.C, phase.b, phase.c, elastic.L4, electric.anisotropy, electric.isotropic,
+        magnetic.field, magnetic.anisotropy, magnetic.isotropic;
+    Number: seed, spins.components, start.director, start.angles, start.dipole, start.random, start.helix.axis;
+});
 
 impl Default for Nematic {
     fn default() -> Self {

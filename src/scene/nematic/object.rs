@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::require_direction;
 use crate::base::error::{Result, require, require_not_negative, require_positive};
+use crate::base::units::dimensions;
 
 /// The most objects in a scene; a boundary file counts as one.
 const MOST_OBJECTS: usize = 1000;
@@ -61,6 +62,13 @@ pub(crate) struct Object {
     /// Of a free object, in sites per step and unit of force.
     pub mobility: f64,
 }
+
+dimensions!(Object {
+    Length: center, radius, length, thickness, tube_radius, oscillation.amplitude, orbit.center, waypoints.points;
+    Anchoring: strength;
+    Other: velocity, mobility, waypoints.speed;
+    Number: axis, director, order, oscillation.period, orbit.axis, orbit.period;
+});
 
 impl Default for Object {
     fn default() -> Self {

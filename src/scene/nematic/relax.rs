@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Object;
 use crate::base::error::{Result, require, require_not_negative, require_positive};
+use crate::base::units::dimensions;
 
 /// Stops that are relaxed already take no step, so nothing else would end a scan.
 const MOST_STOPS: usize = 1000;
@@ -22,6 +23,14 @@ pub(crate) struct Relax {
     /// Starts when it is set or changed.
     pub scan: Option<Scan>,
 }
+
+dimensions!(Relax {
+    Time: dt;
+    Energy: noise;
+    Length: scan.stride;
+    Other: max_force;
+    Number: scan.object, scan.stops;
+});
 
 impl Default for Relax {
     fn default() -> Self {

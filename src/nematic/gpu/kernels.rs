@@ -1,0 +1,125 @@
+//! The lattice's programs, each printed, compiled and loaded when it is first needed.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::base::error::Result;
+use crate::compute::Precision;
+use crate::device::{Declarations, Gpu, Kernel, Launch, Layout, Module, Program, layout};
+use crate::laws::nematic::Theory;
+use crate::laws::{nematic, noise};
+use crate::nematic::fields::{ALIGNMENT, Block, Owner, links};
+use crate::nematic::seeding::NOISE_STREAM;
+
+/// Of each block.
+pub(super) const THREADS: u32 = 256;
+/// Sites that are stored together, one component after the other.
+pub(super) const GROUP: usize = ALIGNMENT as usize;
+
+layout! {
+    /// The items that one of several launches takes.
+    pub(super) struct Span {
+        first: u32,
+        end: u32,
+    }
+}
+
+impl Span {
+    pub fn items(self) -> usize {
+        (self.end - self.first) as usize
+    }
+}
+
+/// All that a program is made from. It is cheap to make, unlike the printed text.
+pub(super) struct Source {
+    pub program: Program,
+    /// Of the fields.
+    pub stored: Precision,
+    pub theory: Theory,
+    /// Declares the arguments of its kernels.
+    pub declare: fn(&mut Declarations) -> &mut Declarations,
+}
+
+impl Source {
+    pub fn printed(&self) -> Program {
+        let mut declarations = Declarations::new();
+        noise::print(&mut declarations.listing);
+        nematic::print(&mut declarations.listing, self.theory);
+        (self.declare)(declarations.declare::<Block>().declare::<Span>());
+        let program = self.program.clone().with(&declarations);
+        program
+            .define("THREADS", THREADS)
+            .define("GROUP", ALIGNMENT)
+            .define("USED", self.theory.order.components() as u8)
+            .define("FACES", links::FACES)
+            .define("EDGE", links::EDGE)
+            .define("SOLID", links::SOLID)
+            .define("WHOLE_FACE", Owner::WHOLE_FACE)
+            .define("NOISE_STREAM", NOISE_STREAM)
+    }
+}
+
+type Modules = HashMap<(Program, Precision, Theory), Module>;
+
+/// Clones share what is loaded, so that a change of precision and back loads nothing twice.
+#[derive(Clone)]
+pub(super) struct Kernels {
+    pub gpu: Gpu,
+    modules: Arc<Mutex<Modules>>,
+}
+
+impl Kernels {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { gpu: gpu.clone(), modules: Arc::default() }
+    }
+
+    /// Enough blocks of [`THREADS`] to fill the device.
+    pub fn most_blocks(&self) -> u32 {
+        8 * self.gpu.multiprocessors()
+    }
+
+    /// Shares `items` that take so many `operations` each out over launches that no watchdog minds.
+    ///
+    /// A kernel that only streams arrays needs none of this: any card reads all its memory in a tenth
+    /// of a second.
+    pub fn spans(
+        &self,
+        items: usize,
+        operations: f64,
+        precision: Precision,
+    ) -> impl Iterator<Item = Result<Span>> {
+        let most = self.gpu.pace().items_per_launch(operations, precision).min(items.max(1));
+        (0..items).step_by(most).map(move |first| {
+            if first > 0 {
+                // A driver may hand the card all queued launches as one piece of work.
+                self.gpu.synchronize()?;
+            }
+            Ok(Span { first: first as u32, end: items.min(first + most) as u32 })
+        })
+    }
+
+    pub fn get(&self, source: &Source, name: &str) -> Result<Kernel> {
+        let mut modules = self.modules.lock().unwrap_or_else(PoisonError::into_inner);
+        match modules.entry((source.program.clone(), source.stored, source.theory)) {
+            Entry::Occupied(loaded) => loaded.get().kernel(name),
+            Entry::Vacant(place) => place.insert(self.gpu.load(&source.printed())?).kernel(name),
+        }
+    }
+
+    /// Queues a kernel that shares `items` out over at most [`Self::most_blocks`].
+    ///
+    /// # Safety
+    /// As for [`Kernel::launch`].
+    pub unsafe fn launch(
+        &self,
+        source: &Source,
+        name: &str,
+        items: usize,
+        arguments: &(impl Layout + Copy),
+    ) -> Result<()> {
+        let blocks = items.div_ceil(THREADS as usize).min(self.most_blocks() as usize);
+        // SAFETY: the caller vouches for the arguments.
+        unsafe { self.get(source, name)?.launch(Launch::blocks(blocks as u32, THREADS), arguments) }
+    }
+}

@@ -1,0 +1,125 @@
+//! The sites and the objects for other programs: as arrays, as a saved state, as `.npy`, and as a
+//! boundary file.
+
+use std::io;
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use crate::base::error::Result;
+use crate::compute::Precision;
+use crate::formats::npy;
+use crate::formats::qmin_boundary::{self, Boundary};
+use crate::formats::qmin_state::{self, Content, Site};
+use crate::laws::nematic::{OrderParameter, Q};
+use crate::nematic::domain::Domain;
+use crate::nematic::fields::Grid;
+use crate::nematic::surfaces::Objects;
+use crate::ranks::write_shared;
+use crate::state::Sites;
+
+/// Every `stride`-th site along each axis.
+pub(super) struct Sampled<'a> {
+    pub domain: &'a Domain,
+    pub stride: u32,
+}
+
+/// How the text files of open-Qmin hold an order parameter.
+pub(super) fn content(order: OrderParameter) -> Content {
+    match order {
+        OrderParameter::Tensor(_) => Content::Tensors,
+        OrderParameter::Spins(_) => Content::Spins,
+    }
+}
+
+/// What an object's site holds is no Q.
+fn liquid_values(site: &Site) -> [f64; 5] {
+    if site.kind > 0 { [f64::NAN; 5] } else { site.values }
+}
+
+impl Sampled<'_> {
+    pub fn grid(&self) -> Grid {
+        self.domain.layout.lattice.coarse(self.stride)
+    }
+
+    /// Whole rows, each batch with the index of its first site.
+    pub fn batches(&self) -> impl Iterator<Item = Result<(usize, Vec<Site>)>> {
+        let nx = self.grid().size.x as usize;
+        let (rows, rows_at_once) = (self.grid().sites() / nx, (1usize << 18).div_ceil(nx));
+        (0..rows).step_by(rows_at_once).map(move |first| {
+            let sites = self.domain.sites(self.stride, first..rows.min(first + rows_at_once));
+            Ok((first * nx, pollster::block_on(sites)?))
+        })
+    }
+
+    pub fn sites(&self) -> Result<Sites> {
+        let mut sites =
+            Sites { size: self.grid().size.as_usizevec3().into(), q: Vec::new(), objects: Vec::new() };
+        for batch in self.batches() {
+            let (_, batch) = batch?;
+            sites.q.extend(batch.iter().map(liquid_values));
+            sites.objects.extend(batch.iter().map(|site| site.kind.max(0) as u32));
+        }
+        Ok(sites)
+    }
+
+    /// The coordinates are those of the whole lattice, as open-Qmin writes them.
+    pub fn save_state(&self, path: &Path) -> Result<()> {
+        let content = content(self.domain.physics().material.theory.order);
+        let (whole, stride, nx) = (self.grid().whole(), self.stride, self.grid().size.x as usize);
+        write_shared(path, |out| {
+            for batch in self.batches() {
+                let (first, sites) = batch.map_err(io::Error::other)?;
+                let text = sites.par_chunks(nx).enumerate().map(|(row, sites)| {
+                    let mut text = Vec::new();
+                    for (index, site) in (first + row * nx..).zip(sites) {
+                        let order =
+                            if site.kind > 0 { 0.0 } else { Q::from(site.values).largest_eigenvalue() };
+                        let place = whole.local(index).as_uvec3() * stride;
+                        qmin_state::write_site(&mut text, content, place.into(), site, order)?;
+                    }
+                    Ok(text)
+                });
+                text.collect::<io::Result<Vec<_>>>()?.iter().try_for_each(|text| out.write_all(text))?;
+            }
+            Ok(())
+        })
+    }
+
+    /// An array of the shape `(z, y, x, components)`.
+    pub fn save_array(&self, path: &Path) -> Result<()> {
+        let (size, doubles) = (self.grid().size.as_u64vec3(), self.domain.precision() == Precision::Double);
+        let width = self.domain.physics().material.theory.order.components();
+        write_shared(path, |out| {
+            out.write_all(&npy::header(&[size.z, size.y, size.x, width as u64], doubles))?;
+            self.batches().try_for_each(|batch| {
+                let (_, batch) = batch.map_err(io::Error::other)?;
+                let values = batch.iter().flat_map(|site| liquid_values(site).into_iter().take(width));
+                out.write_all(&npy::numbers(values, doubles))
+            })
+        })
+    }
+}
+
+/// The objects where they are now. Returns a warning if the file cannot say all about them.
+pub(super) fn save_boundary(grid: Grid, objects: &Objects, path: &Path) -> Result<Option<String>> {
+    let surfaces = objects.surfaces().into_iter();
+    let mut boundaries: Vec<Boundary> = surfaces
+        .map(|it| Boundary {
+            planar: it.planar != 0,
+            strength: it.strength,
+            order: it.order,
+            sites: Vec::new(),
+        })
+        .collect();
+    for object in objects.placed() {
+        for site in object.core().each_site().map(|site| grid.wrap(site)) {
+            if let Some((data, owner)) = object.stamp(grid, site) {
+                boundaries[usize::from(owner.surface) - 1].sites.push((site.into(), data.to_array()));
+            }
+        }
+    }
+    write_shared(path, |out| qmin_boundary::write(out, &boundaries))?;
+    let weighted = objects.described().iter().any(|keys| keys.true_area);
+    Ok(weighted.then(|| format!("{} leaves out `true_area`, which open-Qmin does not have", path.display())))
+}

@@ -1,0 +1,318 @@
+//! The running lattice: a solver, the objects that move through it, and what is seen of both.
+
+mod changes;
+mod files;
+mod initial;
+mod inspection;
+mod readings;
+mod saving;
+mod scan;
+mod stepping;
+mod stored;
+
+use std::path::{Path, PathBuf};
+
+use glam::DVec3;
+
+use super::fields::{Grid, Layout};
+use super::material::Material;
+use super::optics::Observations;
+use super::physics::{AppliedField, Physics};
+use super::relax::{Goal, Solver, require_room};
+use super::surfaces::{ObjectState, Objects, Setting};
+use crate::base::error::{Error, Result, require, require_positive};
+use crate::base::units::Dimension::{Other, Time, TotalEnergy};
+use crate::compute::{Compute, Precision};
+use crate::formats::qmin_state::Content;
+use crate::frame::{self, Curve, Inspection, Picture, Sample};
+use crate::model::{Info, Kind, Model, OfLattice, Pending, Progress};
+use crate::ranks;
+use crate::scene::nematic::{Method, Nematic, Relax};
+use crate::scene::view::View;
+use crate::scene::{Action, Edit, Observed, Settings};
+use crate::state::Sites;
+use crate::storage::checkpoint::Draft;
+use initial::Initial;
+use readings::Readings;
+use scan::ScanRun;
+use stepping::Clock;
+
+pub(super) struct Lattice {
+    grid: Grid,
+    folder: PathBuf,
+    relax: Relax,
+    solver: Solver,
+    objects: Objects,
+    scan: Option<ScanRun>,
+    observations: Observations,
+    /// Of the present state, once something has asked.
+    readings: Option<Readings>,
+    /// The time that model A has covered.
+    time: Clock,
+    told_of_clamping: bool,
+    /// Of the last stall, if that was far from the goal.
+    shortfall: Option<String>,
+}
+
+fn require_liquid(objects: &Objects, layout: Layout) -> Result<()> {
+    let has_liquid = ranks::any(layout.own().share().each_site().any(|site| !objects.cover(site)));
+    let [nx, ny, nz] = layout.lattice.size.to_array();
+    let cause = format_args!("the objects cover all {nx} × {ny} × {nz} sites, which leaves no liquid");
+    require(has_liquid, "object", cause)
+}
+
+fn lattice_keys(settings: &Settings) -> &Nematic {
+    settings.nematic.as_ref().expect("a lattice scene has [nematic]")
+}
+
+impl Lattice {
+    pub fn new(
+        settings: &Settings,
+        folder: &Path,
+        compute: &Compute,
+        precision: Option<Precision>,
+        cut: fn(Grid) -> Result<Layout>,
+    ) -> Result<Self> {
+        let keys = lattice_keys(settings);
+        let material = Material::starting(keys)?;
+        let (grid, saved) = initial::grid_and_file(keys, material.theory.order, folder)?;
+        let precisions = (precision.unwrap_or(Precision::Single), precision);
+        let mut lattice = Self::empty(settings, folder, compute, precisions, cut(grid)?, material, &[])?;
+        let stride = saved.as_ref().map_or(1, |state| state.stride);
+        let initial = Initial::new(keys, lattice.solver.domain.block(), saved, &material, &lattice.objects)?;
+        lattice.solver.domain.fill(|site| initial.value(site))?;
+        lattice.paint_objects()?;
+        lattice.solver.notices = material.warnings(!settings.object.is_empty());
+        let fields = lattice.solver.physics().fields.clone().map(|field| field.remark);
+        lattice.solver.notices.extend(lattice.objects.remarks().chain(fields.into_iter().flatten()));
+        if stride > 1 {
+            lattice.solver.notices.push(format!(
+                "the saved state holds one site in {stride} along each axis, so this lattice is that much coarser"
+            ));
+        }
+        if ranks::any(initial.lost_objects(&lattice.objects)) {
+            lattice.solver.notices.push(
+                "the saved state marks sites of objects that this scene lacks, so they start as liquid; \
+                 give the objects with [[object]], whose `file` may be that state"
+                    .into(),
+            );
+        }
+        Ok(lattice)
+    }
+
+    /// With nothing on its sites yet. Of the precisions, it starts in the first, and the second was asked for.
+    fn empty(
+        settings: &Settings,
+        folder: &Path,
+        compute: &Compute,
+        (precision, asked): (Precision, Option<Precision>),
+        layout: Layout,
+        material: Material,
+        past: &[ObjectState],
+    ) -> Result<Self> {
+        let (keys, relax) = (lattice_keys(settings), settings.relax.clone());
+        let grid = layout.lattice;
+        require_room(compute, layout, precision, relax.method)?;
+        let objects = Objects::new(&settings.object, Setting { grid, material: &material, folder }, past)?;
+        require_liquid(&objects, layout)?;
+        let scan = relax.scan.as_ref().map(|keys| ScanRun::new(keys, grid)).transpose()?;
+        let fields = AppliedField::both(keys, layout.own(), folder, None)?;
+        let physics = Physics::new(grid, material, fields, objects.surfaces(), &relax, keys.seed)?;
+        let solver = Solver::new(compute, layout, &physics, precision, asked.is_none())?;
+        Ok(Self {
+            grid,
+            folder: folder.to_owned(),
+            scan,
+            relax,
+            solver,
+            objects,
+            observations: Observations::new(&settings.view),
+            readings: None,
+            time: Clock::default(),
+            told_of_clamping: false,
+            shortfall: None,
+        })
+    }
+
+    fn paint_objects(&mut self) -> Result<()> {
+        let (placed, domain) = (self.objects.placed(), &mut self.solver.domain);
+        placed
+            .iter()
+            .try_for_each(|object| domain.repaint(&placed, self.grid.widened(object.core(), 1), None))
+    }
+
+    fn material(&self) -> &Material {
+        &self.solver.physics().material
+    }
+
+    /// Whether something keeps the lattice from coming to rest.
+    fn is_driven(&self) -> bool {
+        !self.relax.can_rest() || self.objects.are_under_way()
+    }
+
+    fn goal(&self) -> Goal {
+        let max_force = if self.is_driven() { Some(0.0) } else { self.relax.max_force };
+        Goal::new(max_force, self.solver.physics(), self.grid, self.objects.have_axis())
+    }
+
+    /// Says that the state has changed.
+    fn forget(&mut self) {
+        self.readings = None;
+        self.observations.forget();
+    }
+
+    async fn readings(&mut self) -> Result<&Readings> {
+        if self.readings.is_none() {
+            self.readings = Some(Readings::take(&mut self.solver.domain, &self.objects).await?);
+        }
+        Ok(self.readings.as_ref().expect("taken above"))
+    }
+
+    async fn take_sample(&mut self, step: u64) -> Result<Sample> {
+        let max_force = self.readings().await?.max_force;
+        let readings = self.readings.as_ref().expect("taken above");
+        let scanning = self.scan.as_ref().is_some_and(|scan| !scan.notes.finished);
+        let meets_target = self.relax.max_force.is_some_and(|target| max_force <= target);
+        let converged = self.progress() == Progress::Converged || (meets_target && !scanning);
+        let sample = Sample::at(step)
+            .with("energy", TotalEnergy.of(readings.energy()))
+            .with("max_force", Other.of(max_force))
+            .with("converged", converged);
+        let sample = readings.add_details(sample, self.material().theory.order, &self.objects);
+        let sample = sample.with("clamped", self.solver.clamped()).with("time", Time.of(self.time()));
+        self.observations.add_readings(&self.solver.domain.specimen()?, sample).await
+    }
+}
+
+impl Model for Lattice {
+    fn info(&self) -> Info {
+        let theory = self.material().theory;
+        let elasticity = if theory.five_constants { "five-constant" } else { "one-constant" };
+        let (energy, formats): (_, &[_]) = match files::content(theory.order) {
+            Content::Tensors => (elasticity, &["txt", "boundary", "vti", "npy", "csv", "vtk"]),
+            Content::Spins => ("spins", &["txt", "vti", "npy", "csv", "vtk"]),
+        };
+        let method = match self.relax.method {
+            Method::Fire => "fire",
+            Method::Nesterov => "nesterov",
+            Method::Lbfgs => "lbfgs",
+            Method::ModelA => "model-a",
+        };
+        let (kernel, precision) = (format!("{method}-{energy}"), self.solver.domain.precision());
+        Info { kernel, precision, bytes: self.solver.bytes(), formats, frames: None }
+    }
+
+    fn progress(&self) -> Progress {
+        if self.is_driven() { Progress::Evolving } else { self.solver.progress }
+    }
+
+    fn time(&self) -> f64 {
+        self.time.now()
+    }
+
+    fn observed(&self, asked: &Settings) -> Observed {
+        let phase =
+            self.material().has_phase().then(|| self.material().phase_keys(&lattice_keys(asked).phase));
+        Observed::Lattice { size: self.grid.size.as_uvec3().into(), phase, objects: self.objects.described() }
+    }
+
+    fn kind(&mut self) -> Kind<'_> {
+        Kind::Lattice(self)
+    }
+
+    fn set(&mut self, edit: &Edit) -> Result<()> {
+        self.change(&edit.old, &edit.new)
+    }
+
+    fn act(&mut self, action: &Action) -> Result<()> {
+        let Action::Melt(melt) = action else {
+            return Err(Error::input("this action belongs to a scene with [particles]"));
+        };
+        require_positive(melt.radius, "melt.radius")?;
+        self.forget();
+        self.solver.melt(melt.center.0, melt.radius)
+    }
+
+    fn request_steps<'a>(&'a mut self, step: &'a mut u64, until: u64) -> Pending<'a, ()> {
+        Box::pin(self.take_steps(step, until))
+    }
+
+    fn request_sample(&mut self, step: u64) -> Pending<'_, Sample> {
+        Box::pin(self.take_sample(step))
+    }
+
+    fn request_picture<'a>(&'a mut self, view: &'a View) -> Pending<'a, Picture> {
+        Box::pin(async move {
+            let forces = self.readings().await?.forces.clone();
+            let (objects, specimen) = (self.objects.drawn(&forces), self.solver.domain.specimen()?);
+            self.observations.picture(&specimen, view, objects).await.map(Picture::Lattice)
+        })
+    }
+
+    fn request_inspection(&mut self, subject: frame::Subject) -> Pending<'_, Option<Inspection>> {
+        Box::pin(async move {
+            let frame::Subject::Near(point) = subject else { return Ok(None) };
+            let facts = inspection::facts(&self.solver.domain, point.round().as_ivec3()).await?;
+            Ok(Some(Inspection::Site(facts)))
+        })
+    }
+
+    fn save(&mut self, _step: u64, stride: u32, path: &Path) -> Result<()> {
+        self.write(stride, path)
+    }
+
+    fn store(&mut self, draft: &Draft) -> Result<()> {
+        if draft.stride > 1 { self.write_coarse_checkpoint(draft) } else { self.write_checkpoint(draft) }
+    }
+
+    fn fork(&self, precision: Option<Precision>) -> Result<Box<dyn Model>> {
+        if precision.is_some_and(|precision| precision != self.solver.domain.precision()) {
+            return Err(Error::input("a lattice keeps the precision that it was started with"));
+        }
+        Ok(Box::new(Self {
+            folder: self.folder.clone(),
+            relax: self.relax.clone(),
+            solver: self.solver.fork()?,
+            objects: self.objects.clone(),
+            scan: self.scan.clone(),
+            observations: self.observations.clone(),
+            readings: None,
+            time: self.time.clone(),
+            shortfall: self.shortfall.clone(),
+            ..*self
+        }))
+    }
+
+    fn take_notices(&mut self) -> Vec<String> {
+        if self.solver.keeps_clamping() && !std::mem::replace(&mut self.told_of_clamping, true) {
+            self.solver.notices.push(
+                "Q keeps leaving its physical range and is put back; `clamped` counts how often".into(),
+            );
+        }
+        std::mem::take(&mut self.solver.notices)
+    }
+}
+
+impl OfLattice for Lattice {
+    fn shortfall(&self) -> Option<String> {
+        self.shortfall.clone().filter(|_| self.progress() == Progress::Stalled)
+    }
+
+    fn rest(&mut self, steps: u64) {
+        self.count_time(steps);
+    }
+
+    fn scan(&self) -> Option<Curve> {
+        self.scan.as_ref().map(ScanRun::curve)
+    }
+
+    fn defect_positions(&mut self) -> Result<Vec<DVec3>> {
+        let positions =
+            pollster::block_on(self.observations.defect_positions(&self.solver.domain.specimen()?))?;
+        Ok(positions.into_iter().map(|position| position.rem_euclid(self.grid.size.as_dvec3())).collect())
+    }
+
+    fn sites(&mut self) -> Result<Sites> {
+        self.sampled(1).sites()
+    }
+}

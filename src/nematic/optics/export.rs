@@ -1,0 +1,102 @@
+//! Every site with its measures, as a file.
+
+use std::path::Path;
+
+use glam::IVec3;
+
+use super::observer::Probe;
+use super::specimen::Specimen;
+use crate::base::error::Result;
+use crate::formats::vtk_image::{Array, Image};
+use crate::laws::nematic::Q;
+use crate::nematic::surfaces::Placed;
+use crate::ranks::write_shared;
+use crate::scene::view::Measure;
+
+#[derive(Clone, Copy)]
+enum Content {
+    Probed(Probe),
+    Director,
+    Tensor,
+    Object,
+}
+
+const fn measure(measure: Measure) -> Content {
+    Content::Probed(Probe::Measure(measure))
+}
+
+const ARRAYS: [(&str, Content); 11] = [
+    ("order", measure(Measure::Order)),
+    ("determinant", measure(Measure::Determinant)),
+    ("degeneracy", measure(Measure::Degeneracy)),
+    ("biaxiality", measure(Measure::Biaxiality)),
+    ("energy", measure(Measure::Energy)),
+    ("disclination", measure(Measure::Disclination)),
+    ("charge", measure(Measure::Charge)),
+    ("disclination_tensor", Content::Probed(Probe::Density)),
+    ("director", Content::Director),
+    ("Q", Content::Tensor),
+    ("object", Content::Object),
+];
+
+impl Content {
+    fn width(self) -> usize {
+        match self {
+            Self::Probed(probe) => probe.width(),
+            Self::Director => 3,
+            Self::Tensor => 6,
+            Self::Object => 1,
+        }
+    }
+
+    async fn values(
+        self,
+        specimen: &Specimen<'_>,
+        objects: &[Placed],
+        sites: impl Iterator<Item = IVec3>,
+    ) -> Result<Vec<f32>> {
+        let (grid, order) = (specimen.grid, specimen.order());
+        Ok(match self {
+            Self::Probed(probe) => specimen.probe(sites, probe).await?,
+            Self::Director => of_liquid(specimen.tensors(sites).await?, |q| order.director(q).to_array())
+                .flatten()
+                .collect(),
+            // In the order in which VTK lists a symmetric tensor.
+            Self::Tensor => of_liquid(specimen.tensors(sites).await?, |q| {
+                let [xx, xy, xz, yy, yz] = order.as_tensor(q).to_array();
+                [xx, yy, -xx - yy, xy, yz, xz]
+            })
+            .flatten()
+            .collect(),
+            Self::Object => {
+                let owner = |site| objects.iter().rev().find_map(|object| object.stamp(grid, site));
+                sites.map(|site| owner(site).map_or(0.0, |(_, owner)| owner.surface.into())).collect()
+            }
+        })
+    }
+}
+
+fn of_liquid<const N: usize>(
+    tensors: Vec<Q<f64>>,
+    of: impl Fn(Q<f64>) -> [f64; N],
+) -> impl Iterator<Item = [f32; N]> {
+    tensors
+        .into_iter()
+        .map(move |q| if q.xx.is_nan() { [f32::NAN; N] } else { of(q).map(|value| value as f32) })
+}
+
+pub(super) fn measures(specimen: &Specimen, objects: &[Placed], stride: u32, path: &Path) -> Result<()> {
+    let arrays = ARRAYS.map(|(name, content)| Array {
+        name,
+        width: content.width(),
+        whole: matches!(content, Content::Object),
+    });
+    let kept = specimen.grid.coarse(stride).whole();
+    let image = Image { size: kept.size.as_uvec3().into(), spacing: stride, arrays: &arrays };
+    write_shared(path, |out| {
+        image.write(out, &mut |array, indices| {
+            let sites = indices.map(|index| kept.local(index) * stride as i32);
+            pollster::block_on(ARRAYS[array].1.values(specimen, objects, sites))
+        })
+    })
+}
