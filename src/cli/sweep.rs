@@ -170,7 +170,7 @@ fn tell(report: &Report, reading: &str, first: usize, quietly: bool) {
         super::print(format_args!("{key:<width$}{reading:<20}standard error"));
     }
     for point in &report.points[first..] {
-        let Some((_, found)) = point.readings.iter().find(|(name, _)| name == reading) else { continue };
+        let Some(found) = point.reading(reading) else { continue };
         let value = point.value;
         if !quietly {
             let rounded =

@@ -47,17 +47,16 @@ pub(crate) struct Point {
     curves: Vec<Averaged<Estimate>>,
 }
 
+impl Point {
+    pub fn reading(&self, name: &str) -> Option<Estimate> {
+        self.readings.iter().find(|(other, _)| other == name).map(|(_, estimate)| *estimate)
+    }
+}
+
 impl Report {
     /// One reading against the values.
     pub fn curve(&self, reading: &str) -> Vec<(f64, Estimate)> {
-        let of = |point: &Point| {
-            point
-                .readings
-                .iter()
-                .find(|(name, _)| name == reading)
-                .map(|(_, estimate)| (point.value, *estimate))
-        };
-        self.points.iter().filter_map(of).collect()
+        self.points.iter().filter_map(|point| Some((point.value, point.reading(reading)?))).collect()
     }
 
     /// Of the readings that any point has.

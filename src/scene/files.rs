@@ -99,27 +99,11 @@ impl Settings {
     /// A copy in which the name of every file that is read has been put through `lead`.
     pub(crate) fn with_inputs(&self, mut lead: impl FnMut(&str) -> PathBuf) -> Result<Self> {
         let mut tree = self.to_tree();
-        lead_files_from(&mut tree, &mut lead);
+        keys::inputs(&mut tree).for_each(|(_, name)| *name = lead(name).to_string_lossy().into_owned());
         Ok(Self { formulas: self.formulas.clone(), ..Self::from_tree(tree, None)? })
     }
 }
 
 fn is_same_file(one: &Path, other: &Path) -> bool {
     files::canonicalize(one).is_ok_and(|one| files::canonicalize(other).is_ok_and(|other| one == other))
-}
-
-/// Changes the value of every key called `file`, also the dotted ones of events.
-fn lead_files_from(tree: &mut Value, lead: &mut dyn FnMut(&str) -> PathBuf) {
-    match tree {
-        Value::Array(items) => items.iter_mut().for_each(|item| lead_files_from(item, lead)),
-        Value::Table(table) => table.iter_mut().for_each(|(key, value)| match value {
-            Value::String(file) if key == "file" || key.ends_with(".file") => {
-                *file = lead(file).to_string_lossy().into_owned();
-            }
-            // Outputs are relative to the working directory.
-            _ if key == "run" => {}
-            other => lead_files_from(other, lead),
-        }),
-        _ => {}
-    }
 }

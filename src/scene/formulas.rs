@@ -5,7 +5,7 @@
 
 use toml::{Table, Value};
 
-use super::keys::join;
+use super::keys;
 use crate::base::error::{Error, Result, require};
 use crate::laws::formula::Formula;
 
@@ -26,34 +26,24 @@ pub(crate) struct Moment {
 /// Until the `moment` is known, the start's value stands in, or 1 if the formula has none there.
 pub(super) fn take(tree: &mut Value, moment: Option<Moment>) -> Result<Table> {
     let mut found = Table::new();
-    for section in SECTIONS {
-        tree.get_mut(section).map_or(Ok(()), |value| descend(section, value, moment, &mut found))?;
+    let Moment { time, step } = moment.unwrap_or_default();
+    for (key, value) in keys::leaves(tree) {
+        let Some(text) = value.as_str().filter(|_| may_have_formula(&key)) else { continue };
+        let has_variable = VARIABLES.iter().any(|name| mentions(text, name));
+        if has_variable || text.contains(['*', '(']) {
+            let formula = Formula::parse(text, &VARIABLES).map_err(|cause| Error::key(&key, cause))?;
+            require(has_variable, &key, "expected a number, or a formula of `t` or `step`")?;
+            let number = formula.at(&[time, step as f64]);
+            let number = if moment.is_some() || number.is_finite() { number } else { 1.0 };
+            found.insert(key, std::mem::replace(value, number.into()));
+        }
     }
     Ok(found)
 }
 
-fn descend(key: &str, value: &mut Value, moment: Option<Moment>, found: &mut Table) -> Result<()> {
-    match value {
-        Value::Array(items) => {
-            (1..).zip(items).try_for_each(|(place, item)| descend(&join(key, place), item, moment, found))
-        }
-        Value::Table(table) => (table.iter_mut().filter(|(name, _)| !TEXTS.contains(&name.as_str())))
-            .try_for_each(|(name, value)| descend(&join(key, name), value, moment, found)),
-        Value::String(text) if has_variable(text) || text.contains(['*', '(']) => {
-            let formula = Formula::parse(text, &VARIABLES).map_err(|cause| Error::key(key, cause))?;
-            require(has_variable(text), key, "expected a number, or a formula of `t` or `step`")?;
-            let Moment { time, step } = moment.unwrap_or_default();
-            let number = formula.at(&[time, step as f64]);
-            let number = if moment.is_some() || number.is_finite() { number } else { 1.0 };
-            found.insert(key.into(), std::mem::replace(value, number.into()));
-            Ok(())
-        }
-        _ => Ok(()),
-    }
-}
-
-fn has_variable(text: &str) -> bool {
-    VARIABLES.iter().any(|name| mentions(text, name))
+fn may_have_formula(key: &str) -> bool {
+    SECTIONS.iter().any(|section| keys::is_within(key, section))
+        && !key.split('.').any(|part| TEXTS.contains(&part))
 }
 
 pub(super) fn mentions(text: &str, variable: &str) -> bool {

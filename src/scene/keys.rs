@@ -101,7 +101,11 @@ pub(super) fn flattened(assignments: &Table) -> Table {
 
 /// Turns a tree into a `T`, naming the key at fault. `homes` gives the dotted keys that end in a name.
 pub(super) fn deserialize<T: DeserializeOwned>(mut tree: Value, homes: fn(&str) -> Vec<String>) -> Result<T> {
-    require_finite("", &tree)?;
+    for (key, value) in leaves(&mut tree) {
+        if let Some(number) = value.as_float().filter(|number| !number.is_finite()) {
+            return Err(Error::key(key, format!("must be a finite number, but is {number}")));
+        }
+    }
     loop {
         let error = match serde_path_to_error::deserialize(tree.clone()) {
             Ok(value) => return Ok(value),
@@ -140,6 +144,10 @@ pub(super) fn get<'a>(tree: &'a Value, key: &str) -> Option<&'a Value> {
     })
 }
 
+pub(super) fn number(value: &Value) -> Option<f64> {
+    value.as_float().or(value.as_integer().map(|whole| whole as f64))
+}
+
 /// What a refused value plainly means: `FCC` is the choice `fcc`, and `1e6` a whole number.
 fn respelled(value: &Value, message: &str) -> Option<Value> {
     let plain = |word: &str| word.to_lowercase().replace([' ', '-'], "_");
@@ -156,19 +164,32 @@ fn respelled(value: &Value, message: &str) -> Option<Value> {
     }
 }
 
-fn require_finite(key: &str, value: &Value) -> Result<()> {
-    match value {
-        Value::Float(number) if !number.is_finite() => {
-            Err(Error::key(key, format!("must be a finite number, but is {number}")))
+/// Every value that is neither a table nor a list, with its dotted key.
+pub(super) fn leaves(tree: &mut Value) -> Vec<(String, &mut Value)> {
+    fn descend<'a>(key: String, value: &'a mut Value, found: &mut Vec<(String, &'a mut Value)>) {
+        match value {
+            Value::Table(table) => {
+                table.iter_mut().for_each(|(name, value)| descend(join(&key, name), value, found))
+            }
+            Value::Array(items) => {
+                (1..).zip(items).for_each(|(place, item)| descend(join(&key, place), item, found))
+            }
+            leaf => found.push((key, leaf)),
         }
-        Value::Table(table) => {
-            table.iter().try_for_each(|(name, value)| require_finite(&join(key, name), value))
-        }
-        Value::Array(items) => {
-            (1..).zip(items).try_for_each(|(number, value)| require_finite(&join(key, number), value))
-        }
-        _ => Ok(()),
     }
+    let mut found = Vec::new();
+    descend(String::new(), tree, &mut found);
+    found
+}
+
+/// The values of all keys called `file`, also in events, but for those of outputs.
+pub(super) fn inputs(tree: &mut Value) -> impl Iterator<Item = (String, &mut String)> {
+    leaves(tree).into_iter().filter_map(|(key, value)| match value {
+        Value::String(name) if key.ends_with(".file") && !key.split('.').any(|part| part == "run") => {
+            Some((key, name))
+        }
+        _ => None,
+    })
 }
 
 /// Serde's message in the words of a scene. It quotes an unknown word first, then the choices.
@@ -222,6 +243,6 @@ pub(super) fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
 
-pub(super) fn join(key: &str, part: impl std::fmt::Display) -> String {
+fn join(key: &str, part: impl std::fmt::Display) -> String {
     if key.is_empty() { part.to_string() } else { format!("{key}.{part}") }
 }

@@ -113,9 +113,7 @@ impl Slider {
     pub fn value(&self, settings: &Settings) -> Option<f64> {
         let mut settings = settings.clone();
         settings.pair.cutoff = Some(settings.pair.common_cutoff());
-        let tree = settings.to_tree_without_events();
-        let value = keys::get(&tree, &self.key)?;
-        value.as_float().or(value.as_integer().map(|whole| whole as f64))
+        keys::get(&settings.to_tree_without_events(), &self.key).and_then(keys::number)
     }
 
     /// `settings` with the key at `value`, or at the nearest whole number if it takes no other.

@@ -7,7 +7,7 @@ use toml::Value;
 
 use super::nematic::Elastic;
 use super::view::Axis;
-use super::{Scene, Settings};
+use super::{Scene, Settings, keys};
 use crate::base::error::Result;
 use crate::base::platform::files;
 use crate::storage::blocks::blocks;
@@ -22,7 +22,7 @@ impl Scene {
         let is_first = tree.get("version").is_some() && tree.get("program").is_none();
         let is_run = is_run || tree.get("recorded").is_some();
         if is_first {
-            keep_first_pitches("", &mut tree, is_run, &mut self.migrations);
+            keep_first_pitches(&mut tree, is_run, &mut self.migrations);
         }
         self.settings = if is_run { Settings::from_stored(tree) } else { Settings::from_tree(tree, None) }?;
         if is_first {
@@ -78,30 +78,16 @@ impl Scene {
 
 /// Release 0.1 took the continuum's L4, under which a lattice twists by `tan 2q' = 2q`. Unless `all`, only
 /// a pitch that no lattice can take becomes the one that it took.
-fn keep_first_pitches(key: &str, value: &mut Value, all: bool, notes: &mut Vec<String>) {
-    let pitch = value.as_float().or(value.as_integer().map(|whole| whole as f64));
-    match (value, pitch) {
-        (Value::Array(items), _) => {
-            items.iter_mut().for_each(|item| keep_first_pitches(key, item, all, notes))
+fn keep_first_pitches(tree: &mut Value, all: bool, notes: &mut Vec<String>) {
+    for (_, value) in keys::leaves(tree).into_iter().filter(|(key, _)| key.ends_with("elastic.pitch")) {
+        let is_kept = |pitch: &f64| pitch.abs() >= 4.0 && (all || pitch.abs() <= Elastic::TIGHTEST_PITCH);
+        let Some(pitch) = keys::number(value).filter(is_kept) else { continue };
+        let taken = 2.0 * TAU / (2.0 * TAU / pitch).atan();
+        *value = taken.into();
+        if notes.is_empty() {
+            notes.push(format!(
+                "under release 0.1 a pitch of {pitch} sites came out as {taken:.2}, which is kept"
+            ));
         }
-        (Value::Table(table), _) => {
-            table
-                .iter_mut()
-                .for_each(|(name, value)| keep_first_pitches(&format!("{key}.{name}"), value, all, notes));
-        }
-        (value, Some(pitch))
-            if key.ends_with("elastic.pitch")
-                && pitch.abs() >= 4.0
-                && (all || pitch.abs() <= Elastic::TIGHTEST_PITCH) =>
-        {
-            let taken = 2.0 * TAU / (2.0 * TAU / pitch).atan();
-            *value = taken.into();
-            if notes.is_empty() {
-                notes.push(format!(
-                    "under release 0.1 a pitch of {pitch} sites came out as {taken:.2}, which is kept"
-                ));
-            }
-        }
-        _ => {}
     }
 }

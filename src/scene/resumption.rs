@@ -53,7 +53,7 @@ impl Scene {
             return Err(reader.damaged("its step is out of range"));
         }
         let (mut tree, unpacked) = (header.scene.clone(), unpack(&reader)?);
-        for name in named_files(&mut tree).into_iter().filter(|name| reader.section(name).is_some()) {
+        for name in named_files(&mut tree).filter(|name| reader.section(name).is_some()) {
             *name = unpacked
                 .as_ref()
                 .map_or(PathBuf::new(), |root| root.path().join(&name))
@@ -62,10 +62,7 @@ impl Scene {
         }
         let mut scene = Self::of(&path.to_string_lossy(), Settings::default());
         scene.read_keys(tree, true).map_err(|error| error.within(path.display()))?;
-        // A damaged header may name any key.
-        let tree = scene.settings.to_tree_without_events();
         scene.settings.formulas = header.formulas.clone();
-        scene.settings.formulas.retain(|key, _| keys::get(&tree, key).is_some());
         let resumption = Some(Arc::new(Resumption { reader, header, settings: scene.settings.clone() }));
         Ok(Self { resumption, unpacked: unpacked.map(Arc::new), ..scene })
     }
@@ -134,25 +131,13 @@ impl Settings {
     /// `rename`.
     pub fn with_files(&self, mut rename: impl FnMut(&str) -> String) -> Value {
         let mut tree = self.to_tree();
-        named_files(&mut tree).into_iter().for_each(|name| *name = rename(name));
+        named_files(&mut tree).for_each(|name| *name = rename(name));
         tree
     }
 }
 
-/// The values of all keys called `file`, also in events, but for those of the start and the outputs.
-fn named_files(tree: &mut Value) -> Vec<&mut String> {
-    fn descend<'a>(key: &str, value: &'a mut Value, found: &mut Vec<&'a mut String>) {
-        match value {
-            _ if [".particles.file", ".nematic.start", ".run"].contains(&key) => {}
-            Value::String(name) if key.ends_with(".file") => found.push(name),
-            Value::Array(items) => items.iter_mut().for_each(|item| descend(key, item, found)),
-            Value::Table(table) => {
-                table.iter_mut().for_each(|(name, value)| descend(&format!("{key}.{name}"), value, found));
-            }
-            _ => {}
-        }
-    }
-    let mut found = Vec::new();
-    descend("", tree, &mut found);
-    found
+/// Those of all inputs but the start's.
+fn named_files(tree: &mut Value) -> impl Iterator<Item = &mut String> {
+    let is_start = |key: &str| ["particles.file", "nematic.start.file"].contains(&key);
+    keys::inputs(tree).filter(move |(key, _)| !is_start(key)).map(|(_, name)| name)
 }

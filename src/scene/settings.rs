@@ -210,7 +210,8 @@ impl Settings {
     pub(super) fn to_stated_table(&self) -> Table {
         let mut tree = self.to_tree();
         for (key, formula) in &self.formulas {
-            keys::set(&mut tree, key, formula.clone()).expect("a formula's key has its value");
+            // This fails only for an item that its list no longer has.
+            let _ = keys::set(&mut tree, key, formula.clone());
         }
         let Value::Table(table) = tree else { unreachable!("settings are a table") };
         table

@@ -14,6 +14,7 @@ use crate::storage::table::{Kept, Table, number};
 
 /// `run.csv` gets a row per sample; `run.rdf.csv` gets a row per point of the curve `rdf`. Each is
 /// touched only when it gets its first.
+#[derive(Default)]
 pub(crate) struct Log {
     path: PathBuf,
     past: Option<Past>,
@@ -27,15 +28,7 @@ pub(crate) struct Log {
 
 impl Log {
     pub fn new(path: &Path, past: Option<Past>, backups: &Backups) -> Self {
-        let backups = backups.clone();
-        Self {
-            path: path.to_owned(),
-            past,
-            backups,
-            kept: Default::default(),
-            tables: BTreeMap::new(),
-            results: BTreeMap::new(),
-        }
+        Self { path: path.to_owned(), past, backups: backups.clone(), ..Self::default() }
     }
 
     /// Fails if a resumed run cannot go on in its files. `present` is given where a row of that step

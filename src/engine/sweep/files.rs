@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::Report;
+use super::{Estimate, Report};
 
 pub(crate) const FORMATS: [&str; 2] = ["csv", "svg"];
 
@@ -12,12 +12,8 @@ impl Report {
         let columns = names.iter().flat_map(|name| [name.to_string(), format!("{name}_stderr")]);
         writer.write_record([self.key.clone(), "samples".into()].into_iter().chain(columns))?;
         for point in &self.points {
-            let cells = names.iter().flat_map(|&name| {
-                let estimate = point.readings.iter().find(|(other, _)| other == name);
-                estimate.map_or_else(Default::default, |(_, found)| {
-                    [found.mean, found.error].map(|x| format!("{x:?}"))
-                })
-            });
+            let texts = |found: Estimate| [found.mean, found.error].map(|x| format!("{x:?}"));
+            let cells = names.iter().flat_map(|name| point.reading(name).map(texts).unwrap_or_default());
             writer.write_record(
                 [format!("{:?}", point.value), point.samples.to_string()].into_iter().chain(cells),
             )?;
