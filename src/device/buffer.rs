@@ -11,9 +11,6 @@ use super::layout::{Address, Pointer};
 use crate::base::error::Result;
 use crate::base::platform::Instant;
 
-/// The address of device memory, as kernels take it. Zero is the null pointer.
-pub(crate) type DevicePointer = u64;
-
 /// An array on the device. Copies are ordered with the kernels of the same [`Gpu`].
 pub(crate) struct Buffer<T> {
     gpu: Gpu,
@@ -60,10 +57,6 @@ impl<T: Pod> Buffer<T> {
         self.len
     }
 
-    pub fn pointer(&self) -> DevicePointer {
-        self.memory.address.0
-    }
-
     pub fn address<const WRITTEN: bool>(&self) -> Pointer<T, WRITTEN> {
         Pointer::at(self.memory.address)
     }
@@ -93,10 +86,6 @@ impl<T: Pod> Buffer<T> {
 
     pub fn read_range(&self, range: Range<usize>) -> Result<Vec<T>> {
         pollster::block_on(self.fetch(range))
-    }
-
-    pub fn first(&self) -> Result<T> {
-        Ok(self.read_range(0..1)?[0])
     }
 
     pub fn duplicate(&self) -> Result<Self> {

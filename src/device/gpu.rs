@@ -81,14 +81,4 @@ impl Gpu {
             self.device.parcel(len * size_of::<T>(), for_host, Box::new(|at| fill(Pointer::at(at))))?;
         self.finished().await.map(|()| parcel)
     }
-
-    pub fn parcel(
-        &self,
-        bytes: usize,
-        for_host: bool,
-        fill: impl FnOnce(u64) -> Result<()>,
-    ) -> Result<Arc<dyn Parcel>> {
-        let parcel = self.device.parcel(bytes, for_host, Box::new(|address| fill(address.0)))?;
-        self.synchronize().map(|()| parcel)
-    }
 }

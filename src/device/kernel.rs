@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::gpu::Gpu;
 use super::interface::{Code, Entry, Launch, Limits, Replay};
-use super::layout::{Declarations, Layout};
+use super::layout::Layout;
 use super::program::Program;
 use crate::base::error::{Error, Result};
 
@@ -43,25 +43,15 @@ impl Module {
     }
 }
 
-/// Arguments that are not yet declared by `layout!`.
-#[repr(transparent)]
-struct Undeclared<A>(A);
-
-impl<A> Layout for Undeclared<A> {
-    fn spelling(_: &mut Declarations) -> String {
-        unreachable!("it is never declared")
-    }
-}
-
 impl Kernel {
     /// Queues the kernel on its device.
     ///
     /// # Safety
     /// `arguments` must be of the type of the kernel's one parameter, and every pointer in it
     /// must lead to as much live memory as the kernel touches in a launch of this shape.
-    pub unsafe fn launch<A: Copy>(&self, shape: Launch, arguments: &A) -> Result<()> {
+    pub unsafe fn launch(&self, shape: Launch, arguments: &impl Layout) -> Result<()> {
         // SAFETY: the caller vouches for the arguments.
-        self.launched(unsafe { self.entry.dispatch(shape, false, &Undeclared(*arguments)) })
+        self.launched(unsafe { self.entry.dispatch(shape, false, arguments) })
     }
 
     /// Like [`Self::launch`], but all blocks run at once, so that they can wait for each other.
@@ -69,10 +59,10 @@ impl Kernel {
     ///
     /// # Safety
     /// As for [`Self::launch`].
-    pub unsafe fn launch_cooperative<A: Copy>(&self, shape: Launch, arguments: &A) -> Result<()> {
+    pub unsafe fn launch_cooperative(&self, shape: Launch, arguments: &impl Layout) -> Result<()> {
         self.launched(match self.limits.cooperative {
             // SAFETY: the caller vouches for the arguments.
-            true => unsafe { self.entry.dispatch(shape, true, &Undeclared(*arguments)) },
+            true => unsafe { self.entry.dispatch(shape, true, arguments) },
             false => Err(Error::run("this GPU has no cooperative launches")),
         })
     }
@@ -107,14 +97,14 @@ impl Graph {
     ///
     /// # Safety
     /// `arguments` must be of the type of the kernel's one parameter.
-    pub unsafe fn repeating<A: Copy>(
+    pub unsafe fn repeating(
         kernel: &Kernel,
         shape: Launch,
-        arguments: &A,
+        arguments: &impl Layout,
         count: u64,
     ) -> Result<Self> {
         // SAFETY: the caller vouches for the arguments.
-        unsafe { kernel.entry.record(shape, &Undeclared(*arguments), count) }.map(Self)
+        unsafe { kernel.entry.record(shape, arguments, count) }.map(Self)
     }
 
     /// # Safety

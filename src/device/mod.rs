@@ -12,7 +12,7 @@ mod layout;
 mod pace;
 mod program;
 
-pub(crate) use buffer::{Buffer, DevicePointer};
+pub(crate) use buffer::Buffer;
 pub(crate) use cuda::*;
 pub(crate) use gpu::Gpu;
 pub(crate) use interface::Launch;

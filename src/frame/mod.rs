@@ -3,7 +3,6 @@
 mod inspection;
 mod lattice;
 mod particles;
-pub(crate) mod polylines;
 mod sample;
 mod structure;
 

@@ -65,13 +65,13 @@ impl Bead {
 
 pub(crate) enum Beads {
     Host(Vec<Bead>),
-    Cuda { parcel: Arc<dyn Parcel>, sample: Vec<Bead> },
+    Device { parcel: Arc<dyn Parcel>, sample: Vec<Bead> },
 }
 
 impl Beads {
     /// `sample` is what [`Self::sample`] gives.
     pub fn on_device(parcel: Arc<dyn Parcel>, sample: Vec<Bead>) -> Self {
-        Self::Cuda { parcel, sample }
+        Self::Device { parcel, sample }
     }
 
     /// Odd, so as not to pick the same place in every unit cell.
@@ -82,7 +82,7 @@ impl Beads {
     pub fn len(&self) -> usize {
         match self {
             Self::Host(beads) => beads.len(),
-            Self::Cuda { parcel, .. } => parcel.bytes() / size_of::<Bead>(),
+            Self::Device { parcel, .. } => parcel.bytes() / size_of::<Bead>(),
         }
     }
 
@@ -90,14 +90,14 @@ impl Beads {
     pub fn sample(&self) -> Cow<'_, [Bead]> {
         match self {
             Self::Host(beads) => beads.iter().step_by(Self::sample_stride(beads.len())).copied().collect(),
-            Self::Cuda { sample, .. } => sample.into(),
+            Self::Device { sample, .. } => sample.into(),
         }
     }
 
     pub fn parcel(&self) -> Option<&Arc<dyn Parcel>> {
         match self {
             Self::Host(_) => None,
-            Self::Cuda { parcel, .. } => Some(parcel),
+            Self::Device { parcel, .. } => Some(parcel),
         }
     }
 
@@ -106,7 +106,7 @@ impl Beads {
     pub fn on_host(&self) -> Cow<'_, [Bead]> {
         match self {
             Self::Host(beads) => beads.into(),
-            Self::Cuda { parcel, .. } => match parcel.words().unwrap_or_default() {
+            Self::Device { parcel, .. } => match parcel.words().unwrap_or_default() {
                 Cow::Borrowed(words) => bytemuck::cast_slice(words).into(),
                 Cow::Owned(words) => bytemuck::cast_vec(words).into(),
             },

@@ -41,7 +41,7 @@ pub(crate) use offscreen::Offscreen;
 pub(crate) use overlay::{FOOTER, paint_overlay};
 pub(crate) use particles::{COLOURINGS, bar_ends, bead_scale};
 pub(crate) use passes::Quality;
-pub(crate) use picking::{Ray, Ray as Pointer};
+pub(crate) use picking::Ray;
 pub(crate) use tiler::Tiler;
 
 use batch::{Batch, Graphics};

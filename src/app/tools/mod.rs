@@ -11,7 +11,7 @@ mod picker;
 
 pub(super) use bar::WIDTH as BAR_WIDTH;
 pub(super) use gap::gap;
-pub(super) use picker::{Picker, Picker as Sight};
+pub(super) use picker::Picker;
 
 use eframe::egui::{Rect, Ui};
 

@@ -29,10 +29,6 @@ impl Picker {
         Vec2::new(self.area.width(), self.area.height())
     }
 
-    pub fn pointer(&self, place: Pos2) -> Ray {
-        self.ray(place)
-    }
-
     pub fn ray(&self, place: Pos2) -> Ray {
         let place = Vec2::new(place.x - self.area.left(), place.y - self.area.top());
         match &*self.frame.picture {

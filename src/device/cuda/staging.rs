@@ -6,7 +6,7 @@ use cudarc::driver::{CudaStream, PinnedHostSlice, result};
 
 use super::readback::{download, pinned};
 use crate::base::error::Result;
-use crate::device::{Buffer, DevicePointer, Gpu, Pointer};
+use crate::device::{Buffer, Gpu, Pointer};
 
 pub(crate) struct Staging {
     stream: Arc<CudaStream>,
@@ -24,10 +24,6 @@ impl Staging {
 
     pub fn len(&self) -> usize {
         self.device.len()
-    }
-
-    pub fn pointer(&self) -> DevicePointer {
-        self.device.pointer()
     }
 
     pub fn address<T>(&self) -> Pointer<T> {
