@@ -5,7 +5,7 @@ use std::pin::Pin;
 
 use glam::DVec3;
 
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::compute::Precision;
 use crate::formats::snapshot::Snapshot;
 use crate::frame::{Bead, Curve, Inspection, Picture, Sample, Subject};
@@ -57,58 +57,34 @@ pub(crate) struct Info {
 /// Only steps, `set` and `act` change it: the steps after anything else have the same bits as
 /// without. Nor do the bits depend on how the steps are split over requests.
 pub(crate) trait Model: Send {
-    fn info(&self) -> Info {
-        Info {
-            kernel: self.kernel(),
-            precision: self.precision(),
-            bytes: self.bytes(),
-            formats: self.formats(),
-            frames: self.frames(),
-        }
-    }
+    fn info(&self) -> Info;
 
     fn progress(&self) -> Progress;
 
     /// Its reading `time`.
-    fn time(&self) -> f64 {
-        f64::NAN
-    }
+    fn time(&self) -> f64;
 
     /// What the model knows better than the settings that were `asked` for.
-    fn observed(&self, _asked: &Settings) -> Observed {
-        unimplemented!()
-    }
+    fn observed(&self, asked: &Settings) -> Observed;
 
     /// What only its kind can do.
-    fn kind(&mut self) -> Kind<'_> {
-        Kind::Old
-    }
+    fn kind(&mut self) -> Kind<'_>;
 
     /// Takes on what an edit changes, or refuses and changes nothing.
-    fn set(&mut self, edit: &Edit) -> Result<()> {
-        self.configure(&edit.old, &edit.new)
-    }
+    fn set(&mut self, edit: &Edit) -> Result<()>;
 
     fn act(&mut self, action: &Action) -> Result<()>;
 
     /// Takes steps, counting them in `step`, until that is `until`. Ends sooner on converging, and
     /// at the moment of stalling. After an error `step` and the state are the last good ones.
-    fn request_steps<'a>(&'a mut self, step: &'a mut u64, until: u64) -> Pending<'a, ()> {
-        Box::pin(async move { self.advance(step, until) })
-    }
+    fn request_steps<'a>(&'a mut self, step: &'a mut u64, until: u64) -> Pending<'a, ()>;
 
-    fn request_sample(&mut self, step: u64) -> Pending<'_, Sample> {
-        Box::pin(async move { self.sample(step) })
-    }
+    fn request_sample(&mut self, step: u64) -> Pending<'_, Sample>;
 
-    fn request_picture<'a>(&'a mut self, view: &'a View) -> Pending<'a, Picture> {
-        Box::pin(async move { self.picture(&Settings { view: view.clone(), ..Settings::default() }) })
-    }
+    fn request_picture<'a>(&'a mut self, view: &'a View) -> Pending<'a, Picture>;
 
     /// Nothing if there is no such particle.
-    fn request_inspection(&mut self, subject: Subject) -> Pending<'_, Option<Inspection>> {
-        Box::pin(async move { self.inspect(subject) })
-    }
+    fn request_inspection(&mut self, subject: Subject) -> Pending<'_, Option<Inspection>>;
 
     /// Of a lattice it writes every `stride`-th site along each axis. For anything else that is 1.
     fn save(&mut self, step: u64, stride: u32, path: &Path) -> Result<()>;
@@ -121,100 +97,11 @@ pub(crate) trait Model: Send {
 
     /// A copy that goes on with the same bits, or one in another `precision`.
     fn fork(&self, precision: Option<Precision>) -> Result<Box<dyn Model>>;
-
-    // The rest is on its way out: a model implements all of the above, or all of the below.
-
-    fn kernel(&self) -> String {
-        self.info().kernel
-    }
-
-    fn precision(&self) -> Precision {
-        self.info().precision
-    }
-
-    fn bytes(&self) -> f64 {
-        self.info().bytes
-    }
-
-    fn formats(&self) -> &'static [&'static str] {
-        self.info().formats
-    }
-
-    fn frames(&self) -> Option<u64> {
-        None
-    }
-
-    fn advance(&mut self, step: &mut u64, until: u64) -> Result<()> {
-        pollster::block_on(self.request_steps(step, until))
-    }
-
-    fn sample(&mut self, step: u64) -> Result<Sample> {
-        pollster::block_on(self.request_sample(step))
-    }
-
-    fn picture(&mut self, settings: &Settings) -> Result<Picture> {
-        pollster::block_on(self.request_picture(&settings.view))
-    }
-
-    fn inspect(&mut self, subject: Subject) -> Result<Option<Inspection>> {
-        pollster::block_on(self.request_inspection(subject))
-    }
-
-    fn describe(&self, settings: &mut Settings) {
-        *settings = settings.as_observed(self.observed(settings));
-    }
-
-    fn configure(&mut self, _old: &Settings, _new: &Settings) -> Result<()> {
-        unimplemented!()
-    }
-
-    fn keeps_time(&self) -> bool {
-        false
-    }
-
-    fn shortfall(&self) -> Option<String> {
-        None
-    }
-
-    fn rest(&mut self, _steps: u64) {}
-
-    fn curves(&mut self) -> Result<Vec<Curve>> {
-        unimplemented!()
-    }
-
-    fn snapshot(&mut self, _step: u64) -> Result<Option<Snapshot>> {
-        Ok(None)
-    }
-
-    fn most_strained(&mut self) -> Result<Option<Culprit>> {
-        Ok(None)
-    }
-
-    fn defect_places(&mut self) -> Result<Vec<DVec3>> {
-        Ok(Vec::new())
-    }
-
-    fn beads_by_id(&mut self) -> Result<Vec<Bead>> {
-        Ok(Vec::new())
-    }
-
-    fn sites(&mut self) -> Result<Sites> {
-        Err(Error::input("only a scene with [nematic] has sites"))
-    }
-
-    fn positions(&mut self) -> Result<Vec<DVec3>> {
-        Ok(Vec::new())
-    }
-
-    fn time_kernel(&mut self, _kernel: &str) -> Result<f64> {
-        Err(Error::input("this model has one kernel only"))
-    }
 }
 
 pub(crate) enum Kind<'a> {
     Particles(&'a mut dyn OfParticles),
     Lattice(&'a mut dyn OfLattice),
-    Old,
 }
 
 /// What only a model of particles can do. All of it only looks.

@@ -56,26 +56,6 @@ impl Dimension {
             Colouring::Type | Colouring::Molecule | Colouring::Coordination | Colouring::Structure => None,
         }
     }
-
-    /// That of a dotted scene key.
-    pub fn of_key(key: &str) -> Option<Self> {
-        let mut names = key.rsplit('.').filter(|part| part.parse::<usize>().is_err());
-        Some(match (names.next()?, names.next().unwrap_or_default()) {
-            ("temperature", _) | ("a", "phase") => Self::Temperature,
-            ("dt" | "damping" | "pressure_damping", _) => Self::Time,
-            ("cutoff" | "skin" | "sigma" | "r0" | "size" | "radius" | "center" | "pitch", _) => Self::Length,
-            ("epsilon", _) | ("k", "angles" | "dihedrals") => Self::Energy,
-            ("wall_stiffness", _) | ("k", "bonds") => Self::Stiffness,
-            ("pressure", _) => Self::Pressure,
-            ("density", _) => Self::Density,
-            ("gravity", _) => Self::Acceleration,
-            ("masses", _) => Self::Mass,
-            ("strength", "object") => Self::Anchoring,
-            ("field", "electric") => Self::ElectricField,
-            (_, "elastic") => Self::Elasticity,
-            _ => return None,
-        })
-    }
 }
 
 /// Four significant digits, without trailing zeros.

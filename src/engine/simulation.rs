@@ -6,15 +6,14 @@ mod saving;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use glam::DVec3;
 use pollster::block_on;
 
 use super::outputs::Policy;
 use crate::base::error::{Error, Result};
 use crate::compute::{Compute, Options, Precision};
 use crate::formats::snapshot::Snapshot;
-use crate::frame::{Bead, Curve, Frame, Inspection, Picture, Sample, Subject};
-use crate::model::{Culprit, Kind, Model, Progress};
+use crate::frame::{Curve, Frame, Inspection, Picture, Sample, Subject};
+use crate::model::{Kind, Model, OfLattice, OfParticles, Progress};
 use crate::scene::nematic::Method;
 use crate::scene::{Breakpoints, Change, Command, Edit, Moment, Scene, Settings};
 use crate::state::{Particles, Sites};
@@ -78,8 +77,7 @@ impl Simulation {
         compute: &Compute,
         precision: Option<Precision>,
     ) -> Result<Self> {
-        let mut settings = Settings::clone(&asked);
-        model.describe(&mut settings);
+        let settings = asked.as_observed(model.observed(&asked));
         // An event that commands have made impossible must not keep a checkpoint from opening.
         if scene.resumption.is_none() {
             settings.validate_events().map_err(|error| scene.locate(error))?;
@@ -175,10 +173,8 @@ impl Simulation {
 
     /// Nothing moves, so the wait costs nothing.
     fn rest_until(&mut self, step: u64) {
-        let steps = step.saturating_sub(self.step);
-        match self.model.kind() {
-            Kind::Lattice(lattice) => lattice.rest(steps),
-            _ => self.model.rest(steps),
+        if let Kind::Lattice(lattice) = self.model.kind() {
+            lattice.rest(step.saturating_sub(self.step));
         }
         self.step = self.step.max(step);
     }
@@ -193,10 +189,7 @@ impl Simulation {
         match &command.0 {
             Change::Action(action) => self.model.act(action),
             Change::Set(assignments) => {
-                let mut moment = Moment { time: self.model.time(), step: self.step };
-                if moment.time.is_nan() && assignments.values().any(toml::Value::is_str) {
-                    moment.time = self.sample().ok().and_then(|sample| sample.number("time")).unwrap_or(0.0);
-                }
+                let moment = Moment { time: self.model.time(), step: self.step };
                 let edit = Edit::of(&self.asked, self.settings(), assignments, moment)?;
                 self.model.set(&edit)?;
                 self.notices
@@ -236,19 +229,26 @@ impl Simulation {
 
     /// Copies out the sites of a lattice. Particles have none, which is an error.
     pub fn sites(&mut self) -> Result<Sites> {
-        if let Kind::Lattice(lattice) = self.model.kind() {
-            return lattice.sites();
-        }
-        self.model.sites()
+        self.of_lattice()?.sites()
     }
 
     pub(crate) fn snapshot(&mut self) -> Result<Snapshot> {
-        if let Kind::Particles(particles) = self.model.kind() {
-            return particles.snapshot(self.step);
+        let step = self.step;
+        self.of_particles()?.snapshot(step)
+    }
+
+    pub(crate) fn of_particles(&mut self) -> Result<&mut dyn OfParticles> {
+        match self.model.kind() {
+            Kind::Particles(particles) => Ok(particles),
+            Kind::Lattice(_) => Err(Error::input("only a scene with [particles] has particles")),
         }
-        self.model
-            .snapshot(self.step)?
-            .ok_or_else(|| Error::input("only a scene with [particles] has particles"))
+    }
+
+    pub(crate) fn of_lattice(&mut self) -> Result<&mut dyn OfLattice> {
+        match self.model.kind() {
+            Kind::Lattice(lattice) => Ok(lattice),
+            Kind::Particles(_) => Err(Error::input("only a scene with [nematic] has sites")),
+        }
     }
 
     /// Applies the command that makes this change to the settings.
@@ -314,39 +314,11 @@ impl Simulation {
     }
 
     pub(crate) fn bytes(&self) -> f64 {
-        self.model.bytes()
+        self.model.info().bytes
     }
 
     pub(crate) async fn request_inspection(&mut self, subject: Subject) -> Result<Option<Inspection>> {
         self.model.request_inspection(subject).await
-    }
-
-    pub(crate) fn most_strained(&mut self) -> Result<Option<Culprit>> {
-        if let Kind::Particles(particles) = self.model.kind() {
-            return particles.most_strained().map(Some);
-        }
-        self.model.most_strained()
-    }
-
-    pub(crate) fn defect_positions(&mut self) -> Result<Vec<DVec3>> {
-        if let Kind::Lattice(lattice) = self.model.kind() {
-            return lattice.defect_positions();
-        }
-        self.model.defect_places()
-    }
-
-    pub(crate) async fn request_beads_by_id(&mut self) -> Result<Vec<Bead>> {
-        if let Kind::Particles(particles) = self.model.kind() {
-            return particles.request_beads_by_id().await;
-        }
-        self.model.beads_by_id()
-    }
-
-    pub(crate) async fn request_positions(&mut self) -> Result<Vec<DVec3>> {
-        if let Kind::Particles(particles) = self.model.kind() {
-            return particles.request_positions().await;
-        }
-        self.model.positions()
     }
 
     pub(crate) async fn request_picture(&mut self) -> Result<Picture> {
@@ -365,42 +337,26 @@ impl Simulation {
 
     /// Why a relaxation has failed, if it has stalled far from its target.
     pub(crate) fn shortfall(&mut self) -> Option<String> {
-        match self.model.kind() {
-            Kind::Lattice(lattice) => lattice.shortfall(),
-            _ => self.model.shortfall(),
-        }
-        .filter(|_| self.progress() == Progress::Stalled)
+        self.of_lattice().ok()?.shortfall().filter(|_| self.progress() == Progress::Stalled)
     }
 
     /// The keys as they stand: what was asked for, with what the model observes.
     pub(crate) fn settings(&self) -> Settings {
-        let mut settings = Settings::clone(&self.asked);
-        self.model.describe(&mut settings);
-        settings
+        self.asked.as_observed(self.model.observed(&self.asked))
     }
 
     pub(crate) fn kernel(&self) -> String {
-        self.model.kernel()
+        self.model.info().kernel
     }
 
     pub(crate) fn precision(&self) -> Precision {
-        self.model.precision()
+        self.model.info().precision
     }
 
     pub(crate) async fn request_curves(&mut self) -> Result<Vec<Curve>> {
         match self.model.kind() {
             Kind::Particles(particles) => particles.request_curves().await,
             Kind::Lattice(lattice) => Ok(lattice.scan().into_iter().collect()),
-            Kind::Old => self.model.curves(),
-        }
-    }
-
-    /// What a scan has gathered, without the cost of the other curves.
-    pub(crate) fn scan(&mut self) -> Option<Curve> {
-        match self.model.kind() {
-            Kind::Lattice(lattice) => lattice.scan(),
-            Kind::Particles(_) => None,
-            Kind::Old => self.model.curves().ok()?.pop().filter(|curve| curve.is_result),
         }
     }
 
@@ -408,14 +364,6 @@ impl Simulation {
     pub fn take_notices(&mut self) -> Vec<String> {
         [std::mem::take(&mut self.notices), self.model.take_notices(), self.policy.backups.take_notes()]
             .concat()
-    }
-
-    /// Seconds per step of `kernel`, on a copy of the present state.
-    pub(crate) fn time_kernel(&mut self, kernel: &str) -> Result<f64> {
-        if let Kind::Particles(particles) = self.model.kind() {
-            return particles.time_kernel(kernel);
-        }
-        self.model.time_kernel(kernel)
     }
 
     pub(crate) fn frame(&mut self) -> Result<Frame> {
@@ -442,5 +390,40 @@ impl Simulation {
             })?;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::units::Dimension;
+
+    const MELT: &str = "particles.cells = [4, 4, 4]\nbox.density = 0.8\nobserve.msd = true
+        dynamics = { integrator = 'langevin', pressure = 9 }";
+
+    fn start(scene: &str) -> Simulation {
+        Simulation::on(&Scene::parse(scene).unwrap(), &Compute::Cpu { instead_of_cuda: None }, None).unwrap()
+    }
+
+    #[test]
+    fn a_barostat_changes_what_is_observed_and_not_what_was_asked_for() {
+        let mut run = start(MELT);
+        run.advance(20).unwrap();
+        run.apply(&Command::set("dynamics.damping", "2").unwrap()).unwrap();
+        let observed = run.settings().simulation_box.density.unwrap();
+        assert!(observed > 0.801 && run.asked.simulation_box.density == Some(0.8), "{observed}");
+        run.apply(&Command::set("box.density", "0.8").unwrap()).unwrap();
+        assert!((run.sample().unwrap().number("density").unwrap() - 0.8).abs() < 1e-12);
+    }
+
+    #[test]
+    fn only_counts_and_ratios_are_read_without_a_dimension() {
+        let colloid = "nematic.size = [8, 8, 8]\nobject = [{ shape = 'sphere', radius = 2 }]";
+        for (scene, pure) in [(MELT, "particles"), (colloid, "converged order liquid_sites clamped defects")]
+        {
+            let sample = start(scene).sample().unwrap();
+            let names = sample.names().filter(|name| sample.dimension(name) == Some(Dimension::Number));
+            assert_eq!(names.collect::<Vec<_>>().join(" "), pure);
+        }
     }
 }

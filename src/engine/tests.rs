@@ -35,11 +35,11 @@ impl Simulation {
     }
 
     pub(crate) fn positions(&mut self) -> Result<Vec<glam::DVec3>> {
-        block_on(self.request_positions())
+        block_on(self.of_particles()?.request_positions())
     }
 
     pub(crate) fn beads_by_id(&mut self) -> Result<Vec<Bead>> {
-        block_on(self.request_beads_by_id())
+        block_on(self.of_particles()?.request_beads_by_id())
     }
 }
 

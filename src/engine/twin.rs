@@ -68,13 +68,15 @@ impl Twin {
     }
 
     pub async fn compare(&mut self, original: &mut Simulation) -> Result<Comparison> {
-        let (theirs, ours) =
-            (original.request_positions().await?, self.simulation.request_positions().await?);
+        let (theirs, ours) = (
+            original.of_particles()?.request_positions().await?,
+            self.simulation.of_particles()?.request_positions().await?,
+        );
         let distances: Vec<f64> = theirs.iter().zip(&ours).map(|(a, b)| a.distance(*b)).collect();
         let coloured = async |simulation: &mut Simulation| -> Result<_> {
             let mut picture = simulation.request_picture().await?;
             if let Picture::Particles(particles) = &mut picture {
-                let mut beads = simulation.request_beads_by_id().await?;
+                let mut beads = simulation.of_particles()?.request_beads_by_id().await?;
                 for (bead, distance) in beads.iter_mut().zip(&distances) {
                     bead.value = distance.max(NEAREST).log10() as f32;
                 }

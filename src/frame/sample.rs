@@ -134,19 +134,26 @@ pub(crate) struct Curve {
     pub x: Vec<f64>,
     /// Each as long as `x`.
     pub series: Vec<(&'static str, Vec<f64>)>,
+    /// Those of the columns.
+    pub dimensions: Vec<Dimension>,
     /// Whether the run gathers it point by point, as a scan. Otherwise it is of the present step.
     pub is_result: bool,
 }
 
 impl Curve {
     /// Of the present step, with no series yet.
-    pub fn new(name: &'static str, x_name: &'static str, (_, x): (Dimension, Vec<f64>)) -> Self {
-        Self { name, x_name, x, series: Vec::new(), is_result: false }
+    pub fn new(name: &'static str, x_name: &'static str, (dimension, x): (Dimension, Vec<f64>)) -> Self {
+        Self { name, x_name, x, series: Vec::new(), dimensions: vec![dimension], is_result: false }
     }
 
-    pub fn with(mut self, name: &'static str, (_, values): (Dimension, Vec<f64>)) -> Self {
+    pub fn with(mut self, name: &'static str, (dimension, values): (Dimension, Vec<f64>)) -> Self {
         self.series.push((name, values));
+        self.dimensions.push(dimension);
         self
+    }
+
+    pub fn dimension(&self, column: &str) -> Option<Dimension> {
+        self.columns().position(|(name, _)| name == column).map(|place| self.dimensions[place])
     }
 
     /// `x`, and then each series.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Result, require, require_positive};
+use crate::base::units::dimensions;
 
 /// A value that is not a number always stops a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,6 +19,8 @@ pub(crate) struct Breakpoints {
     /// Steps between two checks.
     pub every: u64,
 }
+
+dimensions!(Breakpoints { Energy: energy_jump; Force: force; Number: every; });
 
 impl Default for Breakpoints {
     fn default() -> Self {

@@ -4,6 +4,7 @@ mod breakpoints;
 mod builtin;
 mod clip;
 mod command;
+mod dimensions;
 mod files;
 mod formulas;
 mod keys;

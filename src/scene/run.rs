@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Result, require};
+use crate::base::units::dimensions;
 use crate::storage::continuation::Mark;
 use crate::storage::output::shell_word;
 
@@ -17,6 +18,8 @@ pub(crate) struct Run {
     pub log_every: u64,
     pub save: Vec<Save>,
 }
+
+dimensions!(Run { Number: steps, log_every, save.every, save.ratio, save.stride; });
 
 impl Default for Run {
     fn default() -> Self {

@@ -16,6 +16,7 @@ use super::run::Run;
 use super::view::View;
 use super::{Action, Breakpoints, Change, Command, Moment, formulas, keys};
 use crate::base::error::{Error, Result, require};
+use crate::base::units::dimensions;
 use crate::compute::Precision;
 use crate::formats::checkpoint::PROGRAM;
 
@@ -66,6 +67,8 @@ pub(crate) struct Settings {
     #[serde(skip_serializing_if = "Table::is_empty")]
     pub cuda: Table,
 }
+
+dimensions!(Settings { Number: version, formula_every; });
 
 impl Default for Settings {
     fn default() -> Self {

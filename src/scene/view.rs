@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use super::clip::Clip;
 use crate::base::error::{Result, require, require_positive};
+use crate::base::units::dimensions;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -48,6 +49,13 @@ pub(crate) struct View {
     /// Shows the lattice through a polarising microscope.
     pub microscope: Option<Microscope>,
 }
+
+dimensions!(View {
+    Length: slice;
+    Number: steps_per_frame, azimuth, elevation, zoom, neighbour_range, clip, antialiasing, particle_size;
+    Number: core_threshold, microscope.polariser, microscope.analyser, microscope.birefringence;
+    Other: trajectory_rate, colour_range, microscope.wave_plate, microscope.thickness, microscope.wavelength;
+});
 
 impl Default for View {
     fn default() -> Self {
@@ -150,7 +158,7 @@ impl Axis {
     }
 }
 
-/// A number for each site. The order is that of `Probe` in `kernels/nematic/seeing.cu`.
+/// A number for each site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Measure {

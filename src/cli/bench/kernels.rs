@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::json;
 
 use super::{Arguments, particles};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::cli::print;
 use crate::compute::Compute;
 use crate::engine::Simulation;
@@ -33,10 +33,11 @@ pub(super) fn race(arguments: &Arguments) -> Result<()> {
         let mut simulation =
             Simulation::on(&arguments.changes.applied_to(scene)?, &compute, arguments.compute.precision)?;
         // Refuses a lattice before it is run.
-        simulation.time_kernel(Rung::Auto.name())?;
+        simulation.of_particles().map_err(|_| Error::input("this model has one kernel only"))?;
         simulation.advance(warm_up)?;
         let count = simulation.sample()?.number("particles").unwrap_or_default() as u64;
-        let times: Vec<Result<f64>> = rungs.iter().map(|rung| simulation.time_kernel(rung.name())).collect();
+        let times: Vec<Result<f64>> =
+            rungs.iter().map(|rung| simulation.of_particles()?.time_kernel(rung.name())).collect();
         if !arguments.json {
             print(format_args!(
                 "\n{count} particles on {}, {} precision; microseconds per step",

@@ -27,7 +27,7 @@ pub(super) fn summarise(job: &mut Job, arguments: &Arguments, diagnosis: Option<
     for (name, reading) in sample.readings() {
         summary[name] = json!(reading);
     }
-    let scan = simulation.scan();
+    let scan = simulation.of_lattice().ok().and_then(|lattice| lattice.scan());
     if arguments.json {
         if let Some(curve) = &scan {
             summary[curve.name] = curve.columns().map(|(name, values)| (name, json!(values))).collect();

@@ -91,7 +91,7 @@ impl Simulation {
             step: self.step,
             backend: self.compute.backend().into(),
             device: self.compute.device(),
-            precision: self.model.precision(),
+            precision: self.precision(),
             precision_fixed: self.asked_precision.is_some(),
             scene,
             formulas: settings.formulas,

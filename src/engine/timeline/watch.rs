@@ -35,7 +35,7 @@ impl Stop {
                 }
                 _ => None,
             },
-            None => self.culprit.or_else(|| simulation.most_strained().ok().flatten()),
+            None => self.culprit.or_else(|| simulation.of_particles().ok()?.most_strained().ok()),
         };
         Self { culprit, ..self }
     }
@@ -126,14 +126,19 @@ impl Timeline {
             let mut after = std::mem::replace(&mut self.present, before);
             self.watch.excused = Some(step);
             self.watch.force_known |= matches!(breach, Breach::Force(_));
+            let mut most_strained =
+                || after.of_particles().ok().map(|model| model.most_strained()).transpose();
             let (what, culprit) = match breach {
                 Breach::Energy(jump) => {
-                    (format!("the energy jumps by {jump:.2e} per particle or site"), after.most_strained()?)
+                    (format!("the energy jumps by {jump:.2e} per particle or site"), most_strained()?)
                 }
-                Breach::Force(force) => (format!("a force reaches {force:.2e}"), after.most_strained()?),
+                Breach::Force(force) => (format!("a force reaches {force:.2e}"), most_strained()?),
                 Breach::Defects(from, to) => (
                     format!("the number of defects goes from {from} to {to}"),
-                    changed_defect(&self.present.defect_positions()?, &after.defect_positions()?),
+                    changed_defect(
+                        &self.present.of_lattice()?.defect_positions()?,
+                        &after.of_lattice()?.defect_positions()?,
+                    ),
                 ),
             };
             let place = culprit.as_ref().map_or(String::new(), |culprit| format!(", at {}", culprit.name));

@@ -39,8 +39,6 @@ impl Model for Late {
         fn progress(&Self) -> Progress;
         fn time(&Self) -> f64;
         fn observed(&Self, asked: &Settings) -> Observed;
-        fn describe(&Self, asked: &mut Settings) -> ();
-        fn curves(&mut Self) -> Result<Vec<crate::frame::Curve>>;
         fn kind(&mut Self) -> Kind<'_>;
         fn set(&mut Self, edit: &Edit) -> Result<()>;
         fn act(&mut Self, action: &Action) -> Result<()>;
