@@ -1,5 +1,5 @@
 //! Velocity Verlet, with friction and noise half way through the drift: the BAOAB splitting of
-//! Leimkuhler and Matthews, Appl. Math. Res. Express 2013, 34.
+//! Leimkuhler and Matthews, J. Chem. Phys. 138, 174102 (2013).
 
 use crate::base::scalar::{Scalar, Value, record};
 use crate::base::vector::Vector;

@@ -59,7 +59,6 @@ impl Language for Cuda {
         let parameters = parameters.iter().map(|(name, parameter)| match parameter {
             Parameter::Value(Shape::Scalar) => format!("T {name}"),
             Parameter::Value(shape) => format!("const {}& {name}", spelling(shape)),
-            Parameter::Condition => format!("bool {name}"),
             Parameter::Object => {
                 classes += &format!(", class Any_{name}");
                 format!("const Any_{name}& {name}")

@@ -14,7 +14,7 @@ mod expr;
 mod wgsl;
 
 use body::Body;
-pub(crate) use expr::{Condition, Expr};
+pub(crate) use expr::Expr;
 use expr::{GRAPH, Graph, Node};
 
 use crate::base::scalar::{Shape, Value};
@@ -37,7 +37,6 @@ trait Language {
 
 enum Parameter {
     Value(Shape),
-    Condition,
     /// Of any type that has what the formula reads of it.
     Object,
 }
@@ -105,11 +104,6 @@ impl Parameters {
         read(name)
     }
 
-    pub fn condition(&mut self, name: &'static str) -> Condition {
-        self.0.push((name, Parameter::Condition));
-        read_condition(name)
-    }
-
     /// A parameter that the kernel declares, such as a stencil. The formula gets at it with [`read`].
     pub fn object(&mut self, name: &'static str) {
         self.0.push((name, Parameter::Object));
@@ -142,10 +136,6 @@ pub(crate) fn read_once<V: Value<Expr>>(code: String) -> V {
         })
     });
     read(&format!("in{number}"))
-}
-
-pub(crate) fn read_condition(code: &str) -> Condition {
-    Condition(Node::Input(code.into()).add())
 }
 
 /// Prints a function whose parameters are all values: see the module's example.

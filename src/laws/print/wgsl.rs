@@ -60,7 +60,6 @@ impl Language for Wgsl {
         // WGSL has no generic parameters, so an object is a global of the shader's.
         let parameters = parameters.iter().filter_map(|(name, parameter)| match parameter {
             Parameter::Value(shape) => Some(format!("{name}: {}", spelling(shape))),
-            Parameter::Condition => Some(format!("{name}: bool")),
             Parameter::Object => None,
         });
         format!("fn {name}({}) -> {}", parameters.collect::<Vec<_>>().join(", "), spelling(result))

@@ -4,9 +4,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{SimdFloatElement, f32x8, f64x8, i32x8, i64x8};
 
+pub(super) use crate::base::lanes::LANES;
 use crate::particles::position::{Coordinate, Position, Tags};
-
-pub(super) const LANES: usize = 8;
 
 /// A precision with its vectors.
 pub(crate) trait Vectorised: Coordinate + SimdFloatElement {

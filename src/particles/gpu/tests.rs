@@ -57,6 +57,7 @@ fn nvrtc_compiles_every_rung_and_every_feature() {
          bonds = [{ r0 = 1, rigid = true }]\nangles = [{ k = 1, theta0 = 100 }]\ndihedrals = [{ k = 1, n = 2 }]",
         "[particles]\ncells = [10, 10]\n[box]\nsides = ['periodic', 'wall']\ngravity = [1, 0]\ntilt = [0.2, 0, 0]\n[dynamics]\nintegrator = 'rescale'",
         "title = 'held'\n[particles]\n[dynamics]\nintegrator = 'nose_hoover'",
+        include_str!("../../../tests/reference/scenes/0.2-laws.toml"),
         "[particles]\n[dynamics]\nremove_drift_every = 9\ngroups = [{ ids = [1, 9], integrator = 'langevin' }, { ids = [1, 99], integrator = 'nve' }]",
     ];
     let algorithms = || Rung::ALL.into_iter().filter(|rung| rung.runs_on_cpu());

@@ -17,13 +17,11 @@ use crate::particles::measures::profile;
 use crate::particles::molecules::Molecules;
 use crate::particles::setup::Setup;
 use crate::particles::space::Space;
-use crate::particles::start::{
-    confine, draw_like_lammps, set_masses, set_temperature, size_at_density, size_from,
-};
+use crate::particles::start::{confine, set_masses, size_at_density, size_from, velocities};
 use crate::particles::state::State;
 use crate::scene::particles::{Draw, Integrator, MOST_PARTICLES};
 use crate::scene::{Action, Edit, Settings};
-use crate::system::columns::{KEPT_VELOCITIES, PINNED};
+use crate::system::columns::KEPT_VELOCITIES;
 use crate::system::{Particle, System};
 
 impl ParticleModel {
@@ -167,32 +165,14 @@ impl ParticleModel {
     fn set_temperature(&mut self, temperature: f64, draw: Option<&Draw>) -> Result<()> {
         require_not_negative(temperature, "temperature")?;
         let ((mut system, _), space) = (self.present()?, self.space());
-        let constraints = self.setup.constraints.as_ref();
-        if let Some(draw) = draw {
-            draw_like_lammps(&mut system, &space, draw);
-            if draw.before_constraints {
-                set_temperature(&mut system, space.dimension, 0, temperature);
-            }
-            constraints.iter().try_for_each(|constraints| constraints.impose(&mut system, &space))?;
-        }
-        let pinned: Vec<usize> = self.setup.columns.marked(PINNED).collect();
-        pinned.iter().for_each(|&index| system.particles[index].velocity = DVec3::ZERO);
-        if draw.is_some_and(|draw| draw.before_constraints) {
-            return self.go_on_from(system);
-        }
+        draw.iter().for_each(|draw| velocities::draw_like_lammps(&mut system, &space, draw));
         let moves = system.particles.iter().any(|particle| particle.velocity != DVec3::ZERO);
         require(
             moves || temperature == 0.0,
             "temperature",
             "particles at rest cannot be scaled to one above 0",
         )?;
-        let distances = constraints.map_or(0, |constraints| constraints.distances.items.len());
-        set_temperature(
-            &mut system,
-            space.dimension,
-            distances + space.dimension * pinned.len().saturating_sub(1),
-            temperature,
-        );
+        velocities::settle(&mut system, &space, self.setup.constraints.as_deref(), Some(temperature), draw)?;
         self.go_on_from(system)
     }
 

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use crate::formats::snapshot::Physics;
 use crate::scene::Settings;
-use crate::scene::particles::{Integrator, PairEntry, Particles, Style};
+use crate::scene::particles::{PairEntry, Particles, Style};
 use crate::system::System;
 use crate::system::columns::PINNED;
 
@@ -53,7 +53,7 @@ pub(super) fn remarks(
     // A script or a scene around the file is the place for what the file cannot hold.
     let is_alone = !stated("particles.file");
     let is_still = || system.particles.iter().all(|particle| particle.velocity == glam::DVec3::ZERO);
-    let only_scales = matches!(settings.dynamics.integrator, Integrator::Rescale | Integrator::NoseHoover);
+    let only_scales = settings.dynamics.integrator.scales_velocities();
     if (told.lacks_velocities || (only_scales && is_still()))
         && keys.temperature.is_none()
         && !stated("particles.temperature")
@@ -109,8 +109,9 @@ fn assumed(told: &Told, system: &System, settings: &Settings, stated: Stated) ->
         let mut open = entries.iter().filter(|entry| entry.cutoff.is_none()).peekable();
         let lacks_cutoff = lacks_commands && (is_bare || open.peek().is_some());
         assume(is_bare || !told.names_pair_style, "pair.style", &pair.style);
-        match open.all(|entry| pair.usual_cutoff(entry) == pair.common_cutoff()) {
-            true => assume(lacks_cutoff, "pair.cutoff", &pair.common_cutoff()),
+        let common = pair.common_cutoff();
+        match open.all(|entry| pair.usual_cutoff(entry) == common) {
+            true => assume(lacks_cutoff, "pair.cutoff", &common),
             false => {
                 let factor = pair.usual_cutoff(&PairEntry::default());
                 assume(lacks_cutoff, "pair.cutoff", &format_args!("{factor}*sigma"))

@@ -90,7 +90,8 @@ pub(super) fn guessed(System { topology, particles, .. }: &System, space: &Space
     for bond in &topology.bonds {
         let [a, b] = bond.members.map(|index| particles[index as usize].position);
         let (sum, count) = &mut lengths[bond.kind as usize];
-        (*sum, *count) = (*sum + space.nearest_image(a - b).length(), *count + 1.0);
+        *sum += space.nearest_image(a - b).length();
+        *count += 1.0;
     }
     let spring = |(sum, count): (f64, f64)| {
         let r0 = sum / count.max(1.0);

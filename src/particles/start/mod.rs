@@ -6,16 +6,16 @@ mod fill;
 mod forces;
 mod gas;
 mod lattice;
-mod velocities;
+pub(super) mod velocities;
 
 pub(crate) use assumptions::Stated;
-pub(super) use velocities::draw_like_lammps;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use glam::DVec3;
 
-use super::methods::constraints::{self, Constraints};
+use super::methods::constraints::Constraints;
 use super::playback::Playback;
 use super::space::Space;
 use super::stream;
@@ -88,32 +88,20 @@ pub(super) fn build(
     let temperature = temperature.filter(|_| !keys.play);
     match (temperature, &keys.draw) {
         (None, _) => {}
-        (Some(_), Some(draw)) => draw_like_lammps(&mut system, &space, draw),
-        (Some(_), None) => draw_velocities(&mut system, &space, keys.seed.unwrap_or(1)),
+        (Some(_), Some(draw)) => velocities::draw_like_lammps(&mut system, &space, draw),
+        (Some(_), None) => velocities::draw_normal(&mut system, &space, keys.seed.unwrap_or(1)),
     }
     super::setup::require_types(&system, &settings.bonded)?;
     let constraints = Constraints::new(&system.topology, &settings.bonded, system.particles.len())?;
-    let is_early = keys.draw.as_ref().is_some_and(|draw| draw.before_constraints);
-    if let Some(temperature) = temperature.filter(|_| is_early) {
-        set_temperature(&mut system, dimension, 0, temperature);
-    }
-    constraints.iter().try_for_each(|constraints| constraints.impose(&mut system, &space))?;
-    let pinned = constraints::pinned(&system, constraints.as_ref());
-    pinned.iter().for_each(|&index| system.particles[index].velocity = DVec3::ZERO);
-    let distances = constraints.map_or(0, |constraints| constraints.distances.items.len());
-    let held = distances + dimension * pinned.len().saturating_sub(1);
-    if let Some(temperature) = temperature.filter(|_| !is_early) {
-        set_temperature(&mut system, dimension, held, temperature);
-    }
+    let found =
+        velocities::settle(&mut system, &space, constraints.as_ref(), temperature, keys.draw.as_ref())?;
 
-    for kind in 1..=system.masses.len() as u32 {
-        if settings.pair.coefficients.iter().all(|entry| entry.types != [kind; 2]) {
-            settings.pair.coefficients.push(PairEntry { types: [kind; 2], ..PairEntry::default() });
-        }
-    }
+    let listed: HashSet<_> = settings.pair.coefficients.iter().map(|entry| entry.types).collect();
+    let unlisted =
+        (1..=system.masses.len() as u32).map(|kind| [kind; 2]).filter(|types| !listed.contains(types));
+    settings.pair.coefficients.extend(unlisted.map(|types| PairEntry { types, ..PairEntry::default() }));
     // What another minimiser has left in a file's velocities is no temperature to hold.
-    let of_file = || Some(temperature_of(&system, dimension, held)).filter(|&found| found > 1e-6);
-    let start = keys.temperature.or(temperature).or_else(of_file).unwrap_or(0.0);
+    let start = keys.temperature.or(temperature).unwrap_or(if found > 1e-6 { found } else { 0.0 });
     settings.dynamics.temperature.get_or_insert(if start.is_normal() && start > 1e-20 { start } else { 1.0 });
     keys.dimension = Some(dimension);
     keys.masses = system.masses.clone();
@@ -292,47 +280,4 @@ fn along_chains<const N: usize>(count: usize, chain_length: usize, wanted: bool)
     firsts
         .map(|first| BondedTerm { kind: 0, members: std::array::from_fn(|at| (first + at) as u32) })
         .collect()
-}
-
-/// Maxwell's distribution at a temperature of about 1, without net momentum.
-fn draw_velocities(system: &mut System, space: &Space, seed: u64) {
-    let (mut momentum, mut total_mass) = (DVec3::ZERO, 0.0);
-    for particle in &mut system.particles {
-        let mass = system.masses[particle.kind as usize];
-        particle.velocity = DVec3::from_slice(&random::normal(seed, stream::VELOCITIES, 0, particle.id))
-            * space.axes()
-            / mass.sqrt();
-        momentum += mass * particle.velocity;
-        total_mass += mass;
-    }
-    // A lone particle would be left with nothing.
-    if system.particles.len() > 1 {
-        system.particles.iter_mut().for_each(|particle| particle.velocity -= momentum / total_mass);
-    }
-}
-
-/// Counted as LAMMPS does.
-fn freedoms(system: &System, dimension: usize, constraints: usize) -> f64 {
-    (dimension * (system.particles.len() - 1).max(1)).saturating_sub(constraints) as f64
-}
-
-/// Of the motion about the centre of mass.
-fn temperature_of(system: &System, dimension: usize, constraints: usize) -> f64 {
-    let each = || system.particles.iter().map(|particle| (system.mass(particle), particle.velocity));
-    let drift = each().map(|(mass, velocity)| mass * velocity).sum::<DVec3>()
-        / each().map(|(mass, _)| mass).sum::<f64>();
-    let twice_kinetic: f64 = each().map(|(mass, velocity)| mass * velocity.distance_squared(drift)).sum();
-    twice_kinetic / freedoms(system, dimension, constraints)
-}
-
-/// Scales the velocities to exactly `temperature`.
-pub(super) fn set_temperature(system: &mut System, dimension: usize, constraints: usize, temperature: f64) {
-    let freedoms = freedoms(system, dimension, constraints);
-    let twice_kinetic: f64 = system
-        .particles
-        .iter()
-        .map(|particle| system.mass(particle) * particle.velocity.length_squared())
-        .sum();
-    let factor = if twice_kinetic > 1e-20 { (temperature * freedoms / twice_kinetic).sqrt() } else { 0.0 };
-    system.particles.iter_mut().for_each(|particle| particle.velocity *= factor);
 }
