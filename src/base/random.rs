@@ -1,6 +1,6 @@
 //! Counter-based random numbers, so that a value depends on what it is for and not on who asks first.
 //!
-//! Philox4x32-10 of Salmon, Moraes, Dror and Shaw (SC 2011). `kernels/common/random.cuh` draws
+//! Philox4x32-10 of Salmon, Moraes, Dror and Shaw (SC 2011). `kernels/common/noise.cuh` draws
 //! the same numbers.
 
 pub(crate) mod park_miller;

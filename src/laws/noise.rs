@@ -15,7 +15,7 @@ pub(crate) fn try_chi_squared<S: Scalar>(n: S, normal: S, uniform: S) -> S {
     S::select(n.at_least(S::of(2.0)), tried, n.max(S::zero()) * normal.squared())
 }
 
-/// What `kernels/common/random.cuh` needs.
+/// What `kernels/common/noise.cuh` needs.
 pub(crate) fn print(listing: &mut Listing) {
     formula!(listing, box_muller(radial, angular));
 }

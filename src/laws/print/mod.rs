@@ -14,7 +14,7 @@ mod expr;
 mod wgsl;
 
 use body::Body;
-pub(crate) use expr::Expr;
+pub(crate) use expr::{Condition, Expr};
 use expr::{GRAPH, Graph, Node};
 
 use crate::base::scalar::{Shape, Value};

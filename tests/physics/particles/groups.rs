@@ -32,9 +32,9 @@ fn each_group_has_the_canonical_ensemble_of_its_own_temperature(target: Target) 
             assert_mean(values, goal, 0.006 * goal, thermostat);
             // Each group has 54 particles, and a thermostat that scales spares their centre of mass.
             let freedoms = if thermostat == "langevin" { 162.0 } else { 159.0 };
-            let squares: Vec<_> =
-                values.iter().map(|value| (value / goal - 1.0).powi(2) * freedoms / 2.0).collect();
-            assert_mean(&squares, 1.0, 0.07, format_args!("{thermostat}: variance"));
+            let variance = values.iter().map(|value| (value / goal - 1.0).powi(2)).sum::<f64>() / 1500.0;
+            // So many independent samples give a variance to 3.7%.
+            assert_near(variance * freedoms / 2.0, 1.0, 4.5 * 0.037, format_args!("{thermostat}: variance"));
         }
     }
 }
