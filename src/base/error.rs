@@ -6,14 +6,16 @@ use std::path::Path;
 /// The result of anything that can fail in this crate.
 pub type Result<T> = std::result::Result<T, Error>;
 
+const FAILED: u8 = 1;
+const BAD_INPUT: u8 = 2;
 /// The exit status after Ctrl-C, as shells have it.
 pub(crate) const INTERRUPTED: u8 = 130;
 
 /// A failure, worded for the person who runs the program.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Error {
-    bad_input: bool,
-    interrupted: bool,
+    /// That the program ends with.
+    status: u8,
     message: String,
     /// The scene key at fault, until the scene has turned it into a file and line.
     key: Option<String>,
@@ -24,28 +26,27 @@ pub struct Error {
 impl Error {
     /// Whether the input is at fault, as opposed to a run that failed.
     pub fn is_bad_input(&self) -> bool {
-        self.bad_input
+        self.status == BAD_INPUT
     }
 
     pub(crate) fn input(message: impl fmt::Display) -> Self {
-        Self { bad_input: true, interrupted: false, message: message.to_string(), key: None, particle: None }
+        Self::with_status(BAD_INPUT, message)
     }
 
     pub(crate) fn run(message: impl fmt::Display) -> Self {
-        Self { bad_input: false, ..Self::input(message) }
+        Self::with_status(FAILED, message)
     }
 
     pub(crate) fn interruption(message: impl fmt::Display) -> Self {
-        Self { interrupted: true, ..Self::run(message) }
+        Self::with_status(INTERRUPTED, message)
     }
 
-    /// The inverse of [`Self::exit_status`].
-    pub(crate) fn with_status(status: u8, message: String) -> Self {
-        Self { bad_input: status == 2, interrupted: status == INTERRUPTED, ..Self::input(message) }
+    pub(crate) fn with_status(status: u8, message: impl fmt::Display) -> Self {
+        Self { status, message: message.to_string(), key: None, particle: None }
     }
 
     pub(crate) fn exit_status(&self) -> u8 {
-        if self.interrupted { INTERRUPTED } else { 1 + u8::from(self.bad_input) }
+        self.status
     }
 
     /// Bad input under a dotted scene key such as `object.1.radius`.

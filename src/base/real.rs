@@ -26,27 +26,28 @@ impl fmt::Display for Precision {
 
 /// `f32` or `f64`; `real` in the kernels.
 pub(crate) trait Real:
-    Scalar<Mask = bool> + PartialOrd + bytemuck::Pod + std::iter::Sum + fmt::Debug + Default + Send + Sync
+    Scalar<Mask = bool>
+    + Into<f64>
+    + PartialOrd
+    + bytemuck::Pod
+    + std::iter::Sum
+    + fmt::Debug
+    + Default
+    + Send
+    + Sync
 {
     const PRECISION: Precision;
 
-    fn wide(self) -> f64;
+    #[inline(always)]
+    fn wide(self) -> f64 {
+        self.into()
+    }
 }
 
 impl Real for f32 {
     const PRECISION: Precision = Precision::Single;
-
-    #[inline(always)]
-    fn wide(self) -> f64 {
-        f64::from(self)
-    }
 }
 
 impl Real for f64 {
     const PRECISION: Precision = Precision::Double;
-
-    #[inline(always)]
-    fn wide(self) -> f64 {
-        self
-    }
 }

@@ -49,10 +49,8 @@ impl Film {
     pub fn create(path: &Path, size: [u32; 2], rate: u32, background: [u8; 3]) -> Result<Self> {
         let is_gif = format_extension(path) == "gif";
         if size.iter().any(|&side| side > LARGEST_FILM_SIDE) {
-            return Err(Error::in_file(
-                path,
-                format!("a film has at most {LARGEST_FILM_SIDE} pixels each way"),
-            ));
+            let cause = format!("a film has at most {LARGEST_FILM_SIDE} pixels each way");
+            return Err(Error::in_file(path, cause));
         }
         if is_gif && rate > FASTEST_GIF {
             return Err(Error::in_file(path, format!("a GIF shows at most {FASTEST_GIF} frames a second")));
@@ -96,13 +94,10 @@ impl Film {
     }
 }
 
-fn start_gif(
-    path: &Path,
-    [width, height]: [u32; 2],
-) -> std::result::Result<gif::Encoder<BufWriter<File>>, gif::EncodingError> {
-    let mut encoder =
-        gif::Encoder::new(BufWriter::new(files::create(path)?), width as u16, height as u16, &[])?;
-    encoder.set_repeat(gif::Repeat::Infinite)?;
+fn start_gif(path: &Path, [width, height]: [u32; 2]) -> io::Result<gif::Encoder<BufWriter<File>>> {
+    let file = BufWriter::new(files::create(path)?);
+    let mut encoder = gif::Encoder::new(file, width as u16, height as u16, &[]).map_err(io::Error::other)?;
+    encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
     Ok(encoder)
 }
 
@@ -156,12 +151,8 @@ impl Ffmpeg {
     }
 
     fn feed(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let fed = self
-            .process
-            .stdin
-            .as_mut()
-            .ok_or(io::ErrorKind::BrokenPipe.into())
-            .and_then(|pipe| pipe.write_all(bytes));
+        let pipe = self.process.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe.into());
+        let fed = pipe.and_then(|pipe| pipe.write_all(bytes));
         // A broken pipe says nothing; what ffmpeg said before it ended does.
         fed.or_else(|error| self.finish().and(Err(error)))
     }
@@ -175,10 +166,8 @@ impl Ffmpeg {
         let mut said = Vec::new();
         self.complaints.rewind()?;
         (&self.complaints).take(1000).read_to_end(&mut said)?;
-        Err(io::Error::other(format!(
-            "ffmpeg ended with {status}: {}",
-            String::from_utf8_lossy(&said).trim()
-        )))
+        let said = String::from_utf8_lossy(&said);
+        Err(io::Error::other(format!("ffmpeg ended with {status}: {}", said.trim())))
     }
 }
 

@@ -1,6 +1,7 @@
 //! A table with a row for each particle, as LAMMPS dumps and extended XYZ files have one.
 
 use std::collections::HashSet;
+use std::io::{self, Write};
 
 use glam::DVec3;
 use rayon::prelude::*;
@@ -8,9 +9,9 @@ use rayon::prelude::*;
 use super::elements::symbol;
 use super::frame::FileFrame;
 use super::rows::Rows;
-use super::text::{Line, shortened};
+use super::text::{Line, is_number, shortened};
 use crate::base::cell::Cell;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::force_field::{MOST_PARTICLES, MOST_TYPES};
 use crate::system::Particle;
 
@@ -20,14 +21,16 @@ pub(super) const GENERAL_TRICLINIC: &str =
 
 /// A line that holds the number of particles.
 pub(super) fn particle_count(line: &Line) -> Result<usize> {
-    match line.integer(line.text, "the number of particles")? {
-        count if count <= MOST_PARTICLES => Ok(count),
-        count => Err(line.error(format!("{count} particles are more than the limit of {MOST_PARTICLES}"))),
-    }
+    line.limited(line.text, "the number of particles", MOST_PARTICLES, "particles")
 }
 
-pub(super) fn charged(line: &Line) -> Error {
-    line.error("this atom is charged, and charges are not modelled")
+pub(super) fn require_uncharged(line: &Line, word: &str) -> Result<()> {
+    line.require(line.real(word, "a charge")? == 0.0, "this atom is charged, and charges are not modelled")
+}
+
+pub(super) fn mass(line: &Line, word: &str) -> Result<f64> {
+    let mass = line.real(word, "a mass")?;
+    line.require(mass > 0.0, "a mass must be above 0").map(|()| mass)
 }
 
 /// `place` is in fractions of the cell. The error is a cause without its place.
@@ -55,6 +58,12 @@ pub(super) fn sort_by_id(particles: &mut [Particle], rows: &Rows, column: usize)
         [first, second] => Err(second.error(format!("id {id} stands on line {} too", first.number))),
         _ => Err(rows.line(0).error(format!("id {id} stands twice"))),
     }
+}
+
+/// With the shortest digits that read back exactly.
+pub(super) fn end_row(out: &mut dyn Write, vectors: &[DVec3]) -> io::Result<()> {
+    vectors.iter().try_for_each(|DVec3 { x, y, z }| write!(out, " {x:?} {y:?} {z:?}"))?;
+    writeln!(out)
 }
 
 /// Where each quantity stands in a row. An absent component is 0.
@@ -102,13 +111,7 @@ impl Columns {
         let mut particles = Vec::with_capacity(table.len());
         let are_elements = self.has_atomic_numbers || (self.kind.is_none() && are_elements(&table));
         for (index, Row { particle, name, mass }) in table.into_iter().enumerate() {
-            let name = if are_elements {
-                symbol(name)
-            } else if is_number(name) {
-                ""
-            } else {
-                name
-            };
+            let name = if are_elements { symbol(name) } else { name };
             let kind = match particle.kind == 0 || (are_elements && self.kind.is_none()) {
                 true => names.iter().position(|known| known == name).unwrap_or(names.len()),
                 false => particle.kind as usize - 1,
@@ -118,7 +121,7 @@ impl Columns {
             }
             names.resize(names.len().max(kind + 1), String::new());
             masses.resize(names.len(), None);
-            if names[kind].is_empty() {
+            if names[kind].is_empty() && (are_elements || !is_number(name)) {
                 name.clone_into(&mut names[kind]);
             }
             let first = *masses[kind].get_or_insert(mass);
@@ -163,15 +166,8 @@ impl Columns {
         }
         position += cell.along_edges(images);
         require_near(fractions + images).map_err(|cause| line.error(cause))?;
-        for &at in &self.charges {
-            if line.real(words[at], "a charge")? != 0.0 {
-                return Err(charged(line));
-            }
-        }
-        let mass = if self.mass.is_some() { real(self.mass, "a mass")? } else { 1.0 };
-        if mass <= 0.0 {
-            return Err(line.error("a mass must be above 0"));
-        }
+        self.charges.iter().try_for_each(|&at| require_uncharged(line, words[at]))?;
+        let mass = self.mass.map_or(Ok(1.0), |at| mass(line, words[at]))?;
         let (kind, name) = (self.kind.map(|at| words[at]), self.name.map(|at| words[at]));
         let (kind, name) = match kind.or(name).unwrap_or("1") {
             number if is_number(number) => match line.integer(number, "a type")? {
@@ -195,10 +191,6 @@ fn are_elements(table: &[Row]) -> bool {
     let numbers = || table.iter().map(|row| row.particle.kind as usize);
     numbers().any(|number| number == 0)
         || (numbers().any(|number| number > FEW) && numbers().collect::<HashSet<_>>().len() <= FEW)
-}
-
-fn is_number(word: &str) -> bool {
-    word.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c))
 }
 
 pub(super) fn unequal_masses(first: f64, other: f64) -> String {

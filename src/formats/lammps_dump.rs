@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use glam::DVec3;
 
-use super::columns::{Columns, GENERAL_TRICLINIC, particle_count, side};
+use super::columns::{Columns, GENERAL_TRICLINIC, end_row, particle_count, side};
 use super::frame::FileFrame;
 use super::rows::Rows;
 use super::scanner::Scanner;
@@ -21,19 +21,14 @@ pub(super) fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io::Result<()> 
     writeln!(out, "ITEM: BOX BOUNDS {}{sides}", if tilt == DVec3::ZERO { "" } else { "xy xz yz " })?;
     let (low, high) = (system.origin - below, system.origin + system.size + above);
     for axis in 0..3 {
-        match tilt {
-            DVec3::ZERO => writeln!(out, "{:e} {:e}", low[axis], high[axis])?,
-            _ => writeln!(out, "{:e} {:e} {:e}", low[axis], high[axis], tilt[axis])?,
-        }
+        let tilt = if tilt == DVec3::ZERO { String::new() } else { format!(" {:e}", tilt[axis]) };
+        writeln!(out, "{:e} {:e}{tilt}", low[axis], high[axis])?;
     }
     let positions = if snapshot.physics.wrapped { "x y z" } else { "xu yu zu" };
     writeln!(out, "ITEM: ATOMS id type {positions} vx vy vz fx fy fz")?;
     for (particle, force) in system.particles.iter().zip(forces) {
         write!(out, "{} {}", particle.id, particle.kind + 1)?;
-        for value in [particle.position, particle.velocity, *force].iter().flat_map(DVec3::to_array) {
-            write!(out, " {value:?}")?;
-        }
-        writeln!(out)?;
+        end_row(out, &[particle.position, particle.velocity, *force])?;
     }
     Ok(())
 }
@@ -88,9 +83,8 @@ impl Heading {
                 let hint =
                     if name.is_empty() { "; has the frame before more rows than it declares?" } else { "" };
                 let found = shortened(line.text);
-                return Err(
-                    line.error(format!("expected a line that starts with `ITEM:`, not `{found}`{hint}"))
-                );
+                let cause = format!("expected a line that starts with `ITEM:`, not `{found}`{hint}");
+                return Err(line.error(cause));
             }
             "timestep" => self.frame.step = Some(line.integer(line.text, "the step")?),
             "time" => self.frame.time = Some(line.real(line.text, "the time")?),
@@ -109,14 +103,12 @@ impl Heading {
             ["box", "bounds", "abc", ..] => return Err(line.error(GENERAL_TRICLINIC)),
             ["box", "bounds", ..] => self.frame.walls = walls(line).unwrap_or_default(),
             ["atoms", ref names @ ..] => {
-                if self.count.is_none() || self.frame.system.size == DVec3::ZERO {
-                    return Err(
-                        line.error("`ITEM: NUMBER OF ATOMS` and `ITEM: BOX BOUNDS` must stand above this")
-                    );
-                }
-                let (columns, unwrapped) = columns(line, names)?;
-                self.columns = Some(columns);
-                self.frame.unwrapped = unwrapped;
+                let is_ready = self.count.is_some() && self.frame.system.size != DVec3::ZERO;
+                line.require(
+                    is_ready,
+                    "`ITEM: NUMBER OF ATOMS` and `ITEM: BOX BOUNDS` must stand above this",
+                )?;
+                self.columns = Some(columns(line, names, &mut self.frame)?);
             }
             _ => {
                 let found = shortened(line.text);
@@ -142,16 +134,17 @@ impl Heading {
             let [below, above] = protrusion(system.tilt);
             system.origin += below;
             system.size -= below + above;
-            if system.size.min_element() <= 0.0 {
-                return Err(line.error("the bounds are too narrow to hold a cell with these tilts"));
-            }
+            line.require(
+                system.size.min_element() > 0.0,
+                "the bounds are too narrow to hold a cell with these tilts",
+            )?;
         }
         Ok(())
     }
 }
 
-/// The columns of these names, and whether they tell a particle's periodic image.
-fn columns(line: &Line, names: &[&str]) -> Result<(Columns, bool)> {
+/// The columns of these names. The `frame` learns whether they tell a particle's periodic image.
+fn columns(line: &Line, names: &[&str], frame: &mut FileFrame) -> Result<Columns> {
     // The oldest dumps do not name them.
     let names = if names.is_empty() { &["id", "type", "xs", "ys", "zs"] } else { names };
     let find = |name: &str| names.iter().position(|other| *other == name);
@@ -170,23 +163,24 @@ fn columns(line: &Line, names: &[&str]) -> Result<(Columns, bool)> {
         charges: find("q").into_iter().collect(),
         ..Columns::default()
     };
-    let mut unwrapped = true;
+    frame.unwrapped = true;
     for (axis, x) in ["x", "y", "z"].into_iter().enumerate() {
         columns.velocity[axis] = find(&format!("v{x}"));
         let found =
             ["u", "su", "", "s"].into_iter().find_map(|form| Some((find(&format!("{x}{form}"))?, form)));
         let Some((at, form)) = found else {
-            if axis == 2 {
-                continue;
-            }
-            return Err(line.error(format!("the dump has none of the columns {x}, {x}s, {x}u and {x}su")));
+            line.require(
+                axis == 2,
+                format_args!("the dump has none of the columns {x}, {x}s, {x}u and {x}su"),
+            )?;
+            continue;
         };
         columns.position[axis] = Some(at);
         columns.scaled[axis] = form.starts_with('s');
         columns.image[axis] = find(&format!("i{x}")).filter(|_| !form.ends_with('u'));
-        unwrapped &= axis == 2 || form.ends_with('u') || columns.image[axis].is_some();
+        frame.unwrapped &= axis == 2 || form.ends_with('u') || columns.image[axis].is_some();
     }
-    Ok((columns, unwrapped))
+    Ok(columns)
 }
 
 /// Passes over one frame, and gives its step.

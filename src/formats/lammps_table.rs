@@ -9,13 +9,8 @@ pub(crate) struct Row {
     pub force: f64,
 }
 
-pub(crate) fn read(path: &std::path::Path, keyword: Option<&str>) -> Result<Vec<Row>> {
-    parse(&TextFile::read(path)?, keyword)
-}
-
 /// The section named `keyword`, which may be left out if the file has only one.
 pub(crate) fn parse(file: &TextFile, keyword: Option<&str>) -> Result<Vec<Row>> {
-    let path = &file.path;
     let lines: Vec<Line> = file.lines().collect();
     // A section starts with its name, then its parameters.
     let starts_with =
@@ -28,28 +23,24 @@ pub(crate) fn parse(file: &TextFile, keyword: Option<&str>) -> Result<Vec<Row>> 
     let starts: Vec<usize> =
         (1..lines.len()).filter(|&at| is_parameters(&lines[at])).map(|at| at - 1).collect();
     let names = || starts.iter().filter_map(|&at| lines[at].words().next());
+    if starts.is_empty() {
+        let form = "one starts with its name, and then a line such as `N 500`";
+        return Err(file.error_at_end(format!("no table found: {form}")));
+    }
     let exact = |keyword| starts.iter().find(|&&at| lines[at].words().next() == Some(keyword));
-    let start = match (keyword, &starts[..]) {
-        (_, []) => {
-            return Err(file
-                .error_at_end("no table found: one starts with its name, and then a line such as `N 500`"));
+    let found = match keyword {
+        None => starts.first().filter(|_| starts.len() == 1),
+        Some(keyword) => {
+            exact(keyword).or_else(|| starts.iter().find(|&&at| starts_with(&lines[at], keyword)))
         }
-        (None, [only]) => *only,
-        (None, _) => {
-            return Err(Error::in_file(
-                path,
-                format!(
-                    "has several tables; name one with `keyword`: {}",
-                    names().collect::<Vec<_>>().join(", ")
-                ),
-            ));
-        }
-        (Some(keyword), _) => *exact(keyword)
-            .or_else(|| starts.iter().find(|&&at| starts_with(&lines[at], keyword)))
-            .ok_or_else(|| {
-                Error::in_file(path, format!("has no table `{keyword}`; {}", suggest(keyword, names())))
-            })?,
     };
+    let lack = || match keyword {
+        None => {
+            format!("has several tables; name one with `keyword`: {}", names().collect::<Vec<_>>().join(", "))
+        }
+        Some(keyword) => format!("has no table `{keyword}`; {}", suggest(keyword, names())),
+    };
+    let start = *found.ok_or_else(|| Error::in_file(&file.path, lack()))?;
     let end = starts.iter().copied().find(|&at| at > start).unwrap_or(lines.len());
     section(&lines[start + 1], lines.get(start + 2..end).unwrap_or_default())
 }
@@ -76,19 +67,14 @@ fn section(parameters: &Line, mut lines: &[Line]) -> Result<Vec<Row>> {
             // Distances evenly spaced in r or in r², in place of the second column.
             spacing @ ("R" | "RSQ") => {
                 let power = if spacing == "R" { 1.0 } else { 2.0 };
-                range = Some((
-                    power,
-                    parameters.real(next()?, "the inner distance")?,
-                    parameters.real(next()?, "the outer distance")?,
-                ));
+                let inner = parameters.real(next()?, "the inner distance")?;
+                range = Some((power, inner, parameters.real(next()?, "the outer distance")?));
             }
             // End slopes for a spline, which local interpolation does not need.
             "FPRIME" => drop((next()?, next()?)),
             _ => {
-                return Err(parameters.error(format!(
-                    "`{}` is not supported; the parameters are N, R, RSQ and FPRIME",
-                    shortened(word)
-                )));
+                let known = "the parameters are N, R, RSQ and FPRIME";
+                return Err(parameters.error(format!("`{}` is not supported; {known}", shortened(word))));
             }
         }
     }
@@ -99,12 +85,10 @@ fn section(parameters: &Line, mut lines: &[Line]) -> Result<Vec<Row>> {
     {
         lines = rest;
     }
-    if count < 2 || lines.len() < count {
-        return Err(parameters.error(format!(
-            "a table needs at least 2 rows and as many as N says; N is {count}, and {} follow",
-            lines.len()
-        )));
-    }
+    let rule = "a table needs at least 2 rows and as many as N says";
+    let found = lines.len();
+    parameters
+        .require((2..=found).contains(&count), format_args!("{rule}; N is {count}, and {found} follow"))?;
     let mut rows: Vec<Row> = Vec::with_capacity(count);
     for (index, line) in lines[..count].iter().enumerate() {
         let [_, distance, energy, force, ..] = line.words().collect::<Vec<_>>()[..] else {
@@ -117,14 +101,10 @@ fn section(parameters: &Line, mut lines: &[Line]) -> Result<Vec<Row>> {
                 ((1.0 - share) * inner.powf(power) + share * outer.powf(power)).powf(1.0 / power)
             }
         };
-        if distance < 0.0 || rows.last().is_some_and(|last| last.distance >= distance) {
-            return Err(line.error("distances must rise from row to row, and not be negative"));
-        }
-        rows.push(Row {
-            distance,
-            energy: line.real(energy, "the energy")?,
-            force: line.real(force, "the force")?,
-        });
+        let rises = rows.last().map_or(distance >= 0.0, |last| distance > last.distance);
+        line.require(rises, "distances must rise from row to row, and not be negative")?;
+        let energy = line.real(energy, "the energy")?;
+        rows.push(Row { distance, energy, force: line.real(force, "the force")? });
     }
     Ok(rows)
 }

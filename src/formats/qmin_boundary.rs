@@ -28,14 +28,11 @@ pub(crate) fn read(file: &TextFile) -> Result<Vec<Boundary>> {
     for number in 1..=count {
         let header = next(&|| format!("object {number} of {count}"))?;
         let [kind, strength, order, sites] = header.columns("type W S0 number_of_sites")?;
-        let planar = match header.integer::<i64>(kind, "the type")? {
-            kind @ (0 | 1) => kind == 1,
-            _ => return Err(header.error("the type must be 0 (oriented) or 1 (degenerate planar)")),
-        };
+        let kind: i64 = header.integer(kind, "the type")?;
+        header.require(matches!(kind, 0 | 1), "the type must be 0 (oriented) or 1 (degenerate planar)")?;
+        let planar = kind == 1;
         let (strength, order) = (header.real(strength, "W")?, header.real(order, "S0")?);
-        if strength < 0.0 {
-            return Err(header.error("W must not be negative"));
-        }
+        header.require(strength >= 0.0, "W must not be negative")?;
         let sites: u32 = header.integer(sites, "the number of sites")?;
         let sites = (1..=sites)
             .map(|site| read_site(&next(&|| format!("site {site} of {sites} of object {number}"))?, planar))

@@ -15,13 +15,13 @@ pub(crate) fn parse(
 ) -> Result<(Vec<[f64; 3]>, Option<String>)> {
     let (mut field, mut given) = (vec![[0.0; 3]; part.sites()], vec![false; part.sites()]);
     let (count, remark) = each_line(blocks, &mut |line, site, components| {
-        if (0..3).any(|axis| site[axis] >= lattice[axis]) {
-            return Err(line.error(format!("site {site:?} lies outside the lattice of {lattice:?}")));
-        }
+        let is_inside = (0..3).all(|axis| site[axis] < lattice[axis]);
+        line.require(is_inside, format_args!("site {site:?} lies outside the lattice of {lattice:?}"))?;
         let Some(index) = part.index(lattice, site) else { return Ok(()) };
-        if std::mem::replace(&mut given[index], true) {
-            return Err(line.error(format!("site {site:?} was already given")));
-        }
+        line.require(
+            !std::mem::replace(&mut given[index], true),
+            format_args!("site {site:?} was already given"),
+        )?;
         for (value, word) in field[index].iter_mut().zip(components) {
             *value = line.real(word, "each component of the field")?;
         }

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::text::{Line, TextFile, shortened};
-use crate::base::error::{Error, Result, unreadable};
+use crate::base::error::{Result, unreadable};
 pub(crate) use crate::storage::blocks::{blocks, completed};
 
 /// The bytes of text that are held at once.
@@ -85,13 +85,8 @@ pub(super) fn stream(open: Open, path: &Path, take: &mut dyn FnMut(&[Line]) -> R
         // A carriage return at the very end may be half of a line's end.
         let whole = text.strip_suffix('\r').unwrap_or(&text).rfind(['\n', '\r']).map_or(0, |end| end + 1);
         let rest = text.split_off(if is_last { text.len() } else { whole });
-        if rest.len() > 1 << 20 {
-            return Err(Error::at_line(
-                path,
-                lines_before + 1,
-                "this is no line of numbers: it is over 1 MB long",
-            ));
-        }
+        let unended = Line::new(path, lines_before + 1, "");
+        unended.require(rest.len() <= 1 << 20, "this is no line of numbers: it is over 1 MB long")?;
         let piece = TextFile::new(path, std::mem::replace(&mut text, rest));
         let mut lines: Vec<Line> = piece.lines().skip_while(|line| in_title && is_title(line)).collect();
         lines.iter_mut().for_each(|line| line.number += lines_before);

@@ -72,8 +72,8 @@ impl<'a> Scanner<'a> {
             }
             // No row is a single number, or starts an item.
             let text = self.raw_line().text;
-            if text.starts_with("ITEM:") || text.bytes().all(|byte| byte.is_ascii_digit()) && self.is_ended()
-            {
+            let is_count = text.bytes().all(|byte| byte.is_ascii_digit()) && self.is_ended();
+            if text.starts_with("ITEM:") || is_count {
                 let message = format!("the frame before this line has {row} particles, but declares {count}");
                 return Err(self.line().error(message));
             }

@@ -1,5 +1,6 @@
 //! Text files of numbers in columns, read with the file and line in every error.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result};
@@ -73,17 +74,17 @@ impl TextFile {
     /// What [`Line::unended`] makes of the last line.
     pub fn unended(&self, is_generated: bool) -> Result<Option<String>> {
         let last = self.text.rsplit('\n').next().unwrap_or_default();
-        if !may_be_cut(last) {
-            return Ok(None);
-        }
-        Line::new(&self.path, self.lines_before + self.text.lines().count(), last)
-            .unended(is_generated)
-            .map(Some)
+        let line = || Line::new(&self.path, self.last_number(), last);
+        may_be_cut(last).then(|| line().unended(is_generated)).transpose()
     }
 
     /// An error about what the file lacks, placed at its last line.
-    pub fn error_at_end(&self, message: impl std::fmt::Display) -> Error {
-        Error::at_line(&self.path, self.lines_before + self.text.lines().count().max(1), message)
+    pub fn error_at_end(&self, message: impl Display) -> Error {
+        Error::at_line(&self.path, self.last_number(), message)
+    }
+
+    fn last_number(&self) -> usize {
+        self.lines_before + self.text.lines().count().max(1)
     }
 }
 
@@ -145,9 +146,8 @@ impl<'a> Line<'a> {
     pub(super) fn unended(&self, is_generated: bool) -> Result<String> {
         let mut words = self.words();
         let last = words.next_back().unwrap_or_default();
-        let is_number = last.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
         // Some write `1. 2. 3.`.
-        let breaks_off = is_number && last.ends_with('.') && !words.any(|word| word.ends_with('.'));
+        let breaks_off = is_number(last) && last.ends_with('.') && !words.any(|word| word.ends_with('.'));
         let last = shortened(last);
         if is_generated || breaks_off {
             let advice = "if the line is whole, end it with a newline";
@@ -157,7 +157,18 @@ impl<'a> Line<'a> {
         Ok(self.error(notice).to_string())
     }
 
-    pub fn error(&self, message: impl std::fmt::Display) -> Error {
+    /// A count of `things` that is no more than `most`.
+    pub(super) fn limited(&self, word: &str, what: &str, most: usize, things: &str) -> Result<usize> {
+        let count = self.integer(word, what)?;
+        self.require(count <= most, format_args!("{count} {things} are more than the limit of {most}"))?;
+        Ok(count)
+    }
+
+    pub(super) fn require(&self, holds: bool, message: impl Display) -> Result<()> {
+        if holds { Ok(()) } else { Err(self.error(message)) }
+    }
+
+    pub fn error(&self, message: impl Display) -> Error {
         Error::at_line(self.path, self.number, message)
     }
 }
@@ -165,6 +176,11 @@ impl<'a> Line<'a> {
 /// Whether nothing follows the last word of a line, not even a newline, so that it may have lost digits.
 pub(super) fn may_be_cut(line: &str) -> bool {
     line.ends_with(|last: char| !last.is_whitespace()) && !line.contains('#')
+}
+
+/// By its first character alone.
+pub(super) fn is_number(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c))
 }
 
 /// The start of a word from a file, safe to print even if the file is binary.

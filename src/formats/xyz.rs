@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use glam::{DMat3, DVec3};
 
-use super::columns::{Columns, particle_count};
+use super::columns::{Columns, end_row, particle_count};
 use super::elements::{ELEMENTS, weight};
 use super::frame::FileFrame;
 use super::rows::Rows;
@@ -40,10 +40,7 @@ pub(super) fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io::Result<()> 
         let (kind, mass, at) = (particle.kind as usize, system.mass(particle), particle.position);
         let species = if named { &names[kind] } else { ELEMENTS.get(kind).map_or("X", |(symbol, _)| symbol) };
         write!(out, "{species} {:?} {:?} {:?} {} {} {mass:?}", at.x, at.y, at.z, particle.id, kind + 1)?;
-        for value in [particle.velocity, mass * particle.velocity, *force].iter().flat_map(DVec3::to_array) {
-            write!(out, " {value:?}")?;
-        }
-        writeln!(out)?;
+        end_row(out, &[particle.velocity, mass * particle.velocity, *force])?;
     }
     Ok(())
 }
@@ -54,11 +51,9 @@ fn comment(file: &TextFile) -> Option<Line<'_>> {
     let count = file.lines().next()?.number;
     let mut below = file.raw_lines().skip_while(move |line| line.number <= count);
     let next = below.next()?;
-    Some(below.find(|line| !line.text.is_empty()).filter(|line| displaces(&next, line)).unwrap_or(next))
-}
-
-fn displaces(comment: &Line, line: &Line) -> bool {
-    comment.text.is_empty() && !line.text.starts_with('#') && line.text.contains('=')
+    let displaces =
+        |line: &Line| next.text.is_empty() && !line.text.starts_with('#') && line.text.contains('=');
+    Some(below.find(|line| !line.text.is_empty()).filter(displaces).unwrap_or(next))
 }
 
 pub(super) fn recognises(file: &TextFile) -> bool {
@@ -171,13 +166,11 @@ impl<'a> Keys<'a> {
         let [a, b, c] = edges.map(turned).map(tidy);
         let cell =
             Cell { origin: turned(origin), size: DVec3::new(a.x, b.y, c.z), tilt: DVec3::new(b.x, c.x, c.y) };
-        if rotation.is_some_and(|rotation| !rotation.is_finite()) {
-            return Err(self.line.error("the first two edges of Lattice must span a plane"));
-        } else if c.z < 0.0 {
-            return Err(self.line.error("the edges of Lattice are left-handed; reverse one, or swap two"));
-        } else if (0..3).any(|axis| cell.size[axis] == 0.0 && !walls[axis]) || !cell.slopes().is_finite() {
-            return Err(self.line.error("Lattice needs a side above 0 along each periodic axis"));
-        }
+        let is_spanned = rotation.is_none_or(|rotation| rotation.is_finite());
+        self.line.require(is_spanned, "the first two edges of Lattice must span a plane")?;
+        self.line.require(c.z >= 0.0, "the edges of Lattice are left-handed; reverse one, or swap two")?;
+        let has_sides = (0..3).all(|axis| cell.size[axis] > 0.0 || walls[axis]) && cell.slopes().is_finite();
+        self.line.require(has_sides, "Lattice needs a side above 0 along each periodic axis")?;
         Ok((cell, rotation))
     }
 
@@ -185,11 +178,11 @@ impl<'a> Keys<'a> {
     fn columns(&self, width: usize) -> Result<(Columns, bool)> {
         let properties = self.get("Properties").unwrap_or("species:S:1:pos:R:3");
         let parts: Vec<&str> = properties.split(':').collect();
-        let (triples, []) = parts.as_chunks::<3>() else {
-            return Err(self
-                .line
-                .error("Properties needs a name, a kind and a count for each, as in pos:R:3"));
-        };
+        let (triples, rest) = parts.as_chunks::<3>();
+        self.line.require(
+            rest.is_empty(),
+            "Properties needs a name, a kind and a count for each, as in pos:R:3",
+        )?;
         let (mut columns, mut momenta, mut numbers) = (Columns::default(), None, None);
         for [name, _, count] in triples {
             let (at, count) = (columns.width, self.line.integer::<u16>(count, "a count in Properties")?);
@@ -213,9 +206,7 @@ impl<'a> Keys<'a> {
             }
             columns.width += usize::from(count);
         }
-        if columns.position[0].is_none() {
-            return Err(self.line.error("Properties lacks the positions, pos:R:3"));
-        }
+        self.line.require(columns.position[0].is_some(), "Properties lacks the positions, pos:R:3")?;
         if self.get("Properties").is_none() {
             columns.width = columns.width.max(width);
         }

@@ -40,13 +40,8 @@ pub(crate) fn blocks(path: &Path) -> Result<Vec<PathBuf>> {
     let file = |[x, y, z]: [u32; 3]| {
         let file = path.with_file_name(format!("{stem}_x{x}y{y}z{z}{ending}"));
         let [nx, ny, nz] = counts;
-        match is_file(&file) {
-            true => Ok(file),
-            false => Err(Error::in_file(
-                &file,
-                format!("is missing; its lattice was saved in {nx} × {ny} × {nz} blocks"),
-            )),
-        }
+        let cause = format!("is missing; its lattice was saved in {nx} × {ny} × {nz} blocks");
+        if is_file(&file) { Ok(file) } else { Err(Error::in_file(&file, cause)) }
     };
     places(counts).map(file).collect()
 }

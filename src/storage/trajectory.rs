@@ -8,7 +8,6 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::backup::{Backups, has_content};
 use super::continuation::{Continuation, Mark, Past, edit};
-pub(crate) use super::input::is_one_frame;
 use super::input::{open_input, scan};
 use super::output::{pack, write_file};
 use crate::base::error::{Error, Result, unreadable, write_failed};
@@ -51,32 +50,27 @@ impl Start {
     /// Where a resumed run goes on in `path`. This only reads. `present` is given where the file's
     /// frame of that step must show it.
     pub fn find(path: &Path, past: &Past, present: Option<&Snapshot>) -> Result<Self> {
+        let format = format_of(path);
+        let latest = |is_there: &dyn Fn(&Mark) -> bool| {
+            past.marks.iter().flatten().copied().filter(is_there).max_by_key(|mark| mark.length)
+        };
         if !has_content(path) {
             return Ok(Self::Anew);
-        }
-        let (format, marks) = (format_of(path), past.marks.as_deref().unwrap_or_default());
-        if format != Format::Gsd {
+        } else if format != Format::Gsd {
             let file = open_input(path)?;
-            let is_there = |mark: &&Mark| Mark::of_bytes(&file, mark.length, mark.step) == Ok(**mark);
-            if let Some(mark) = marks.iter().filter(is_there).max_by_key(|mark| mark.length) {
-                return Ok(Self::At(*mark));
+            if let Some(mark) = latest(&|mark| Mark::of_bytes(&file, mark.length, mark.step) == Ok(*mark)) {
+                return Ok(Self::At(mark));
             }
         }
         let search = || {
             let mut old = scan(path, format, usize::MAX)?;
-            let is_there = |mark: &&Mark| {
-                let frames = mark.length as usize;
-                format == Format::Gsd
-                    && (1..=old.len()).contains(&frames)
-                    && gsd_mark(&old, frames) == Ok(**mark)
-            };
-            if let Some(mark) = marks.iter().filter(is_there).max_by_key(|mark| mark.length) {
-                return Ok(Self::At(*mark));
+            if format == Format::Gsd
+                && let Some(mark) = latest(&|mark| gsd_mark(&old, mark.length as usize) == Ok(*mark))
+            {
+                return Ok(Self::At(mark));
             }
-            let damage = old.damage.take();
-            match (old.len(), damage) {
-                (0, None) => Ok(Self::Anew),
-                (0, Some(damage)) => Err(damage),
+            match (old.len(), old.damage.take()) {
+                (0, damage) => damage.map_or(Ok(Self::Anew), Err),
                 _ if old.step_of(0)? >= Some(past.step) => Ok(Self::Anew),
                 (_, damage) if past.marks.is_none() => Self::by_steps(old, damage, past.step, present),
                 (_, damage) => Err(damage.unwrap_or_else(|| Error::in_file(path, Past::FOREIGN))),
@@ -108,10 +102,7 @@ impl Start {
         }
         let Frames::Text(spans) = &old.frames else { return gsd_mark(&old, frames).map(Self::At) };
         let mark = Mark { length: spans[frames - 1].bytes.end, hash: 0, step: last };
-        Ok(match is_gzipped(&old.input.name) {
-            true => Self::Unpacked(old.input, mark),
-            false => Self::At(mark),
-        })
+        Ok(if is_gzipped(&old.input.name) { Self::Unpacked(old.input, mark) } else { Self::At(mark) })
     }
 }
 
@@ -172,22 +163,27 @@ impl Writer {
 
     /// Ends the file at the last frame of this run.
     pub fn cut(&mut self) -> Result<()> {
-        match &mut self.sink {
-            Sink::Text(_, file) => file.cut()?,
-            Sink::Gsd(..) => {}
-            Sink::OldGsd { old, frames, backups } => {
-                let Frames::Gsd(index) = &old.frames else { unreachable!("it was scanned as GSD") };
-                if *frames < old.len() {
-                    backups.copy(&self.path)?;
-                }
-                let (mut file, failed) = (edit(&self.path)?, |error| write_failed(&self.path, error));
-                let foreign = "was written by another program, so no frames can be added";
-                let appender = gsd::Appender::resume(&mut file, index, *frames).map_err(failed)?;
-                let appender = appender.ok_or_else(|| Error::in_file(&self.path, foreign))?;
-                file.set_len(appender.length()).map_err(failed)?;
-                self.sink = Sink::Gsd(file, appender.into());
+        let (old, frames, backups) = match &mut self.sink {
+            Sink::Text(_, file) => return file.cut(),
+            Sink::Gsd(..) => return Ok(()),
+            Sink::OldGsd { old, frames, backups } => (old, *frames, backups),
+        };
+        let mut index = match &old.frames {
+            Frames::Gsd(index) if index.is_ours() => index.clone(),
+            _ => {
+                return Err(Error::in_file(
+                    &self.path,
+                    "was written by another program, so no frames can be added",
+                ));
             }
+        };
+        if frames < old.len() {
+            backups.copy(&self.path)?;
         }
+        let mut file = edit(&self.path)?;
+        let cut = index.truncate(&mut file, frames).and_then(|()| file.set_len(index.length()));
+        cut.map_err(|error| write_failed(&self.path, error))?;
+        self.sink = Sink::Gsd(file, gsd::Appender::after(*index).into());
         Ok(())
     }
 
@@ -213,7 +209,8 @@ fn format_of(path: &Path) -> Format {
 
 /// Of the first `frames`. It goes by the last one's content, since a GSD file's index changes in place.
 fn gsd_mark(file: &Trajectory, frames: usize) -> Result<Mark> {
-    let last = frames.checked_sub(1).ok_or_else(|| unreadable(&file.input.name, "it has lost its frames"))?;
+    let last =
+        file.index(frames as i64).ok_or_else(|| unreadable(&file.input.name, "it has lost its frames"))?;
     let frame = file.frame(last, &[])?;
     let particles = frame.system.particles.iter().flat_map(|particle| [particle.position, particle.velocity]);
     let tilt = Some(frame.system.tilt).filter(|tilt| *tilt != DVec3::ZERO);

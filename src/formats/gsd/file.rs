@@ -85,6 +85,7 @@ impl Entry {
 }
 
 /// What a file holds, and where.
+#[derive(Clone)]
 pub(crate) struct Index {
     header: Header,
     names: Vec<String>,
@@ -148,10 +149,6 @@ impl Index {
         self.frames
     }
 
-    pub(super) fn has_name(&self, name: &str) -> bool {
-        self.names.iter().any(|own| own == name)
-    }
-
     pub(super) fn find(&self, frame: usize, name: &str) -> Option<&Entry> {
         let first = self.entries.partition_point(|entry| entry.frame < frame as u64);
         let mut own = self.entries[first..].iter().take_while(|entry| entry.frame == frame as u64);
@@ -166,23 +163,16 @@ pub(super) fn text(bytes: &[u8]) -> String {
 
 /// A table of numbers on its way into a file.
 pub(super) struct Chunk {
-    /// Its place in the file's list of names.
-    pub name: u16,
+    pub name: String,
     pub kind: u8,
     pub columns: u32,
     pub bytes: Vec<u8>,
 }
 
-/// A file that is being written. The index names a frame only once its chunks are there.
-pub(super) struct Growing {
-    header: Header,
-    entries: Vec<Entry>,
-    pub frames: u64,
-}
-
-impl Growing {
+/// Writing. The index names a frame only once its chunks are there.
+impl Index {
     /// Writes a file of no frames, in the schema `hoomd` 1.4, which every version of its tools reads.
-    pub fn begin(file: &mut dyn Sink, names: &[&str]) -> io::Result<Self> {
+    pub(super) fn begin(file: &mut dyn Sink, names: Vec<String>) -> io::Result<Self> {
         let mut list = format!("{}\0\0", names.join("\0")).into_bytes();
         list.resize(list.len().next_multiple_of(NAME_BLOCK as usize), 0);
         let padded = |text: &str| std::array::from_fn(|at| text.as_bytes().get(at).copied().unwrap_or(0));
@@ -199,24 +189,21 @@ impl Growing {
             reserved: [0; 80],
         };
         file.write_all(&[bytes_of(&header), &list, &[0; (FIRST_CAPACITY * ENTRY) as usize]].concat())?;
-        Ok(Self { header, entries: Vec::new(), frames: 0 })
+        Ok(Self { header, names, entries: Vec::new(), frames: 0 })
     }
 
-    /// Keeps the first `frames` of a file. Gives nothing unless it was begun with these names.
-    pub fn resume(
-        file: &mut dyn Sink,
-        index: &Index,
-        names: &[&str],
-        frames: u64,
-    ) -> io::Result<Option<Self>> {
-        if index.names != names || index.header.version >> 16 != 2 {
-            return Ok(None);
-        }
-        let (header, mut entries) = (index.header, index.entries.clone());
-        entries.retain(|entry| entry.frame < frames);
-        file.seek(SeekFrom::Start(header.index_at + entries.len() as u64 * ENTRY))?;
-        file.write_all(&vec![0; ((header.index_capacity - entries.len() as u64) * ENTRY) as usize])?;
-        Ok(Some(Self { header, entries, frames }))
+    /// Whether this program began the file, so that frames can be added.
+    pub fn is_ours(&self) -> bool {
+        self.header.application.starts_with(b"Mesoscope ") && self.header.version >> 16 == 2
+    }
+
+    /// Keeps the first `frames`. The file is then to be cut to its [`Self::length`].
+    pub fn truncate(&mut self, file: &mut dyn Sink, frames: usize) -> io::Result<()> {
+        self.entries.retain(|entry| entry.frame < frames as u64);
+        self.frames = frames;
+        let kept = self.entries.len() as u64;
+        file.seek(SeekFrom::Start(self.header.index_at + kept * ENTRY))?;
+        file.write_all(&vec![0; ((self.header.index_capacity - kept) * ENTRY) as usize])
     }
 
     pub fn length(&self) -> u64 {
@@ -224,13 +211,16 @@ impl Growing {
         self.entries.iter().filter_map(Entry::end).fold(index_end, u64::max)
     }
 
-    /// `chunks` are in the order of their names.
-    pub fn append(&mut self, file: &mut dyn Sink, chunks: &[Chunk]) -> io::Result<()> {
+    /// `chunks` are in the order of the file's names. One whose name it lacks is left out.
+    pub(super) fn append(&mut self, file: &mut dyn Sink, chunks: &[Chunk]) -> io::Result<()> {
         let (mut at, mut added) = (file.seek(SeekFrom::End(0))?, Vec::new());
-        for &Chunk { name, kind, columns, ref bytes } in chunks {
+        for &Chunk { ref name, kind, columns, ref bytes } in chunks {
+            let Some(name) = self.names.iter().position(|own| own == name).map(|at| at as u16) else {
+                continue;
+            };
             file.write_all(bytes)?;
             let rows = bytes.len() as u64 / (u64::from(columns) * width(kind).expect("one of ours"));
-            added.push(Entry { frame: self.frames, rows, at, columns, name, kind, flags: 0 });
+            added.push(Entry { frame: self.frames as u64, rows, at, columns, name, kind, flags: 0 });
             at += bytes.len() as u64;
         }
         let needed = (self.entries.len() + added.len()) as u64;

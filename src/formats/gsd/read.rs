@@ -2,6 +2,8 @@
 //!
 //! A chunk that a frame lacks is that of the first frame if it has as many rows, or else a default.
 
+use std::fmt::Display;
+
 use glam::DVec3;
 
 use super::file::{Entry, Index, text};
@@ -23,7 +25,7 @@ struct Chunks<'a> {
 pub(in crate::formats) fn read(file: &Input, index: &Index, frame: usize) -> Result<FileFrame> {
     let chunks = Chunks { file, index, frame };
     let mut frame = FileFrame {
-        step: Some(chunks.whole("configuration/step")?.unwrap_or(0)),
+        step: Some(chunks.whole("configuration/step")?),
         time: chunks.table("log/time", 1, 1).ok().flatten().map(|time| time[0]),
         names: chunks.names("particles/types", MOST_TYPES)?,
         physics: chunks.physics()?,
@@ -41,9 +43,8 @@ pub(in crate::formats) fn read(file: &Input, index: &Index, frame: usize) -> Res
     for (name, what) in
         [("impropers", "impropers"), ("constraints", "HOOMD's constraints"), ("pairs", "special pairs")]
     {
-        if chunks.whole(&format!("{name}/N"))?.is_some_and(|count| count > 0) {
-            return Err(chunks.error(format!("it has {what}, which are not modelled")));
-        }
+        let count = chunks.whole(&format!("{name}/N"))?;
+        chunks.require(count == 0, format_args!("it has {what}, which are not modelled"))?;
     }
     Ok(frame)
 }
@@ -54,8 +55,12 @@ fn below(value: f64, count: usize) -> Option<u32> {
 }
 
 impl Chunks<'_> {
-    fn error(&self, message: impl std::fmt::Display) -> Error {
+    fn error(&self, message: impl Display) -> Error {
         Error::in_file(&self.file.name, format!("frame {}: {message}", self.frame + 1))
+    }
+
+    fn require(&self, holds: bool, message: impl Display) -> Result<()> {
+        if holds { Ok(()) } else { Err(self.error(message)) }
     }
 
     fn table(&self, name: &str, rows: u64, columns: u32) -> Result<Option<Vec<f64>>> {
@@ -66,16 +71,15 @@ impl Chunks<'_> {
             return Err(self.error(format!("`{name}` has {found} numbers, but needs {rows} by {columns}")));
         }
         let numbers = entry.numbers(self.file)?;
-        match numbers.iter().position(|number| !number.is_finite()) {
-            None => Ok(Some(numbers)),
-            Some(at) => {
-                Err(self.error(format!("row {} of `{name}` is not finite", at / columns as usize + 1)))
-            }
+        if let Some(at) = numbers.iter().position(|number| !number.is_finite()) {
+            return Err(self.error(format!("row {} of `{name}` is not finite", at / columns as usize + 1)));
         }
+        Ok(Some(numbers))
     }
 
-    fn whole(&self, name: &str) -> Result<Option<u64>> {
-        Ok(self.table(name, 1, 1)?.map(|numbers| numbers[0] as u64))
+    /// 0 if it is not there.
+    fn whole(&self, name: &str) -> Result<u64> {
+        Ok(self.table(name, 1, 1)?.map_or(0, |numbers| numbers[0] as u64))
     }
 
     /// Of a chunk whose size may differ from frame to frame.
@@ -95,7 +99,7 @@ impl Chunks<'_> {
 
     fn has_shapes(&self) -> Result<bool> {
         let shapes = self.text("particles/type_shapes")?.unwrap_or_default();
-        let count = self.whole("particles/N")?.unwrap_or(0);
+        let count = self.whole("particles/N")?;
         let differs = |name: &str, usual: &[f64]| -> Result<bool> {
             let table = self.table(name, count, usual.len() as u32)?;
             Ok(table.is_some_and(|table| table.chunks(usual.len()).any(|row| row != usual)))
@@ -110,22 +114,20 @@ impl Chunks<'_> {
         let Some(entry) = self.entry(name).filter(|entry| entry.rows > 0 && entry.columns > 0) else {
             return Ok(vec!["A".into()]);
         };
-        if entry.rows > most as u64 {
-            return Err(
-                self.error(format!("`{name}` has {} types, more than the limit of {most}", entry.rows))
-            );
-        }
+        let types = entry.rows;
+        self.require(
+            types <= most as u64,
+            format_args!("`{name}` has {types} types, more than the limit of {most}"),
+        )?;
         let bytes = entry.bytes(self.file)?;
         Ok(bytes.chunks(bytes.len() / entry.rows as usize).map(text).collect())
     }
 
     fn read_box(&self, frame: &mut FileFrame) -> Result<()> {
         let sides = self.table("configuration/box", 6, 1)?.unwrap_or(vec![1.0, 1.0, 1.0, 0.0, 0.0, 0.0]);
-        let flat = sides[2] == 0.0 || self.whole("configuration/dimensions")? == Some(2);
+        let flat = sides[2] == 0.0 || self.whole("configuration/dimensions")? == 2;
         let size = DVec3::new(sides[0], sides[1], if flat { 1.0 } else { sides[2] });
-        if size.min_element() <= 0.0 {
-            return Err(self.error("the sides of the box must be above 0"));
-        }
+        self.require(size.min_element() > 0.0, "the sides of the box must be above 0")?;
         // HOOMD's tilt factors are the slopes.
         let slopes = if flat { DVec3::X * sides[3] } else { DVec3::from_slice(&sides[3..]) };
         frame.system.set_cell(Cell::around(DVec3::ZERO, size, slopes));
@@ -134,7 +136,7 @@ impl Chunks<'_> {
     }
 
     fn read_particles(&self, frame: &mut FileFrame) -> Result<()> {
-        let count = self.whole("particles/N")?.unwrap_or(0);
+        let count = self.whole("particles/N")?;
         if count > MOST_PARTICLES as u64 {
             return Err(self.error(format!("{count} particles are more than the limit of {MOST_PARTICLES}")));
         }
@@ -147,14 +149,12 @@ impl Chunks<'_> {
         let positions =
             positions.ok_or_else(|| self.error(format!("its {count} particles have no positions")))?;
         if let Some(index) = charges.iter().flatten().position(|&charge| charge != 0.0) {
-            return Err(
-                self.error(format!("particle {} is charged, and charges are not modelled", index + 1))
-            );
+            let cause = "is charged, and charges are not modelled";
+            return Err(self.error(format!("particle {} {cause}", index + 1)));
         }
         // HOOMD stores -1 for a free particle, and lower numbers for floppy bodies, without a sign at times.
-        if bodies.iter().flatten().any(|body| (0.0..2f64.powi(31)).contains(body)) {
-            return Err(self.error("it has rigid bodies, which are not modelled"));
-        }
+        let is_rigid = |body| (0.0..2f64.powi(31)).contains(body);
+        self.require(!bodies.iter().flatten().any(is_rigid), "it has rigid bodies, which are not modelled")?;
         let (types, cell) = (frame.names.len(), frame.system.cell());
         let system = &mut frame.system;
         let mut masses = vec![None; types];
@@ -175,12 +175,8 @@ impl Chunks<'_> {
                 return Err(fault(&unequal_masses(first, mass)));
             }
             require_near(cell.fractions(position)).map_err(fault)?;
-            system.particles.push(Particle {
-                id: index as u64 + 1,
-                kind,
-                position,
-                velocity: vector(&velocities),
-            });
+            let velocity = vector(&velocities);
+            system.particles.push(Particle { id: index as u64 + 1, kind, position, velocity });
         }
         system.masses = masses.into_iter().map(|mass| mass.unwrap_or(1.0)).collect();
         frame.has_velocities = velocities.is_some();
@@ -189,9 +185,10 @@ impl Chunks<'_> {
     }
 
     fn terms<const N: usize>(&self, name: &str, particles: usize) -> Result<Vec<BondedTerm<N>>> {
-        let Some(count) = self.whole(&format!("{name}/N"))?.filter(|&count| count > 0) else {
+        let count = self.whole(&format!("{name}/N"))?;
+        if count == 0 {
             return Ok(Vec::new());
-        };
+        }
         let types = self.names(&format!("{name}/types"), MOST_BONDED_TYPES)?.len();
         let kinds = self.table(&format!("{name}/typeid"), count, 1)?;
         let members = self.table(&format!("{name}/group"), count, N as u32)?;

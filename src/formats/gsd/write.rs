@@ -6,38 +6,27 @@ use bytemuck::Pod;
 use glam::{DVec3, Vec3};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::file::{Chunk, Growing, Index, kind};
+use super::file::{Chunk, Index, kind};
 use crate::base::cell::shear_matrix;
 use crate::formats::snapshot::{Physics, Snapshot};
 use crate::formats::stream::Sink;
 use crate::system::BondedTerm;
 
-const NAMES: [&str; 24] = [
-    "configuration/step",
-    "configuration/dimensions",
-    "configuration/box",
-    "particles/N",
-    "particles/types",
-    "particles/typeid",
-    "particles/mass",
-    "particles/position",
-    "particles/velocity",
-    "particles/image",
-    "bonds/N",
-    "bonds/types",
-    "bonds/typeid",
-    "bonds/group",
-    "angles/N",
-    "angles/types",
-    "angles/typeid",
-    "angles/group",
-    "dihedrals/N",
-    "dihedrals/types",
-    "dihedrals/typeid",
-    "dihedrals/group",
-    "log/time",
-    super::PHYSICS,
-];
+/// Those of all chunks, in the order in which a frame has them. A file of release 0.1 lacks the last.
+fn names() -> Vec<String> {
+    let terms = ["N", "types", "typeid", "group"];
+    let folders: [(&str, &[&str]); 6] = [
+        ("configuration", &["step", "dimensions", "box"]),
+        ("particles", &["N", "types", "typeid", "mass", "position", "velocity", "image"]),
+        ("bonds", &terms),
+        ("angles", &terms),
+        ("dihedrals", &terms),
+        ("log", &["time"]),
+    ];
+    let names =
+        folders.iter().flat_map(|(folder, names)| names.iter().map(move |name| format!("{folder}/{name}")));
+    names.chain([super::PHYSICS.into()]).collect()
+}
 
 /// A file of one frame.
 pub(in crate::formats) fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io::Result<()> {
@@ -47,47 +36,36 @@ pub(in crate::formats) fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io:
 }
 
 pub(crate) struct Appender {
-    file: Growing,
+    index: Index,
     /// The name, width and hash of each chunk of the first frame, which later ones need not repeat.
-    first: Vec<(u16, u32, u128)>,
-    /// How many of [`NAMES`] the file has. One of release 0.1 lacks the last.
-    names: usize,
+    first: Vec<(String, u32, u128)>,
 }
 
 impl Appender {
     pub fn begin(file: &mut dyn Sink) -> io::Result<Self> {
-        Ok(Self { file: Growing::begin(file, &NAMES)?, first: Vec::new(), names: NAMES.len() })
+        Index::begin(file, names()).map(Self::after)
     }
 
-    /// Goes on after the first `frames`, once the file has been cut to [`Self::length`]. Gives nothing
-    /// for the file of another program.
-    pub fn resume(file: &mut dyn Sink, index: &Index, frames: usize) -> io::Result<Option<Self>> {
-        let names = NAMES.len() - usize::from(!index.has_name(super::PHYSICS));
-        let file = Growing::resume(file, index, &NAMES[..names], frames as u64)?;
-        Ok(file.map(|file| Self { file, first: Vec::new(), names }))
-    }
-
-    pub fn length(&self) -> u64 {
-        self.file.length()
+    /// For the file that has this index.
+    pub fn after(index: Index) -> Self {
+        Self { index, first: Vec::new() }
     }
 
     pub fn append(&mut self, file: &mut dyn Sink, snapshot: &Snapshot) -> io::Result<()> {
-        let mark = |chunk: &Chunk| (chunk.name, chunk.columns, xxh3_128(&chunk.bytes));
+        let mark = |chunk: &Chunk| (chunk.name.clone(), chunk.columns, xxh3_128(&chunk.bytes));
         let mut chunks = chunks(snapshot);
-        chunks.retain(|chunk| usize::from(chunk.name) < self.names);
-        if self.file.frames == 0 {
+        if self.index.frames() == 0 {
             self.first = chunks.iter().map(mark).collect();
         } else {
             // The step always stands, so that no frame is without a chunk.
-            chunks.retain(|chunk| chunk.name == 0 || !self.first.contains(&mark(chunk)));
+            chunks.retain(|chunk| chunk.name == "configuration/step" || !self.first.contains(&mark(chunk)));
         }
-        self.file.append(file, &chunks)
+        self.index.append(file, &chunks)
     }
 }
 
 fn chunk<T: Pod>(name: &str, kind: u8, columns: usize, values: &[T]) -> Chunk {
-    let name = NAMES.iter().position(|other| *other == name).expect("a name of the list") as u16;
-    Chunk { name, kind, columns: columns as u32, bytes: bytemuck::cast_slice(values).to_vec() }
+    Chunk { name: name.into(), kind, columns: columns as u32, bytes: bytemuck::cast_slice(values).to_vec() }
 }
 
 /// Types without `names` are called A, B and so on, as is HOOMD's habit.

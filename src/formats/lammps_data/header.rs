@@ -5,13 +5,13 @@ use std::io::{self, Write};
 use glam::DVec3;
 
 use super::Types;
-use super::sections::{is_prose, unknown_section};
+use super::sections::unknown_section;
 use crate::base::cell::Cell;
 use crate::base::error::Result;
 use crate::force_field::{MOST_BONDED_TYPES, MOST_PARTICLES, MOST_TYPES};
 use crate::formats::columns::{GENERAL_TRICLINIC, side};
 use crate::formats::snapshot::{Snapshot, widened};
-use crate::formats::text::{Line, TextFile, shortened};
+use crate::formats::text::{Line, TextFile, is_number, shortened};
 
 #[derive(Default)]
 pub(super) struct Header {
@@ -39,31 +39,25 @@ impl Header {
         if let Some(title) = lines.next_if(|line| line.number == 1 && line.words().count() != 4) {
             let _ = header.read(title);
         }
-        for line in lines.skip_while(|line| line.number == 1 || is_prose(line)) {
-            if is_prose(line) { Err(unknown_section(line)) } else { header.read(line) }?;
+        for line in lines.skip_while(|line| line.number == 1 || !is_number(line.text)) {
+            if is_number(line.text) { header.read(line) } else { Err(unknown_section(line)) }?;
         }
-        for (count, name) in [(header.atoms.items, "atoms"), (header.atoms.types.count, "atom types")] {
-            if count == 0 {
-                return Err(file.error_at_end(format!(
-                    "the header declares no {name}; it needs a line such as `10 {name}`"
-                )));
+        let lack = match () {
+            _ if header.atoms.items == 0 => "declares no atoms; it needs a line such as `10 atoms`",
+            _ if header.atoms.types.count == 0 => {
+                "declares no atom types; it needs a line such as `10 atom types`"
             }
-        }
-        for (side, name) in [(header.cell.size.x, "xlo xhi"), (header.cell.size.y, "ylo yhi")] {
-            if side == 0.0 {
-                return Err(file.error_at_end(format!("the header lacks the bounds `{name}`")));
-            }
-        }
-        Ok(header)
+            _ if header.cell.size.x == 0.0 => "lacks the bounds `xlo xhi`",
+            _ if header.cell.size.y == 0.0 => "lacks the bounds `ylo yhi`",
+            _ => return Ok(header),
+        };
+        Err(file.error_at_end(format!("the header {lack}")))
     }
 
     fn read(&mut self, line: &Line) -> Result<()> {
         let text = line.text.to_lowercase();
         let words: Vec<&str> = text.split_whitespace().collect();
-        let limited = |word, most: usize, what: &str| match line.integer(word, "a count")? {
-            count if count <= most => Ok(count),
-            count => Err(line.error(format!("{count} {what} are more than the limit of {most}"))),
-        };
+        let limited = |word, most, things: &str| line.limited(word, "a count", most, things);
         match words[..] {
             [count, "atoms"] => self.atoms.items = limited(count, MOST_PARTICLES, "atoms")?,
             [count, "atom", "types"] => self.atoms.types.count = limited(count, MOST_TYPES, "atom types")?,
@@ -81,9 +75,10 @@ impl Header {
             }
             [_, "improper", "types"] | [_, "extra", _, "per", "atom"] => {}
             [count, what @ ("impropers" | "ellipsoids" | "lines" | "triangles" | "bodies")] => {
-                if line.integer::<u64>(count, "a count")? > 0 {
-                    return Err(line.error(format!("{what} are not modelled")));
-                }
+                line.require(
+                    line.integer::<u64>(count, "a count")? == 0,
+                    format_args!("{what} are not modelled"),
+                )?;
             }
             [low, high, "xlo", "xhi"] => self.read_side(line, 0, low, high)?,
             [low, high, "ylo", "yhi"] => self.read_side(line, 1, low, high)?,
@@ -93,10 +88,8 @@ impl Header {
                 return Err(line.error(GENERAL_TRICLINIC));
             }
             _ => {
-                return Err(line.error(format!(
-                    "`{}` is no header line such as `100 atoms` or `0 10 xlo xhi`",
-                    shortened(line.text)
-                )));
+                let such = "such as `100 atoms` or `0 10 xlo xhi`";
+                return Err(line.error(format!("`{}` is no header line {such}", shortened(line.text))));
             }
         }
         Ok(())

@@ -11,7 +11,7 @@ pub(super) use write::{omissions, write};
 
 use glam::DVec3;
 
-use super::columns::{charged, require_near, sort_by_id};
+use super::columns::{mass, require_near, require_uncharged, sort_by_id};
 use super::text::{Line, TextFile, shortened};
 use crate::base::error::{Result, suggest};
 use crate::force_field::{Bonded, PairEntry};
@@ -55,43 +55,34 @@ impl Types {
     /// A type by its number or label, counted from 0.
     pub fn find(&self, line: &Line, word: &str) -> Result<u32> {
         if !self.labels.is_empty() && !word.starts_with(|c: char| c.is_ascii_digit()) {
-            return self.labels.iter().position(|label| label == word).map(|kind| kind as u32).ok_or_else(
-                || {
-                    let hint = suggest(word, self.labels.iter().map(String::as_str));
-                    line.error(format!("`{}` is no type label; {hint}", shortened(word)))
-                },
-            );
+            let Some(kind) = self.labels.iter().position(|label| label == word) else {
+                let hint = suggest(word, self.labels.iter().map(String::as_str));
+                return Err(line.error(format!("`{}` is no type label; {hint}", shortened(word))));
+            };
+            return Ok(kind as u32);
         }
         let number: u32 = line.integer(word, "a type")?;
-        if !(1..=self.count).contains(&(number as usize)) {
-            return Err(
-                line.error(format!("type {number} does not exist; the header declares {}", self.count))
-            );
-        }
+        let exists = (1..=self.count).contains(&(number as usize));
+        line.require(
+            exists,
+            format_args!("type {number} does not exist; the header declares {}", self.count),
+        )?;
         Ok(number - 1)
     }
-}
-
-pub(crate) fn read(path: &std::path::Path, atom_style: Option<&str>) -> Result<DataFile> {
-    parse(&TextFile::read(path)?, atom_style)
 }
 
 /// `atom_style`, if a script names one, outranks what the file says or suggests.
 pub(crate) fn parse(file: &TextFile, atom_style: Option<&str>) -> Result<DataFile> {
     let sections = Sections::split(file)?;
     let mut header = Header::parse(file, &sections.header)?;
-    for (name, count) in [
-        ("Atom Type Labels", &mut header.atoms),
-        ("Bond Type Labels", &mut header.bonds),
-        ("Angle Type Labels", &mut header.angles),
-        ("Dihedral Type Labels", &mut header.dihedrals),
-    ] {
-        count.types.labels = labels(&sections, name, &count.types)?;
+    let mut system = System::default();
+    let counts = [&mut header.atoms, &mut header.bonds, &mut header.angles, &mut header.dihedrals];
+    for (at, name) in ["Atom", "Bond", "Angle", "Dihedral"].into_iter().enumerate() {
+        system.labels[at] = labels(&sections, &format!("{name} Type Labels"), &counts[at].types)?;
+        counts[at].types.labels.clone_from(&system.labels[at]);
     }
-    let mut system = System { masses: masses(&sections, &header)?, ..System::default() };
+    system.masses = masses(&sections, &header.atoms.types)?;
     system.set_cell(header.cell);
-    system.labels = [&header.atoms, &header.bonds, &header.angles, &header.dihedrals]
-        .map(|count| count.types.labels.clone());
     read_atoms(&sections, &header, atom_style, &mut system)?;
     let has_velocities = read_velocities(&sections, &mut system.particles)?;
     system.topology.bonds = terms(&sections, "Bonds", &header.bonds, &system.particles)?;
@@ -121,12 +112,12 @@ fn labels(sections: &Sections, name: &str, types: &Types) -> Result<Vec<String>>
     let mut seen = std::collections::HashSet::new();
     sections.by_type(name, types, |line| {
         let [_, label] = line.columns("type label")?;
-        if label.starts_with(|c: char| c.is_ascii_digit() || c == '*') {
-            return Err(line.error("a label cannot start with a digit or `*`"));
-        }
-        if !seen.insert(label.to_owned()) {
-            return Err(line.error(format!("the label `{}` stands twice", shortened(label))));
-        }
+        let looks_like_range = label.starts_with(|c: char| c.is_ascii_digit() || c == '*');
+        line.require(!looks_like_range, "a label cannot start with a digit or `*`")?;
+        line.require(
+            seen.insert(label.to_owned()),
+            format_args!("the label `{}` stands twice", shortened(label)),
+        )?;
         Ok(label.to_owned())
     })
 }
@@ -136,14 +127,9 @@ fn vector(line: &Line, words: &[&str], what: &str) -> Result<DVec3> {
 }
 
 /// Without the section every mass is 1.
-fn masses(sections: &Sections, header: &Header) -> Result<Vec<f64>> {
-    let masses = sections.by_type("Masses", &header.atoms.types, |line| {
-        let [_, mass] = line.columns("type mass")?;
-        Some(line.real(mass, "a mass")?)
-            .filter(|&mass| mass > 0.0)
-            .ok_or_else(|| line.error("a mass must be above 0"))
-    })?;
-    Ok(if masses.is_empty() { vec![1.0; header.atoms.types.count] } else { masses })
+fn masses(sections: &Sections, types: &Types) -> Result<Vec<f64>> {
+    let masses = sections.by_type("Masses", types, |line| mass(line, line.columns::<2>("type mass")?[1]))?;
+    Ok(if masses.is_empty() { vec![1.0; types.count] } else { masses })
 }
 
 fn read_atoms(sections: &Sections, header: &Header, style: Option<&str>, system: &mut System) -> Result<()> {
@@ -158,9 +144,7 @@ fn read_atoms(sections: &Sections, header: &Header, style: Option<&str>, system:
         if words.len() != width && words.len() != width + 3 {
             return Err(line.wrong_columns(&format!("{layout} [ix iy iz]")));
         }
-        if charge_at.map_or(Ok(0.0), |at| line.real(words[at], "a charge"))? != 0.0 {
-            return Err(charged(line));
-        }
+        charge_at.map_or(Ok(()), |at| require_uncharged(line, words[at]))?;
         let (given, mut images) = (vector(line, &words[width - 3..], "a coordinate")?, DVec3::ZERO);
         for (axis, word) in words[width..].iter().enumerate() {
             images[axis] = line.integer::<i32>(word, "an image flag")?.into();
@@ -242,22 +226,18 @@ fn terms<const N: usize>(
     if count.items == 0 {
         return sections.optional(name, 0).map(|_| Vec::new());
     }
-    sections.required(name, count.items)?.rows.parse(
-        BondedTerm { kind: 0, members: [0; N] },
-        &|line, words| {
-            if words.len() != N + 2 {
-                return Err(line.wrong_columns(&format!("id type{}", " atom".repeat(N))));
-            }
-            let mut members = [0; N];
-            for (at, word) in words[2..].iter().enumerate() {
-                members[at] = index_of(line, word, particles)? as u32;
-                if members[..at].contains(&members[at]) {
-                    return Err(line.error(format!("atom {word} stands twice")));
-                }
-            }
-            Ok(BondedTerm { kind: count.types.find(line, words[1])?, members })
-        },
-    )
+    let blank = BondedTerm { kind: 0, members: [0; N] };
+    sections.required(name, count.items)?.rows.parse(blank, &|line, words| {
+        if words.len() != N + 2 {
+            return Err(line.wrong_columns(&format!("id type{}", " atom".repeat(N))));
+        }
+        let mut members = [0; N];
+        for (at, word) in words[2..].iter().enumerate() {
+            members[at] = index_of(line, word, particles)? as u32;
+            line.require(!members[..at].contains(&members[at]), format_args!("atom {word} stands twice"))?;
+        }
+        Ok(BondedTerm { kind: count.types.find(line, words[1])?, members })
+    })
 }
 
 /// A style without the name of an accelerator package, which changes no physics.

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::{Constants, Types};
-use crate::base::error::{Result, suggest};
+use crate::base::error::{Error, Result, suggest};
 use crate::formats::rows::Rows;
-use crate::formats::text::{Line, TextFile, shortened};
+use crate::formats::text::{Line, TextFile, is_number, shortened};
 
 const NAMES: [&str; 17] = [
     "Atoms",
@@ -44,14 +44,14 @@ impl<'a> Sections<'a> {
         let (mut header, mut sections) = (Vec::new(), Vec::<Section>::new());
         let mut labels = HashSet::new();
         for line in file.lines() {
-            let is_title = is_prose(&line);
+            // Every line of the header and every row starts with a number, or with a type's label.
+            let is_title = !is_number(line.text);
             let known =
                 |name: &&&str| name.split(' ').map(str::to_lowercase).eq(line.words().map(str::to_lowercase));
             match (is_title.then(|| NAMES.iter().find(known)).flatten(), sections.last_mut()) {
                 (Some(&name), _) if line.number > 1 => {
-                    if sections.iter().any(|section| section.name == name) {
-                        return Err(line.error(format!("the section `{name}` stands twice")));
-                    }
+                    let is_new = sections.iter().all(|section| section.name != name);
+                    line.require(is_new, format_args!("the section `{name}` stands twice"))?;
                     sections.push(Section { name, title: line, rows: Rows::new(file) });
                 }
                 (_, Some(_))
@@ -74,16 +74,10 @@ impl<'a> Sections<'a> {
     /// The section `name` if there is one, which must then have `rows` rows.
     pub fn optional(&self, name: &str, rows: usize) -> Result<Option<&Section<'a>>> {
         let section = self.sections.iter().find(|section| section.name == name);
-        match section.filter(|section| section.rows.len() != rows) {
-            None => Ok(section),
-            Some(wrong) => {
-                let place = wrong.rows.iter().take(rows.saturating_add(1)).last().unwrap_or(wrong.title);
-                Err(place.error(format!(
-                    "the section `{name}` has {} rows, but the header asks for {rows}",
-                    wrong.rows.len()
-                )))
-            }
-        }
+        let Some(wrong) = section.filter(|section| section.rows.len() != rows) else { return Ok(section) };
+        let place = wrong.rows.iter().take(rows.saturating_add(1)).last().unwrap_or(wrong.title);
+        let found = wrong.rows.len();
+        Err(place.error(format!("the section `{name}` has {found} rows, but the header asks for {rows}")))
     }
 
     pub fn required(&self, name: &str, rows: usize) -> Result<&Section<'a>> {
@@ -102,9 +96,8 @@ impl<'a> Sections<'a> {
         let mut values: Vec<Option<T>> = section.rows.iter().map(|_| None).collect();
         for line in section.rows.iter() {
             let kind = types.find(&line, line.words().next().unwrap_or_default())?;
-            if values[kind as usize].replace(parse(&line)?).is_some() {
-                return Err(line.error(format!("type {} stands twice", kind + 1)));
-            }
+            let earlier = values[kind as usize].replace(parse(&line)?);
+            line.require(earlier.is_none(), format_args!("type {} stands twice", kind + 1))?;
         }
         Ok(values.into_iter().flatten().collect())
     }
@@ -120,15 +113,7 @@ impl<'a> Sections<'a> {
     }
 }
 
-/// Every line of the header and every row starts with a number, or with a type's label.
-pub(super) fn is_prose(line: &Line) -> bool {
-    !line.text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c))
-}
-
-pub(super) fn unknown_section(line: &Line) -> crate::base::error::Error {
-    line.error(format!(
-        "`{}` is no section that can be read; {}",
-        shortened(line.text),
-        suggest(line.text, NAMES)
-    ))
+pub(super) fn unknown_section(line: &Line) -> Error {
+    let (name, hint) = (shortened(line.text), suggest(line.text, NAMES));
+    line.error(format!("`{name}` is no section that can be read; {hint}"))
 }
