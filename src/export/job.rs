@@ -102,20 +102,11 @@ fn carry_out(Order { path, sheet, camera, subject }: Order, signals: &Signals) -
             let (offscreen, mut renderer) = own_device()?;
             let report = |share| {
                 signals.report(share);
-                if signals.stop.load(Relaxed) {
-                    Err(Error::run("stopped; nothing was written"))
-                } else {
-                    Ok(())
-                }
+                let is_stopped = signals.stop.load(Relaxed);
+                if is_stopped { Err(Error::run("stopped; nothing was written")) } else { Ok(()) }
             };
-            save_png(
-                &mut sheet.easel(&offscreen, &mut renderer),
-                &frame,
-                &camera,
-                sheet.size,
-                &path,
-                &report,
-            )?;
+            let mut tiler = sheet.easel(&offscreen, &mut renderer);
+            save_png(&mut tiler, &frame, &camera, sheet.size, &path, &report)?;
             Ok(wrote)
         }
         Subject::Film(branch, length) => {
@@ -124,10 +115,8 @@ fn carry_out(Order { path, sheet, camera, subject }: Order, signals: &Signals) -
             let cut_short = shoot(&mut film, &mut run, (sheet, &camera), length, signals)?;
             let frames = film.frames;
             film.finish_as(&path)?;
-            Ok(format!(
-                "{wrote}, {frames} frames{}",
-                cut_short.map_or(String::new(), |why| format!(": {why}"))
-            ))
+            let why = cut_short.map_or(String::new(), |why| format!(": {why}"));
+            Ok(format!("{wrote}, {frames} frames{why}"))
         }
         Subject::Plots(samples, curves) => {
             let backups = Backups::default();

@@ -24,7 +24,3 @@ pub(crate) mod text;
 pub(crate) mod trajectory;
 pub(crate) mod vtk_image;
 mod xyz;
-
-// Until their users have moved.
-pub(crate) use crate::storage::checkpoint as attachment;
-pub(crate) use crate::storage::{backup, continuation, kind, output};

@@ -65,15 +65,3 @@ fn each_line(blocks: &Blocks, take: Take) -> Result<(usize, Option<String>)> {
         _ => Ok((count, remark)),
     }
 }
-
-pub(crate) fn read(
-    path: &std::path::Path,
-    lattice: [u32; 3],
-    part: Part,
-) -> Result<(Vec<[f64; 3]>, Option<String>)> {
-    parse(&Blocks::find(path)?, lattice, part)
-}
-
-pub(crate) fn extent(path: &std::path::Path) -> Result<[u32; 3]> {
-    span(&Blocks::find(path)?)
-}

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use super::text::{Line, TextFile, shortened};
 use crate::base::error::{Result, unreadable};
-pub(crate) use crate::storage::blocks::{blocks, completed};
 
 /// The bytes of text that are held at once.
 const PIECE: u64 = if cfg!(test) { 61 } else { 4 << 20 };

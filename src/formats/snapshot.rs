@@ -2,7 +2,6 @@
 
 mod physics;
 
-pub(crate) use crate::storage::output::require_writable_name;
 pub(crate) use physics::Physics;
 pub(super) use physics::widened;
 

@@ -4,7 +4,6 @@
 //! may be larger than the memory.
 
 pub(crate) use super::frame::FileFrame;
-pub(crate) use crate::storage::trajectory::{Start, Writer, is_one_frame};
 
 use super::recognition::Format;
 use super::scanner::{Scanner, Span};

@@ -5,10 +5,8 @@ use std::path::{Path, PathBuf};
 
 use flate2::write::GzEncoder;
 
-pub(crate) use crate::base::error::write_failed;
-use crate::base::error::{Error, Result};
-pub(crate) use crate::base::platform::files::identity;
-pub(crate) use crate::base::platform::replacement::{Replacement, remove_leftovers};
+use crate::base::error::{Error, Result, write_failed};
+use crate::base::platform::replacement::Replacement;
 use crate::formats::recognition::Format;
 use crate::formats::snapshot::Snapshot;
 use crate::formats::text::is_gzipped;

@@ -17,7 +17,6 @@ mod reader;
 mod tests;
 mod writer;
 
-pub(crate) use crate::storage::checkpoint::{Draft, is_checkpoint as recognise};
 pub(crate) use reader::Reader;
 pub(crate) use writer::{Target, Writer};
 
