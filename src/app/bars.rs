@@ -151,11 +151,8 @@ impl App {
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
             for (physical, name) in [(true, substance), (false, "Reduced")] {
-                if ui
-                    .add(Button::new(name).selected(self.units.physical == physical))
-                    .on_hover_text(tip)
-                    .clicked()
-                {
+                let button = Button::new(name).selected(self.units.physical == physical);
+                if ui.add(button).on_hover_text(tip).clicked() {
                     self.units.physical = physical;
                 }
             }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::channel;
 use std::time::Duration;
 
-use eframe::egui::{Button, Context, Label, ProgressBar, RichText, Ui, Vec2, Window};
+use eframe::egui::{Button, Context, ProgressBar, Ui, Vec2, Window};
 
 use super::path_field::{PathField, Purpose};
 use super::session::Session;
@@ -147,11 +147,8 @@ impl ExportWindow {
     fn length(&mut self, ui: &mut Ui, session: &Session) {
         row("Frames", "The length of the film").slider(ui, &mut self.frames, logarithmic(2.0, 3000.0));
         let mut steps = self.length_for(session).steps_per_frame;
-        if row("Steps between", "The steps from one frame to the next").slider(
-            ui,
-            &mut steps,
-            logarithmic(1.0, 1000.0),
-        ) {
+        let tip = "The steps from one frame to the next";
+        if row("Steps between", tip).slider(ui, &mut steps, logarithmic(1.0, 1000.0)) {
             self.steps_per_frame = Some(steps.max(1));
         }
         row("Frame rate", "Frames that the film shows in a second").number(ui, &mut self.rate, 0.2);
@@ -178,10 +175,8 @@ impl ExportWindow {
         let label = if files::is_file(&self.path()) { "Replace the file" } else { "Write the file" };
         let start = ui.add_enabled(!self.file.is_empty(), Button::new(label).selected(true));
         match &self.outcome {
-            Some(Ok(text)) => drop(ui.add(Label::new(text).wrap())),
-            Some(Err(error)) => {
-                drop(ui.add(Label::new(RichText::new(error.to_string()).color(theme::of(ui).failure)).wrap()))
-            }
+            Some(Ok(text)) => drop(ui.label(text)),
+            Some(Err(error)) => drop(ui.colored_label(theme::of(ui).failure, error.to_string())),
             None => {}
         }
         start.on_hover_text("The run and the controls go on meanwhile").clicked()

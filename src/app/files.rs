@@ -88,10 +88,8 @@ impl Files {
         ui.add_space(4.0);
         let entered = self.opening.show(ui, "File to open", Purpose::Open, &[]);
         if self.buttons(ui, "Open", !self.opening.is_empty()) || entered {
-            self.close_with(
-                Scene::load(self.opening.path()).map(|scene| Request::Load(scene.into())),
-                session,
-            );
+            let request = Scene::load(self.opening.path()).map(|scene| Request::Load(scene.into()));
+            self.close_with(request, session);
         }
     }
 
@@ -116,10 +114,8 @@ impl Files {
         }
         let exists = files::is_file(&path);
         if exists {
-            ui.colored_label(
-                theme::of(ui).warning,
-                "A file of this name exists. Click Replace, or choose another.",
-            );
+            let warning = "A file of this name exists. Click Replace, or choose another.";
+            ui.colored_label(theme::of(ui).warning, warning);
             self.saving.wants_focus |= entered;
         }
         if self.buttons(ui, if exists { "Replace" } else { "Save" }, !self.saving.is_empty())

@@ -38,11 +38,8 @@ struct Tile {
 impl Gallery {
     pub fn new(context: &Context) -> Self {
         let tile = |name| {
-            Some(Tile {
-                name,
-                settings: Scene::load(name).ok()?.settings,
-                thumbnail: thumbnail(context, name),
-            })
+            let settings = Scene::load(name).ok()?.settings;
+            Some(Tile { name, settings, thumbnail: thumbnail(context, name) })
         };
         let mut tiles: Vec<_> = builtin_names().filter_map(tile).collect();
         let place = |tile: &Tile| ORDER.split(' ').take_while(|name| *name != tile.name).count();
@@ -91,10 +88,8 @@ impl Gallery {
             for tiles in self.tiles.chunk_by(|a, b| a.is_lattice() == b.is_lattice()) {
                 ui.vertical(|ui| {
                     for tile in tiles {
-                        if ui
-                            .selectable_label(tile.name == session.status.scene.name, &tile.settings.title)
-                            .clicked()
-                        {
+                        let is_open = tile.name == session.status.scene.name;
+                        if ui.selectable_label(is_open, &tile.settings.title).clicked() {
                             session.open(tile.name.as_ref());
                         }
                     }

@@ -62,11 +62,8 @@ impl LessonPanel {
             let button = Button::new(RichText::new(&experiment.button).font(style::bold(13.0)).color(colour))
                 .stroke(edge)
                 .selected(is_last);
-            if ui
-                .add_sized(vec2(ui.available_width(), 24.0), button.wrap())
-                .on_hover_text(doings(experiment))
-                .clicked()
-            {
+            let button = ui.add_sized(vec2(ui.available_width(), 24.0), button.wrap());
+            if button.on_hover_text(doings(experiment)).clicked() {
                 self.pressed = Some(experiment.button.clone());
                 press(session, experiment);
             }

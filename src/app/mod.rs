@@ -41,6 +41,7 @@ use crate::frame::Picture;
 use crate::render::{self, Camera};
 use session::Session;
 
+/// Each is labelled with its name.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
 enum Tab {
     Scenes,
@@ -113,17 +114,7 @@ impl App {
     }
 
     fn side_panel(&mut self, ui: &mut Ui) {
-        widgets::tabs(
-            ui,
-            &mut self.tab,
-            &[
-                (Tab::Scenes, "Scenes"),
-                (Tab::Lesson, "Lesson"),
-                (Tab::Controls, "Controls"),
-                (Tab::Debug, "Debug"),
-                (Tab::Sweep, "Sweep"),
-            ],
-        );
+        widgets::tabs(ui, &mut self.tab, &[Tab::Scenes, Tab::Lesson, Tab::Controls, Tab::Debug, Tab::Sweep]);
         ScrollArea::vertical().id_salt(self.tab).auto_shrink(false).show(ui, |ui| match self.tab {
             Tab::Scenes => {
                 self.recovery.last_run(ui, &mut self.session);

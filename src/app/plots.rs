@@ -62,9 +62,7 @@ impl<'a> Plots<'a> {
 
     fn against_step(&self, ui: &mut Ui, title: &str, tip: &str, series: &[Series], logarithmic: bool) {
         let Some(&(first, _)) = series.first().filter(|(first, _)| self.wants(first)) else { return };
-        let is_particle_force = first == "max_force" && self.frame.settings.particles.is_some();
-        let unit = Units::of(ui)
-            .unit(Dimension::of_reading(first).or(is_particle_force.then_some(Dimension::Force)));
+        let unit = Units::of(ui).unit(self.frame.sample.dimension(first));
         let shown = |column| self.history.points(column).map(|[step, value]| [step, unit.shown(value)]);
         let measured = series.iter().map(|&(column, label)| (label, shown(column).collect::<Vec<_>>()));
         let mut lines: Vec<_> = measured.filter(|(_, points)| !points.is_empty()).collect();
@@ -100,13 +98,8 @@ impl<'a> Plots<'a> {
                 ])
                 .label_formatter(|hover| Some(hover_text(hover, "step", |value| 10f64.powf(value))));
         }
-        let rules = self.rules(
-            ui,
-            lines
-                .iter()
-                .filter_map(|(_, points)| points.first())
-                .fold(f64::MAX, |first, point| first.min(point[0])),
-        );
+        let starts = lines.iter().filter_map(|(_, points)| Some(points.first()?[0]));
+        let rules = self.rules(ui, starts.fold(f64::MAX, f64::min));
         show_lines(ui, plot, lines, rules);
     }
 
@@ -137,10 +130,8 @@ impl<'a> Plots<'a> {
             _ => 1.0,
         };
         if curve.series.len() > 1 {
-            key(
-                ui,
-                curve.series.iter().map(|(label, _)| label.replace('_', " ").replace("maxwell", "Maxwell")),
-            );
+            let spelled = |label: &str| label.replace('_', " ").replace("maxwell", "Maxwell");
+            key(ui, curve.series.iter().map(|(label, _)| spelled(label)));
         }
         let lines = curve.series.iter().map(|(label, y)| {
             (*label, curve.x.iter().zip(y).map(|(x, y)| [unit.shown(*x), height * y]).collect())

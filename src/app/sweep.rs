@@ -94,20 +94,17 @@ impl SweepPanel {
             return;
         };
         ui.separator();
-        let mut reading = plan.reading_for(&session.draft).to_owned();
-        row("Plot", "All readings were measured, so any can be shown").custom_menu(
-            ui,
-            &spoken(&reading),
-            |ui| {
-                for name in report.names() {
-                    if ui.selectable_label(name == reading, spoken(name)).clicked() {
-                        plan.reading = Some(name.to_owned());
-                    }
+        let tip = "All readings were measured, so any can be shown";
+        let shown = plan.reading_for(&session.draft).to_owned();
+        row("Plot", tip).custom_menu(ui, &spoken(&shown), |ui| {
+            for name in report.names() {
+                if ui.selectable_label(name == shown, spoken(name)).clicked() {
+                    plan.reading = Some(name.to_owned());
                 }
-            },
-        );
-        reading = plan.reading.clone().unwrap_or(reading);
-        plot(ui, &report, &reading);
+            }
+        });
+        let reading = plan.reading_for(&session.draft).to_owned();
+        plot(ui, &report, &reading, session.status.frame.sample.dimension(&reading));
         group(ui, "Export", |ui| {
             let tip = "A .csv holds all readings with their errors, and an .svg this plot, in reduced units";
             if let Some(path) = self.file.save(ui, ["Sweep file", "Save the sweep", tip], &FORMATS) {
@@ -178,9 +175,8 @@ fn spoken(name: &str) -> String {
     name[..1].to_uppercase() + &name[1..].replace('_', " ")
 }
 
-fn plot(ui: &mut Ui, report: &Report, reading: &str) {
-    let [across, up] =
-        [Dimension::of_key(&report.key), Dimension::of_reading(reading)].map(|of| Units::of(ui).unit(of));
+fn plot(ui: &mut Ui, report: &Report, reading: &str, dimension: Option<Dimension>) {
+    let [across, up] = [Dimension::of_key(&report.key), dimension].map(|of| Units::of(ui).unit(of));
     let (curve, colour) = (report.curve(reading), plots::colour(ui, 0));
     let named = |name: &str, symbol: &str| {
         if symbol.is_empty() { name.to_owned() } else { format!("{name} ({symbol})") }
@@ -197,32 +193,21 @@ fn plot(ui: &mut Ui, report: &Report, reading: &str) {
         for (number, (value, found)) in curve.iter().enumerate() {
             let [[x, low], [_, high]] =
                 [-found.error, found.error].map(|error| at(*value, found.mean + error));
-            let bar = vec![
-                [x - width, low],
-                [x + width, low],
-                [x, low],
-                [x, high],
-                [x - width, high],
-                [x + width, high],
-            ];
+            let cap = |y| [[x - width, y], [x + width, y], [x, y]];
+            let bar = cap(low).into_iter().chain(cap(high).into_iter().rev()).collect();
             if found.error > 0.0 {
                 let bar = plots::line("", bar, colour).id(Id::unique(("bar", number)));
                 plot.line(bar.width(1.2).allow_hover(false));
             }
             let label = format!("± {}\n{reading}", two_digits(found.error * up.factor));
             let point = Points::new(label, vec![at(*value, found.mean)]).id(Id::unique(("point", number)));
-            plot.points(
-                point.color(colour).radius(if found.settled { 2.6 } else { 4.0 }).filled(found.settled),
-            );
+            let radius = if found.settled { 2.6 } else { 4.0 };
+            plot.points(point.color(colour).radius(radius).filled(found.settled));
         }
     });
     ui.vertical_centered(|ui| ui.weak(named(&report.key, across.symbol)));
-    ui.label(format!(
-        "At {}: {} ± {}",
-        across.text(last),
-        short(up.shown(found.mean)),
-        two_digits(found.error * up.factor)
-    ));
+    let (mean, error) = (short(up.shown(found.mean)), two_digits(found.error * up.factor));
+    ui.label(format!("At {}: {mean} ± {error}", across.text(last)));
     if curve.iter().any(|(_, found)| !found.settled) {
         ui.weak("A hollow point had not settled, and its bar is too short. Wait or measure longer.");
     }

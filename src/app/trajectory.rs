@@ -43,6 +43,7 @@ fn run_from(session: &mut Session, frame: u64) {
     let mut settings = session.draft.clone();
     settings.simulation_box.size = None;
     settings.simulation_box.density = None;
+    settings.simulation_box.tilt = None;
     settings.event = Default::default();
     settings.title = format!("{}, from frame {}", settings.title, counted(frame));
     settings.about.clear();

@@ -140,15 +140,9 @@ impl Viewport {
         paint_overlay(&painter, area, &self.renderer, &self.camera, (unit.symbol, unit.factor as f32));
         if !self.moved {
             let drag = if bounds.flat { "drag to pan" } else { "drag to orbit  ·  right-drag to pan" };
-            let (hint, colour) =
-                (format!("Click to inspect  ·  {drag}  ·  scroll to zoom"), ui.visuals().weak_text_color());
-            painter.text(
-                area.center_top() + vec2(0.0, 7.0),
-                Align2::CENTER_TOP,
-                hint,
-                FontId::proportional(12.0),
-                colour,
-            );
+            let hint = format!("Click to inspect  ·  {drag}  ·  scroll to zoom");
+            let (top, font) = (area.center_top() + vec2(0.0, 7.0), FontId::proportional(12.0));
+            painter.text(top, Align2::CENTER_TOP, hint, font, ui.visuals().weak_text_color());
         }
     }
 

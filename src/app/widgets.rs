@@ -289,13 +289,13 @@ pub(super) fn button(ui: &mut Ui, label: &str, tip: &str) -> bool {
     ui.button(label).on_hover_text(tip).clicked()
 }
 
-pub(super) fn tabs<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, choices: &[(T, &str)]) {
+pub(super) fn tabs<T: Copy + PartialEq + std::fmt::Debug>(ui: &mut Ui, value: &mut T, choices: &[T]) {
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
         ui.spacing_mut().button_padding.x = 2.0;
         let size = vec2(share_of_width(ui, choices.len()) - 2.0, 26.0);
-        for (choice, name) in choices {
-            if ui.add_sized(size, Button::new(*name).selected(*value == *choice)).clicked() {
+        for choice in choices {
+            if ui.add_sized(size, Button::new(format!("{choice:?}")).selected(*value == *choice)).clicked() {
                 *value = *choice;
             }
         }

@@ -139,16 +139,10 @@ impl Primitive {
     }
 }
 
-fn stride_of(attributes: &[wgpu::VertexAttribute]) -> u64 {
-    attributes.iter().map(|attribute| attribute.format.size()).sum()
-}
-
-fn compile(
-    graphics: &Graphics,
-    primitive: &Primitive,
-    label: Option<&str>,
-    occluded: bool,
-) -> wgpu::RenderPipeline {
+fn compile<T>(graphics: &Graphics, primitive: &Primitive, occluded: bool) -> wgpu::RenderPipeline {
+    let label = Some(std::any::type_name::<T>());
+    let covered: u64 = primitive.attributes.iter().map(|attribute| attribute.format.size()).sum();
+    assert_eq!(covered, size_of::<T>() as u64, "the attributes of {label:?} do not match its fields");
     let source = wgpu::ShaderSource::Wgsl(primitive.shader.into());
     let module = &graphics.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
     graphics.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -158,7 +152,7 @@ fn compile(
             module,
             entry_point: Some(primitive.entries[0]),
             buffers: &[Some(wgpu::VertexBufferLayout {
-                array_stride: stride_of(primitive.attributes),
+                array_stride: size_of::<T>() as u64,
                 step_mode: wgpu::VertexStepMode::Instance,
                 attributes: primitive.attributes,
             })],
@@ -204,12 +198,6 @@ pub(super) struct Batch<T> {
 
 impl<T: Pod> Batch<T> {
     pub fn new(graphics: &Graphics, primitive: Primitive) -> Self {
-        let name = std::any::type_name::<T>();
-        assert_eq!(
-            stride_of(primitive.attributes),
-            size_of::<T>() as u64,
-            "the attributes of {name} do not match its fields"
-        );
         Self {
             graphics: graphics.clone(),
             primitive,
@@ -220,9 +208,8 @@ impl<T: Pod> Batch<T> {
     }
 
     pub fn pipeline(&self, occluded: bool) -> &wgpu::RenderPipeline {
-        self.pipelines[usize::from(occluded)].get_or_init(|| {
-            compile(&self.graphics, &self.primitive, Some(std::any::type_name::<T>()), occluded)
-        })
+        self.pipelines[usize::from(occluded)]
+            .get_or_init(|| compile::<T>(&self.graphics, &self.primitive, occluded))
     }
 
     /// Replaces the instances, reusing the buffers that are large enough.

@@ -108,10 +108,8 @@ impl Camera {
             let reach = diagonal + bounds.overhang;
             (orthographic(-half.x, half.x, -half.y, half.y, 4.0 * reach, 0.0), 2.0 * reach)
         } else {
-            (
-                perspective_infinite_reverse(2.0 * tangents.y.atan(), size.x / size.y, 0.02 * distance),
-                distance,
-            )
+            let (angle, aspect) = (2.0 * tangents.y.atan(), size.x / size.y);
+            (perspective_infinite_reverse(angle, aspect, 0.02 * distance), distance)
         };
         let axes = self.axes(bounds);
         let eye = middle + self.target * diagonal + axes * (-self.margins * half).extend(eye_distance);

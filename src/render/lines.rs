@@ -21,8 +21,6 @@ pub(super) fn batch(graphics: &Graphics) -> Batch<Line> {
     let attributes = &const {
         wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32, 3 => Float32, 4 => Unorm8x4]
     };
-    Batch::new(
-        graphics,
-        Primitive { translucent: true, ..Primitive::opaque_quad(shader!("lines"), attributes) },
-    )
+    let quad = Primitive::opaque_quad(shader!("lines"), attributes);
+    Batch::new(graphics, Primitive { translucent: true, ..quad })
 }

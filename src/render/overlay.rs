@@ -137,13 +137,8 @@ fn bar(
     for (value, label) in labels.into_iter().step_by(if crowded { 2 } else { 1 }) {
         let foot = pos2(strip.left() + strip.width() * (value - low) / (high - low), strip.bottom());
         painter.line_segment([foot, foot + vec2(0.0, 3.0)], Stroke::new(1.0, theme.text()));
-        painter.text(
-            foot + vec2(0.0, 4.0),
-            Align2::CENTER_TOP,
-            label,
-            FontId::proportional(11.0),
-            theme.text(),
-        );
+        let font = FontId::proportional(11.0);
+        painter.text(foot + vec2(0.0, 4.0), Align2::CENTER_TOP, label, font, theme.text());
     }
 }
 

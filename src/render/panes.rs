@@ -18,8 +18,6 @@ pub(super) struct Pane {
 pub(super) fn batch(graphics: &Graphics) -> Batch<Pane> {
     let attributes =
         &const { wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Unorm8x4] };
-    Batch::new(
-        graphics,
-        Primitive { translucent: true, ..Primitive::opaque_quad(shader!("panes"), attributes) },
-    )
+    let quad = Primitive::opaque_quad(shader!("panes"), attributes);
+    Batch::new(graphics, Primitive { translucent: true, ..quad })
 }

@@ -102,12 +102,8 @@ impl Renderer {
         let fine = (quality.across > 1).then(|| sized(&mut self.samples, samples, COLOUR_FORMAT));
         let depth = sized(&mut self.depth, samples, DEPTH_FORMAT);
         let mut encoder = device.create_command_encoder(&Default::default());
-        let mut pass = begin_pass(
-            &mut encoder,
-            fine.as_ref().unwrap_or(&pixels),
-            Some((&depth, wgpu::StoreOp::Discard)),
-            self.theme,
-        );
+        let depth = Some((&depth, wgpu::StoreOp::Discard));
+        let mut pass = begin_pass(&mut encoder, fine.as_ref().unwrap_or(&pixels), depth, self.theme);
         let sky = self.sky.as_ref().filter(|_| quality.occlusion);
         pass.set_bind_group(0, sky.map_or(&self.graphics.bind_group, |sky| &sky.bind_group), &[]);
         self.draw_opaque(&mut pass, quality.occlusion);
@@ -130,12 +126,8 @@ impl Renderer {
         let sky = sky.unwrap_or_else(|| OcclusionMaps::new(&self.graphics.device, dome.side, bind));
         for lamp in 0..LAMPS {
             let mut encoder = self.cull(&dome.lens(lamp), UVec2::splat(dome.side), false);
-            let mut pass = begin_pass(
-                &mut encoder,
-                &sky.scratch,
-                Some((&sky.maps[lamp], wgpu::StoreOp::Store)),
-                self.theme,
-            );
+            let depth = Some((&sky.maps[lamp], wgpu::StoreOp::Store));
+            let mut pass = begin_pass(&mut encoder, &sky.scratch, depth, self.theme);
             pass.set_bind_group(0, &self.graphics.bind_group, &[]);
             self.draw_opaque(&mut pass, false);
             drop(pass);

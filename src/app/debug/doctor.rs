@@ -22,11 +22,8 @@ impl Default for DoctorPanel {
 impl DoctorPanel {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         ui.weak("Reruns a stretch with one thing changed at a time, to find what makes the energy drift.");
-        row("Stretch", "The steps that each rerun takes").slider(
-            ui,
-            &mut self.steps,
-            logarithmic(50.0, 20_000.0),
-        );
+        let tip = "The steps that each rerun takes";
+        row("Stretch", tip).slider(ui, &mut self.steps, logarithmic(50.0, 20_000.0));
         let diagnosis = session.status.diagnosis.clone();
         let working = diagnosis.as_ref().filter(|diagnosis| diagnosis.cause.is_none());
         ui.horizontal(|ui| match working {
@@ -74,10 +71,7 @@ fn trials(ui: &mut Ui, diagnosis: &Diagnosis) {
 }
 
 pub(super) fn faults(ui: &mut Ui, session: &mut Session) {
-    ui.label(
-        RichText::new("These make the simulation wrong, to show how that looks.")
-            .color(theme::of(ui).warning),
-    );
+    ui.colored_label(theme::of(ui).warning, "These make the simulation wrong, to show how that looks.");
     let every = &mut session.draft.pair.stale_lists;
     let mut stale = *every > 0;
     let tip = "Rebuild the neighbour lists only every so many steps, however far particles have moved";
@@ -89,11 +83,8 @@ pub(super) fn faults(ui: &mut Ui, session: &mut Session) {
     }
     let tip = "The thermostat counts the motion of the centre of mass, and so cools whatever flies";
     check(ui, "Drift counts as heat", tip, &mut session.draft.dynamics.drift_is_heat);
-    if button(
-        ui,
-        "Add a net velocity",
-        "Add 1 σ/τ along x to every particle. It counts as temperature, though it is none",
-    ) {
+    let tip = "Add 1 σ/τ along x to every particle. It counts as temperature, though it is none";
+    if button(ui, "Add a net velocity", tip) {
         session.act(Action::AddVelocity([1.0, 0.0, 0.0]));
     }
 }

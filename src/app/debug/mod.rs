@@ -73,19 +73,12 @@ fn breakpoints(ui: &mut Ui, session: &mut Session) {
     let tip = "The largest component of any force";
     limit("On a large force", "Force limit", tip, &mut limits.force, usual, logarithmic(1e-2, 1e5));
     if lattice {
-        check(
-            ui,
-            "On a change of defects",
-            "When a defect is born or dies, or lines reconnect",
-            &mut limits.defects,
-        );
+        let tip = "When a defect is born or dies, or lines reconnect";
+        check(ui, "On a change of defects", tip, &mut limits.defects);
     }
     if limits.any() {
-        row("Check every", "Steps between two checks, each of which costs about two steps").slider(
-            ui,
-            &mut limits.every,
-            logarithmic(1.0, 1000.0),
-        );
+        let tip = "Steps between two checks, each of which costs about two steps";
+        row("Check every", tip).slider(ui, &mut limits.every, logarithmic(1.0, 1000.0));
     }
 }
 

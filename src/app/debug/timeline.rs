@@ -42,12 +42,8 @@ pub(in crate::app) fn show(ui: &mut Ui, session: &mut Session) {
         for x in places {
             painter.vline(x, Rangef::point(y).expand(7.0), Stroke::new(1.5, theme::of(ui).warning));
         }
-        painter.circle(
-            pos2(x_of(now), y),
-            6.0,
-            ui.visuals().strong_text_color(),
-            Stroke::new(1.5, theme::of(ui).accent),
-        );
+        let rim = Stroke::new(1.5, theme::of(ui).accent);
+        painter.circle(pos2(x_of(now), y), 6.0, ui.visuals().strong_text_color(), rim);
 
         let moved = response.clicked() || response.drag_started() || response.drag_delta().x != 0.0;
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| moved) {
@@ -59,10 +55,8 @@ pub(in crate::app) fn show(ui: &mut Ui, session: &mut Session) {
             let near: Vec<_> =
                 status.marks.iter().filter(|(step, _)| (x_of(*step) - pointer.x).abs() <= REACH).collect();
             for (step, command) in &near[near.len().saturating_sub(MOST_NAMED)..] {
-                ui.colored_label(
-                    theme::of(ui).warning,
-                    format!("step {}: {command:.80}", counted(*step), command = command.to_string()),
-                );
+                let text = format!("step {}: {:.80}", counted(*step), command.to_string());
+                ui.colored_label(theme::of(ui).warning, text);
             }
             ui.weak(TIP);
         });

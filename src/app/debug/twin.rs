@@ -60,19 +60,13 @@ impl TwinPanel {
             Difference::Kernel => {
                 let rungs = Rung::ALL.into_iter().filter(|rung| session.on_cuda() || rung.runs_on_cpu());
                 let rungs: Vec<_> = rungs.map(|rung| (rung, rung.name(), rung.summary())).collect();
-                row("Twin's kernel", "Another order of summing is all that it takes").menu(
-                    ui,
-                    &mut self.kernel,
-                    &rungs,
-                );
+                let tip = "Another order of summing is all that it takes";
+                row("Twin's kernel", tip).menu(ui, &mut self.kernel, &rungs);
                 set("pair.kernel", self.kernel.name())
             }
             Difference::Cutoff => {
-                row("Twin's cutoff", "In σ").unit(Dimension::Length).slider(
-                    ui,
-                    &mut self.cutoff,
-                    linear(1.0, 5.0),
-                );
+                let cutoff = row("Twin's cutoff", "In σ").unit(Dimension::Length);
+                cutoff.slider(ui, &mut self.cutoff, linear(1.0, 5.0));
                 set("pair.cutoff", &self.cutoff.to_string())
             }
         };

@@ -52,12 +52,9 @@ impl ParticlePanel {
         section(ui, "Measure", |ui| measure(ui, session));
         section(ui, "Particles", |ui| {
             let usual = f64::from(bead_scale(picture, &session.draft.view));
-            row("Drawn size", "Scales the spheres in the picture only; shrink them to see inside").slider_or(
-                ui,
-                &mut session.draft.view.particle_size,
-                usual,
-                linear(0.1, 1.5),
-            );
+            let tip = "Scales the spheres in the picture only; shrink them to see inside";
+            let size = &mut session.draft.view.particle_size;
+            row("Drawn size", tip).slider_or(ui, size, usual, linear(0.1, 1.5));
             view::colour_range(ui, &mut session.draft.view, picture);
             self.population.show(ui, session, picture);
         });
@@ -79,37 +76,22 @@ fn dimension(settings: &Settings) -> usize {
 fn measure(ui: &mut Ui, session: &mut Session) {
     let observe = &mut session.draft.observe;
     ui.weak("Each adds a plot, and costs some speed.");
-    check(
-        ui,
-        "Radial distribution g(r)",
-        "How likely two particles are to be r apart, relative to a gas",
-        &mut observe.rdf,
-    );
+    let tip = "How likely two particles are to be r apart, relative to a gas";
+    check(ui, "Radial distribution g(r)", tip, &mut observe.rdf);
     if observe.rdf {
-        row("Range of g(r)", "In σ; at most half the box is used").unit(Dimension::Length).slider_or(
-            ui,
-            &mut observe.rdf_range,
-            4.0,
-            linear(1.0, 10.0),
-        );
+        let range = row("Range of g(r)", "In σ; at most half the box is used").unit(Dimension::Length);
+        range.slider_or(ui, &mut observe.rdf_range, 4.0, linear(1.0, 10.0));
     }
-    check(
-        ui,
-        "Shares of each structure",
-        "How much is crystal, and which; in two dimensions, 5- and 7-fold sites",
-        &mut observe.structure,
-    );
+    let tip = "How much is crystal, and which; in two dimensions, 5- and 7-fold sites";
+    check(ui, "Shares of each structure", tip, &mut observe.structure);
     check(ui, "Speed distribution", "Beside Maxwell's at the same temperature", &mut observe.speeds);
     check(ui, "Density profile", "The density along the longest side of the box", &mut observe.profile);
-    check(
-        ui,
-        "Mean-square displacement",
-        "Levels off in a solid, and grows steadily in a fluid",
-        &mut observe.msd,
-    );
-    if observe.msd
-        && button(ui, "Measure from here", "Take the present positions as the origin of the displacement")
-    {
+    let tip = "Its six components, which differ under shear or across a surface";
+    check(ui, "Pressure tensor", tip, &mut observe.pressure_tensor);
+    let tip = "Levels off in a solid, and grows steadily in a fluid";
+    check(ui, "Mean-square displacement", tip, &mut observe.msd);
+    let tip = "Take the present positions as the origin of the displacement";
+    if observe.msd && button(ui, "Measure from here", tip) {
         session.act(Action::ResetDisplacement);
     }
 }
@@ -120,37 +102,32 @@ pub(super) fn plots(ui: &mut Ui, plots: &Plots) {
     plots.curve(ui, "g(r)", "The radial distribution function", "rdf");
     plots.curve(ui, "Speeds", "Their distribution, and Maxwell's at the same temperature", "speeds");
     plots.curve(ui, "Density profile", "The density in slices across one axis", "profile");
-    plots.readings(
-        ui,
-        "Mean-square displacement",
-        "The mean-square displacement: level in a solid, and a rising line in a fluid",
-        &[("msd", "msd")],
-    );
+    let tip = "The mean-square displacement: level in a solid, and a rising line in a fluid";
+    plots.readings(ui, "Mean-square displacement", tip, &[("msd", "msd")]);
     let settings = &plots.frame.settings;
+    if settings.observe.pressure_tensor {
+        let normal = [("pressure_xx", "xx"), ("pressure_yy", "yy"), ("pressure_zz", "zz")];
+        plots.readings(ui, "Normal pressures", "The diagonal of the pressure tensor", &normal);
+        let shear = [("pressure_xy", "xy"), ("pressure_xz", "xz"), ("pressure_yz", "yz")];
+        plots.readings(ui, "Shear pressures", "The rest of the pressure tensor", &shear);
+    }
     if plots.frame.sample.number("converged").is_some() || settings.breakpoints.force.is_some() {
-        plots.decades(
-            ui,
-            "Largest force",
-            "FIRE stops when this reaches its target",
-            &[("max_force", "force")],
-        );
+        let tip = "FIRE stops when this reaches its target";
+        plots.decades(ui, "Largest force", tip, &[("max_force", "force")]);
     }
 
     let energies =
         [("potential_energy", "potential"), ("kinetic_energy", "kinetic"), ("total_energy", "total")];
     plots.readings(ui, "Energy", "Of all particles together, against the step", &energies);
-    plots.readings(
-        ui,
-        "Temperature",
-        "From the kinetic energy, that of any drift included",
-        &[("temperature", "temperature")],
-    );
-    plots.readings(
-        ui,
-        "Pressure",
-        "From the motion and the forces; in two dimensions, a force per length",
-        &[("pressure", "pressure")],
-    );
+    let tip = "From the kinetic energy, that of any drift included";
+    plots.readings(ui, "Temperature", tip, &[("temperature", "temperature")]);
+    for number in 1..=settings.dynamics.groups.len() {
+        let (title, column) =
+            (format!("Group {number}'s temperature"), format!("group_{number}_temperature"));
+        plots.readings(ui, &title, "Of its own particles", &[(&column, "temperature")]);
+    }
+    let tip = "From the motion and the forces; in two dimensions, a force per length";
+    plots.readings(ui, "Pressure", tip, &[("pressure", "pressure")]);
     if settings.dynamics.pressure.is_some() {
         plots.readings(ui, "Density", "As the barostat changes the box", &[("density", "density")]);
     }

@@ -42,11 +42,8 @@ impl NewStart {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         let recipe = self.0.get_or_insert_with(|| Recipe::of(&session.draft));
         recipe.edit(ui);
-        if button(
-            ui,
-            "Start from these",
-            "Restart with these particles, keeping the potential and the dynamics",
-        ) {
+        let tip = "Restart with these particles, keeping the potential and the dynamics";
+        if button(ui, "Start from these", tip) {
             let scene = session.status.scene.with_settings("new start", recipe.applied_to(&session.draft));
             session.send(Request::LoadUnsaved(scene.into()));
         }
@@ -71,11 +68,8 @@ impl Recipe {
     }
 
     fn edit(&mut self, ui: &mut Ui) {
-        if row("Dimensions", "A flat system is seen face on").switch(
-            ui,
-            &mut self.dimension,
-            &[(2, "2-D"), (3, "3-D")],
-        ) {
+        let dimensions = [(2, "2-D"), (3, "3-D")];
+        if row("Dimensions", "A flat system is seen face on").switch(ui, &mut self.dimension, &dimensions) {
             self.cells = if self.dimension == 2 { [42, 24, 1] } else { [10; 3] };
             if self.lattice != Lattice::Gas {
                 self.lattice = if self.dimension == 2 { Lattice::Hexagonal } else { Lattice::Fcc };
@@ -92,16 +86,10 @@ impl Recipe {
         } else {
             row("Cells", "Unit cells along each axis").vector(ui, &mut self.cells[..self.dimension], 0.1);
         }
-        row("Start density", "Particles per σ³, or per σ²").unit(Dimension::Density).slider(
-            ui,
-            &mut self.density,
-            linear(0.02, 1.3),
-        );
-        row("Start heat", "The temperature of the starting velocities").unit(Dimension::Temperature).slider(
-            ui,
-            &mut self.temperature,
-            linear(0.0, 3.0),
-        );
+        let density = row("Start density", "Particles per σ³, or per σ²").unit(Dimension::Density);
+        density.slider(ui, &mut self.density, linear(0.02, 1.3));
+        let heat = row("Start heat", "The temperature of the starting velocities");
+        heat.unit(Dimension::Temperature).slider(ui, &mut self.temperature, linear(0.0, 3.0));
         let tip = "Joins the particles of a simple lattice or a gas into polymers; 1 leaves them single";
         if row("Chain length", tip).slider(ui, &mut self.chain_length, logarithmic(1.0, 100.0))
             && self.chain_length > 1
@@ -117,11 +105,8 @@ impl Recipe {
         if self.fractions.len() > 1 {
             group(ui, "Mixture", |ui| {
                 for (number, share) in (1..).zip(&mut self.fractions) {
-                    row(&format!("Share of type {number}"), "Relative to the others").slider(
-                        ui,
-                        share,
-                        linear(0.0, 1.0),
-                    );
+                    let label = format!("Share of type {number}");
+                    row(&label, "Relative to the others").slider(ui, share, linear(0.0, 1.0));
                 }
             });
         }
@@ -155,11 +140,14 @@ impl Recipe {
         let simulation_box = &mut settings.simulation_box;
         simulation_box.size = None;
         simulation_box.density = None;
+        simulation_box.tilt = None;
         simulation_box.sides.truncate(self.dimension);
         simulation_box.sides.resize(3, Side::Periodic);
         simulation_box.gravity.truncate(self.dimension);
         simulation_box.gravity.resize(3, 0.0);
-        settings.pair.coefficients.retain(|entry| entry.types.iter().all(|&kind| kind as usize <= types));
+        let exist = |kinds: &[u32]| kinds.iter().all(|&kind| kind as usize <= types);
+        settings.pair.coefficients.retain(|entry| exist(&entry.types));
+        settings.dynamics.groups.retain(|group| exist(&group.types));
         if !(chains && old.chain_length.is_some()) {
             settings.bonded = Bonded::default();
         }

@@ -51,11 +51,8 @@ impl Population {
             for kind in listed {
                 let mut mass = particles.masses.get(kind).copied().unwrap_or(1.0);
                 let label = format!("Mass of type {}", kind + 1);
-                if row(&label, "Velocities stay as they are").unit(Dimension::Mass).slider(
-                    ui,
-                    &mut mass,
-                    logarithmic(0.1, 100.0),
-                ) {
+                let control = row(&label, "Velocities stay as they are").unit(Dimension::Mass);
+                if control.slider(ui, &mut mass, logarithmic(0.1, 100.0)) {
                     particles.masses.resize(picture.types, 1.0);
                     particles.masses[kind] = mass;
                 }
@@ -71,19 +68,15 @@ impl Population {
             if row("Position", "In σ").unit(Dimension::Length).vector(ui, &mut position[..dimension], 0.05) {
                 self.position = Some(position);
             }
-            row("Velocity", "In σ/τ. It shows in the net momentum").unit(Dimension::Speed).vector(
-                ui,
-                &mut self.velocity[..dimension],
-                0.02,
-            );
+            let tip = "In σ/τ. It shows in the net momentum";
+            row("Velocity", tip).unit(Dimension::Speed).vector(ui, &mut self.velocity[..dimension], 0.02);
             let tip = "Use the roomiest place near the position, since an overlap would blow the run up";
             check(ui, "Into the nearest gap", tip, &mut self.into_gap);
             if button(ui, "Add particle", "It gets the next free id") {
                 if self.into_gap {
                     let near = (DVec3::from(position) - origin).as_vec3();
-                    position = (origin
-                        + gap(picture, &Bounds::of(&session.status.frame), near, self.kind).0.as_dvec3())
-                    .into();
+                    let (place, _) = gap(picture, &Bounds::of(&session.status.frame), near, self.kind);
+                    position = (origin + place.as_dvec3()).into();
                 }
                 session.act(Action::AddParticle { kind: self.kind, position, velocity: self.velocity });
             }

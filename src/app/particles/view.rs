@@ -40,22 +40,14 @@ pub(super) fn colour_range(ui: &mut Ui, view: &mut View, picture: &ParticlePictu
         return;
     }
     let mut is_fixed = view.colour_range.is_some();
-    if check(
-        ui,
-        "Fixed colour bar",
-        "Keep its ends still, as for a film or to compare pictures",
-        &mut is_fixed,
-    ) {
+    let tip = "Keep its ends still, as for a film or to compare pictures";
+    if check(ui, "Fixed colour bar", tip, &mut is_fixed) {
         view.colour_range = is_fixed.then(|| bar_ends(picture, view));
     }
     if let Some(ends) = &mut view.colour_range {
         let speed = (ends[1] - ends[0]) / 200.0;
-        row("Colour bar", "The values at its ends, in reduced units").numbers(
-            ui,
-            ends,
-            &["from", "to"],
-            speed,
-        );
+        let tip = "The values at its ends, in reduced units";
+        row("Colour bar", tip).numbers(ui, ends, &["from", "to"], speed);
     }
 }
 

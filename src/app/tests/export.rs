@@ -5,7 +5,7 @@ use std::io::BufReader;
 use std::path::Path;
 
 use super::Driver;
-use crate::frame::{Picture, Structure};
+use crate::frame::Structure;
 
 const CRYSTAL: &str = "[particles]\ncells = [4, 4, 4]\ndensity = 1\ntemperature = 0.5\n[observe]\nrdf = true";
 
@@ -31,9 +31,7 @@ fn structure_clipping_and_quality_are_set_from_the_panel() {
     let mut driver = Driver::open(CRYSTAL);
     driver.choose("Colour by", "Local structure");
     driver.click("Hide the perfect crystal");
-    let Picture::Particles(picture) = &*driver.status().frame.picture else {
-        unreachable!("it has particles")
-    };
+    let picture = driver.particles();
     assert_eq!(picture.census.unwrap().counts[Structure::Fcc as usize], 256);
     assert!(picture.beads.on_host().iter().all(|bead| bead.radius < 0.0));
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use eframe::egui::{DroppedFile, Key, Modifiers};
+use eframe::egui::{DroppedFile, Key};
 
 use super::Driver;
 use super::particles::MELT;
@@ -23,16 +23,6 @@ impl DroppedFile for Dropped {
 }
 
 impl Driver {
-    pub(super) fn shortcut(&mut self, key: Key) {
-        self.0.key_press_modifiers(Modifiers::COMMAND, key);
-        self.settle();
-    }
-
-    pub(super) fn request(&mut self, request: Request) {
-        self.0.state_mut().session.send(request);
-        self.settle();
-    }
-
     pub(super) fn drop_files(&mut self, paths: &[PathBuf]) {
         self.0.input_mut().dropped_files =
             paths.iter().map(|path| Arc::new(Dropped(path.clone())) as _).collect();

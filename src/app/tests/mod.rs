@@ -20,6 +20,7 @@ use egui_kittest::{Harness, Node};
 use super::App;
 use crate::compute::Compute;
 use crate::engine::live::{Request, Start, Status};
+use crate::frame::{ParticlePicture, Picture};
 use crate::scene::{Scene, Settings};
 use crate::testing::eventually;
 
@@ -68,6 +69,21 @@ impl Driver {
         });
     }
 
+    fn press(&mut self, key: Key) {
+        self.0.key_press(key);
+        self.settle();
+    }
+
+    fn shortcut(&mut self, key: Key) {
+        self.0.key_press_modifiers(Modifiers::COMMAND, key);
+        self.settle();
+    }
+
+    fn request(&mut self, request: Request) {
+        self.0.state_mut().session.send(request);
+        self.settle();
+    }
+
     fn go_on_for(&mut self, steps: u64) {
         self.request(Request::PlayFor(Some(steps)));
         self.until(|status| !status.playing);
@@ -76,6 +92,11 @@ impl Driver {
 
     fn status(&self) -> &Status {
         &self.0.state().session.status
+    }
+
+    fn particles(&self) -> &ParticlePicture {
+        let Picture::Particles(picture) = &*self.status().frame.picture else { panic!("no particles") };
+        picture
     }
 
     /// As the simulation has them, not as the panel does.

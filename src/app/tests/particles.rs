@@ -5,7 +5,6 @@ use std::fmt::Write as _;
 use egui_kittest::kittest::NodeT;
 
 use super::Driver;
-use crate::frame::{ParticlePicture, Picture};
 use crate::model::Progress;
 use crate::scene::particles::{Integrator, PairStyle, Rung};
 
@@ -16,13 +15,6 @@ fn melt_with(section: &str) -> Driver {
     let mut driver = Driver::open(MELT);
     driver.click(section);
     driver
-}
-
-fn picture(driver: &Driver) -> &ParticlePicture {
-    match &*driver.status().frame.picture {
-        Picture::Particles(picture) => picture,
-        Picture::Lattice(_) => panic!("not particles"),
-    }
 }
 
 fn momentum(driver: &Driver) -> f64 {
@@ -61,7 +53,7 @@ fn the_first_screen() {
     assert!((driver.reading("time") - 0.002).abs() < 1e-12);
 
     let sum = |driver: &Driver, power| {
-        picture(driver).beads.on_host().iter().map(|bead| f64::from(bead.value).powi(power)).sum::<f64>()
+        driver.particles().beads.on_host().iter().map(|bead| f64::from(bead.value).powi(power)).sum::<f64>()
     };
     assert_eq!(sum(&driver, 1), 256.0);
     driver.choose("Colour by", "Speed");
@@ -104,6 +96,20 @@ fn thermostats_barostat_and_fire() {
 }
 
 #[test]
+fn the_pressure_tensor_and_a_groups_temperature_get_their_plots() {
+    let mut driver = melt_with("Measure");
+    assert!(!driver.shows("Shear pressures"));
+    for control in ["Pressure tensor", "Dynamics and drift", "Add a group", "Step"] {
+        driver.click(control);
+    }
+    assert!(
+        ["Normal pressures", "Shear pressures", "Group 1's temperature"]
+            .iter()
+            .all(|plot| driver.shows(plot))
+    );
+}
+
+#[test]
 fn adding_and_deleting_shows_in_the_momentum_and_drift_removal_clears_it() {
     let mut driver = melt_with("Particles");
     driver.click("Dynamics and drift");
@@ -136,7 +142,7 @@ fn potentials_and_their_coefficients() {
     let lennard_jones = driver.reading(ENERGY);
     driver.set("Strength ε", 2.0);
     assert!((driver.reading(ENERGY) / lennard_jones - 2.0).abs() < 1e-12);
-    let depth = picture(&driver).potentials[0].points.iter().fold(0.0, |depth, point| point[1].min(depth));
+    let depth = driver.particles().potentials[0].points.iter().fold(0.0, |depth, point| point[1].min(depth));
     assert!((depth + 2.0).abs() < 0.01);
     driver.changes(ENERGY, |driver| driver.set("Diameter σ", 1.1));
     for control in ["Shift Energy", "Shift Force", "Tail corrections", "Tail corrections"] {
@@ -237,7 +243,7 @@ fn the_ladder_switches_races_and_shows_its_source() {
 fn the_box() {
     let mut driver = melt_with("Box");
     driver.set("Size x", 9.0);
-    assert_eq!(picture(&driver).extent[0], 9.0);
+    assert_eq!(driver.particles().extent[0], 9.0);
     driver.changes(ENERGY, |driver| driver.click("Sides in z Walls"));
     driver.sets_keys(&[("Wall stiffness", "box.wall_stiffness", 150.0)]);
     driver.set("Gravity x", -2.0);
@@ -326,7 +332,7 @@ fn a_new_start_keeps_the_forces() {
     driver.click("Start from these");
     driver.click("Pause");
     driver.click("Reset");
-    let particles = picture(&driver);
+    let particles = driver.particles();
     assert_eq!((particles.beads.len(), particles.bonds.len(), particles.types), (120, 90, 2));
     assert_eq!(
         (driver.settings().pair.common_cutoff(), driver.settings().particles.as_ref().unwrap().seed),
@@ -342,7 +348,7 @@ fn a_new_start_keeps_the_forces() {
         driver.set(control, value);
     }
     driver.click("Start from these");
-    let particles = picture(&driver);
+    let particles = driver.particles();
     assert_eq!(
         (particles.beads.len(), particles.bonds.len(), particles.types, particles.extent[2]),
         (77, 0, 1, 0.0)

@@ -15,11 +15,6 @@ const LESSON: &str = "about = 'A small\tcrystal.'
     [[lesson.slider]]\nlabel = 'Warmth'\nkey = 'dynamics.temperature'\nrange = [0, 3]";
 
 impl Driver {
-    fn press(&mut self, key: Key) {
-        self.0.key_press(key);
-        self.settle();
-    }
-
     fn try_until_it_pauses(&mut self, button: &str) {
         self.click(button);
         self.until(|status| !status.playing);

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 use super::Driver;
 use crate::compute::Compute;
 use crate::engine::live::{Request, Start};
-use crate::frame::{Bead, Content, Inspection, ParticleFacts, Picture};
+use crate::frame::{Bead, Content, Inspection, ParticleFacts};
 use crate::render::Bounds;
 use crate::scene::{Command, Scene};
 
@@ -53,15 +53,8 @@ impl Driver {
         self.button_at(to, &[false]);
     }
 
-    fn take_steps(&mut self, steps: u64) {
-        let goal = self.status().frame.sample.step() + steps;
-        self.0.state_mut().session.send(Request::PlayFor(Some(steps)));
-        self.until(|status| status.frame.sample.step() == goal && !status.playing);
-    }
-
     fn all_beads(&self) -> Vec<Bead> {
-        let Picture::Particles(picture) = &*self.status().frame.picture else { panic!("no particles") };
-        picture.beads.on_host().into_owned()
+        self.particles().beads.on_host().into_owned()
     }
 
     fn inspected(&self) -> &ParticleFacts {
@@ -72,8 +65,7 @@ impl Driver {
     }
 
     fn send_set(&mut self, key: &str, value: &str) {
-        self.0.state_mut().session.send(Request::Apply(Command::set(key, value).unwrap()));
-        self.settle();
+        self.request(Request::Apply(Command::set(key, value).unwrap()));
     }
 }
 
@@ -110,7 +102,7 @@ fn every_particle_tool_acts_where_the_mouse_is_and_is_replayed() {
     driver.button_at(held, &[true]);
     driver.move_to(held + Vec3::X);
     assert!((driver.reading("external_energy") - 25.0).abs() < 0.1);
-    driver.take_steps(20);
+    driver.go_on_for(20);
     assert!(driver.inspected().place.x > held.x + 0.05 && driver.inspected().trail.len() > 1);
     driver.button_at(held + Vec3::X, &[false]);
     assert_eq!(driver.reading("external_energy"), 0.0);
@@ -123,7 +115,7 @@ fn every_particle_tool_acts_where_the_mouse_is_and_is_replayed() {
         assert!(sign * (driver.reading("heat") - heat) > 3.0, "{tool}");
     }
     assert_eq!(driver.0.state().viewport.camera, camera);
-    driver.take_steps(20);
+    driver.go_on_for(20);
 
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("hands.toml");
@@ -135,8 +127,7 @@ fn every_particle_tool_acts_where_the_mouse_is_and_is_replayed() {
 
     for _ in 0..2 {
         assert!(driver.status().inspection.is_some());
-        driver.0.key_press(Key::Escape);
-        driver.settle();
+        driver.press(Key::Escape);
     }
     assert!(driver.status().inspection.is_none());
 }
@@ -190,7 +181,7 @@ fn cuda_a_million_particles_are_picked_pulled_heated_and_pinned() {
     driver.button_at(target, &[true]);
     driver.move_to(target + Vec3::X);
     assert!((driver.reading("external_energy") - 25.0).abs() < 0.2);
-    driver.take_steps(20);
+    driver.go_on_for(20);
     assert!(driver.inspected().place.x > target.x + 0.05);
     driver.button_at(target + Vec3::X, &[false]);
     driver.click("Heat tool");
@@ -226,7 +217,7 @@ fn the_brush_melts_a_film_under_the_microscope_and_a_click_reads_a_site() {
             && driver.shows("Site 60, 0, 20")
     );
     assert_eq!(driver.settings().view.steps_per_frame, 1);
-    driver.take_steps(40);
+    driver.go_on_for(40);
     assert!(driver.reading("defects") >= 2.0);
 }
 

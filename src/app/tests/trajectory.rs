@@ -30,8 +30,7 @@ fn a_trajectory_plays_goes_to_any_frame_and_starts_a_run_there() {
         driver.0.state().session.history().points("frame").map(|[_, frame]| frame).collect();
     assert!((1..=5).all(|frame| plotted.contains(&f64::from(frame))), "{plotted:?}");
 
-    driver.0.key_press(Key::Comma);
-    driver.settle();
+    driver.press(Key::Comma);
     assert_eq!(driver.reading("kinetic_energy"), 8.0);
     // A click lands in the middle of the slider.
     driver.click("Frame");

@@ -13,8 +13,7 @@ fn play_pause_step_and_reset() {
     let mut driver = Driver::open(MELT);
     let start = driver.status().frame.sample.clone();
     driver.click("Step");
-    driver.0.key_press(Key::Period);
-    driver.settle();
+    driver.press(Key::Period);
     assert_eq!(driver.status().frame.sample.step(), 2);
 
     driver.click("Play");

@@ -37,11 +37,6 @@ impl Driver {
         self.status().frame.sample.clone()
     }
 
-    fn hit(&mut self, key: Key) {
-        self.0.key_press(key);
-        self.settle();
-    }
-
     /// Pins a particle, deletes another and changes a key, with steps between.
     fn edit_the_melt(&mut self) -> Sample {
         for action in ["{ pin = { id = 3 } }", "{ delete_particles = { id = 7 } }"] {
@@ -76,7 +71,7 @@ fn every_way_of_leaving_edits_has_a_way_back() {
     let edited = driver.edit_the_melt();
     let ways: [&dyn Fn(&mut Driver); 4] = [
         &|driver| driver.click("Reset"),
-        &|driver| driver.hit(Key::PageDown),
+        &|driver| driver.press(Key::PageDown),
         &|driver| driver.drop_files(std::slice::from_ref(&other)),
         &|driver| {
             driver.shortcut(Key::O);

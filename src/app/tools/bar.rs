@@ -131,11 +131,8 @@ impl Tools {
         match self.tool {
             Tool::Pull => {
                 let tip = "In ε/σ². The force grows up to a stretch of three diameters";
-                row("Stiffness", tip).unit(Dimension::Stiffness).slider(
-                    ui,
-                    &mut self.stiffness,
-                    logarithmic(2.0, 300.0),
-                );
+                let span = logarithmic(2.0, 300.0);
+                row("Stiffness", tip).unit(Dimension::Stiffness).slider(ui, &mut self.stiffness, span);
                 if picture.held.spring.is_some()
                     && self.press.is_none()
                     && button(ui, "Let go", "Take the spring away")
@@ -157,19 +154,13 @@ impl Tools {
                 }
             }
             Tool::Add if picture.types > 1 => {
-                row("Type to add", "Counted from 1").slider(
-                    ui,
-                    &mut self.kind,
-                    linear(1.0, picture.types as f64),
-                );
+                let span = linear(1.0, picture.types as f64);
+                row("Type to add", "Counted from 1").slider(ui, &mut self.kind, span);
                 self.kind = self.kind.clamp(1, picture.types as u32);
             }
             Tool::Pin => {
-                row("Particles", "A rigid molecule is pinned whole").switch(
-                    ui,
-                    &mut self.unpins,
-                    &[(false, "Pin"), (true, "Unpin")],
-                );
+                let ways = [(false, "Pin"), (true, "Unpin")];
+                row("Particles", "A rigid molecule is pinned whole").switch(ui, &mut self.unpins, &ways);
                 if picture.held.any_pinned && button(ui, "Unpin all", "They start from rest") {
                     session.act(Action::Unpin(Choice::default()));
                 }

@@ -95,27 +95,16 @@ fn particle(ui: &mut Ui, facts: &ParticleFacts, dimension: usize) {
     let (units, [inner, outer, _]) = (Units::of(ui), marks::inks(ui));
     let vector = |quantity, vector: DVec3| {
         let unit = units.unit(Some(quantity));
-        format!(
-            "{} {}",
-            numbers(&vector.to_array().map(|part| unit.shown(part))[..dimension], 3.0),
-            unit.symbol
-        )
+        let parts = vector.to_array().map(|part| unit.shown(part));
+        format!("{} {}", numbers(&parts[..dimension], 3.0), unit.symbol)
     };
     let pinned = if facts.pinned { ", pinned" } else { "" };
-    fact(
-        ui,
-        "Type",
-        "And its mass",
-        format!("{}, mass {}{pinned}", facts.kind, units.show(Dimension::Mass, facts.mass)),
-    );
+    let mass = units.show(Dimension::Mass, facts.mass);
+    fact(ui, "Type", "And its mass", format!("{}, mass {mass}{pinned}", facts.kind));
     fact(ui, "Position", "Wrapped into the box", vector(Dimension::Length, facts.position));
     fact(ui, "Velocity", "Along each axis", vector(Dimension::Speed, facts.velocity));
-    fact(
-        ui,
-        "Force",
-        "Of pairs, bonds, walls, gravity and the spring. A pin cancels it",
-        vector(Dimension::Force, facts.force),
-    );
+    let tip = "Of pairs, bonds, walls, gravity and the spring. A pin cancels it";
+    fact(ui, "Force", tip, vector(Dimension::Force, facts.force));
     let kinetic = 0.5 * facts.mass * facts.velocity.length_squared();
     fact(ui, "Kinetic energy", "m v²/2", units.show(Dimension::Energy, kinetic));
     let tip = "Half of each of its pairs, its share of each bond, and all of its wall's or spring's";
@@ -126,13 +115,8 @@ fn particle(ui: &mut Ui, facts: &ParticleFacts, dimension: usize) {
     match facts.cutoff {
         Some(cutoff) => {
             let tip = "The solid sphere, and the neighbours within it, which it feels";
-            inked(
-                ui,
-                &format!("Cutoff {}", length(cutoff)),
-                inner,
-                tip,
-                format!("{} within", counted(within as u64)),
-            );
+            let count = counted(within as u64);
+            inked(ui, &format!("Cutoff {}", length(cutoff)), inner, tip, format!("{count} within"));
             let tip = "The dashed sphere. A neighbour list holds these too, in case they come closer before it is rebuilt";
             let more = counted((facts.neighbours.len() - within) as u64);
             inked(ui, &format!("Skin {}", length(facts.skin)), outer, tip, format!("{more} more"));
@@ -161,12 +145,8 @@ fn site(ui: &mut Ui, facts: &SiteFacts, picker: &Picker) {
             fact(ui, "Order S", "The largest eigenvalue of Q", short(tensor.eigenvalues.x));
             fact(ui, "Director", "Its eigenvector, which has no head", line(tensor.axes.x_axis));
             fact(ui, "Eigenvalues", "They add up to 0", line(tensor.eigenvalues));
-            fact(
-                ui,
-                "Biaxiality",
-                "0 where two eigenvalues are equal, and at most 1",
-                format!("{:.3}", tensor.biaxiality),
-            );
+            let tip = "0 where two eigenvalues are equal, and at most 1";
+            fact(ui, "Biaxiality", tip, format!("{:.3}", tensor.biaxiality));
             for (row, name) in ["Qx", "Qy", "Qz"].into_iter().enumerate() {
                 fact(ui, name, "A row of the tensor", line(tensor.matrix.row(row)));
             }

@@ -64,10 +64,8 @@ impl Tools {
             let back = 9.0 * (from - pointer).normalized();
             pen.line(circle(from, 5.0), pen.colours.good);
             pen.line(vec![from, pointer], pen.colours.good);
-            pen.line(
-                vec![pointer + back + 0.6 * back.rot90(), pointer, pointer + back - 0.6 * back.rot90()],
-                pen.colours.good,
-            );
+            let [left, right] = [0.6, -0.6].map(|aside| pointer + back + aside * back.rot90());
+            pen.line(vec![left, pointer, right], pen.colours.good);
         }
     }
 }
@@ -111,22 +109,15 @@ impl Pen<'_> {
                     .line(equator.filter_map(|point| picker.place(point)).collect(), Stroke::new(1.0, inner));
             }
             for stroke in self.strokes(outer).into_iter().filter(|_| facts.skin > 0.0) {
-                self.painter.extend(Shape::dashed_line(
-                    &circle(middle, (cutoff + facts.skin as f32) * scale),
-                    stroke,
-                    6.0,
-                    5.0,
-                ));
+                let ring = circle(middle, (cutoff + facts.skin as f32) * scale);
+                self.painter.extend(Shape::dashed_line(&ring, stroke, 6.0, 5.0));
             }
         }
         for neighbour in facts.neighbours.iter().take(MOST_MARKED).rev().filter(|_| scale > 5.0) {
             let Some(place) = picker.place(own + neighbour.offset.as_vec3()) else { continue };
             let nearness = neighbour.offset.as_vec3().normalize_or_zero().dot(picker.axes().z_axis);
-            self.dot(
-                place,
-                (0.13 * scale).clamp(2.0, 5.0) * (1.0 + 0.4 * nearness),
-                if neighbour.interacts { inner } else { outer },
-            );
+            let radius = (0.13 * scale).clamp(2.0, 5.0) * (1.0 + 0.4 * nearness);
+            self.dot(place, radius, if neighbour.interacts { inner } else { outer });
         }
         self.line(circle(middle, (facts.radius * scale + 1.5).max(7.0)), trail);
         Some(())
