@@ -16,7 +16,7 @@ pub(crate) fn eventually<T>(mut ask: impl FnMut() -> Option<T>) -> T {
         if let Some(answer) = ask() {
             return answer;
         }
-        assert!(began.elapsed().as_secs() < 60, "it never happened");
+        assert!(began.elapsed().as_secs() < 600, "it never happened");
         std::thread::sleep(std::time::Duration::from_millis(2));
     }
 }

@@ -5,7 +5,7 @@ use egui_plot::{AxisHints, GridInput, GridMark, HoverPosition, Line, Plot, Point
 
 use super::session::Session;
 use super::theme;
-use super::units::{Dimension, Units};
+use super::units::Units;
 use super::widgets::{self, from_right, short};
 use crate::engine::live::{History, Status};
 use crate::frame::Frame;
@@ -120,20 +120,19 @@ impl<'a> Plots<'a> {
         else {
             return;
         };
-        let unit = Units::of(ui).unit(Dimension::of_reading(curve.x_name));
+        let unit = Units::of(ui).unit(curve.dimension(curve.x_name));
         let of = if unit.symbol.is_empty() { "" } else { " in " };
         heading(ui, title, tip, &format!("against {}{of}{}", curve.x_name, unit.symbol));
-        // A distribution keeps its area.
-        let height = match name {
-            "speeds" => 1.0 / unit.factor,
-            "profile" => Units::of(ui).unit(Some(Dimension::Density)).factor,
-            _ => 1.0,
-        };
         if curve.series.len() > 1 {
             let spelled = |label: &str| label.replace('_', " ").replace("maxwell", "Maxwell");
             key(ui, curve.series.iter().map(|(label, _)| spelled(label)));
         }
         let lines = curve.series.iter().map(|(label, y)| {
+            let height = match name {
+                // A distribution keeps its area.
+                "speeds" => 1.0 / unit.factor,
+                _ => Units::of(ui).unit(curve.dimension(label)).factor,
+            };
             (*label, curve.x.iter().zip(y).map(|(x, y)| [unit.shown(*x), height * y]).collect())
         });
         let plot = plot(ui, title, curve.x_name).include_y(0.0);

@@ -17,6 +17,7 @@ pub(crate) trait Layout {
 
     /// Shows `visit` each pointer in it, and whether a kernel may write through that. An API without
     /// addresses binds a buffer for each.
+    #[allow(dead_code, reason = "CUDA takes addresses as they are")]
     fn pointers(&self, _visit: &mut dyn FnMut(&Address, bool)) {}
 }
 
@@ -167,5 +168,22 @@ impl<T: Layout, const WRITTEN: bool> Layout for Pointer<T, WRITTEN> {
 
     fn pointers(&self, visit: &mut dyn FnMut(&Address, bool)) {
         visit(&self.0, WRITTEN);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    layout! { struct Inner { count: u32, lists: [ReadOnly<u32>; 2] } }
+    layout! { struct Outer { target: Pointer<f32>, number: u64, inner: Inner } }
+
+    #[test]
+    fn a_layout_shows_its_pointers_and_nothing_else() {
+        let start = Pointer::<f32>::at(Address(64));
+        let inner = Inner { count: 1, lists: [start.offset(2).cast(), Pointer::NULL] };
+        let mut found = Vec::new();
+        Outer { target: start, number: 128, inner }.pointers(&mut |at, written| found.push((at.0, written)));
+        assert_eq!(found, [(64, true), (72, false), (0, false)]);
     }
 }

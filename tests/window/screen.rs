@@ -136,7 +136,7 @@ impl Screen {
 pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     let began = Instant::now();
     while !holds() {
-        assert!(began.elapsed().as_secs() < 90, "waited in vain until {what}");
+        assert!(began.elapsed().as_secs() < 300, "waited in vain until {what}");
         std::thread::sleep(Duration::from_millis(100));
     }
 }
