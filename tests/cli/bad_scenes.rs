@@ -48,8 +48,8 @@ fn a_malformed_scene_names_its_line_and_cause() {
             "7: pair.coefficients.2.sigma: must be above 0",
         ),
         (
-            "[pair]\ncoefficients = [{ types = [1, 33] }]",
-            "5: pair.coefficients.1.types: the system has only 32 type(s)",
+            "[pair]\ncoefficients = [{ types = [1, 1025] }]",
+            "5: pair.coefficients.1.types: the system has only 1024 type(s)",
         ),
         ("[bonded]\nbonds = [{ k = 1 }]", "5: bonded.bonds.1: missing key `r0`"),
         ("[box]\ndensity = 1e-320", "5: box.density: must be at least 1e-290"),
@@ -123,8 +123,8 @@ fn input_past_a_limit_is_refused() {
             "a key has at most 64 parts",
         ),
         (
-            format!("{SMALL}[pair]\ncoefficients = [{}]", "{},".repeat(529)),
-            "more entries than 32 types have pairs",
+            format!("{SMALL}[pair]\ncoefficients = [{}]", "{},".repeat(5000)),
+            "types 1 and 1 have an entry already",
         ),
         (
             "[nematic]\n[[object]]\nshape = 'wall'\n[relax]\nscan.stops = 65535".into(),

@@ -173,7 +173,7 @@ fn every_key_stands_in_a_stored_scene() {
 fn the_reference_has_every_key_and_choice_in_its_section() {
     let page = std::fs::read_to_string("docs/scenes.md").unwrap();
     let words = |text: &str| -> Vec<String> {
-        text.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).map(String::from).collect()
+        text.split(|c: char| !c.is_alphanumeric() && !"_-/".contains(c)).map(String::from).collect()
     };
     let section_of = |name: &str| {
         let is_about = |section: &&str| {

@@ -39,13 +39,8 @@ impl Ladder {
         });
         ui.weak(pair.kernel.summary());
         let tip = "How far neighbour lists reach beyond the cutoff, in σ. A thicker skin means longer lists, rebuilt less often";
-        row("Skin", tip).unit(Dimension::Length).optional(
-            ui,
-            &mut pair.skin,
-            "Automatic skin",
-            0.3,
-            linear(0.0, 1.5),
-        );
+        let skin = row("Skin", tip).unit(Dimension::Length);
+        skin.optional(ui, &mut pair.skin, "Automatic skin", 0.3, linear(0.0, 1.5));
         self.open |=
             button(ui, "Compare the kernels…", "The whole ladder, with a race and each rung's source");
     }
@@ -101,20 +96,15 @@ fn ladder(ui: &mut Ui, session: &mut Session, reading: &mut Option<(Rung, usize)
                         let kernel = &mut session.draft.pair.kernel;
                         let radio = RadioButton::new(kernel.parts() == rung.parts(), rung.name());
                         let left = ui.cursor().left();
-                        if ui
-                            .add_enabled(available(&rung), radio)
-                            .on_disabled_hover_text(NOT_ON_CPU)
-                            .clicked()
-                        {
+                        let radio =
+                            ui.add_enabled(available(&rung), radio).on_disabled_hover_text(NOT_ON_CPU);
+                        if radio.clicked() {
                             *kernel = rung;
                         }
                         ui.add_space((left + 176.0 - ui.cursor().left()).max(0.0));
                         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                            if ui
-                                .small_button("Source")
-                                .accessible_name(format!("Source of {}", rung.name()))
-                                .clicked()
-                            {
+                            let name = format!("Source of {}", rung.name());
+                            if ui.small_button("Source").accessible_name(name).clicked() {
                                 *reading = Some((rung, 0));
                             }
                             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
@@ -155,11 +145,8 @@ fn result(ui: &mut Ui, rung: Rung, race: &Race) {
             let text = format!("{duration}  ·  {:.1}×", time / fastest);
             let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), 14.0), Sense::hover());
             let bar = area.with_max_x(area.left() + (area.width() - 130.0) * length(*time) / length(slowest));
-            ui.painter().rect_filled(
-                bar,
-                3.0,
-                if *time == fastest { theme::of(ui).good } else { theme::of(ui).accent },
-            );
+            let fill = if *time == fastest { theme::of(ui).good } else { theme::of(ui).accent };
+            ui.painter().rect_filled(bar, 3.0, fill);
             let (font, colour) = (FontId::proportional(12.0), ui.visuals().text_color());
             ui.painter().text(bar.right_center() + vec2(6.0, 0.0), Align2::LEFT_CENTER, &text, font, colour);
             response

@@ -24,13 +24,8 @@ pub(super) fn show(ui: &mut Ui, rung: Rung, file: &mut usize, pair: &Pair) {
     ui.separator();
     let (name, mut printed) = (rung.source_files().get(*file), Listing::cuda());
     if name.is_none() {
-        let styles = pair.coefficients.iter().filter_map(|entry| entry.style).chain([pair.style]);
         printed.push("// Printed from src/laws/pair, where the CPU runs the same lines.\n\n");
-        pair::print(
-            &mut printed,
-            &styles.map(|style| style.form()).collect::<Vec<_>>(),
-            pair.shift == Shift::Force,
-        );
+        pair::print(&mut printed, &pair.forms(), pair.shift == Shift::Force);
     }
     let lines: Vec<&str> = name.map_or(printed.text(), |name| crate::device::source(name)).lines().collect();
     ui.spacing_mut().item_spacing.y = 2.0;

@@ -31,12 +31,8 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, picture: &ParticlePicture
     let id = ui.make_persistent_id("types");
     let mut types: [u32; 2] = ui.data(|data| data.get_temp(id)).unwrap_or([1, 1]);
     if picture.types > 1 {
-        row("Between types", "The pair whose potential is plotted and edited below").numbers(
-            ui,
-            &mut types,
-            &["a", "b"],
-            0.03,
-        );
+        let tip = "The pair whose potential is plotted and edited below";
+        row("Between types", tip).numbers(ui, &mut types, &["a", "b"], 0.03);
     }
     types = types.map(|kind| kind.clamp(1, picture.types as u32));
     ui.data_mut(|data| data.insert_temp(id, types));
@@ -56,8 +52,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, picture: &ParticlePicture
             pair.shift = Shift::None;
         }
     });
-    let mut styles = pair.coefficients.iter().filter_map(|entry| entry.style).chain([pair.style]);
-    if styles.any(|style| style.form() == PairStyle::Table) {
+    if pair.forms().contains(&PairStyle::Table) {
         group(ui, "Tabulation", |ui| tabulation(ui, pair, on_cuda));
     }
 }
@@ -70,8 +65,8 @@ fn styles() -> Vec<(PairStyle, &'static str, &'static str)> {
 pub(super) fn slider(ui: &mut Ui, parameter: &Parameter, values: &mut Values) {
     let [from, to] = parameter.range;
     let span = if from > 0.0 && to >= 100.0 * from { logarithmic(from, to) } else { linear(from, to) };
-    let (row, mut value) =
-        (row(parameter.label, parameter.meaning).unit(parameter.dimension), values.get(parameter));
+    let row = row(parameter.label, parameter.meaning).unit(parameter.dimension);
+    let mut value = values.get(parameter);
     let mut count = value as u32;
     if parameter.bound == Bound::Count {
         row.slider(ui, &mut count, span).then(|| values.set(parameter, count.into()));
@@ -86,11 +81,8 @@ fn common_style(ui: &mut Ui, pair: &mut Pair, taken: bool) {
     let id = ui.make_persistent_id("awaits a table");
     let awaited = ui.data(|data| data.get_temp(id)).unwrap_or(false);
     let mut style = if awaited { PairStyle::Table } else { pair.style };
-    let chosen = row("Potential", "For every pair of types that has no style of its own").menu(
-        ui,
-        &mut style,
-        &styles(),
-    );
+    let tip = "For every pair of types that has no style of its own";
+    let chosen = row("Potential", tip).menu(ui, &mut style, &styles());
     let file = pair.file.clone();
     match style {
         PairStyle::Formula => {
@@ -114,11 +106,8 @@ fn common_style(ui: &mut Ui, pair: &mut Pair, taken: bool) {
 fn coefficients(ui: &mut Ui, pair: &mut Pair, types: [u32; 2], mixture: bool) {
     let Some(index) = pair.coefficients.iter().position(|entry| rising(entry.types) == rising(types)) else {
         let rules = [(Mixing::Geometric, "Geometric"), (Mixing::Arithmetic, "Arithmetic")];
-        row("Mixing", "The mean that gives unlike types their σ; ε is always the geometric one").switch(
-            ui,
-            &mut pair.mix,
-            &rules,
-        );
+        let tip = "The mean that gives unlike types their σ; ε is always the geometric one";
+        row("Mixing", tip).switch(ui, &mut pair.mix, &rules);
         if button(ui, "Give this pair its own coefficients", "In place of the mixing rule") {
             let like = pair.like_entries(rising(types)[1] as usize);
             let mut entry = pair.mixed(types.map(|kind| &like[kind as usize - 1]));
@@ -158,12 +147,10 @@ fn coefficients(ui: &mut Ui, pair: &mut Pair, types: [u32; 2], mixture: bool) {
 }
 
 fn tabulation(ui: &mut Ui, pair: &mut Pair, on_cuda: bool) {
-    row("Table starts at", "In σ, for a formula. Closer pairs feel the force of this distance").slider(
-        ui,
-        &mut pair.inner,
-        linear(0.05, 1.0),
-    );
-    row("Tolerance", "The largest error of the fitted force, relative to its size or to 1").optional(
+    let tip = "In σ, for a formula. Closer pairs feel the force of this distance";
+    row("Table starts at", tip).slider(ui, &mut pair.inner, linear(0.05, 1.0));
+    let tip = "The largest error of the fitted force, relative to its size or to 1";
+    row("Tolerance", tip).optional(
         ui,
         &mut pair.tolerance,
         "Automatic tolerance",
@@ -172,11 +159,8 @@ fn tabulation(ui: &mut Ui, pair: &mut Pair, on_cuda: bool) {
     );
     ui.add_enabled_ui(on_cuda, |ui| {
         let memories = [(TableMemory::Texture, "Texture"), (TableMemory::Shared, "Shared")];
-        row("Read through", "The GPU memory that holds the polynomials").switch(
-            ui,
-            &mut pair.tables_in,
-            &memories,
-        );
+        let tip = "The GPU memory that holds the polynomials";
+        row("Read through", tip).switch(ui, &mut pair.tables_in, &memories);
     });
     if !on_cuda {
         ui.weak("Textures and shared memory exist only on CUDA.");

@@ -4,8 +4,11 @@ pub(crate) mod angle;
 pub(crate) mod bond;
 pub(crate) mod dihedral;
 
-use super::parameter::{Bound, Parameter, Values};
-use crate::base::scalar::record;
+use super::pair::Interaction;
+use super::parameter::*;
+use super::print::Listing;
+use super::style::{Style, styles};
+use crate::base::scalar::{Scalar, Value, record};
 use crate::base::units::Dimension;
 use crate::base::vector::Vector;
 

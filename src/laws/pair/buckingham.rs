@@ -1,9 +1,6 @@
 //! Buckingham's potential. Its defaults come close to Lennard-Jones with ε = σ = 1.
 
-use super::{Description, Interaction, Lammps};
-use crate::base::scalar::{Scalar, record};
-use crate::base::units::Dimension;
-use crate::laws::parameter::{Bound, Parameter, Values};
+use super::*;
 
 const A: Parameter = Parameter::new("a", "Repulsion A", "The height of the wall at r = 0, in ε")
     .default(9e5)

@@ -1,9 +1,6 @@
 //! A Gaussian well. With a negative ε it is the Gaussian core of polymer coils.
 
-use super::{Description, Interaction, Lammps};
-use crate::base::scalar::{Scalar, record};
-use crate::base::units::Dimension;
-use crate::laws::parameter::{Bound, EPSILON, Mix, Parameter, Values};
+use super::*;
 
 /// If either type repels its like, the two repel each other.
 const DEPTH: Parameter = Parameter {

@@ -1,8 +1,6 @@
 //! The 12-6 potential of Lennard-Jones.
 
-use super::{Description, Interaction, Lammps};
-use crate::base::scalar::{Scalar, record};
-use crate::laws::parameter::{EPSILON, SIGMA, Values};
+use super::*;
 
 /// In units of sigma.
 pub const MINIMUM: f64 = 1.122_462_048_309_373;

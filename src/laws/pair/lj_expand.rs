@@ -1,10 +1,7 @@
 //! Lennard-Jones about a hard core. As in LAMMPS, the cutoff is counted from that core.
 
-use super::lennard_jones::{self, Lj};
-use super::{CUTOFF, Description, Interaction, Lammps};
-use crate::base::scalar::{Scalar, record};
-use crate::base::units::Dimension;
-use crate::laws::parameter::{Bound, EPSILON, Parameter, SIGMA, Values};
+use super::lennard_jones::Lj;
+use super::*;
 
 const DELTA: Parameter =
     Parameter::new("delta", "Expansion Δ", "How far the potential is moved outwards, in σ")
@@ -18,7 +15,7 @@ pub const LAW: Description = Description {
     parameters: &[EPSILON, SIGMA, DELTA],
     lammps: Lammps { has_tail: true, ..Lammps::named("lj/expand") },
     diameter,
-    usual_cutoff: |values, _| super::USUAL_CUTOFF * values.get(&SIGMA),
+    usual_cutoff: |values, _| USUAL_CUTOFF * values.get(&SIGMA),
     reach: |values| values.get(&CUTOFF) + values.get(&DELTA),
     fault: |values| (diameter(values) <= 0.0).then_some([DELTA.key, "must be above minus sigma"]),
     ..Description::USUAL

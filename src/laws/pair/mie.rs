@@ -1,8 +1,6 @@
 //! Mie's potential: Lennard-Jones with any two exponents.
 
-use super::{Description, Interaction, Lammps};
-use crate::base::scalar::{Scalar, record};
-use crate::laws::parameter::{Bound, EPSILON, Parameter, SIGMA, Values, as_length};
+use super::*;
 
 const fn exponent(key: &'static str, label: &'static str, meaning: &'static str) -> Parameter {
     Parameter { mix: as_length, ..Parameter::new(key, label, meaning) }

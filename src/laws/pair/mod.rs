@@ -2,10 +2,11 @@
 
 pub(crate) mod table;
 
-use super::parameter::{Mix, Mixing, Parameter, SIGMA, Values};
+use super::parameter::*;
 use super::print::{Expr, Listing, formula};
 use super::style::{Style, styles};
 use crate::base::scalar::{Scalar, Value, record};
+use crate::base::units::Dimension;
 
 styles! {
     PairStyle: Description, fn pair_law(r2) -> Interaction;

@@ -1,10 +1,7 @@
 //! Morse's potential.
 
 use super::lennard_jones::MINIMUM;
-use super::{Description, Interaction, Lammps};
-use crate::base::scalar::{Scalar, record};
-use crate::base::units::Dimension;
-use crate::laws::parameter::{Bound, EPSILON, Fallback, Parameter, SIGMA, Values};
+use super::*;
 
 pub const ALPHA: Parameter = Parameter::new("alpha", "Narrowness α", "The inverse width of the well, per σ")
     .default(5.0)

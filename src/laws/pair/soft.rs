@@ -2,9 +2,7 @@
 
 use std::f64::consts::PI;
 
-use super::{CUTOFF, Description, Interaction, Lammps};
-use crate::base::scalar::{Scalar, record};
-use crate::laws::parameter::{Bound, EPSILON, Parameter, Values};
+use super::*;
 
 pub const LAW: Description = Description {
     title: "Soft",

@@ -2,9 +2,7 @@
 
 use super::morse::{ALPHA, R0};
 use super::yukawa::KAPPA;
-use super::{Description, Interaction, PairStyle};
-use crate::base::scalar::{Scalar, record};
-use crate::laws::parameter::{Bound, EPSILON, SIGMA};
+use super::*;
 
 pub const TABLE: Description =
     Description { title: "Table", equation: "From a LAMMPS table file", ..Description::USUAL };

@@ -1,8 +1,7 @@
 //! The repulsive part of Lennard-Jones, after Weeks, Chandler and Andersen.
 
 pub use super::lennard_jones::{Lj as Wca, constants, evaluate};
-use super::{Description, PairStyle, lennard_jones};
-use crate::laws::parameter::{EPSILON, SIGMA};
+use super::*;
 
 pub const LAW: Description = Description {
     title: "WCA",

@@ -1,9 +1,6 @@
 //! A screened charge.
 
-use super::{Description, Interaction, Lammps, USUAL_CUTOFF};
-use crate::base::scalar::{Scalar, record};
-use crate::base::units::Dimension;
-use crate::laws::parameter::{Bound, EPSILON, Parameter, Values};
+use super::*;
 
 pub const KAPPA: Parameter = Parameter::new("kappa", "Screening κ", "The inverse screening length, per σ")
     .default(1.0)

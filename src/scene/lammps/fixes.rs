@@ -94,10 +94,8 @@ impl Fixes {
             Some(name.as_str()) == owner && matches!(fix, Fix::NoseHoover { .. })
         };
         let (compute, owner) = (shortened(compute), shortened(owner.unwrap_or_default()));
-        words.require(
-            !self.active.iter().any(steers),
-            format_args!("`{compute}` steers the fix `{owner}`, and changing it is not supported"),
-        )
+        let why = format_args!("`{compute}` steers the fix `{owner}`, and changing it is not supported");
+        words.require(!self.active.iter().any(steers), why)
     }
 }
 
@@ -106,7 +104,7 @@ pub(super) fn is_output(words: &Words) -> bool {
     style.starts_with("ave/") || ["print", "vector", "store/state"].contains(style)
 }
 
-impl Script<'_> {
+impl Script {
     pub(super) fn fix(&mut self, words: &mut Words) -> Result<()> {
         let is_output = is_output(words);
         let name = words.word("the name")?;
@@ -148,11 +146,8 @@ impl Script<'_> {
                 Fix::Langevin { temperature, without_drift, seed }
             }
             "shake" | "rattle" => {
-                let is_first = self
-                    .fixes
-                    .active
-                    .iter()
-                    .all(|(other, _, fix)| other == name || !matches!(fix, Fix::Shake(_)));
+                let mut others = self.fixes.active.iter().filter(|(other, ..)| other != name);
+                let is_first = !others.any(|(.., fix)| matches!(fix, Fix::Shake(_)));
                 words.require(is_first, "there can be only one `shake` or `rattle`")?;
                 Fix::Shake(Shake::read(words, &self.system, &self.masses(words)?)?)
             }
@@ -160,10 +155,8 @@ impl Script<'_> {
                 let every = words.whole("the interval")?;
                 words.choice("the momentum", &["linear"])?;
                 let axes = [words.flag("an axis")?, words.flag("an axis")?, words.flag("an axis")?];
-                words.require(
-                    !axes[..self.system.dimension].contains(&false),
-                    "`momentum` is supported along all axes only",
-                )?;
+                let why = "`momentum` is supported along all axes only";
+                words.require(!axes[..self.system.dimension].contains(&false), why)?;
                 words.require(every > 0, "the interval must be above 0")?;
                 Fix::Momentum { every }
             }
@@ -194,22 +187,17 @@ impl Script<'_> {
                 "`fix npt` becomes stochastic cell rescaling: the same ensemble, reached by another path",
             );
         }
-        Ok(Fix::NoseHoover {
-            temperature: temperature.ok_or_else(|| words.error("`temp` is missing"))?,
-            pressure,
-        })
+        let temperature = temperature.ok_or_else(|| words.error("`temp` is missing"))?;
+        Ok(Fix::NoseHoover { temperature, pressure })
     }
 
     /// Marks the types that the fixes hold.
     pub(super) fn constrain(&mut self, bonded: &mut Bonded) -> Result<()> {
         for (_, line, fix) in &self.fixes.active {
             if let Fix::Shake(shake) = fix {
-                shake
-                    .hold(bonded, self.has_rest_shape())
-                    .map_err(|cause| Error::at_line(self.path, *line, cause))?;
-                for key in shake.keys() {
-                    self.lines.note(key, *line);
-                }
+                let held = shake.hold(bonded, self.has_rest_shape());
+                held.map_err(|cause| Error::at_line(&self.path, *line, cause))?;
+                shake.keys().for_each(|key| self.lines.note(key, *line));
             }
         }
         Ok(())

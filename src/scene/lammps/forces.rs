@@ -113,10 +113,8 @@ impl Forces {
                 _ => words.choice("the value", &["no"]).map(|_| self.pair_scale)?,
             };
         }
-        words.require(
-            self.pair_scale.iter().all(|scale| (0.0..=1.0).contains(scale)),
-            "weights lie between 0 and 1",
-        )
+        let why = "weights lie between 0 and 1";
+        words.require(self.pair_scale.iter().all(|scale| (0.0..=1.0).contains(scale)), why)
     }
 
     pub fn suffix(&mut self, words: &mut Words) -> Result<()> {
@@ -158,16 +156,9 @@ impl PairForces {
     fn exerts_none(&self) -> bool {
         matches!(self.style, None | Some("zero" | "none"))
     }
-
-    /// Whether a type is switched off for its like by a length, and so not for all others.
-    fn has_only_strength(&self, kind: u32) -> bool {
-        self.entries.get(&[kind; 2]).is_some_and(|(entry, _)| {
-            coefficients::has_strength(self.form().0, entry) && coefficients::has_no_reach(entry)
-        })
-    }
 }
 
-impl Script<'_> {
+impl Script {
     pub(super) fn pair_style(&mut self, words: &mut Words) -> Result<()> {
         let (written, forces) = (words.word("the style")?, &mut self.forces);
         let names: Vec<_> =
@@ -293,42 +284,40 @@ impl Script<'_> {
             pair.cutoff =
                 Some(own.entries.values().filter_map(|(entry, _)| entry.cutoff).fold(0.0, f64::max));
         }
+        // A type that a length of 0 switches off for its like is not so for all others.
+        let has_only_strength =
+            |entry| coefficients::has_strength(style, entry) && coefficients::has_no_reach(entry);
+        // Scenes do not have this rule.
+        let is_stated = own.mixing == Mixing::SixthPower;
         for types in (1..=count).flat_map(|a| (a..=count).map(move |b| [a, b])) {
             let mixes = types[0] != types[1] && style != PairStyle::Table && style.law().lammps.mixes;
-            let (entry, line) = match own.entries.get(&types).cloned() {
-                Some(given) => given,
-                None if !mixes => {
-                    return Err(
-                        words.error(format!("types {} and {} have no `pair_coeff`", types[0], types[1]))
-                    );
-                }
-                None if own.mixing == Mixing::Arithmetic
-                    && types.iter().any(|&kind| own.has_only_strength(kind)) =>
+            let like = types.map(|kind| own.entries.get(&[kind; 2]).map(|(entry, _)| entry));
+            let mixed = like[0].zip(like[1]).filter(|_| mixes).map(|like| pair.mixed(like.into()));
+            let [a, b] = types;
+            let (entry, line) = match (own.entries.get(&types), mixed) {
+                (Some(given), mixed)
+                    if count <= LISTED_TYPES || is_stated || mixed.as_ref() != Some(&given.0) =>
                 {
-                    let [a, b] = types;
-                    return Err(words.error(format!("types {a} and {b} need a `pair_coeff`, since a length of 0 is not mixed arithmetically here")));
+                    given.clone()
                 }
-                None => match types.map(|kind| own.entries.get(&[kind; 2])) {
-                    [Some(a), Some(b)] if own.mixing == Mixing::SixthPower => {
-                        (pair.mixed([&a.0, &b.0]), words.line.number)
-                    }
-                    _ => continue,
-                },
+                (None, _) if !mixes => {
+                    return Err(words.error(format!("types {a} and {b} have no `pair_coeff`")));
+                }
+                (None, _)
+                    if own.mixing == Mixing::Arithmetic
+                        && like.into_iter().flatten().any(has_only_strength) =>
+                {
+                    let why = "since a length of 0 is not mixed arithmetically here";
+                    return Err(words.error(format!("types {a} and {b} need a `pair_coeff`, {why}")));
+                }
+                (None, Some(mixed)) if is_stated => (mixed, words.line.number),
+                _ => continue,
             };
             let mut entry = coefficients::without_zero_lengths(style, entry);
             entry.cutoff.take_if(|cutoff| Some(*cutoff) == pair.cutoff);
             // A later `pair_style` may have changed them.
             let common = style.lammps_parameters().1.iter().zip(&own.common);
             common.for_each(|(parameter, value)| entry.values.set(parameter, *value));
-            let like = types.map(|kind| own.entries.get(&[kind; 2]));
-            if let [Some(a), Some(b)] = like
-                && count > LISTED_TYPES
-                && mixes
-                && pair.mix != Mixing::SixthPower
-                && pair.mixed([&a.0, &b.0]) == entry
-            {
-                continue;
-            }
             pair.coefficients.push(entry);
             self.lines.note(format!("pair.coefficients.{}", pair.coefficients.len()), line);
         }
@@ -339,7 +328,7 @@ impl Script<'_> {
             () => Shift::None,
         };
         pair.tail = own.tail && !is_smooth && style.law().lammps.has_tail;
-        if pair.mix == Mixing::SixthPower {
+        if is_stated {
             pair.mix = Mixing::Geometric;
         }
         Ok(pair)

@@ -60,27 +60,11 @@ const TRANSLATED: [(&str, Handler); 32] = [
 ];
 
 /// These produce output, or numbers that only output can use.
+#[rustfmt::skip]
 const OUTPUTS: [&str; 20] = [
-    "compute",
-    "compute_modify",
-    "dump",
-    "dump_modify",
-    "echo",
-    "info",
-    "log",
-    "print",
-    "restart",
-    "thermo",
-    "thermo_modify",
-    "thermo_style",
-    "timer",
-    "uncompute",
-    "undump",
-    "write_coeff",
-    "write_data",
-    "write_dump",
-    "write_restart",
-    "pair_write",
+    "compute", "compute_modify", "uncompute", "dump", "dump_modify", "undump", "thermo", "thermo_modify",
+    "thermo_style", "echo", "info", "log", "print", "timer",
+    "restart", "write_coeff", "write_data", "write_dump", "write_restart", "pair_write",
 ];
 
 /// These say how LAMMPS is to do the work, and not what it is.
@@ -119,8 +103,9 @@ impl Origin {
     }
 }
 
-struct Script<'a> {
-    path: &'a Path,
+#[derive(Default)]
+struct Script {
+    path: PathBuf,
     variables: Variables,
     space: space::Space,
     system: system::System,
@@ -153,49 +138,33 @@ pub(super) fn translate(
     file: &TextFile,
     given: &[(String, String)],
 ) -> Result<(Settings, Origin)> {
-    let mut script = Script {
-        path,
-        variables: Variables::given(given),
-        space: Default::default(),
-        system: Default::default(),
-        forces: Default::default(),
-        fixes: Default::default(),
-        runs: Default::default(),
-        lines: Lines::default(),
-        skipped: Vec::new(),
-        unwritten: Vec::new(),
-        notices: Vec::new(),
-    };
+    let mut script = Script { path: path.into(), variables: Variables::given(given), ..Script::default() };
     for (number, command) in
         source::commands(file).take_while(|(_, command)| command.split_whitespace().next() != Some("quit"))
     {
-        script.execute(number, &command)?;
+        script.execute(path, number, &command)?;
     }
-    let (mut settings, lines) = script.finish(file.text().lines().count().max(1))?;
+    let (mut settings, lines) = script.finish(path, file.text().lines().count().max(1))?;
     settings.title = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let first = file.raw_lines().find(|line| !line.text.is_empty());
-    settings.about = first
-        .and_then(|line| line.text.strip_prefix('#'))
-        .unwrap_or_default()
-        .trim_matches(['#', ' '])
-        .into();
+    let comment = first.and_then(|line| line.text.strip_prefix('#')).unwrap_or_default();
+    settings.about = comment.trim_matches(['#', ' ']).into();
     if !script.skipped.is_empty() {
         let skipped = script.skipped.join(", ");
-        script
-            .notices
-            .insert(0, format!("the script's output is skipped ({skipped}); --log and --save write results"));
+        let notice = format!("the script's output is skipped ({skipped}); --log and --save write results");
+        script.notices.insert(0, notice);
     }
     Ok((settings, Origin { notices: script.notices, lines }))
 }
 
-impl Script<'_> {
-    fn execute(&mut self, number: usize, command: &str) -> Result<()> {
+impl Script {
+    fn execute(&mut self, path: &Path, number: usize, command: &str) -> Result<()> {
         // An output may name what only a run can tell, and so may a variable that serves one.
         let (text, failure) = match self.variables.substituted(command, &|name| self.fact(name)) {
             Ok(text) => (text, None),
             Err(cause) => (command.to_owned(), Some(cause)),
         };
-        let words = &mut Words::new(self.path, number, &text);
+        let words = &mut Words::new(path, number, &text);
         match (words.command, failure) {
             (name, _) if OUTPUTS.contains(&name) => self.output(name, words)?,
             (name, _) if TUNING.contains(&name) => words.skip(),
@@ -208,9 +177,8 @@ impl Script<'_> {
             ("reset_timestep", _) => self.runs.clock = Some(words.whole("the step")?),
             (name, _) => {
                 self.runs.has_news |= name != "unfix";
-                TRANSLATED.iter().find(|(other, _)| *other == name).ok_or_else(|| unknown(words))?.1(
-                    self, words,
-                )?
+                let found = TRANSLATED.iter().find(|(other, _)| *other == name);
+                found.ok_or_else(|| unknown(words))?.1(self, words)?
             }
         }
         words.end()

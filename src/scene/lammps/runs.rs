@@ -1,5 +1,6 @@
 //! The commands `run` and `minimize`, which lay the script's state along one timeline.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::source::Words;
@@ -88,7 +89,7 @@ impl Runs {
     }
 }
 
-impl Script<'_> {
+impl Script {
     pub(super) fn run(&mut self, words: &mut Words) -> Result<()> {
         let mut steps: u64 = words.whole("the number of steps")?;
         let (mut first, mut last) = (None, None);
@@ -179,7 +180,7 @@ impl Script<'_> {
         let settings = Settings { particles, pair, bonded, dynamics, ..Settings::default() };
         settings.validate().map_err(|error| {
             let line = error.scene_key().and_then(|key| self.lines.of(key));
-            Error::at_line(self.path, line.unwrap_or(words.line.number), error)
+            Error::at_line(&self.path, line.unwrap_or(words.line.number), error)
         })?;
         let runs = &mut self.runs;
         if runs.is_at_start() {
@@ -217,8 +218,8 @@ impl Script<'_> {
     }
 
     /// The scene, and the lines of its keys. A script without a run is taken to end in `run 0`.
-    pub(super) fn finish(&mut self, last_line: usize) -> Result<(Settings, Lines)> {
-        let words = &mut Words::new(self.path, last_line, "'at the end of the script' 0");
+    pub(super) fn finish(&mut self, path: &Path, last_line: usize) -> Result<(Settings, Lines)> {
+        let words = &mut Words::new(path, last_line, "'at the end of the script' 0");
         if self.runs.start.is_none() {
             self.run(words)?;
         }

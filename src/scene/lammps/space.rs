@@ -129,10 +129,8 @@ impl Space {
                     let name = words.word("a region")?;
                     let (part, own) = self.named(words, name)?;
                     shapes += own;
-                    words.require(
-                        shapes <= MOST_SHAPES,
-                        format_args!("a region can join at most {MOST_SHAPES} others"),
-                    )?;
+                    let why = format_args!("a region can join at most {MOST_SHAPES} others");
+                    words.require(shapes <= MOST_SHAPES, why)?;
                     parts.push(part.clone());
                 }
                 if style == "union" { Region::Union(parts) } else { Region::Intersection(parts) }

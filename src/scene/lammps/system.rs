@@ -102,7 +102,7 @@ pub(super) fn type_range(words: &mut Words, types: &Types) -> Result<RangeInclus
     Ok(end(first, 0)?..=end(last, types.count - 1)?)
 }
 
-impl Script<'_> {
+impl Script {
     fn require_no_box(&self, words: &Words) -> Result<()> {
         words.require(self.system.corners.is_none(), "there is a box already")
     }
@@ -131,10 +131,8 @@ impl Script<'_> {
     pub(super) fn create_box(&mut self, words: &mut Words) -> Result<()> {
         self.require_no_box(words)?;
         let (types, name) = (words.whole("the number of types")?, words.word("the region")?);
-        words.require(
-            (1..=MOST_TYPES).contains(&types),
-            format_args!("there can be 1 to {MOST_TYPES} types"),
-        )?;
+        let why = format_args!("there can be 1 to {MOST_TYPES} types");
+        words.require((1..=MOST_TYPES).contains(&types), why)?;
         let (system, extent) = (&mut self.system, self.space.named(words, name)?.0.extent());
         let is_box =
             |[low, high]: &[DVec3; 2]| low.cmplt(*high).all() && (high - low).cmplt(DVec3::splat(1e19)).all();
@@ -150,10 +148,8 @@ impl Script<'_> {
         while let Some(keyword) = words.optional() {
             let counted =
                 ["bond/types", "angle/types", "dihedral/types"].iter().position(|name| *name == keyword);
-            words.require(
-                counted.is_some() || is_room(keyword),
-                format_args!("`{keyword:.40}` is not supported"),
-            )?;
+            let why = format_args!("`{keyword:.40}` is not supported");
+            words.require(counted.is_some() || is_room(keyword), why)?;
             let count: u16 = words.whole("a count")?;
             counted.into_iter().for_each(|at| system.types[at + 1].count = count.into());
         }
@@ -200,10 +196,8 @@ impl Script<'_> {
         }
         let system = &mut self.system;
         system.most += fill.most(&system.keys.bounds).map_err(|error| words.error(error))?;
-        words.require(
-            system.most <= MOST_PARTICLES as f64,
-            format_args!("there can be at most {MOST_PARTICLES} atoms"),
-        )?;
+        let why = format_args!("there can be at most {MOST_PARTICLES} atoms");
+        words.require(system.most <= MOST_PARTICLES as f64, why)?;
         fill.visit(&system.keys.bounds, &mut |_, _| system.count += 1).map_err(|error| words.error(error))?;
         system.keys.fill.push(fill);
         self.lines.note("particles", words.line.number);
@@ -268,10 +262,8 @@ impl Script<'_> {
             !self.runs.actions.is_empty() || (self.runs.is_at_start() && self.system.keys.draw.is_some());
         for kind in kinds {
             let earlier = std::mem::replace(&mut self.system.masses[kind], mass);
-            words.require(
-                earlier == mass || !is_drawing,
-                "is not supported between `velocity` and the next run",
-            )?;
+            let why = "is not supported between `velocity` and the next run";
+            words.require(earlier == mass || !is_drawing, why)?;
         }
         Ok(())
     }

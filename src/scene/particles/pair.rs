@@ -78,6 +78,17 @@ impl Pair {
         entry.style.unwrap_or(self.style)
     }
 
+    /// The [`PairStyle::form`] of each style that it names.
+    #[cfg(feature = "gui")]
+    pub fn forms(&self) -> Vec<PairStyle> {
+        self.coefficients
+            .iter()
+            .filter_map(|entry| entry.style)
+            .chain([self.style])
+            .map(PairStyle::form)
+            .collect()
+    }
+
     pub fn diameter(&self, entry: &PairEntry) -> f64 {
         (self.style_of(entry).law().diameter)(&entry.values)
     }
@@ -196,7 +207,8 @@ impl Pair {
             let style = self.style_of(entry);
             let lent = self.style.parameters().iter().filter(|parameter| a == b && !parameter.is_strength);
             style.keys().chain(lent).try_for_each(|parameter| parameter.validate(&entry.values, &section))?;
-            if let Some([name, why]) = (style.law().fault)(&entry.values) {
+            let mut laws = [style].into_iter().chain((a == b).then_some(self.style));
+            if let Some([name, why]) = laws.find_map(|style| (style.law().fault)(&entry.values)) {
                 return Err(Error::key(key(name), why));
             }
         }

@@ -98,12 +98,8 @@ impl Settings {
         rules.commonly_unless(!minimises, "particles", "temperature draw", "a minimisation starts at rest");
 
         let draws = start.file.is_none() || start.temperature.is_some();
-        rules.unless(
-            draws,
-            "particles",
-            "draw",
-            "a file keeps its velocities unless particles.temperature is set",
-        );
+        let reason = "a file keeps its velocities unless particles.temperature is set";
+        rules.unless(draws, "particles", "draw", reason);
         let is_gas = start.file.is_none() && start.fill.is_empty() && start.lattice() == Lattice::Gas;
         let is_random = is_gas
             || start.fractions.len() > 1
@@ -116,21 +112,17 @@ impl Settings {
 
         rules.unless(observe.rdf, "observe", "rdf_range", "observe.rdf is off");
         let slices = observe.profile || !observe.layers.is_empty();
-        rules.unless(
-            slices,
-            "observe",
-            "profile_axis profile_centered",
-            "observe.profile is off, and there are no layers",
-        );
+        let reason = "observe.profile is off, and there are no layers";
+        rules.unless(slices, "observe", "profile_axis profile_centered", reason);
     }
 
     fn rules_of_forces(&self, start: &Particles, rules: &mut Rules) {
         use PairStyle::{Formula, Table, Wca};
-        let (region, pair, dimension) = (&self.simulation_box, &self.pair, start.dimension());
-        let has_walls = region.sides.iter().take(dimension).any(|side| *side == Side::Wall);
+        let (Self { simulation_box, pair, .. }, dimension) = (self, start.dimension());
+        let has_walls = simulation_box.sides.iter().take(dimension).any(|side| *side == Side::Wall);
         rules.unless(has_walls, "box", "wall_stiffness", "box.sides has no wall");
-        let is_level = region.gravity.iter().take(dimension).all(|&part| part == 0.0);
-        let is_upright = region.gravity.iter().any(|&part| part != 0.0);
+        let is_level = simulation_box.gravity.iter().take(dimension).all(|&part| part == 0.0);
+        let is_upright = simulation_box.gravity.iter().any(|&part| part != 0.0);
         rules.unless(!(is_level && is_upright), "box", "gravity", "a flat system has no z; its height is y");
 
         let (entries, types) = (&pair.coefficients, start.masses.len().max(1));
@@ -140,36 +132,20 @@ impl Settings {
             || (is_shared && (mixes || entries.iter().any(|entry| entry.style.is_none())));
         let styles: Vec<_> =
             entries.iter().filter_map(|entry| entry.style).chain(has_common.then_some(pair.style)).collect();
-        rules.commonly_unless(
-            has_common || styles.contains(&pair.style),
-            "pair",
-            "style",
-            "every pair has a style of its own",
-        );
+        let reason = "every pair has a style of its own";
+        rules.commonly_unless(has_common || styles.contains(&pair.style), "pair", "style", reason);
         rules.commonly_unless(mixes && types > 1, "pair", "mix", "no two types are left to be mixed");
         let is_cut = styles.iter().any(|style| *style != Wca);
-        rules.unless(
-            is_cut,
-            "pair",
-            "cutoff shift tail",
-            "the style wca ends at its minimum, and is shifted there",
-        );
+        let reason = "the style wca ends at its minimum, and is shifted there";
+        rules.unless(is_cut, "pair", "cutoff shift tail", reason);
         let shares_cutoff = entries.len() < types || entries.iter().any(|entry| entry.cutoff.is_none());
-        rules.commonly_unless(
-            shares_cutoff || !is_cut,
-            "pair",
-            "cutoff",
-            "every pair has a cutoff of its own",
-        );
+        let reason = "every pair has a cutoff of its own";
+        rules.commonly_unless(shares_cutoff || !is_cut, "pair", "cutoff", reason);
         let (has_formula, has_table) = (styles.contains(&Formula), styles.contains(&Table));
         rules.unless(has_formula, "pair", "formula inner", "pair.style is not formula");
         rules.unless(has_table, "pair", "file keyword", "pair.style is not table");
-        rules.unless(
-            has_formula || has_table,
-            "pair",
-            "tolerance tables_in",
-            "no pair has a table or a formula",
-        );
+        let reason = "no pair has a table or a formula";
+        rules.unless(has_formula || has_table, "pair", "tolerance tables_in", reason);
         let algorithm = pair.kernel.parts().0;
         let keeps_lists = matches!(algorithm, Algorithm::Verlet | Algorithm::PseudoVerlet | Algorithm::Tuned);
         rules.commonly_unless(keeps_lists, "pair", "skin stale_lists", "this kernel keeps no lists");
@@ -200,18 +176,10 @@ impl Settings {
         let relax = &self.relax;
         let reason = "a minimiser ignores it; set relax.method to model_a";
         rules.unless(relax.method == Method::ModelA, "relax", "dt noise", reason);
-        rules.commonly_unless(
-            !relax.is_noisy(),
-            "relax",
-            "max_force",
-            "with noise a lattice never comes to rest",
-        );
-        rules.unless(
-            relax.can_rest(),
-            "relax",
-            "scan",
-            "a scan waits for rest, which noise or a max_force of 0 rules out",
-        );
+        let reason = "with noise a lattice never comes to rest";
+        rules.commonly_unless(!relax.is_noisy(), "relax", "max_force", reason);
+        let reason = "a scan waits for rest, which noise or a max_force of 0 rules out";
+        rules.unless(relax.can_rest(), "relax", "scan", reason);
         let is_random = nematic.start.random.is_some() || relax.is_noisy() || relax.max_force.is_none();
         rules.commonly_unless(is_random, "nematic", "seed", "the start is not random, and there is no noise");
         for (section, field) in

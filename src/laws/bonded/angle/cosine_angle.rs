@@ -2,10 +2,7 @@
 
 use std::f64::consts::FRAC_1_PI;
 
-use crate::base::scalar::{Scalar, record};
-use crate::base::units::Dimension;
-use crate::laws::bonded::{Bend, Description, stiffness};
-use crate::laws::parameter::{Parameter, Values};
+use super::*;
 
 const K: Parameter = stiffness("Angle stiffness", "k in k (1 + cos θ)", Dimension::Energy, [0.0, 20.0]);
 

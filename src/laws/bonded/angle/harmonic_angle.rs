@@ -1,9 +1,6 @@
 //! A spring in the angle. As in LAMMPS, `k` includes the half.
 
-use crate::base::scalar::{Scalar, record};
-use crate::base::units::Dimension;
-use crate::laws::bonded::{Bend, Description, stiffness};
-use crate::laws::parameter::{Bound, Parameter, Values};
+use super::*;
 
 const K: Parameter =
     stiffness("Angle stiffness", "k in k (θ − θ₀)², per radian²", Dimension::Energy, [0.0, 100.0]);

@@ -1,11 +1,6 @@
 //! Laws of the angle at the middle one of three members.
 
-use super::{Angle, Bend, Description};
-use crate::base::scalar::{Scalar, Value};
-use crate::base::vector::Vector;
-use crate::laws::parameter::Values;
-use crate::laws::print::Listing;
-use crate::laws::style::{Style, styles};
+use super::*;
 
 styles! {
     AngleStyle: Description, fn angle_law(theta) -> Bend;

@@ -1,11 +1,8 @@
 //! The finitely extensible bond of Kremer and Grest, with its own WCA core.
 
 use super::harmonic_bond::K;
-use crate::base::scalar::{Scalar, Value, record};
-use crate::laws::bonded::Description;
-use crate::laws::pair::Interaction;
+use super::*;
 use crate::laws::pair::lennard_jones::{self, Lj};
-use crate::laws::parameter::{Bound, EPSILON, Parameter, SIGMA, Values};
 
 const R0: Parameter =
     Parameter::new("r0", "Longest length", "r₀, in σ").length().range(Bound::Positive, 1.1, 3.0);

@@ -1,10 +1,6 @@
 //! A spring. As in LAMMPS, `k` includes the half.
 
-use crate::base::scalar::{Scalar, record};
-use crate::base::units::Dimension;
-use crate::laws::bonded::{Description, stiffness};
-use crate::laws::pair::Interaction;
-use crate::laws::parameter::{Bound, Parameter, Values};
+use super::*;
 
 pub const K: Parameter = stiffness("Bond stiffness", "k, in ε/σ²", Dimension::Stiffness, [1.0, 1000.0]);
 const R0: Parameter =

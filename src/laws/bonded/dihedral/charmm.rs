@@ -2,10 +2,7 @@
 
 use std::f64::consts::FRAC_1_PI;
 
-use crate::base::scalar::{Scalar, record};
-use crate::base::units::Dimension;
-use crate::laws::bonded::{Bend, Description};
-use crate::laws::parameter::{Bound, Parameter, Values};
+use super::*;
 
 const K: Parameter = Parameter::new("k", "Barrier", "k in k (1 + cos(n φ − phase))")
     .strength(Dimension::Energy)

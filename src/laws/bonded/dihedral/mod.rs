@@ -1,11 +1,6 @@
 //! Laws of the angle between the planes of the first and the last three of four members. Trans is at π.
 
-use super::{Angle, Bend, Description};
-use crate::base::scalar::{Scalar, Value};
-use crate::base::vector::Vector;
-use crate::laws::parameter::Values;
-use crate::laws::print::Listing;
-use crate::laws::style::{Style, styles};
+use super::*;
 
 styles! {
     DihedralStyle: Description, fn dihedral_law(phi) -> Bend;
