@@ -27,24 +27,6 @@ const ROTATIONAL_VISCOSITY: f64 = 0.08;
 const DIELECTRIC_ANISOTROPY: f64 = 11.5;
 
 impl Dimension {
-    /// That of a column of a sample, or of a curve's axis.
-    pub fn of_reading(name: &str) -> Option<Self> {
-        Some(match name {
-            "time" => Self::Time,
-            "temperature" => Self::Temperature,
-            "pressure" | "constraint_pressure" => Self::Pressure,
-            _ if name.ends_with("density") => Self::Density,
-            "msd" => Self::Area,
-            "speed" => Self::Speed,
-            "r" | "x" | "y" | "z" | "distance" | "line_length" | "twin_distance" => Self::Length,
-            "heat" | "work" | "energy_error" => Self::TotalEnergy,
-            _ if name.ends_with("energy") => Self::TotalEnergy,
-            _ if name.starts_with("momentum") => Self::Momentum,
-            _ if name.starts_with("object_") && name.contains("_force") => Self::Force,
-            _ => return None,
-        })
-    }
-
     /// That of a frame's colour bar.
     pub fn of_colour_bar(frame: &Frame) -> Option<Self> {
         let Picture::Particles(ParticlePicture { quantity: None, .. }) = &*frame.picture else { return None };

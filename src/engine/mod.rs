@@ -10,6 +10,7 @@ pub(crate) mod sweep;
 #[cfg(test)]
 mod tests;
 pub(crate) mod timeline;
+#[cfg(any(test, feature = "gui"))]
 pub(crate) mod twin;
 
 pub use simulation::Simulation;
