@@ -17,9 +17,6 @@
 //! # Ok::<(), mesoscope::Error>(())
 //! ```
 
-// Frames and the controls of a live run have their only readers in the window.
-#![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
-
 #[cfg(feature = "gui")]
 mod app;
 mod base;

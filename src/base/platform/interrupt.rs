@@ -35,7 +35,6 @@ fn ignore_hang_up() -> bool {
     }
 }
 
-#[cfg(feature = "gui")]
 pub(crate) fn wait() {
     FIRST.wait();
 }

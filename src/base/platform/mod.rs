@@ -3,6 +3,8 @@
 //! No other module of the library asks the operating system for these, which `tests/cli/platform.rs`
 //! checks. Another platform supplies the same names.
 
+#![cfg_attr(not(feature = "gui"), allow(unused, reason = "a platform offers the same to every build"))]
+
 pub(crate) mod files;
 pub(crate) mod interrupt;
 pub(crate) mod lock;

@@ -22,14 +22,12 @@ impl Program {
 }
 
 /// Runs no exit handler of a library that another thread may be in.
-#[cfg(feature = "gui")]
 pub(crate) fn exit_at_once(status: u8) -> ! {
     // SAFETY: it only ends the process.
     unsafe { libc::_exit(status.into()) }
 }
 
 /// The Ctrl-C that is meant for this process will not reach the one that `command` starts.
-#[cfg(feature = "gui")]
 pub(crate) fn shield_from_interrupt(command: &mut std::process::Command) {
     std::os::unix::process::CommandExt::process_group(command, 0);
 }
