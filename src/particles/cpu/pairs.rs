@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use super::lanes::{LANES, Partners, Vectorised};
 use crate::base::cell::shear;
 use crate::base::lanes::Lanes;
-use crate::base::scalar::{Value, narrowed};
+use crate::base::scalar::narrowed;
 use crate::base::vector::Vector;
 use crate::laws::dynamics::sums::{Symmetric, outer};
 use crate::laws::geometry::Geometry;
@@ -77,7 +77,7 @@ impl<'a, R: Vectorised> Pairs<'a, R> {
         let (simd, unit) = (batch.0[0].r2.token(), self.cell.unit);
         let zero = R::Lanes::<S>::splat(simd, R::zero());
         let (mut force, mut energy, mut virial) = ([zero; 3], zero, [zero; 6]);
-        let slopes = self.cell.slopes.convert(&mut |slope| Lanes::new(R::Lanes::<S>::splat(simd, slope)));
+        let slopes = Vector::<Lanes<S, R::Lanes<S>>>::of(self.cell.slopes.wide());
         for vectors in partners.as_chunks::<LANES>().0.chunks(BATCH) {
             for (slots, found) in vectors.iter().zip(&mut batch.0) {
                 let partners = std::array::from_fn(|lane| &positions[slots[lane] as usize]);
