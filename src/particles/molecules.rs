@@ -6,7 +6,6 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::DVec3;
 
 use crate::base::error::{Error, Result};
 use crate::base::scalar::record;
@@ -205,7 +204,7 @@ pub(crate) struct TermLaws(pub Lists<TermLaw<f64>>);
 
 /// One particle's force from a term, and the whole term's energy.
 pub(crate) struct Share {
-    pub force: DVec3,
+    pub force: Vector<f64>,
     pub energy: f64,
 }
 
@@ -223,6 +222,7 @@ impl TermLaws {
         Self(Lists::new(3, all.chain(laws(DIHEDRAL, &bonded.dihedrals)).collect()))
     }
 
+    #[inline(always)]
     fn of(&self, term: &Term) -> &TermLaw<f64> {
         &self.0.of(term.kind as usize)[term.type_index as usize]
     }
@@ -233,21 +233,20 @@ impl TermLaws {
     }
 
     /// `link(k)` is the vector from member `k` to member `k + 1`. It is asked once for each link, in their order.
-    #[inline]
-    pub fn share(&self, term: &Term, mut link: impl FnMut(usize) -> DVec3) -> Share {
+    #[inline(always)]
+    pub fn share(&self, term: &Term, mut link: impl FnMut(usize) -> Vector<f64>) -> Share {
         let (law, role) = (self.of(term), f64::from(term.role));
         let (style, mut constants) = (law.style as u32 as usize, law.constants.iter());
         let next = &mut || *constants.next().expect("there is room for those of every law");
-        let mut link = |index| Vector::<f64>::of(link(index));
         let share = |angle: Angle<f64>, bend: Bend<f64>| Share {
-            force: angle.gradient.wide() * bend.torque,
+            force: angle.gradient * bend.torque,
             energy: bend.energy,
         };
         match term.kind {
             BOND => {
                 let from_partner = if term.role == 0 { -link(0) } else { link(0) };
                 let bond = BondStyle::ALL[style].evaluate(next, from_partner.length_squared());
-                Share { force: from_partner.wide() * bond.force_over_r, energy: bond.energy }
+                Share { force: from_partner * bond.force_over_r, energy: bond.energy }
             }
             ANGLE => {
                 let theta = angle_of(link(0), link(1), role);

@@ -14,7 +14,6 @@ use crate::laws::geometry::Geometry;
 use crate::particles::backend::Halt;
 use crate::particles::methods::constraints::{Cluster, Constraints};
 use crate::particles::position::{Position, Quad};
-use crate::particles::stages::Purpose;
 use crate::particles::stream;
 use crate::scene::particles::Integrator;
 
@@ -78,8 +77,11 @@ impl<R: Vectorised> Particles<R> {
         let (minimises, has_friction, has_walls) =
             (all.minimises(), setup.has_friction(), setup.space.has_walls());
         let escapes = |position: &Position<R>| {
-            let beyond = position.fractions().wide().abs() * (1.0 - cell.periodic.wide());
-            beyond.max_element() >= 0.25 * R::SPAN
+            position
+                .coarse()
+                .iter()
+                .zip(setup.space.walls)
+                .any(|(at, is_wall)| is_wall && at.unsigned_abs() >= 1 << 30)
         };
         let particles = chunk.positions.iter_mut().zip(&mut *chunk.velocities).zip(&*chunk.forces);
         for (slot, ((position, stored), force)) in (chunk.first..).zip(particles) {
@@ -144,8 +146,7 @@ impl<R: Vectorised> Particles<R> {
     /// Removes the whole velocities along the constraints. Where sums are wanted it finds their forces too.
     pub(super) fn constrain_velocities(&mut self, step: &mut Step) {
         let minimises = self.setup.integration.minimises();
-        let wants_forces =
-            minimises || step.purpose == Purpose::Measurement || self.setup.integration.barostat.is_on();
+        let wants_forces = minimises || self.wants_sums(step);
         let solved = self.each_cluster(self.space().geometry::<R>(), |slots, cluster| {
             let mut velocities: Vec<_> =
                 slots.iter().map(|&slot| self.next.velocities[slot].parts().0).collect();

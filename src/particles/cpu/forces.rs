@@ -29,7 +29,7 @@ impl<R: Vectorised> Particles<R> {
         chunk.velocities.copy_from_slice(&self.now.velocities[chunk.first..][..chunk.forces.len()]);
         match step.purpose {
             Purpose::Measurement => self.dispatch_pairs::<6>(pairs, chunk),
-            _ if self.setup.integration.barostat.is_on() => self.dispatch_pairs::<3>(pairs, chunk),
+            _ if self.setup.integration.barostat.is_on() => self.dispatch_pairs::<1>(pairs, chunk),
             _ => self.dispatch_pairs::<0>(pairs, chunk),
         }
     }
@@ -80,8 +80,8 @@ impl<R: Vectorised> Particles<R> {
         &found[..length]
     }
 
-    /// With the pairs whose potential they scale.
-    pub(super) fn bonded_terms(&self, chunk: &mut Chunk<R>) {
+    /// With the pairs whose potential they scale. `SUMS` adds energies and the virial.
+    pub(super) fn bonded_terms<const SUMS: bool>(&self, chunk: &mut Chunk<R>) {
         let (setup, cell, sums) = (&*self.setup, chunk.cell, &mut chunk.outcome.sums);
         let Some(molecules) = &setup.molecules else { return };
         let pairs = Pairs::new(setup, cell);
@@ -98,18 +98,25 @@ impl<R: Vectorised> Particles<R> {
             for term in molecules.terms.of(index) {
                 // From the first member to this one.
                 let mut arm = Vector::default();
-                let share = setup.term_laws.share(term, |at| {
-                    let link = cell.lengths(
-                        self.position_at(term.members[at + 1]).since(self.position_at(term.members[at])),
-                    );
-                    arm += link * f64::from(at < term.role as usize);
-                    link.wide()
-                });
-                let own_energy = share.energy / f64::from(term.size);
-                force += Vector::of(share.force);
-                energy += own_energy;
-                sums.bonded[term.kind as usize] += own_energy;
-                sums.virial = plus::<f64, _>(sums.virial, outer(arm, Vector::of(share.force)));
+                let member = |at: usize| self.position_at(term.members[at]);
+                let share = setup.term_laws.share(
+                    term,
+                    #[inline(always)]
+                    |at| {
+                        let link = cell.lengths(member(at + 1).since(member(at)));
+                        if SUMS && at < term.role as usize {
+                            arm += link;
+                        }
+                        link
+                    },
+                );
+                force += share.force;
+                if SUMS {
+                    let own_energy = share.energy / f64::from(term.size);
+                    energy += own_energy;
+                    sums.bonded[term.kind as usize] += own_energy;
+                    sums.virial = plus::<f64, _>(sums.virial, outer(arm, share.force));
+                }
             }
             *stored = Quad::new(force, energy);
         }
@@ -132,12 +139,16 @@ impl<R: Vectorised> Particles<R> {
     }
 
     pub(super) fn outside_forces(&self, step: &Step, chunk: &mut Chunk<R>) {
+        let (cell, is_measured, mut total) = (chunk.cell, step.purpose == Purpose::Measurement, 0.0);
         for (slot, stored) in (chunk.first..).zip(&mut *chunk.forces) {
-            let push = self.push_on(slot, chunk.cell, step.purpose == Purpose::Measurement);
+            let push = self.push_on(slot, cell, is_measured);
             let (force, energy) = stored.parts();
             *stored = Quad::new(force + push.force, energy + push.energy);
-            chunk.outcome.sums.outside += push.energy + push.path_energy;
+            if is_measured {
+                total += push.energy + push.path_energy;
+            }
         }
+        chunk.outcome.sums.outside += total;
     }
 
     /// The second half kick of the last step, which waited for the new force.

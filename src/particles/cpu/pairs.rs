@@ -60,8 +60,8 @@ impl<'a, R: Vectorised> Pairs<'a, R> {
         self.laws.are_simple() && !self.is_tilted
     }
 
-    /// `partners` are slots, filled up to whole vectors with that of `own`. It sums so many `VIRIALS` of
-    /// the tensor's components, and with any of them the energy.
+    /// `partners` are slots, filled up to whole vectors with that of `own`. `VIRIALS` is 0 for the force
+    /// alone, 1 to add the energy and the virial's trace, and 6 for the whole tensor.
     ///
     /// Distances are found for a batch first and forces after, since the processor overlaps the
     /// rounds of two short loops better than those of one long one.
@@ -109,6 +109,11 @@ impl<'a, R: Vectorised> Pairs<'a, R> {
                 ];
                 if VIRIALS > 0 {
                     energy += u;
+                }
+                if VIRIALS == 1 {
+                    virial[0] =
+                        force_over_r.mul_add(r2.simd_lt(R::of(f64::INFINITY)).select(r2, zero), virial[0]);
+                } else if VIRIALS == 6 {
                     let separation = Vector::new(Lanes::<S, _>::new(x), Lanes::new(y), Lanes::new(z));
                     let terms = outer(separation, separation * Lanes::new(force_over_r));
                     for component in 0..VIRIALS {

@@ -145,6 +145,11 @@ impl<R: Coordinate> Particles<R> {
         Step { purpose, number, net_forces, globals, sums, flows, scalings: Vec::new(), is_stale: false }
     }
 
+    /// Whether the energies and virials of a step are read.
+    pub fn wants_sums(&self, step: &Step) -> bool {
+        step.purpose == Purpose::Measurement || self.setup.integration.barostat.is_on()
+    }
+
     pub fn space(&self) -> Space {
         self.setup.space.scaled(self.now.globals.scale)
     }

@@ -56,7 +56,8 @@ impl<R: Vectorised> Particles<R> {
             for stage in stages {
                 match stage {
                     Stage::Pairs => self.pairs(step, chunk),
-                    Stage::BondedTerms => self.bonded_terms(chunk),
+                    Stage::BondedTerms if self.wants_sums(step) => self.bonded_terms::<true>(chunk),
+                    Stage::BondedTerms => self.bonded_terms::<false>(chunk),
                     Stage::OutsideForces => self.outside_forces(step, chunk),
                     Stage::Kick => self.kick(chunk),
                     Stage::ScaleVelocity => self.scale_velocity(step, chunk),
