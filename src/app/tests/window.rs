@@ -101,13 +101,15 @@ fn a_dragged_slider_ends_where_it_was_dropped() {
 
 #[test]
 fn a_formula_of_time_is_shown_until_its_key_is_held_or_set() {
-    let ways: [(fn(&mut Driver), f64); 2] =
-        [(|driver| driver.click("Hold"), 1.5), (|driver| driver.set("Temperature", 0.5), 0.5)];
-    for (end, temperature) in ways {
+    for (holds, temperature) in [(true, 1.5), (false, 0.5)] {
         let mut driver =
             Driver::open(&format!("{MELT}\n[dynamics]\nintegrator = 'langevin'\ntemperature = '1.5 + t'"));
         assert!(driver.shows("dynamics.temperature follows 1.5 + t"));
-        end(&mut driver);
+        if holds {
+            driver.click("Hold")
+        } else {
+            driver.set("Temperature", temperature)
+        }
         assert!(driver.settings().formulas.is_empty() && !driver.shows("follows"));
         assert_eq!(driver.settings().dynamics.temperature, Some(temperature));
     }

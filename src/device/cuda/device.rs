@@ -115,8 +115,10 @@ impl Device for Cuda {
 
     fn allocate(&self, bytes: usize, zeroed: bool) -> Result<Allocation> {
         // SAFETY: any bits are bytes.
-        let memory =
-            if zeroed { self.stream.alloc_zeros::<u8>(bytes) } else { unsafe { self.stream.alloc(bytes) } }?;
+        let mut memory = unsafe { self.stream.alloc::<u8>(bytes) }?;
+        if zeroed {
+            self.stream.memset_zeros(&mut memory)?;
+        }
         let address = Address(memory.device_ptr(&self.stream).0);
         Ok(Allocation { address, _owner: Box::new(memory) })
     }
