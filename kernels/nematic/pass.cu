@@ -50,6 +50,8 @@ DEVICE void visit(const Passing& a, const Lattice& lattice, Pace pace, const Col
                   real (&sums)[SUM_COUNT]) {
     const Constants<real>& k = lattice.k;
     const u32 index = column.rest.index(HERE);
+    // Without this, the compiler puts off loading `previous`, and a pass in double precision takes 10% longer.
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(lattice.previous + first_component(index, 5)));
     if (column.own_links == SOLID) {
         if (SURVEY && a.extra) store(a.extra, index, Value{});
         return;

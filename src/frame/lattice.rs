@@ -29,8 +29,6 @@ pub(crate) struct LatticePicture {
     /// Set if those are left out, since there are too many.
     pub cores_crowded: bool,
     /// One for each of the scene's objects, in order.
-    pub bodies: Vec<Body>,
-    /// Likewise.
     pub poses: Vec<Pose>,
 }
 
@@ -109,20 +107,7 @@ pub(crate) struct Glyph {
     pub order: f32,
 }
 
-/// An object at its exact position. It may reach across a periodic side.
-pub(crate) enum Body {
-    Sphere {
-        center: [f32; 3],
-        radius: f32,
-    },
-    /// The outermost sites of any other object, moved by `offset`. Some may lie outside the box.
-    Sites {
-        sites: Arc<[[i32; 3]]>,
-        offset: [f32; 3],
-    },
-}
-
-/// Where an object is, and what pushes it.
+/// Where an object is, and what pushes it. It may reach across a periodic side.
 pub(crate) struct Pose {
     /// In the box, unlike the scene key `center`.
     pub center: [f32; 3],
@@ -130,6 +115,9 @@ pub(crate) struct Pose {
     pub force: [f32; 3],
     /// None for a boundary file.
     pub outline: Option<Outline>,
+    /// Its outermost sites, which are to be moved by `offset`. Some may lie outside the box.
+    pub skin: Arc<[[i32; 3]]>,
+    pub offset: [f32; 3],
 }
 
 /// The smooth shape that an object's sites stand for, round its centre.

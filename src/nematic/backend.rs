@@ -73,11 +73,12 @@ pub(crate) trait Backend: Send {
     /// are none within the depth of a halo.
     fn repaint(&mut self, objects: &[Placed], bounds: Cuboid, carry: Option<Carry>) -> Result<()>;
 
-    /// Takes fused passes until `control` is at step `until` or halts. For a block without a halo.
+    /// Takes fused passes until `control` is at step `until` or halts, as far as that needs
+    /// no [`Self::attempt`]. For a block without a halo.
     fn iterate<'a>(&'a mut self, control: &'a mut Control, until: u64) -> Pending<'a, ()>;
 
     /// One pass, with the exchange that it needs. It leaves the next Q in place of the previous one.
-    fn attempt<'a>(&'a mut self, control: &'a Control, halo: &'a Halo) -> Pending<'a, Sums>;
+    fn attempt<'a>(&'a mut self, control: &'a Control, halo: Option<&'a Halo>) -> Pending<'a, Sums>;
 
     /// Lets Q and the previous Q change places.
     fn accept(&mut self);

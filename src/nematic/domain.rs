@@ -167,12 +167,12 @@ impl Domain {
     }
 
     pub async fn iterate(&mut self, control: &mut Control, until: u64) -> Result<()> {
-        if !self.layout.split.any() {
-            return self.backend.iterate(control, until).await;
+        let halo = self.layout.split.any().then(|| Halo::new(&self.layout, self.stencil()));
+        if halo.is_none() {
+            self.backend.iterate(control, until).await?;
         }
-        let halo = Halo::new(&self.layout, self.stencil());
         while control.goes_on(until) {
-            let sums = joined(self.changing().attempt(control, &halo).await?);
+            let sums = joined(self.changing().attempt(control, halo.as_ref()).await?);
             if control.accepts(&sums) {
                 self.backend.accept();
                 control.conclude(self.physics().method, &sums);

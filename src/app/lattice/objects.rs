@@ -103,15 +103,6 @@ fn delete(settings: &mut Settings, index: usize) {
     scan.take_if(|scan| scan.object > index);
 }
 
-fn is_container(shape: Option<Shape>) -> bool {
-    matches!(shape, Some(Shape::Cavity | Shape::Capillary))
-}
-
-fn is_endless(object: &Object) -> bool {
-    object.shape == Some(Shape::Wall)
-        || (matches!(object.shape, Some(Shape::Cylinder | Shape::Capillary)) && object.length.is_none())
-}
-
 fn shortest_side(picture: &LatticePicture) -> f64 {
     picture.size.into_iter().filter(|&side| side > 1).min().unwrap_or(8).into()
 }
@@ -123,7 +114,7 @@ fn new_object(shape: Shape, view: &View, picture: &LatticePicture) -> Object {
     if picture.size[2] == 1 && matches!(shape, Shape::Wall | Shape::Spherocylinder) {
         object.axis = DVec3::Y.into();
     }
-    if shape == Shape::Wall || is_container(object.shape) {
+    if shape == Shape::Wall || shape.is_container() {
         return object;
     }
     let radius = (shortest_side(picture) / if shape == Shape::Torus { 5.0 } else { 8.0 }).round().max(2.0);
@@ -137,7 +128,7 @@ fn new_object(shape: Shape, view: &View, picture: &LatticePicture) -> Object {
             let distance = place.distance(Vec3::from(pose.center).as_dvec3());
             match &pose.outline {
                 Some(outline) if outline.shape == Shape::Wall => f64::INFINITY,
-                Some(outline) if is_container(Some(outline.shape)) => f64::from(outline.radius) - distance,
+                Some(outline) if outline.shape.is_container() => f64::from(outline.radius) - distance,
                 outline => distance - outline.as_ref().map_or(0.0, |outline| outline.radius.into()),
             }
         });
@@ -152,10 +143,10 @@ fn body(ui: &mut Ui, object: &mut Object, picture: &LatticePicture) {
     if let Some(mut shape) = object.shape
         && row("Shape", "The object's form").menu(ui, &mut shape, &SHAPES)
     {
-        if is_container(Some(shape)) != is_container(object.shape) {
+        if shape.is_container() != object.shape.is_some_and(Shape::is_container) {
             object.radius = None;
         }
-        if object.shape == Some(Shape::Wall) || is_container(Some(shape)) {
+        if object.shape == Some(Shape::Wall) || shape.is_container() {
             object.center = None;
         }
         object.shape = Some(shape);
@@ -180,7 +171,7 @@ fn body(ui: &mut Ui, object: &mut Object, picture: &LatticePicture) {
             linear(1.0, most.clamp(2.0, 10.0)).within(0.0..=most, "the wall would fill most of the lattice");
         row("Thickness", "In layers of sites").slider(ui, &mut object.thickness, span);
     } else {
-        let span = match is_container(Some(shape)) {
+        let span = match shape.is_container() {
             true => linear(1.5, side / 2.0).within(1.5..=f64::INFINITY, "hardly any liquid would be left"),
             false => fitting(linear(1.5, side / 2.0)),
         };
@@ -208,7 +199,7 @@ fn body(ui: &mut Ui, object: &mut Object, picture: &LatticePicture) {
         _ => {}
     }
     let label = if shape == Shape::Wall { "Normal" } else { "Axis" };
-    if is_endless(object) {
+    if object.is_endless() {
         let mut axis = Axis::ALL[DVec3::from(object.axis).abs().max_position()];
         let turned = row(label, "An endless shape lies along the lattice").switch(ui, &mut axis, &AXES);
         if turned || object.axis.iter().filter(|&&part| part != 0.0).count() > 1 {

@@ -179,8 +179,10 @@ impl<T: Real> Backend for OnCpu<T> {
         ready(())
     }
 
-    fn attempt<'a>(&'a mut self, control: &'a Control, halo: &'a Halo) -> Pending<'a, Sums> {
-        Box::pin(async move { self.exchange(Field::Q, halo).map(|()| self.step(control)) })
+    fn attempt<'a>(&'a mut self, control: &'a Control, halo: Option<&'a Halo>) -> Pending<'a, Sums> {
+        Box::pin(async move {
+            halo.map_or(Ok(()), |halo| self.exchange(Field::Q, halo)).map(|()| self.step(control))
+        })
     }
 
     fn accept(&mut self) {

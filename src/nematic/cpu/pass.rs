@@ -5,6 +5,7 @@
 
 use std::marker::PhantomData;
 
+use bytemuck::Zeroable as _;
 use fearless_simd::{Level, dispatch};
 use glam::IVec3;
 use rayon::prelude::*;
@@ -13,7 +14,7 @@ use super::array::{Array, Row, around, row_start, rows_per_task};
 use super::sites::Sites;
 use crate::base::real::Real;
 use crate::laws::nematic::energy::{self, Constants, HERE, Stencil, unit};
-use crate::laws::nematic::relax::{advanced, extrapolated, mobility, thermal_kick};
+use crate::laws::nematic::relax::{Plan, advanced, extrapolated, mobility, thermal_kick};
 use crate::laws::nematic::{Q, larger};
 use crate::nematic::control::{Control, Sums};
 use crate::nematic::fields::links;
@@ -24,6 +25,7 @@ const STRETCH: usize = 128;
 
 /// The forces on a stretch of a row, and sums that keep one lane for each of its sites. No sum
 /// runs across lanes, so the width of the vectors cannot change a bit.
+#[derive(bytemuck::Zeroable)]
 struct Scratch<T> {
     force: [[T; STRETCH]; 5],
     /// 0 inside objects.
@@ -34,24 +36,10 @@ struct Scratch<T> {
     move2: [T; STRETCH],
     max_force: [T; STRETCH],
     max_move: [T; STRETCH],
+    clamped: f64,
 }
 
 impl<T: Real> Scratch<T> {
-    fn new() -> Self {
-        let zeros = [T::zero(); STRETCH];
-        let (force, next) = ([zeros; 5], [zeros; 5]);
-        Self {
-            force,
-            mobility: zeros,
-            next,
-            power: zeros,
-            force2: zeros,
-            move2: zeros,
-            max_force: zeros,
-            max_move: zeros,
-        }
-    }
-
     fn sums(&self) -> Sums {
         let total = |lanes: &[T]| lanes.iter().map(|lane| lane.wide()).sum();
         let largest = |lanes: &[T]| lanes.iter().map(|lane| lane.wide()).fold(0.0, larger);
@@ -61,7 +49,7 @@ impl<T: Real> Scratch<T> {
             move2: total(&self.move2),
             max_force: largest(&self.max_force),
             max_move: largest(&self.max_move),
-            clamped: 0.0,
+            clamped: self.clamped,
         }
     }
 }
@@ -273,7 +261,33 @@ fn store<T: Real>(lanes: &[[T; STRETCH]; 5], stretch: Stretch, row: &mut [T]) {
     }
 }
 
-fn in_order(sums: impl IndexedParallelIterator<Item = Sums>) -> Sums {
+/// Gives `visit` each stretch with its forces, and that row of `previous` and of `other`. Returns the sums
+/// that it leaves, joined in a fixed order.
+#[inline(always)]
+fn sweep<T: Real>(
+    sites: &Sites<T>,
+    previous: &mut Array<T>,
+    other: Option<&mut Array<T>>,
+    visit: impl Fn(Level, Stretch, &mut Scratch<T>, &mut [T], Option<&mut [T]>) + Sync,
+) -> Sums {
+    let (grid, level) = (sites.block.grid, Level::new());
+    let (length, rows) = (previous.row_length(), rows_per_task(grid));
+    let mut others = other.into_iter().flat_map(|other| other.values.chunks_mut(rows * length));
+    let tasks: Vec<_> = previous.values.chunks_mut(rows * length).map(|own| (own, others.next())).collect();
+    let sums = tasks.into_par_iter().enumerate().map(|(task, (previous, mut other))| {
+        let mut scratch = Scratch::<T>::zeroed();
+        for (local, previous) in previous.chunks_exact_mut(length).enumerate() {
+            for stretch in stretches(sites, task * rows + local) {
+                prefetch(previous, length, stretch);
+                forces(level, sites, stretch, &mut scratch);
+                prefetch(sites.q.row(stretch.row).0, (grid.size.y as usize + 2) * length, stretch);
+                let other = other.as_mut().map(|other| &mut other[local * length..][..length]);
+                visit(level, stretch, &mut scratch, previous, other);
+            }
+            Row(previous).mirror();
+        }
+        scratch.sums()
+    });
     sums.collect::<Vec<_>>().into_iter().fold(Sums::default(), Sums::joined)
 }
 
@@ -284,77 +298,46 @@ pub(super) fn step<T: Real>(
     plain: Option<&mut Array<T>>,
     control: &Control,
 ) -> Sums {
-    let (grid, order, level) = (sites.block.grid, sites.theory().order, Level::new());
-    let (length, rows) = (previous.row_length(), rows_per_task(grid));
-    let mut plain = plain.map(|plain| plain.values.chunks_mut(rows * length));
-    let tasks: Vec<_> = previous
-        .values
-        .chunks_mut(rows * length)
-        .map(|target| (target, plain.as_mut().and_then(Iterator::next)))
-        .collect();
-    let (momentum, reach, kick) =
-        (T::of(control.plan.momentum), T::of(control.plan.reach), sites.constants.kick);
-    let factors = [if plain.is_some() { T::zero() } else { momentum }, reach];
-
-    in_order(tasks.into_par_iter().enumerate().map(|(task, (target, mut plain))| {
-        let (mut scratch, mut clamped) = (Scratch::new(), 0.0);
-        for (local, target) in target.chunks_exact_mut(length).enumerate() {
-            let row = task * rows + local;
-            for stretch in stretches(sites, row) {
-                prefetch(target, length, stretch);
-                forces(level, sites, stretch, &mut scratch);
-                prefetch(sites.q.row(row).0, (grid.size.y as usize + 2) * length, stretch);
-                let physical = propose(level, [sites.q.row(row).0, target], stretch, factors, &mut scratch);
-                if !physical || order.has_fixed_length() || plain.is_some() || kick > T::zero() {
-                    for lane in (0..stretch.count).filter(|&lane| scratch.mobility[lane] > T::zero()) {
-                        let (x, mut next) = (stretch.first + lane, get(&scratch.next, lane));
-                        if let Some(plain) = &mut plain {
-                            let mut plain = Row(&mut plain[local * length..][..length]);
-                            let before = plain.get(x);
-                            plain.set(x, next);
-                            next = extrapolated(next, before, momentum);
-                        }
-                        if kick > T::zero() {
-                            let site = sites.block.number(row_start(grid, row).with_x(x as i32));
-                            let [now, later] = [0, 1]
-                                .map(|ahead| noise(order, sites.physics.seed, control.step + ahead, site));
-                            let kick = thermal_kick(kick.wide(), scratch.mobility[lane].wide(), now, later);
-                            next = order.kicked(next.cast(), kick).cast();
-                        }
-                        let (next, was_clamped) = order.confined(next);
-                        put(&mut scratch.next, lane, next);
-                        clamped += f64::from(was_clamped);
-                    }
+    let (Plan { momentum, reach, .. }, order, kick) =
+        (control.plan, sites.theory().order, sites.constants.kick.wide());
+    let factors = [if plain.is_some() { 0.0 } else { momentum }, reach].map(T::of);
+    sweep(sites, previous, plain, |level, stretch, scratch, target, plain| {
+        let physical = propose(level, [sites.q.row(stretch.row).0, target], stretch, factors, scratch);
+        if !physical || order.has_fixed_length() || plain.is_some() || kick > 0.0 {
+            let mut plain = plain.map(Row);
+            for lane in (0..stretch.count).filter(|&lane| scratch.mobility[lane] > T::zero()) {
+                let (x, mut next) = (stretch.first + lane, get(&scratch.next, lane));
+                if let Some(plain) = &mut plain {
+                    let before = plain.get(x);
+                    plain.set(x, next);
+                    next = extrapolated(next, before, T::of(momentum));
                 }
-                store(&scratch.next, stretch, target);
+                if kick > 0.0 {
+                    let site = sites.block.number(row_start(sites.block.grid, stretch.row).with_x(x as i32));
+                    let noise = |step| noise(order, sites.physics.seed, step, site);
+                    let (now, later) = (noise(control.step), noise(control.step + 1));
+                    let kick = thermal_kick(kick, scratch.mobility[lane].wide(), now, later);
+                    next = order.kicked(next.cast(), kick).cast();
+                }
+                let (next, was_clamped) = order.confined(next);
+                put(&mut scratch.next, lane, next);
+                scratch.clamped += f64::from(was_clamped);
             }
-            Row(target).mirror();
         }
-        Sums { clamped, ..scratch.sums() }
-    }))
+        store(&scratch.next, stretch, target);
+    })
 }
 
 /// The sums of a pass that moves nothing, and stores the force if there is a `target`.
-pub(super) fn survey<T: Real>(sites: &Sites<T>, previous: &Array<T>, target: Option<&mut Array<T>>) -> Sums {
-    let (grid, level) = (sites.block.grid, Level::new());
-    let (length, rows) = (previous.row_length(), rows_per_task(grid));
-    let mut target = target.map(|target| target.values.chunks_mut(rows * length));
-    let tasks: Vec<_> = previous
-        .values
-        .chunks(rows * length)
-        .map(|previous| (previous, target.as_mut().and_then(Iterator::next)))
-        .collect();
-    in_order(tasks.into_par_iter().enumerate().map(|(task, (previous, mut target))| {
-        let mut scratch = Scratch::new();
-        for (local, previous) in previous.chunks_exact(length).enumerate() {
-            for stretch in stretches(sites, task * rows + local) {
-                forces(level, sites, stretch, &mut scratch);
-                propose(level, [sites.q.row(stretch.row).0, previous], stretch, [T::zero(); 2], &mut scratch);
-                if let Some(target) = &mut target {
-                    store(&scratch.force, stretch, &mut target[local * length..][..length]);
-                }
-            }
+pub(super) fn survey<T: Real>(
+    sites: &Sites<T>,
+    previous: &mut Array<T>,
+    target: Option<&mut Array<T>>,
+) -> Sums {
+    sweep(sites, previous, target, |level, stretch, scratch, previous, target| {
+        propose(level, [sites.q.row(stretch.row).0, previous], stretch, [T::zero(); 2], scratch);
+        if let Some(target) = target {
+            store(&scratch.force, stretch, target);
         }
-        scratch.sums()
-    }))
+    })
 }

@@ -262,8 +262,8 @@ impl<T: Stored> Backend for OnGpu<T> {
         Box::pin(self.step(control, until))
     }
 
-    fn attempt<'a>(&'a mut self, control: &'a Control, halo: &'a Halo) -> Pending<'a, Sums> {
-        Box::pin(self.step_in_parts(control, Some(halo)))
+    fn attempt<'a>(&'a mut self, control: &'a Control, halo: Option<&'a Halo>) -> Pending<'a, Sums> {
+        Box::pin(self.step_in_parts(control, halo))
     }
 
     fn accept(&mut self) {

@@ -227,13 +227,6 @@ impl<T: Stored> OnGpu<T> {
     pub(super) async fn step(&mut self, control: &mut Control, until: u64) -> Result<()> {
         let batch = BATCH.min((self.sites_at_once() / self.block.own.sites()) as u64);
         if batch == 0 {
-            while control.goes_on(until) {
-                let sums = self.step_in_parts(control, None).await?;
-                if control.accepts(&sums) {
-                    self.accept();
-                    control.conclude(self.physics.method, &sums);
-                }
-            }
             return Ok(());
         }
         let mut pass = self

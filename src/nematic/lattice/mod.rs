@@ -5,7 +5,7 @@ mod files;
 mod initial;
 mod inspection;
 mod readings;
-mod saving;
+
 mod scan;
 mod stepping;
 mod stored;
@@ -24,6 +24,7 @@ use crate::base::error::{Error, Result, require, require_positive};
 use crate::base::units::Dimension::{Other, Time, TotalEnergy};
 use crate::compute::{Compute, Precision};
 use crate::formats::qmin_state::Content;
+use crate::formats::text::format_extension;
 use crate::frame::{self, Curve, Inspection, Picture, Sample};
 use crate::model::{Info, Kind, Model, OfLattice, Pending, Progress};
 use crate::ranks;
@@ -32,6 +33,7 @@ use crate::scene::view::View;
 use crate::scene::{Action, Edit, Observed, Settings};
 use crate::state::Sites;
 use crate::storage::checkpoint::Draft;
+use files::Sampled;
 use initial::Initial;
 use readings::Readings;
 use scan::ScanRun;
@@ -258,7 +260,15 @@ impl Model for Lattice {
     }
 
     fn save(&mut self, _step: u64, stride: u32, path: &Path) -> Result<()> {
-        self.write(stride, path)
+        let (domain, placed) = (&mut self.solver.domain, self.objects.placed());
+        match format_extension(path).as_str() {
+            "txt" => Sampled { domain, stride }.save_state(path),
+            "npy" => Sampled { domain, stride }.save_array(path),
+            "boundary" => {
+                files::save_boundary(self.grid, &self.objects, path).map(|it| self.solver.notices.extend(it))
+            }
+            _ => self.observations.save(&domain.specimen()?, &placed, stride, path),
+        }
     }
 
     fn store(&mut self, draft: &Draft) -> Result<()> {
@@ -313,6 +323,6 @@ impl OfLattice for Lattice {
     }
 
     fn sites(&mut self) -> Result<Sites> {
-        self.sampled(1).sites()
+        Sampled { domain: &self.solver.domain, stride: 1 }.sites()
     }
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::files::Sampled;
 use super::scan::Notes;
 use super::{Clock, Lattice, lattice_keys};
 use crate::base::error::{Result, write_failed};
@@ -73,7 +74,7 @@ impl Lattice {
     pub(super) fn write_coarse_checkpoint(&self, draft: &Draft) -> Result<()> {
         let doubles = self.solver.domain.precision() == Precision::Double;
         let mut writer = ranks::is_first().then(|| self.create(draft, None, &[Field::Q])).transpose()?;
-        for batch in self.sampled(draft.stride).batches() {
+        for batch in (Sampled { domain: &self.solver.domain, stride: draft.stride }).batches() {
             let (first, sites) = batch?;
             if let Some(writer) = &mut writer {
                 let values = sites.iter().flat_map(|site| if site.kind > 0 { [0.0; 5] } else { site.values });

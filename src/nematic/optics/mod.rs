@@ -26,7 +26,7 @@ use std::sync::Arc;
 use super::material::Material;
 use super::surfaces::Placed;
 use crate::base::error::Result;
-use crate::frame::{Body, Constants, Defects, Glyph, LatticePicture, Pose, Sample, Sheet};
+use crate::frame::{Constants, Defects, Glyph, LatticePicture, Pose, Sample, Sheet};
 use crate::laws::nematic::Topology;
 use crate::scene::view::{DefectStyle, Measure, Microscope, View};
 use specimen::Plane;
@@ -86,7 +86,7 @@ impl Observations {
         &mut self,
         specimen: &Specimen<'_>,
         view: &View,
-        (bodies, poses): (Vec<Body>, Vec<Pose>),
+        poses: Vec<Pose>,
     ) -> Result<LatticePicture> {
         let size = specimen.grid.size.as_uvec3().into();
         let mut picture = LatticePicture {
@@ -96,7 +96,6 @@ impl Observations {
             constants: constants(specimen.material).into(),
             defects: self.defects(specimen).await?,
             micrograph: self.light(specimen).await?.map(microscope::colours),
-            bodies,
             poses,
             ..LatticePicture::default()
         };

@@ -16,7 +16,7 @@ use crate::formats::qmin_state::{Content, State};
 use crate::formats::qmin_text::{self, Kind};
 use crate::formats::recognition::Opening;
 use crate::formats::text::TextFile;
-use crate::frame::{self, Outline, Pose};
+use crate::frame::{Outline, Pose};
 use crate::nematic::fields::Grid;
 use crate::nematic::material::Material;
 use crate::nematic::physics::Surface;
@@ -161,13 +161,8 @@ impl Body {
             center: None,
             strength: None,
             carry: false,
-            velocity: [0.0; 3],
-            oscillation: None,
-            orbit: None,
-            waypoints: None,
-            free: false,
             mobility: 0.0,
-            ..keys.clone()
+            ..keys.at_rest()
         };
         form(&self.keys) == form(keys)
     }
@@ -200,18 +195,9 @@ impl Body {
         due.min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
-    pub fn drawn(&self, grid: Grid, force: [f64; 3]) -> (frame::Body, Pose) {
+    pub fn drawn(&self, grid: Grid, force: [f64; 3]) -> Pose {
         let size = grid.size.as_dvec3();
         let center = self.center - size * ((self.center + 0.5) / size).floor();
-        let body = match self.solid {
-            Some(Solid { shape: Shape::Sphere, radius, .. }) => {
-                frame::Body::Sphere { center: center.as_vec3().into(), radius: radius as f32 }
-            }
-            _ => frame::Body::Sites {
-                sites: self.mask.skin.clone(),
-                offset: (center - self.origin).as_vec3().into(),
-            },
-        };
         let outline = self.solid.map(|solid| Outline {
             shape: solid.shape,
             axis: solid.axis.as_vec3().into(),
@@ -219,6 +205,7 @@ impl Body {
             length: solid.length as f32,
             tube_radius: solid.tube_radius as f32,
         });
-        (body, Pose { center: center.as_vec3().into(), force: force.map(|part| part as f32), outline })
+        let [center, offset] = [center, center - self.origin].map(|vector| vector.as_vec3().into());
+        Pose { center, force: force.map(|part| part as f32), outline, skin: self.mask.skin.clone(), offset }
     }
 }

@@ -18,7 +18,7 @@ use glam::{DVec3, I64Vec3, IVec3};
 use super::fields::{Cuboid, Grid, unit};
 use super::physics::Surface;
 use crate::base::error::{Result, require};
-use crate::frame::{self, Pose};
+use crate::frame::Pose;
 use crate::scene::nematic::{Object, Shape};
 use body::Body;
 use motion::Motion;
@@ -184,8 +184,8 @@ impl Objects {
         self.bodies.iter().filter_map(sphere).collect()
     }
 
-    pub fn drawn(&self, forces: &[[f64; 3]]) -> (Vec<frame::Body>, Vec<Pose>) {
-        self.bodies.iter().zip(forces).map(|(body, &force)| body.drawn(self.grid, force)).unzip()
+    pub fn drawn(&self, forces: &[[f64; 3]]) -> Vec<Pose> {
+        self.bodies.iter().zip(forces).map(|(body, &force)| body.drawn(self.grid, force)).collect()
     }
 
     pub fn are_under_way(&self) -> bool {

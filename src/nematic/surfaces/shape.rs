@@ -22,9 +22,12 @@ impl Solid {
         let across =
             |which: &usize| grid.size[*which] > 1 && (shape != Shape::Capillary || axis[*which] == 0.0);
         let shortest = f64::from((0..3).filter(across).map(|which| grid.size[which]).min().unwrap_or(5));
-        let hollow = matches!(shape, Shape::Cavity | Shape::Capillary);
-        let radius =
-            keys.radius.unwrap_or(if hollow { (shortest / 2.0 - 1.0).max(1.0) } else { shortest / 5.0 });
+
+        let radius = keys.radius.unwrap_or(if shape.is_container() {
+            (shortest / 2.0 - 1.0).max(1.0)
+        } else {
+            shortest / 5.0
+        });
         let length = match shape {
             Shape::Wall => f64::from(keys.thickness),
             Shape::Spherocylinder => keys.length.unwrap_or(2.0 * radius),

@@ -4,7 +4,7 @@ use glam::{BVec3, IVec3, Vec3};
 
 use super::solids::Solid;
 use super::{size_of, wrapped};
-use crate::frame::{Body, LatticePicture, Outline, Pose};
+use crate::frame::{LatticePicture, Outline, Pose};
 use crate::render::cubes::Cube;
 use crate::render::rods::Rod;
 use crate::render::spheres::Ball;
@@ -24,26 +24,23 @@ const HALF_FORCE: f32 = 5.0;
 
 /// Walls and containers are clear, so that the liquid shows through them.
 pub(super) fn is_glass(pose: &Pose) -> bool {
-    pose.outline
-        .as_ref()
-        .is_some_and(|outline| matches!(outline.shape, Shape::Wall | Shape::Cavity | Shape::Capillary))
+    pose.outline.as_ref().is_some_and(|outline| outline.shape == Shape::Wall || outline.shape.is_container())
+}
+
+pub(super) fn skin(pose: &Pose, size: Vec3) -> impl Iterator<Item = Vec3> {
+    pose.skin.iter().map(move |&site| wrapped(IVec3::from(site).as_vec3() + Vec3::from(pose.offset), size))
 }
 
 pub(super) fn add(picture: &LatticePicture, arrows: bool, shapes: &mut Shapes, legend: &mut Legend) {
     let (size, mut pushed) = (size_of(picture), false);
-    for (body, pose) in picture.bodies.iter().zip(&picture.poses) {
-        match (body, &pose.outline) {
-            (&Body::Sphere { center, radius }, _) => {
-                let images = images(center.into(), Vec3::splat(radius), size);
+    for pose in &picture.poses {
+        match &pose.outline {
+            &Some(Outline { shape: Shape::Sphere, radius, .. }) => {
+                let images = images(pose.center.into(), Vec3::splat(radius), size);
                 shapes.balls.extend(images.map(|center| Ball { center, radius, colour: OBJECT }));
             }
-            (_, Some(outline)) => add_smooth(pose, outline, size, shapes),
-            (Body::Sites { sites, offset }, None) => {
-                let centers = sites
-                    .iter()
-                    .map(|&site| wrapped(IVec3::from(site).as_vec3() + Vec3::from(*offset), size));
-                shapes.cubes.extend(centers.map(|center| Cube { center, colour: OBJECT }));
-            }
+            Some(outline) => add_smooth(pose, outline, size, shapes),
+            None => shapes.cubes.extend(skin(pose, size).map(|center| Cube { center, colour: OBJECT })),
         }
         pushed |= arrows && add_arrow(pose, size, shapes);
     }

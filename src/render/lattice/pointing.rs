@@ -1,11 +1,12 @@
 //! What lies under the mouse in the picture of a lattice.
 
-use glam::{IVec3, Mat3, Vec2, Vec3};
+use glam::{Mat3, Vec2, Vec3};
 
-use super::objects::{images, is_glass};
+use super::objects::{images, is_glass, skin};
 use super::{size_of, wrapped};
-use crate::frame::{Body, LatticePicture};
+use crate::frame::{LatticePicture, Outline, Pose};
 use crate::render::{Bounds, Camera, Ray};
+use crate::scene::nematic::Shape;
 use crate::scene::view::{DefectStyle, View};
 
 impl Ray {
@@ -60,21 +61,16 @@ impl Ray {
             let (along, miss_squared) = self.passes(center);
             (miss_squared < radius * radius).then(|| along - (radius * radius - miss_squared).sqrt())
         };
-        let to_body = |body: &Body| match body {
-            &Body::Sphere { center, radius } => images(center.into(), Vec3::splat(radius), size)
-                .filter_map(|center| to_ball(center, radius))
-                .reduce(f32::min),
-            Body::Sites { sites, offset } => {
-                let centers = sites
-                    .iter()
-                    .map(|&site| wrapped(IVec3::from(site).as_vec3() + Vec3::from(*offset), size));
-                centers.filter_map(|center| to_ball(center, 1.0)).reduce(f32::min)
+        let to_body = |pose: &Pose| match pose.outline {
+            Some(Outline { shape: Shape::Sphere, radius, .. }) => {
+                images(pose.center.into(), Vec3::splat(radius), size)
+                    .filter_map(|center| to_ball(center, radius))
+                    .reduce(f32::min)
             }
+            _ => skin(pose, size).filter_map(|center| to_ball(center, 1.0)).reduce(f32::min),
         };
-        let bodies = picture.bodies.iter().zip(&picture.poses).enumerate();
-        let hits = bodies
-            .filter(|(_, (_, pose))| with_glass || !is_glass(pose))
-            .filter_map(|(index, (body, _))| Some((index, to_body(body)?)));
+        let poses = picture.poses.iter().enumerate().filter(|(_, pose)| with_glass || !is_glass(pose));
+        let hits = poses.filter_map(|(index, pose)| Some((index, to_body(pose)?)));
         hits.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, way)| (index, self.at(way)))
     }
 

@@ -42,12 +42,7 @@ impl Object {
             length: shorter(self.length),
             tube_radius: shorter(self.tube_radius),
             thickness: self.thickness.div_ceil(stride),
-            velocity: [0.0; 3],
-            oscillation: None,
-            orbit: None,
-            waypoints: None,
-            free: false,
-            ..self.clone()
+            ..self.at_rest()
         }
     }
 }

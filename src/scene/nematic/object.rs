@@ -111,6 +111,13 @@ pub(crate) enum Shape {
     Torus,
 }
 
+impl Shape {
+    /// Whether it holds the liquid inside it.
+    pub fn is_container(self) -> bool {
+        matches!(self, Self::Cavity | Self::Capillary)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Anchoring {
@@ -178,6 +185,18 @@ impl Object {
     /// In sites per step. Faster than this, a field has no chance to follow.
     pub const TOP_SPEED: f64 = 8.0;
 
+    /// Without the keys that move it.
+    pub fn at_rest(&self) -> Self {
+        Self {
+            velocity: [0.0; 3],
+            oscillation: None,
+            orbit: None,
+            waypoints: None,
+            free: false,
+            ..self.clone()
+        }
+    }
+
     /// Whether its keys ask it to move.
     pub fn is_driven(&self) -> bool {
         self.velocity != [0.0; 3]
@@ -185,6 +204,12 @@ impl Object {
             || self.oscillation.is_some()
             || self.orbit.is_some()
             || self.waypoints.is_some()
+    }
+
+    /// Whether it meets itself across the box.
+    pub fn is_endless(&self) -> bool {
+        let is_tube = matches!(self.shape, Some(Shape::Cylinder | Shape::Capillary));
+        self.shape == Some(Shape::Wall) || (is_tube && self.length.is_none())
     }
 
     fn validate_body(&self, key: &dyn Fn(&str) -> String) -> Result<()> {
@@ -200,13 +225,8 @@ impl Object {
         require_not_negative(self.strength.unwrap_or(0.0), &key("strength"))?;
         let order_fits = self.order.is_none_or(|order| (0.0..=1.0).contains(&order));
         require(order_fits, &key("order"), "must lie between 0 and 1")?;
-        let endless = match self.shape {
-            Some(Shape::Wall) => true,
-            Some(Shape::Cylinder | Shape::Capillary) => self.length.is_none(),
-            _ => false,
-        };
         require(
-            !endless || self.axis.iter().filter(|&&part| part != 0.0).count() == 1,
+            !self.is_endless() || self.axis.iter().filter(|&&part| part != 0.0).count() == 1,
             &key("axis"),
             "must lie along x, y or z, so that the endless shape meets itself across the box",
         )?;
