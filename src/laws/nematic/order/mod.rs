@@ -32,7 +32,7 @@ pub(crate) enum Topology {
 /// Declares the trait `Laws`, and gives [`OrderParameter`] the same methods.
 macro_rules! table {
     ($($(#[$doc:meta])* fn $name:ident $(<$s:ident>)? ($($argument:ident: $type:ty),*) -> $result:ty;)*) => {
-        trait Laws {
+        trait Laws: Copy {
             $(fn $name $(<$s: Scalar>)? (self, $($argument: $type),*) -> $result;)*
         }
 
