@@ -10,8 +10,10 @@ use super::outputs::{Ending, Outputs, Request};
 use super::timeline::Timeline;
 use crate::base::error::{Error, Result};
 use crate::base::platform::{Instant, interrupt};
+use crate::compute::Options;
 use crate::model::Progress;
 use crate::ranks;
+use crate::scene::Scene;
 
 /// How far dynamics runs past its last event when neither the flags nor the scene say.
 const DEFAULT_STEPS: u64 = 1000;
@@ -72,6 +74,20 @@ impl Length {
         simulation.step() >= self.end(simulation)
             || progress == Progress::Converged
             || (progress == Progress::Stalled && !self.is_fixed)
+    }
+}
+
+impl Simulation {
+    /// Runs a scene to its end as the program does, with the length and the files of its section `[run]`.
+    pub fn run(scene: &Scene, options: &Options) -> Result<Self> {
+        let mut job = Job::start(Self::new(scene, options)?, &Request::default())?;
+        let outcome = job.take_steps(None, |_| Ok(()));
+        let saved = job.finish(&outcome);
+        outcome.and(saved)?;
+        let notices = job.take_notices();
+        let mut simulation = job.timeline.into_present();
+        simulation.notices = notices;
+        Ok(simulation)
     }
 }
 

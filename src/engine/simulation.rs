@@ -34,7 +34,7 @@ pub struct Simulation {
     /// The scene's events still to come: step, place in the file, command.
     pending: VecDeque<(u64, usize, Command)>,
     /// Those that are not the model's, until they have been taken.
-    notices: Vec<String>,
+    pub(super) notices: Vec<String>,
     attachments: checkpoint::Attachments,
     policy: Policy,
 }

@@ -63,6 +63,10 @@ impl Timeline {
         &self.present
     }
 
+    pub(super) fn into_present(self) -> Simulation {
+        self.present
+    }
+
     /// For looking only: steps and commands must go through the timeline.
     pub fn look(&mut self) -> &mut Simulation {
         &mut self.present

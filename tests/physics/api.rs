@@ -1,12 +1,29 @@
 //! The state as the library hands it out, beside the files of the same step.
 
-use mesoscope::Simulation;
+use mesoscope::{Scene, Simulation};
 
-use crate::support::{Target, saved_rows};
+use crate::support::{Target, numeric_rows, saved_rows};
 
-on_every_target!(particles_are_those_of_a_dump, sites_are_those_of_a_saved_state);
+on_every_target!(
+    particles_are_those_of_a_dump,
+    sites_are_those_of_a_saved_state,
+    a_run_writes_the_files_of_its_scene
+);
 
 const _: fn(Simulation) -> Box<dyn Send> = |simulation| Box::new(simulation);
+
+fn a_run_writes_the_files_of_its_scene(target: Target) {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, start) = (folder.path().join("run.dump"), "particles.cells = [3, 3, 3]\n");
+    let scene = format!("{start}[run]\nsteps = 30\nsave = [{{ file = {path:?}, every = 15 }}]");
+    let mut finished = Simulation::run(&Scene::parse(&scene).unwrap(), &target.options()).unwrap();
+    let mut stepped = target.start(start);
+    stepped.advance(30).unwrap();
+    assert_eq!(finished.particles().unwrap(), stepped.particles().unwrap());
+    let atoms: Vec<_> = numeric_rows(&path).into_iter().filter(|row| row.len() == 11).collect();
+    assert_eq!(atoms.len(), 3 * 108);
+    assert_eq!(atoms[2 * 108][2..5], stepped.particles().unwrap().positions[0]);
+}
 
 fn particles_are_those_of_a_dump(target: Target) {
     let mut simulation = target.start("[particles]\ncells = [3, 4, 5]\nfractions = [1, 1]");

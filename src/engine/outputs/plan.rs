@@ -11,6 +11,7 @@ use crate::storage::output::shell_word;
 use crate::storage::trajectory::Writer;
 
 /// What a run is asked for beside its scene, as by a command line.
+#[derive(Default)]
 pub(crate) struct Request {
     pub flags: OutputFlags,
     /// Pictures and films, which the caller writes through [`super::Outputs::save`].
