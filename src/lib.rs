@@ -28,6 +28,10 @@ mod engine;
 mod export;
 mod force_field;
 mod formats;
+#[cfg_attr(
+    not(feature = "gui"),
+    allow(dead_code, reason = "pictures are made in every build, and read by the window")
+)]
 mod frame;
 mod laws;
 mod model;

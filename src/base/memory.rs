@@ -24,7 +24,6 @@ impl Room {
         Self { bytes, kind: "GPU memory", limit: "" }
     }
 
-    #[cfg(feature = "gui")]
     pub fn on_host() -> Self {
         Self::on_host_among(1)
     }

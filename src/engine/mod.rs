@@ -2,7 +2,7 @@
 
 pub(crate) mod doctor;
 pub(crate) mod job;
-#[cfg(feature = "gui")]
+#[cfg_attr(not(feature = "gui"), allow(unused, reason = "only the window drives a live run"))]
 pub(crate) mod live;
 pub(crate) mod outputs;
 mod simulation;
@@ -10,7 +10,7 @@ pub(crate) mod sweep;
 #[cfg(test)]
 mod tests;
 pub(crate) mod timeline;
-#[cfg(any(test, feature = "gui"))]
+#[cfg_attr(not(feature = "gui"), allow(dead_code, reason = "only the window runs a twin"))]
 pub(crate) mod twin;
 
 pub use simulation::Simulation;

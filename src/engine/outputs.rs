@@ -11,7 +11,9 @@ mod sweep;
 
 pub(crate) use log::Log;
 pub(crate) use plan::Request;
-pub(crate) use policy::{Care, Policy, claim};
+pub(crate) use policy::{Care, Policy};
+#[cfg(feature = "gui")]
+pub(crate) use policy::claim;
 pub(crate) use sweep::SweepFile;
 
 use std::path::{Path, PathBuf};

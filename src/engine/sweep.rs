@@ -7,6 +7,7 @@ mod curves;
 mod files;
 
 pub(crate) use blocks::Estimate;
+#[cfg(feature = "gui")]
 pub(crate) use files::FORMATS;
 
 use std::sync::Arc;

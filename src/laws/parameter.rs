@@ -9,6 +9,7 @@ use crate::base::units::Dimension;
 
 /// The laws of one family may share a key, if they give it the same default.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "gui"), allow(dead_code, reason = "only the window shows sliders"))]
 pub(crate) struct Parameter {
     pub key: &'static str,
     pub label: &'static str,

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::forces::molecules::{Molecules, TermLaws};
 use super::forces::outside::{self, Grip, OutsideForces};
+use super::forces::potential::Potential;
 use super::grid::Grid;
 use super::methods::constraints::{self, Constraints};
 use super::methods::{self, Integration};
-use super::molecules::{Molecules, TermLaws};
 use super::position::Tags;
-use super::potential::Potential;
 use super::space::Space;
 use crate::base::error::{Error, Result, require};
 use crate::compute::{Compute, Precision};

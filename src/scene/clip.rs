@@ -30,6 +30,7 @@ impl Clip {
         [self.x, self.y, self.z, self.along]
     }
 
+    #[cfg(feature = "gui")]
     pub fn cuts(&self) -> bool {
         self.slabs() != Self::default().slabs()
     }

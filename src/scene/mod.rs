@@ -4,11 +4,13 @@ mod breakpoints;
 mod builtin;
 mod clip;
 mod command;
+#[cfg_attr(not(feature = "gui"), allow(dead_code, reason = "only the window shows units"))]
 mod dimensions;
 mod files;
 mod formulas;
 mod keys;
 mod lammps;
+#[cfg_attr(not(feature = "gui"), allow(dead_code, reason = "only the window leads through a lesson"))]
 pub(crate) mod lesson;
 mod migration;
 pub(crate) mod nematic;
@@ -125,6 +127,7 @@ impl Scene {
     }
 
     /// A scene of other settings, whose paths are relative to the same folder.
+    #[cfg_attr(not(feature = "gui"), allow(dead_code, reason = "only the window makes a new start"))]
     pub(crate) fn with_settings(&self, name: &str, settings: Settings) -> Self {
         Self { folder: self.folder.clone(), unpacked: self.unpacked.clone(), ..Self::of(name, settings) }
     }

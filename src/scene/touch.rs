@@ -42,6 +42,7 @@ pub(crate) struct Choice {
 }
 
 impl Choice {
+    #[cfg(feature = "gui")]
     pub fn one(id: u64) -> Self {
         Self { id: Some(id), ..Self::default() }
     }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use super::{Estimate, Report};
 
+#[cfg(feature = "gui")]
 pub(crate) const FORMATS: [&str; 2] = ["csv", "svg"];
 
 impl Report {

@@ -30,6 +30,7 @@ pub(crate) const CUTOFF: Parameter = Parameter::new("rc", "", "");
 /// In diameters.
 const USUAL_CUTOFF: f64 = 2.5;
 
+#[cfg_attr(not(feature = "gui"), allow(dead_code, reason = "only the window shows titles"))]
 pub(crate) struct Description {
     pub title: &'static str,
     pub equation: &'static str,

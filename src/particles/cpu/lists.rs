@@ -11,8 +11,8 @@ use glam::{DVec3, I64Vec3, IVec3, Vec3};
 use rayon::prelude::*;
 
 use super::lanes::LANES;
+use crate::particles::forces::molecules::Lists;
 use crate::particles::grid::Grid;
-use crate::particles::molecules::Lists;
 use crate::particles::position::{Coordinate, Position};
 use crate::particles::setup::Setup;
 use crate::particles::space::Space;

@@ -10,8 +10,8 @@ use crate::base::vector::Vector;
 use crate::laws::dynamics::sums::{Symmetric, outer};
 use crate::laws::geometry::Geometry;
 use crate::laws::pair::Interaction;
+use crate::particles::forces::potential::Laws;
 use crate::particles::position::{Position, Tags};
-use crate::particles::potential::Laws;
 use crate::particles::setup::Setup;
 
 const BATCH: usize = 16;

@@ -14,13 +14,13 @@ use crate::laws::dynamics::sums::Sums;
 use crate::laws::dynamics::thermostat::Bath;
 use crate::laws::dynamics::verlet::Friction;
 use crate::laws::geometry::Geometry;
+use crate::particles::forces::molecules::{Relative, Term, TermLaw};
 use crate::particles::forces::outside::Outside;
+use crate::particles::forces::potential::Law;
 use crate::particles::grid::Grid;
 use crate::particles::methods::constraints::Constraint;
 use crate::particles::methods::globals::{Globals, MOST_METHODS};
-use crate::particles::molecules::{Relative, Term, TermLaw};
 use crate::particles::position::{Coordinate, Position, Quad};
-use crate::particles::potential::Law;
 use crate::system::columns;
 
 pub(super) const NO_COPY: u32 = 3;
@@ -221,7 +221,7 @@ layout! {
     }
 }
 
-/// The starts and the items of [`crate::particles::molecules::Lists`].
+/// The starts and the items of [`crate::particles::forces::molecules::Lists`].
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(super) struct Lists<T>(pub ReadOnly<u32>, pub ReadOnly<T>);

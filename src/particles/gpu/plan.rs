@@ -14,7 +14,7 @@ use crate::base::scalar::narrowed;
 use crate::device::{Buffer, Gpu, Kernel, Launch, Pointer, ReadOnly, Texture};
 use crate::laws::dynamics::sums::Sums;
 use crate::laws::pair::table::Segment;
-use crate::particles::molecules::Lists;
+use crate::particles::forces::molecules::Lists;
 use crate::particles::position::Coordinate;
 use crate::particles::setup::Setup;
 use crate::scene::particles::{Algorithm, Layout};

@@ -14,7 +14,7 @@ use crate::device::layout;
 use crate::force_field::triatomics;
 use crate::laws::dynamics::rattle::Link;
 use crate::laws::dynamics::sums::{Symmetric, outer, plus};
-use crate::particles::molecules::Lists;
+use crate::particles::forces::molecules::Lists;
 use crate::particles::space::Space;
 use crate::scene::particles::Bonded;
 use crate::system::columns::PINNED;

@@ -6,7 +6,7 @@ use super::ParticleModel;
 use crate::base::error::Result;
 use crate::formats::snapshot::{Physics, Snapshot};
 use crate::model::Model as _;
-use crate::particles::molecules::Molecules;
+use crate::particles::forces::molecules::Molecules;
 use crate::particles::playback::Playback;
 use crate::particles::space::Space;
 use crate::scene::Settings;

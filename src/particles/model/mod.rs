@@ -21,10 +21,10 @@ use glam::DVec3;
 use pollster::block_on;
 
 use super::backend::{Backend, BeadRequest};
+use super::forces::molecules::Molecules;
 use super::measures::ledger::Ledger;
 use super::measures::profile;
 use super::methods::globals::Globals;
-use super::molecules::Molecules;
 use super::playback::Playback;
 use super::setup::{Setup, foresee_memory};
 use super::space::Space;
