@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use super::error::Result;
 
 /// An array that kernels have finished writing, and that is left where it is best drawn from.
+#[cfg_attr(not(feature = "gui"), allow(dead_code, reason = "only the window shares memory"))]
 pub(crate) trait Parcel: Send + Sync {
     fn bytes(&self) -> usize;
 

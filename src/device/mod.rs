@@ -18,6 +18,8 @@ pub(crate) use gpu::Gpu;
 pub(crate) use interface::Launch;
 pub(crate) use kernel::{Graph, Kernel, Module};
 pub(crate) use layout::{Address, Declarations, Layout, Pointer, ReadOnly, layout};
-pub(crate) use program::{Program, source};
+pub(crate) use program::Program;
+#[cfg(feature = "gui")]
+pub(crate) use program::source;
 #[cfg(test)]
 pub(crate) use {kernel::LAUNCHED, program::SOURCES};

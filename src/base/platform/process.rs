@@ -29,5 +29,9 @@ pub(crate) fn exit_at_once(status: u8) -> ! {
 
 /// The Ctrl-C that is meant for this process will not reach the one that `command` starts.
 pub(crate) fn shield_from_interrupt(command: &mut std::process::Command) {
-    std::os::unix::process::CommandExt::process_group(command, 0);
+    cfg_select! {
+        unix => _ = std::os::unix::process::CommandExt::process_group(command, 0),
+        // CREATE_NEW_PROCESS_GROUP
+        windows => _ = std::os::windows::process::CommandExt::creation_flags(command, 0x200),
+    }
 }

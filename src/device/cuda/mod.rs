@@ -62,6 +62,7 @@ impl Gpu {
     }
 
     /// Has later parcels lie in the exporter's memory, which must be on this device.
+    #[cfg_attr(not(feature = "gui"), allow(dead_code, reason = "only the window shares memory"))]
     pub fn share_through(&self, exporter: Option<handover::Exporter>) {
         if let Some(cuda) = self.cuda() {
             cuda.outbox.share_through(exporter);
