@@ -8,7 +8,6 @@ pub(crate) fn seeded(cases: u32) -> Config {
 }
 
 /// Asks until there is an answer, for what another thread does. Only a hang meets the time limit.
-#[cfg(feature = "gui")]
 #[track_caller]
 pub(crate) fn eventually<T>(mut ask: impl FnMut() -> Option<T>) -> T {
     let began = std::time::Instant::now();

@@ -61,7 +61,7 @@ pub(super) fn render(arguments: &Arguments) -> Result<()> {
     offscreen.share_with(job.simulation().compute());
     super::remark(format_args!("Drawing on {}", offscreen.adapter_name));
     let mut renderer = offscreen.renderer();
-    let mut tiler = sheet.easel(&offscreen, &mut renderer);
+    let mut tiler = sheet.tiler(&offscreen, &mut renderer);
 
     let every = arguments.steps_per_frame.unwrap_or(usual_steps_per_frame(&job.simulation().settings().view));
     let (is_filmed, mut last_filmed) = (!films.is_empty(), None);

@@ -11,12 +11,14 @@ mod sweep;
 
 pub(crate) use log::Log;
 pub(crate) use plan::Request;
-pub(crate) use policy::{Care, Policy};
 #[cfg(feature = "gui")]
 pub(crate) use policy::claim;
+pub(crate) use policy::{Care, Policy};
 pub(crate) use sweep::SweepFile;
 
-use std::path::{Path, PathBuf};
+#[cfg(feature = "gui")]
+use std::path::Path;
+use std::path::PathBuf;
 
 use pollster::block_on;
 

@@ -105,7 +105,7 @@ fn carry_out(Order { path, sheet, camera, subject }: Order, signals: &Signals) -
                 let is_stopped = signals.stop.load(Relaxed);
                 if is_stopped { Err(Error::run("stopped; nothing was written")) } else { Ok(()) }
             };
-            let mut tiler = sheet.easel(&offscreen, &mut renderer);
+            let mut tiler = sheet.tiler(&offscreen, &mut renderer);
             save_png(&mut tiler, &frame, &camera, sheet.size, &path, &report)?;
             Ok(wrote)
         }
@@ -149,7 +149,7 @@ fn shoot(
     signals: &Signals,
 ) -> Result<Option<String>> {
     let (offscreen, mut renderer) = own_device()?;
-    let mut tiler = sheet.easel(&offscreen, &mut renderer);
+    let mut tiler = sheet.tiler(&offscreen, &mut renderer);
     loop {
         film.add(&tiler.pixels(&run.look().frame()?, camera, sheet.size)?)?;
         signals.report(film.frames as f32 / length.frames as f32);

@@ -30,7 +30,7 @@ pub(crate) struct Sheet {
 }
 
 impl Sheet {
-    pub fn easel<'a>(&self, offscreen: &'a Offscreen, renderer: &'a mut Renderer) -> Tiler<'a> {
+    pub fn tiler<'a>(&self, offscreen: &'a Offscreen, renderer: &'a mut Renderer) -> Tiler<'a> {
         renderer.theme = self.theme;
         let mut tiler = Tiler::new(offscreen, renderer);
         tiler.bare = self.bare;

@@ -159,7 +159,8 @@ impl<R: Vectorised> Particles<R> {
                 let [first, second] = cluster.constraints[k].ends.map(|end| velocities[end as usize]);
                 if minimises { 0.0 } else { centripetal(first, second) }
             };
-            let virial = wants_forces.then(|| cluster.project(&mut accelerations, goal)).unwrap_or_default();
+            let virial =
+                if wants_forces { cluster.project(&mut accelerations, goal) } else { Default::default() };
             (slots, velocities, accelerations, virial)
         });
         for (slots, velocities, accelerations, virial) in solved {

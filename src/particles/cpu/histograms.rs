@@ -17,7 +17,7 @@ pub(super) fn distances<R: Coordinate>(
         let others = positions.iter().filter(|other| other.tag() != own.tag());
         binned(counts, others.map(|other| cell.lengths(other.since(own)).length_squared()), range)
     };
-    let centres = positions.par_iter().filter(|position| tags.index(position) % stride == 0);
+    let centres = positions.par_iter().filter(|position| tags.index(position).is_multiple_of(stride));
     centres
         .fold(|| vec![0; BINS], around)
         .reduce(|| vec![0; BINS], |a, b| a.iter().zip(b).map(|(a, b)| a + b).collect())

@@ -130,9 +130,9 @@ fn more_samples_bring_an_edge_nearer_to_its_true_cover() {
     let picture = |side: u32, samples| {
         let (frame, mut renderer) =
             (with(frame.clone(), |view| view.antialiasing = samples), OFFSCREEN.renderer());
-        let mut easel = Tiler::new(&OFFSCREEN, &mut renderer);
-        easel.bare = true;
-        easel.pixels(&frame, &Camera::new(&frame.settings.view), [side; 2]).unwrap()
+        let mut tiler = Tiler::new(&OFFSCREEN, &mut renderer);
+        tiler.bare = true;
+        tiler.pixels(&frame, &Camera::new(&frame.settings.view), [side; 2]).unwrap()
     };
     // Against the mean of 256 points in each pixel, away from the box's edges.
     let fine = picture(16 * 40, 1);
@@ -158,9 +158,9 @@ fn tiles_join_without_a_seam() {
         });
         let mut renderer = OFFSCREEN.renderer();
         let [whole, tiled] = [2048, 180].map(|tile| {
-            let mut easel = Tiler::new(&OFFSCREEN, &mut renderer);
-            easel.tile = tile;
-            easel.pixels(&frame, &Camera::new(&frame.settings.view), [331, 233]).unwrap()
+            let mut tiler = Tiler::new(&OFFSCREEN, &mut renderer);
+            tiler.tile = tile;
+            tiler.pixels(&frame, &Camera::new(&frame.settings.view), [331, 233]).unwrap()
         });
         assert_eq!((whole.len(), tiled.len()), (331 * 233, 331 * 233));
         // Rounding may move a sample across an edge.

@@ -104,7 +104,10 @@ impl Scene {
     }
 
     /// Like [`Self::load`], but a state, boundary files and a field file make one scene together.
-    #[cfg_attr(not(feature = "gui"), allow(dead_code, reason = "only the window opens several files at once"))]
+    #[cfg_attr(
+        not(feature = "gui"),
+        allow(dead_code, reason = "only the window opens several files at once")
+    )]
     pub(crate) fn load_together(paths: &[PathBuf]) -> Result<Self> {
         if let [path] = paths {
             return Self::load(path);

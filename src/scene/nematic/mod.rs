@@ -9,9 +9,14 @@ mod start;
 
 pub(super) use files::around_file;
 pub(crate) use material::{Elastic, Field, Phase, Spins};
-pub(crate) use object::{Anchoring, Object, Orbit, Oscillation, Shape, Waypoints};
+pub(crate) use object::{Anchoring, Object, Shape, Waypoints};
 pub(crate) use relax::{Method, Relax, Scan};
-pub(crate) use start::{Helix, Start};
+pub(crate) use start::Start;
+#[cfg(feature = "gui")]
+pub(crate) use {
+    object::{Orbit, Oscillation},
+    start::Helix,
+};
 
 use serde::{Deserialize, Serialize};
 
