@@ -61,7 +61,9 @@ pub(crate) fn drifted<S: Scalar>(
 ) -> Move<S> {
     let change = change - (velocity + change) * drag;
     let mean = velocity + change * S::of(0.5);
-    Move { velocity: velocity + change, shift: mean * dt, heat: change.dot(mean) * inverse_mass.recip() }
+    let after = velocity + change;
+    // The change as it is rounded, which in a steady flow errs the same way on every step.
+    Move { velocity: after, shift: mean * dt, heat: (after - velocity).dot(mean) * inverse_mass.recip() }
 }
 
 /// The kernels leave out what there is none of.
