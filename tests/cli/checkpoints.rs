@@ -55,6 +55,7 @@ fn checkpoints_of_every_release_still_resume() {
 /// A checkpoint taken apart as docs/checkpoints.md describes it.
 #[derive(Clone)]
 pub struct Parts {
+    version: u64,
     pub header: Value,
     sections: Vec<Vec<u8>>,
 }
@@ -75,7 +76,8 @@ impl Parts {
                 .unwrap()
                 .to_vec()
         };
-        Self { sections: header["sections"].as_array().unwrap().iter().map(take).collect(), header }
+        let version = u64::from_le_bytes(bytes[8..16].try_into().unwrap());
+        Self { version, sections: header["sections"].as_array().unwrap().iter().map(take).collect(), header }
     }
 
     pub fn bytes(&self) -> Vec<u8> {
@@ -89,7 +91,7 @@ impl Parts {
         };
         let sums =
             self.header["sections"].as_array().unwrap().iter().zip(&self.sections).flat_map(sum).collect();
-        let preamble = [1, header.len() as u64, xxh3_64(&header)].map(u64::to_le_bytes).concat();
+        let preamble = [self.version, header.len() as u64, xxh3_64(&header)].map(u64::to_le_bytes).concat();
         [b"MESOCKPT".to_vec(), preamble, header, self.sections.concat(), sums].concat()
     }
 }

@@ -63,9 +63,10 @@ fn a_panic_leaves_a_keyframe_of_the_scene_that_was_loaded_last() {
 #[ignore = "needs an NVIDIA GPU"]
 fn cuda_a_fault_leaves_a_recent_keyframe_that_goes_on_bit_for_bit() {
     let Some(task) = task() else {
-        let folder = tempfile::tempdir().unwrap();
-        let place = folder.path().display();
-        return (0..2).for_each(|model| assert_passes(again_with(&format!("{model} {place}"))));
+        return (0..2).for_each(|model| {
+            let folder = tempfile::tempdir().unwrap();
+            assert_passes(again_with(&format!("{model} {}", folder.path().display())));
+        });
     };
     let (model, path) = task.split_once(' ').unwrap();
     let (scene, gpu) =
