@@ -178,10 +178,11 @@ impl Setup {
         // Rounded down, so that the value named does fit.
         let fitting = (common_cutoff * 0.5 * side / self.cutoff * 1e4 * (1.0 + 1e-13)).floor() / 1e4;
         let cutoff = (self.cutoff * 1e6).round() / 1e6;
+        let across = if self.space.slopes == Default::default() { "" } else { ", measured across the tilt," };
         Err(Error::key(
             "pair.cutoff",
             format!(
-                "a periodic side of {} is shorter than two cutoffs of {cutoff}; the largest cutoff that fits is {fitting}",
+                "a periodic side of {}{across} is shorter than two cutoffs of {cutoff}; the largest cutoff that fits is {fitting}",
                 (side * 1e6).round() / 1e6
             ),
         ))

@@ -31,6 +31,7 @@ pub(super) fn take(tree: &mut Value, moment: Option<Moment>) -> Result<Table> {
         let Some(text) = value.as_str().filter(|_| may_have_formula(&key)) else { continue };
         let has_variable = VARIABLES.iter().any(|name| mentions(text, name));
         if has_variable || text.contains(['*', '(']) {
+            require(!text.starts_with('['), &key, "in a list, a formula needs quotes around it")?;
             let formula = Formula::parse(text, &VARIABLES).map_err(|cause| Error::key(&key, cause))?;
             require(has_variable, &key, "expected a number, or a formula of `t` or `step`")?;
             let number = formula.at(&[time, step as f64]);

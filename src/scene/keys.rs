@@ -203,6 +203,9 @@ fn reworded(message: &str, homes: fn(&str) -> Vec<String>) -> String {
             "" => format!("unknown key `{word}`; {}", suggest(word, quoted)),
             homes => format!("unknown key `{word}` here; did you mean `{homes}`?"),
         },
+        _ if ["an array", "a sequence"].iter().any(|list| message.contains(&format!("map, expected {list}"))) => {
+            "expected a whole list in square brackets; one item can be set only where the scene states the list".into()
+        }
         _ => {
             let message = match message.split_once("expected struct") {
                 Some((found, _)) => format!("{found}expected a table of keys"),
@@ -211,6 +214,7 @@ fn reworded(message: &str, homes: fn(&str) -> Vec<String>) -> String {
             let whole = WHOLE.map(|words| (words, "expected a whole number that is not negative"));
             let others = [
                 ("missing field", "missing key"),
+                ("expected fewer elements in array", "the list is too long"),
                 ("expected f64", "expected a number"),
                 ("expected a sequence", "expected a list in square brackets"),
             ];

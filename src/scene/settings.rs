@@ -246,6 +246,14 @@ impl Settings {
     pub fn with_at(&self, assignments: &Table, moment: Option<Moment>) -> Result<Self> {
         let names_events = assignments.keys().any(|key| keys::is_within(key, "event"));
         let mut tree = if names_events { self.to_tree() } else { self.to_tree_without_events() };
+        // A file's tilt is known only once the run has started.
+        let is_known = moment.is_some() || self.particles.as_ref().is_some_and(|keys| keys.file.is_none());
+        if self.simulation_box.tilt.is_none()
+            && is_known
+            && assignments.keys().any(|key| key.starts_with("box.tilt."))
+        {
+            keys::set(&mut tree, "box.tilt", vec![0.0; 3].into())?;
+        }
         for (key, value) in assignments {
             keys::set(&mut tree, key, value.clone())?;
         }

@@ -79,12 +79,14 @@ fn a_key_without_effect_says_so() {
     let desk = Desk::new()
         .with("a.toml", SMALL)
         .with("n.toml", lattice)
+        .with("grouped.toml", format!("dynamics.groups = [{{ integrator = 'nve' }}]\n{SMALL}"))
         .with("written.toml", format!("{hot}\n{SMALL}"))
         .with("late.toml", format!("{SMALL}{}", event(5, hot)))
         .with("used.toml", format!("{SMALL}{}{}", event(5, hot), event(9, bath)));
     for (scene, key, value) in [
         ("a.toml", "dynamics.temperature", "3"),
         ("a.toml", "dynamics.max_force", "0.1"),
+        ("grouped.toml", "dynamics.groups.1.temperature", "3"),
         ("a.toml", "box.wall_stiffness", "9"),
         ("a.toml", "pair.formula", "1/r"),
         ("a.toml", "pair.coefficients.1.kappa", "2"),
@@ -105,6 +107,27 @@ fn a_key_without_effect_says_so() {
     }
     for name in ["used.toml", "n.toml", "a.ckpt", "copy.toml", "a.data"] {
         assert_eq!(notes(&desk, name), "", "{name}");
+    }
+}
+
+#[test]
+fn one_slope_can_be_set_where_the_others_are_known() {
+    let desk = Desk::new().with("a.toml", "[particles]\ncells = [4, 4, 4]");
+    let expected = energy(&desk, "a.toml --set box.tilt=[0,0.1,0]");
+    assert_eq!(energy(&desk, "a.toml --set box.tilt.2=0.1"), expected);
+    assert!(expected > energy(&desk, "a.toml") + 1.0);
+    desk.call("sweep a.toml --backend cpu --key box.tilt.1 --values 0,0.01 --wait 0 --steps 40 --json")
+        .json();
+    desk.call("run a.toml --backend cpu --set box.size.1=9").assert_fails(2, "expected a whole list");
+}
+
+#[test]
+fn soft_particles_start_at_any_density() {
+    for style in ["soft", "gauss"] {
+        let scene =
+            format!("particles = {{ lattice = 'gas', count = 900, density = 3 }}\npair.style = '{style}'");
+        let summary = Desk::new().with("a.toml", scene).summary("a.toml --steps 20");
+        assert!((number(&summary, "density") - 3.0).abs() < 1e-6, "{summary}");
     }
 }
 

@@ -1,7 +1,7 @@
 //! Our files reopen as what they were.
 
 use crate::checks::{after, assert_near, spring_table};
-use crate::desk::{assert_notes, energy};
+use crate::desk::{assert_notes, energy, notes};
 use crate::{Desk, SMALL, number};
 
 #[test]
@@ -43,6 +43,18 @@ fn our_files_go_on_as_their_run_does() {
         }
         assert!(desk.read("a.data").lines().all(|line| line.len() < 255), "LAMMPS's limit");
     }
+}
+
+#[test]
+fn a_group_keeps_the_target_and_the_damping_that_it_inherits() {
+    let dynamics = "[dynamics]\ntemperature = 4\ndamping = 0.05\ngroups = [{ integrator = 'nose_hoover' }]";
+    let desk = Desk::new().with("a.toml", format!("{SMALL}{dynamics}"));
+    assert_eq!(notes(&desk, "a.toml --save a.data --save a.xyz --save a.gsd"), "");
+    let expected = number(&after(&desk, "a.toml", 30), "temperature");
+    for name in ["a.data", "a.xyz", "a.gsd"] {
+        assert_near(number(&after(&desk, name, 30), "temperature"), expected, 1e-4, name);
+    }
+    assert_eq!(number(&after(&desk, "a.data --set dynamics.integrator=nve", 30), "heat"), 0.0);
 }
 
 #[test]

@@ -106,6 +106,7 @@ fn mistakes_in_formulas_are_named() {
         ("dynamics.temperature", "2 * time", "unknown name `time`"),
         ("dynamics.temperature", "2 t", "expected an operator"),
         ("dynamics.temperature", "2 * T", "a formula of `t` or `step`"),
+        ("box.gravity", "[0, 0, 0.1 * t]", "needs quotes"),
         ("dynamics.temperature", "1 / t", "must be a finite number"),
         ("dynamics.remove_drift_every", "1 + t", "expected a whole number"),
         ("particles.temperature", "1 + t", "particles"),

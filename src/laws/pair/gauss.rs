@@ -25,6 +25,7 @@ pub const LAW: Description = Description {
     parameters: &[DEPTH, B],
     lammps: Lammps::named("gauss"),
     usual_cutoff: |values, _| 3.0 / values.get(&B).sqrt(),
+    is_soft: true,
     ..Description::USUAL
 };
 

@@ -44,6 +44,8 @@ pub(crate) struct Description {
     pub reach: fn(&Values) -> f64,
     /// Whether it ends, and is shifted to 0 there, whatever the scene's cutoff and shift.
     pub ends_itself: bool,
+    /// Whether it is finite at every distance, so that particles may start on top of each other.
+    pub is_soft: bool,
     /// The style whose code it shares.
     pub evaluated_as: Option<PairStyle>,
     /// What bounds cannot say: the key at fault, and why.
@@ -73,6 +75,7 @@ impl Description {
         usual_cutoff: |_, diameter| USUAL_CUTOFF * diameter,
         reach: |values| values.get(&CUTOFF),
         ends_itself: false,
+        is_soft: false,
         evaluated_as: None,
         fault: |_| None,
     };

@@ -10,6 +10,7 @@ pub const LAW: Description = Description {
     parameters: &[Parameter { meaning: "Half the height at r = 0", ..EPSILON.range(Bound::Any, 0.0, 100.0) }],
     lammps: Lammps::named("soft"),
     usual_cutoff: |_, diameter| diameter,
+    is_soft: true,
     ..Description::USUAL
 };
 

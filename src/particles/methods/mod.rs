@@ -94,6 +94,14 @@ pub(super) fn assign(
     Ok(methods)
 }
 
+/// A notice for each group that [`assign`] has given no particle.
+pub(super) fn empty_groups(dynamics: &Dynamics, columns: &Columns) -> Vec<String> {
+    let Some(methods) = columns.get(METHOD) else { return Vec::new() };
+    let empty = (1..=dynamics.groups.len()).filter(|&number| !methods.contains(&(number as f64)));
+    let why = "a particle belongs to the first group whose `types` and `ids` it fits";
+    empty.map(|number| format!("dynamics.groups.{number} has no particles; {why}")).collect()
+}
+
 /// The mobile particles of one method.
 #[derive(Clone, Copy, Default)]
 struct Members {

@@ -201,6 +201,7 @@ impl ParticleModel {
         self.environment.interventions.stirred |= setup.integration.fits_flow();
         self.potentials = setup.potential.curves().into();
         let mut standing = setup.potential.notices.clone();
+        standing.extend(super::methods::empty_groups(&settings.dynamics, &setup.columns));
         if setup.all_pairs_seconds(&self.environment.compute) > SLOW_STEP {
             standing.push(self.environment.slow_warning(&setup));
         }

@@ -110,12 +110,14 @@ fn assumed(told: &Told, system: &System, settings: &Settings, stated: Stated) ->
         let lacks_cutoff = lacks_commands && (is_bare || open.peek().is_some());
         assume(is_bare || !told.names_pair_style, "pair.style", &pair.style);
         let common = pair.common_cutoff();
-        match open.all(|entry| pair.usual_cutoff(entry) == common) {
-            true => assume(lacks_cutoff, "pair.cutoff", &common),
-            false => {
-                let factor = pair.usual_cutoff(&PairEntry::default());
-                assume(lacks_cutoff, "pair.cutoff", &format_args!("{factor}*sigma"))
-            }
+        let factor = pair.usual_cutoff(&PairEntry::default());
+        let cutoffs: Vec<f64> = open.clone().map(|entry| pair.usual_cutoff(entry)).collect();
+        if cutoffs.iter().all(|&cutoff| cutoff == common) {
+            assume(lacks_cutoff, "pair.cutoff", &common);
+        } else if open.all(|entry| pair.usual_cutoff(entry) == factor * pair.diameter(entry)) {
+            assume(lacks_cutoff, "pair.cutoff", &format_args!("{factor}*sigma"));
+        } else {
+            assume(lacks_cutoff, "pair.cutoff", &format_args!("{cutoffs:.3?}"));
         }
         assume(lacks_commands, "pair.shift", &pair.shift);
         assume(!is_bare && entries.len() < types * (types + 1) / 2, "pair.mix", &pair.mix);

@@ -5,11 +5,12 @@ use glam::{DMat3, DVec3, IVec3};
 use crate::base::cell::shear_matrix;
 use crate::base::error::{Error, Result, require};
 use crate::base::random;
+use crate::laws::style::Style;
 use crate::particles::grid::Grid;
 use crate::particles::position::Position;
 use crate::particles::space::Space;
 use crate::particles::stream;
-use crate::scene::particles::{Algorithm, Bonded};
+use crate::scene::particles::{Algorithm, Bonded, Pair};
 
 /// Random placement jams before particles touch everywhere, so in a denser gas they may come this
 /// much closer than contact. Lennard-Jones has about 11 epsilon there.
@@ -21,18 +22,21 @@ const TRIES_PER_CHAIN: u32 = 5000;
 pub(super) fn scatter(
     space: &Space,
     kinds: &[u32],
-    diameters: &[f64],
+    pair: &Pair,
+    types: usize,
     chain_length: usize,
     bonded: &Bonded,
     seed: u64,
 ) -> Result<Vec<DVec3>> {
+    let diameters = pair.diameters(types);
     let radii: Vec<f64> = kinds.iter().map(|&kind| 0.5 * diameters[kind as usize]).collect();
     let packing = radii.iter().map(|&radius| space.ball(radius)).sum::<f64>() / space.volume();
     let easy_packing =
         if space.dimension == 3 { 0.33 } else { 0.48 } * if chain_length > 1 { 0.7 } else { 1.0 };
     let closeness = (easy_packing / packing).powf(1.0 / space.dimension as f64).min(1.0);
     let too_dense = "is too high for a random start without overlaps; start from a lattice, or squeeze a thinner gas while it runs";
-    require(closeness >= CLOSEST, "particles.density", too_dense)?;
+    let is_soft = || pair.entries(types).all(|(entry, _)| pair.style_of(&entry).law().is_soft);
+    require(closeness >= CLOSEST || is_soft(), "particles.density", too_dense)?;
 
     let widest = diameters.iter().fold(0.0, |widest: f64, &diameter| widest.max(diameter));
     let grid = Grid::new(space, widest * space.search_margin(), 4 * kinds.len(), Algorithm::CellPairs);

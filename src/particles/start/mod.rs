@@ -184,14 +184,8 @@ fn generated(keys: &Particles, settings: &mut Settings, fits: Fits) -> Result<Sy
         let slopes = settings.simulation_box.tilt.unwrap_or_default().into();
         let space = Space { slopes, ..Space::upright(&settings.simulation_box, dimension, size) };
         space.require_upright_walls()?;
-        positions = gas::scatter(
-            &space,
-            &kinds,
-            &settings.pair.diameters(types),
-            chain_length,
-            &settings.bonded,
-            seed,
-        )?;
+        positions =
+            gas::scatter(&space, &kinds, &settings.pair, types, chain_length, &settings.bonded, seed)?;
     } else {
         let crystal = lattice::Crystal::new(
             keys.lattice(),

@@ -167,7 +167,7 @@ impl Dynamics {
         require(
             self.pressure.is_none() || thermostat,
             "dynamics.pressure",
-            "the barostat needs a thermostat: set the integrator to langevin, rescale or nose_hoover",
+            "the barostat needs a thermostat: set dynamics.integrator to langevin, rescale or nose_hoover",
         )
     }
 }

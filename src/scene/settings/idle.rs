@@ -5,7 +5,7 @@ use toml::{Table, Value};
 use super::Settings;
 use crate::scene::nematic::{Anchoring, Method, Nematic, Object, Shape};
 use crate::scene::particles::{
-    Algorithm, Integrator, Lattice, PairEntry, PairStyle, Particles, Side, TermStyle, TermType,
+    Algorithm, Group, Integrator, Lattice, PairEntry, PairStyle, Particles, Side, TermStyle, TermType,
 };
 use crate::scene::{Action, Scene, keys};
 
@@ -81,6 +81,7 @@ impl Settings {
 
     fn rules_of_motion(&self, start: &Particles, rules: &mut Rules) {
         let (dynamics, observe) = (&self.dynamics, &self.observe);
+        let minimises = dynamics.integrator == Integrator::Fire;
         if start.play {
             let reason = "a trajectory that is played is not simulated";
             rules.unless(false, "dynamics", "integrator temperature pressure remove_drift_every", reason);
@@ -88,10 +89,19 @@ impl Settings {
         } else {
             let reason =
                 "only a thermostat heeds it; set dynamics.integrator to langevin, rescale or nose_hoover";
-            rules.unless(dynamics.integrator.is_thermostat(), "dynamics", "temperature damping", reason);
+            let is_heeded = |inherits: fn(&Group) -> bool| {
+                let mut heirs = dynamics.groups.iter().filter(|group| inherits(group) && !minimises);
+                dynamics.integrator.is_thermostat() || heirs.any(|group| group.integrator.is_thermostat())
+            };
+            rules.unless(is_heeded(|group| group.temperature.is_none()), "dynamics", "temperature", reason);
+            rules.unless(is_heeded(|group| group.damping.is_none()), "dynamics", "damping", reason);
+            for (number, group) in (1..).zip(&dynamics.groups) {
+                let (section, is_used) =
+                    (format!("dynamics.groups.{number}"), group.integrator.is_thermostat());
+                rules.unless(is_used, &section, "temperature damping", "this group has no thermostat");
+            }
         }
-        let (has_barostat, minimises) =
-            (dynamics.pressure.is_some(), dynamics.integrator == Integrator::Fire);
+        let has_barostat = dynamics.pressure.is_some();
         let reason = "there is no barostat without dynamics.pressure";
         rules.unless(has_barostat, "dynamics", "pressure_damping compressibility", reason);
         rules.unless(minimises, "dynamics", "max_force keep_velocities", "only the integrator fire heeds it");
@@ -101,10 +111,12 @@ impl Settings {
         let reason = "a file keeps its velocities unless particles.temperature is set";
         rules.unless(draws, "particles", "draw", reason);
         let is_gas = start.file.is_none() && start.fill.is_empty() && start.lattice() == Lattice::Gas;
+        let mut integrators =
+            dynamics.groups.iter().map(|group| group.integrator).chain([dynamics.integrator]);
         let is_random = is_gas
             || start.fractions.len() > 1
             || (draws && start.draw.is_none() && !minimises)
-            || matches!(dynamics.integrator, Integrator::Langevin | Integrator::Rescale)
+            || integrators.any(|own| matches!(own, Integrator::Langevin | Integrator::Rescale))
             || has_barostat
             || self.event.iter().any(|event| matches!(event.action, Some(Action::Heat(_))));
         let reason = "nothing in this run is drawn from it; particles.draw and fills have seeds of their own";

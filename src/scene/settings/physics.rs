@@ -27,7 +27,8 @@ const OF_THE_START: [&str; 8] = [
 ];
 
 /// A saved key is left out if the user sets the one after it.
-const YIELDS: [[&str; 2]; 4] = [
+const YIELDS: [[&str; 2]; 5] = [
+    ["dynamics.groups", "dynamics.integrator"],
     ["dynamics.pressure", "dynamics.integrator"],
     ["dynamics.pressure", "box.sides"],
     ["pair.shift", "pair.tail"],

@@ -12,6 +12,7 @@ on_every_target!(
     heat_flows_through_the_others_and_is_booked,
     a_group_tells_its_flow_from_heat,
     groups_resume_to_the_bit_and_follow_a_retyping,
+    an_empty_group_is_noted,
     what_cannot_be_is_refused,
 );
 
@@ -121,6 +122,13 @@ fn groups_resume_to_the_bit_and_follow_a_retyping(target: Target) {
     assert_eq!(first, second);
     act(&mut simulation, "{ retype = { type = 2 } }");
     assert_eq!(reading(&mut simulation, "group_1_temperature"), reading(&mut simulation, "temperature"));
+}
+
+fn an_empty_group_is_noted(target: Target) {
+    let groups = "[{ types = [1], integrator = 'rescale' }, { types = [1], integrator = 'langevin' }]";
+    let notices = target.start(&format!("{GASES}[dynamics]\ngroups = {groups}")).take_notices();
+    assert_eq!(notices.len(), 1, "{notices:?}");
+    assert!(notices[0].contains("dynamics.groups.2 has no particles"), "{notices:?}");
 }
 
 fn what_cannot_be_is_refused(target: Target) {
