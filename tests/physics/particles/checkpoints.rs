@@ -25,6 +25,18 @@ fn resumed(path: &Path, options: &Options) -> Simulation {
     Simulation::new(&Scene::load(path).unwrap(), options).unwrap_or_else(|error| panic!("{error}"))
 }
 
+/// Takes 60 steps, and so does a copy that resumes from here.
+pub(super) fn assert_copy_goes_on_alike(target: Target, simulation: &mut Simulation) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("run.ckpt");
+    simulation.save(&path).unwrap();
+    let [first, second] = [simulation, &mut resumed(&path, &target.options())].map(|run| {
+        run.advance(60).unwrap();
+        (run.sample().unwrap(), run.particles().unwrap())
+    });
+    assert_eq!(first, second);
+}
+
 /// Stops twice on the way, each time in the middle of the lists' life, and compares everything.
 fn assert_resumes(target: Target, mut straight: Simulation, what: &str) {
     let folder = tempfile::tempdir().unwrap();

@@ -1,8 +1,8 @@
 //! Groups with integrators of their own.
 
 use glam::DVec3;
-use mesoscope::{Scene, Simulation};
 
+use super::checkpoints::assert_copy_goes_on_alike;
 use super::{THERMOSTATS, act, assert_mean, momentum, series};
 use crate::support::{Target, assert_near, reading, set};
 
@@ -110,16 +110,7 @@ fn groups_resume_to_the_bit_and_follow_a_retyping(target: Target) {
     simulation.advance(40).unwrap();
     set(&mut simulation, "dynamics.groups.1.temperature", "2.5");
     simulation.advance(13).unwrap();
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("run.ckpt");
-    simulation.save(&path).unwrap();
-    let mut resumed =
-        Simulation::new(&Scene::load(path.to_str().unwrap()).unwrap(), &target.options()).unwrap();
-    let [first, second] = [&mut simulation, &mut resumed].map(|run| {
-        run.advance(60).unwrap();
-        (run.sample().unwrap(), run.particles().unwrap())
-    });
-    assert_eq!(first, second);
+    assert_copy_goes_on_alike(target, &mut simulation);
     act(&mut simulation, "{ retype = { type = 2 } }");
     assert_eq!(reading(&mut simulation, "group_1_temperature"), reading(&mut simulation, "temperature"));
 }

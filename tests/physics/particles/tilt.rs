@@ -1,8 +1,9 @@
 //! Tilted boxes and the pressure tensor.
 
 use glam::{DMat3, DVec3};
-use mesoscope::{Scene, Simulation};
+use mesoscope::Simulation;
 
+use super::checkpoints::assert_copy_goes_on_alike;
 use super::{Data, rungs};
 use crate::support::{Target, assert_near, reading, set};
 
@@ -151,17 +152,8 @@ fn a_tilted_gas_starts_apart_and_resumes_to_the_bit(target: Target) {
     simulation.advance(30).unwrap();
     set(&mut simulation, "box.tilt", "[0.99, 0.5, 0]");
     simulation.advance(17).unwrap();
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("run.ckpt");
-    simulation.save(&path).unwrap();
-    let mut resumed =
-        Simulation::new(&Scene::load(path.to_str().unwrap()).unwrap(), &target.options()).unwrap();
-    let [first, second] = [&mut simulation, &mut resumed].map(|run| {
-        run.advance(60).unwrap();
-        (run.sample().unwrap(), run.particles().unwrap())
-    });
-    assert_eq!(first, second);
-    assert_near(first.0.number("energy_error").unwrap() / 600.0, 0.0, 0.02, "energy error");
+    assert_copy_goes_on_alike(target, &mut simulation);
+    assert_near(reading(&mut simulation, "energy_error") / 600.0, 0.0, 0.02, "energy error");
 }
 
 fn what_cannot_be_is_refused(target: Target) {
