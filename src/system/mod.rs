@@ -106,12 +106,9 @@ impl System {
 
     /// Removes the other particles, and every bond, angle and dihedral that they are part of.
     pub fn retain(&mut self, stays: impl Fn(&Particle) -> bool) {
-        fn prune<const N: usize>(groups: &mut Vec<BondedTerm<N>>, moved: &[Option<u32>]) {
-            groups.retain_mut(|group| {
-                group
-                    .members
-                    .iter_mut()
-                    .all(|member| moved[*member as usize].map(|to| *member = to).is_some())
+        fn prune<const N: usize>(terms: &mut Vec<BondedTerm<N>>, moved: &[Option<u32>]) {
+            terms.retain_mut(|term| {
+                term.members.iter_mut().all(|member| moved[*member as usize].map(|to| *member = to).is_some())
             });
         }
         let mut places = 0..;

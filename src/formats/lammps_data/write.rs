@@ -94,9 +94,9 @@ pub(in crate::formats) fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io:
         let DVec3 { x, y, z } = particle.velocity;
         writeln!(out, "{} {x:?} {y:?} {z:?}", particle.id)?;
     }
-    groups(out, snapshot, "Bonds", &topology.bonds)?;
-    groups(out, snapshot, "Angles", &topology.angles)?;
-    groups(out, snapshot, "Dihedrals", &topology.dihedrals)
+    write_terms(out, snapshot, "Bonds", &topology.bonds)?;
+    write_terms(out, snapshot, "Angles", &topology.angles)?;
+    write_terms(out, snapshot, "Dihedrals", &topology.dihedrals)
 }
 
 /// What the commands and the sections leave open.
@@ -145,18 +145,18 @@ pub(in crate::formats) fn omissions(snapshot: &Snapshot) -> Vec<&'static str> {
     all.into_iter().filter_map(|(is_lost, what)| is_lost.then_some(what)).collect()
 }
 
-fn groups<const N: usize>(
+fn write_terms<const N: usize>(
     out: &mut dyn Write,
     snapshot: &Snapshot,
     title: &str,
-    groups: &[BondedTerm<N>],
+    terms: &[BondedTerm<N>],
 ) -> io::Result<()> {
-    if !groups.is_empty() {
+    if !terms.is_empty() {
         writeln!(out, "\n{title}\n")?;
     }
-    for (number, group) in (1u64..).zip(groups) {
-        write!(out, "{number} {}", group.kind + 1)?;
-        for member in group.members {
+    for (number, term) in (1u64..).zip(terms) {
+        write!(out, "{number} {}", term.kind + 1)?;
+        for member in term.members {
             write!(out, " {}", snapshot.system.particles[member as usize].id)?;
         }
         writeln!(out)?;
