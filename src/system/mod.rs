@@ -5,6 +5,7 @@ pub(crate) mod columns;
 use glam::{DMat3, DVec3};
 
 use crate::base::cell::{Cell, shear_matrix};
+use crate::base::units::Units;
 use columns::Columns;
 
 #[derive(Clone, Debug, Default)]
@@ -13,7 +14,8 @@ pub(crate) struct System {
     pub origin: DVec3,
     pub size: DVec3,
     pub tilt: DVec3,
-    /// One for each type.
+    pub units: Units,
+    /// One for each type, as the user states them. The engine moves [`Self::inertias`].
     pub masses: Vec<f64>,
     pub particles: Vec<Particle>,
     pub topology: Topology,
@@ -69,6 +71,11 @@ impl System {
 
     pub fn mass(&self, particle: &Particle) -> f64 {
         self.masses[particle.kind as usize]
+    }
+
+    /// For each type, twice its kinetic energy at a speed of 1.
+    pub fn inertias(&self) -> Vec<f64> {
+        self.masses.iter().map(|mass| mass * self.units.mvv2e()).collect()
     }
 
     /// Gives the box this size and these slopes about its centre, and takes all positions along.

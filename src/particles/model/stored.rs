@@ -11,6 +11,7 @@ use super::environment::Environment;
 use super::{ParticleModel, space_of};
 use crate::base::error::{Result, write_failed};
 use crate::base::turns;
+use crate::base::units::Units;
 use crate::compute::{Compute, Precision};
 use crate::formats::checkpoint::{Number, Reader, Section};
 use crate::model::{Model, Progress};
@@ -49,6 +50,8 @@ struct Header {
     /// The box that the origins of displacements are in sides of, if not the present one.
     #[serde(default)]
     origin_size: Option<DVec3>,
+    #[serde(default)]
+    units: Units,
     masses: Vec<f64>,
     #[serde(default)]
     labels: [Vec<String>; 4],
@@ -77,6 +80,7 @@ impl ParticleModel {
             size: self.setup.space.size,
             slopes: self.setup.space.slopes,
             origin_size: Some(self.origin_size),
+            units: system.units,
             masses: system.masses.clone(),
             labels: system.labels.clone(),
             motion: notes,
@@ -244,6 +248,7 @@ fn read_system(reader: &Reader, header: &Header) -> Result<System> {
         origin: header.origin,
         size: header.frame,
         tilt: header.frame_tilt,
+        units: header.units,
         masses,
         particles: ids.into_iter().zip(types).map(particle).collect(),
         topology: Topology {
