@@ -36,6 +36,7 @@ mod formats;
     allow(dead_code, reason = "pictures are made in every build, and read by the window")
 )]
 mod frame;
+mod lammps;
 mod laws;
 mod model;
 mod nematic;
