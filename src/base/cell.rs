@@ -8,7 +8,7 @@ use glam::{DMat3, DVec3};
 use super::scalar::Scalar;
 use super::vector::Vector;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Cell {
     /// The corner where the three edges meet.
     pub origin: DVec3,
@@ -35,6 +35,11 @@ pub(crate) fn shear_matrix(slopes: DVec3) -> DMat3 {
     DMat3::from_cols(x, y, z)
 }
 
+/// How far the corners of a tilted cell lie below and above the upright one.
+pub(crate) fn protrusion(tilt: DVec3) -> [DVec3; 2] {
+    [-tilt, tilt].map(|tilt| tilt.max(DVec3::ZERO)).map(|by| DVec3::new(by.x + by.y, by.z, 0.0))
+}
+
 impl Cell {
     pub fn around(center: DVec3, size: DVec3, slopes: DVec3) -> Self {
         let cell = Self { origin: DVec3::ZERO, size, tilt: slopes * DVec3::new(size.y, size.z, size.z) };
@@ -48,6 +53,12 @@ impl Cell {
 
     pub fn center(&self) -> DVec3 {
         self.position(DVec3::splat(0.5))
+    }
+
+    /// The lowest and the highest corner of the upright box that holds it.
+    pub fn extent(&self) -> [DVec3; 2] {
+        let [below, above] = protrusion(self.tilt);
+        [self.origin - below, self.origin + self.size + above]
     }
 
     /// Along each edge from the origin: from 0 to 1 within the cell.

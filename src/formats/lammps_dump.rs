@@ -10,6 +10,7 @@ use super::rows::Rows;
 use super::scanner::Scanner;
 use super::snapshot::Snapshot;
 use super::text::{Line, TextFile, shortened};
+use crate::base::cell::protrusion;
 use crate::base::error::Result;
 use crate::base::turns;
 
@@ -17,10 +18,9 @@ use crate::base::turns;
 pub(super) async fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io::Result<()> {
     let Snapshot { step, system, walls, forces, .. } = snapshot;
     writeln!(out, "ITEM: TIMESTEP\n{step}\nITEM: NUMBER OF ATOMS\n{}", system.particles.len())?;
-    let (tilt, [below, above]) = (system.tilt, protrusion(system.tilt));
+    let (tilt, [low, high]) = (system.tilt, system.cell().extent());
     let sides = walls.map(|wall| if wall { "ff" } else { "pp" }).join(" ");
     writeln!(out, "ITEM: BOX BOUNDS {}{sides}", if tilt == DVec3::ZERO { "" } else { "xy xz yz " })?;
-    let (low, high) = (system.origin - below, system.origin + system.size + above);
     for axis in 0..3 {
         let tilt = if tilt == DVec3::ZERO { String::new() } else { format!(" {:e}", tilt[axis]) };
         writeln!(out, "{:e} {:e}{tilt}", low[axis], high[axis])?;
@@ -33,11 +33,6 @@ pub(super) async fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io::Resul
         end_row(out, &[particle.position, particle.velocity, *force])?;
     }
     Ok(())
-}
-
-/// How far the corners of a tilted cell lie below and above the upright one. A dump's bounds hold them all.
-fn protrusion(tilt: DVec3) -> [DVec3; 2] {
-    [-tilt, tilt].map(|tilt| tilt.max(DVec3::ZERO)).map(|by| DVec3::new(by.x + by.y, by.z, 0.0))
 }
 
 /// The words after `ITEM:`, in lower case.

@@ -3,11 +3,13 @@
 //! Columns are in order of id, and a position's tag leads there. So sorting leaves them alone, and
 //! edits, forks, checkpoints and the backends carry them without knowing them.
 
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::mem::offset_of;
 use std::sync::Arc;
 
 use bytemuck::Pod;
+use serde::{Deserialize, Serialize};
 
 use crate::base::scalar::record;
 use crate::base::vector::Vector;
@@ -51,6 +53,10 @@ columns! {
     /// The number of the wall that it is part of, and its place as seen from that wall's centre.
     TIE = tie: S,
     SITE = site: Vector<S>,
+    /// A whole number, with a bit for each group of a script that it is in.
+    GROUPS = groups: S,
+    /// What a script has given it. No force depends on it.
+    CHARGE = charge: S,
 }
 
 /// A column of `V`s, known by its place in a [`Row`].
@@ -64,8 +70,26 @@ pub(crate) struct Heading {
 }
 
 /// In the order of [`ALL`].
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "ByName", into = "ByName")]
 pub(crate) struct Columns(pub [Option<Arc<[f64]>>; ALL.len()]);
+
+type ByName = BTreeMap<String, Arc<[f64]>>;
+
+impl From<ByName> for Columns {
+    fn from(mut columns: ByName) -> Self {
+        Self(std::array::from_fn(|number| columns.remove(ALL[number].name)))
+    }
+}
+
+impl From<Columns> for ByName {
+    fn from(columns: Columns) -> Self {
+        ALL.iter()
+            .zip(columns.0)
+            .filter_map(|(heading, values)| Some((heading.name.into(), values?)))
+            .collect()
+    }
+}
 
 impl<V> Column<V> {
     #[inline(always)]

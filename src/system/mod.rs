@@ -3,12 +3,13 @@
 pub(crate) mod columns;
 
 use glam::{DMat3, DVec3};
+use serde::{Deserialize, Serialize};
 
 use crate::base::cell::{Cell, shear_matrix};
 use crate::base::units::Units;
 use columns::Columns;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct System {
     /// These three are its [`Cell`].
     pub origin: DVec3,
@@ -26,7 +27,8 @@ pub(crate) struct System {
     pub columns: Columns,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "ParticleRow", into = "ParticleRow")]
 pub(crate) struct Particle {
     pub id: u64,
     /// The type, counted from 0.
@@ -35,7 +37,23 @@ pub(crate) struct Particle {
     pub velocity: DVec3,
 }
 
-#[derive(Clone, Debug, Default)]
+/// A particle as it is stored, without the names of its fields.
+type ParticleRow = (u64, u32, DVec3, DVec3);
+
+impl From<ParticleRow> for Particle {
+    fn from((id, kind, position, velocity): ParticleRow) -> Self {
+        Self { id, kind, position, velocity }
+    }
+}
+
+impl From<Particle> for ParticleRow {
+    fn from(Particle { id, kind, position, velocity }: Particle) -> Self {
+        (id, kind, position, velocity)
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Topology {
     pub bonds: Vec<BondedTerm<2>>,
     pub angles: Vec<BondedTerm<3>>,
@@ -43,7 +61,8 @@ pub(crate) struct Topology {
 }
 
 /// A bond, an angle or a dihedral.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(bound(serialize = "[u32; N]: Serialize", deserialize = "[u32; N]: Deserialize<'de>"))]
 pub(crate) struct BondedTerm<const N: usize> {
     /// The type, counted from 0.
     pub kind: u32,

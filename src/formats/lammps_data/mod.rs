@@ -44,7 +44,7 @@ pub(crate) struct Constants {
 }
 
 /// The types of atoms, or of bonds, angles or dihedrals.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Types {
     pub count: usize,
     /// One for each type, or none.

@@ -1,0 +1,167 @@
+//! What a script knows of its box and its atoms.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use super::boundary::Boundary;
+use super::groups::Group;
+use super::region::Region;
+use crate::base::error::{Error, Result};
+use crate::formats::lammps_data::Types;
+use crate::formats::text::shortened;
+use crate::lammps::Words;
+use crate::system::System;
+use crate::system::columns::CHARGE;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct World {
+    /// With unwrapped positions, in the script's own box. A mass that has not been set is 1.
+    pub system: System,
+    pub dimension: usize,
+    pub boundary: Boundary,
+    pub has_box: bool,
+    pub atom_style: AtomStyle,
+    /// Of atoms, bonds, angles, dihedrals and impropers.
+    pub types: [Types; 5],
+    /// For each type.
+    pub has_mass: Vec<bool>,
+    /// The lengths of a lattice unit: `xlat`, `ylat` and `zlat`.
+    pub spacings: DVec3,
+    pub(super) regions: BTreeMap<String, Region>,
+    /// The name of each group, by its bit. That of a deleted one is empty.
+    pub(super) groups: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct AtomStyle {
+    pub name: String,
+    pub has_charges: bool,
+    /// How many it has of bonds, angles, dihedrals and impropers, from the first on. With any, it has molecules.
+    pub term_kinds: usize,
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self {
+            system: System { origin: DVec3::splat(-0.5), size: DVec3::ONE, ..System::default() },
+            dimension: 3,
+            boundary: Boundary::default(),
+            has_box: false,
+            atom_style: AtomStyle { name: "atomic".into(), has_charges: false, term_kinds: 0 },
+            types: Default::default(),
+            has_mass: Vec::new(),
+            spacings: DVec3::ONE,
+            regions: BTreeMap::new(),
+            groups: vec!["all".into()],
+        }
+    }
+}
+
+/// The next word as a type, counted from 0.
+pub(crate) fn one_type(words: &mut Words, types: &Types) -> Result<u32> {
+    words.word("a type").and_then(|word| types.find(&words.line, word))
+}
+
+/// The next word as types, counted from 0: a number, a label, or a range such as `*` or `2*`.
+pub(crate) fn type_range(words: &mut Words, types: &Types) -> Result<RangeInclusive<usize>> {
+    words.require(types.count > 0, "there are no such types; `create_box` or `read_data` declares them")?;
+    let word = words.word("a type")?;
+    let (first, last) = word.split_once('*').unwrap_or((word, word));
+    let end = |word: &str, open| {
+        if word.is_empty() { Ok(open) } else { types.find(&words.line, word).map(|kind| kind as usize) }
+    };
+    Ok(end(first, 0)?..=end(last, types.count - 1)?)
+}
+
+impl World {
+    pub fn require_box(&self, words: &Words) -> Result<()> {
+        words.require(self.has_box, "there is no box yet; `create_box` or `read_data` makes one")
+    }
+
+    pub fn require_masses(&self, words: &Words) -> Result<()> {
+        self.require_box(words)?;
+        let lacking = self.has_mass.iter().position(|has| !has);
+        lacking.map_or(Ok(()), |kind| Err(words.error(format!("type {} has no mass", kind + 1))))
+    }
+
+    /// The low and the high corner of the box without its tilt.
+    pub fn corners(&self) -> [DVec3; 2] {
+        [self.system.origin, self.system.origin + self.system.size]
+    }
+
+    /// The lengths of a unit in a command, by the keyword `units` anywhere in the rest of it.
+    pub fn length_units(&self, words: &Words) -> DVec3 {
+        let in_box_units = words.remaining().windows(2).any(|pair| pair == ["units", "box"]);
+        if in_box_units { DVec3::ONE } else { self.spacings }
+    }
+
+    /// The place of an atom in the box, and its image.
+    pub fn wrapped(&self, index: usize) -> (DVec3, DVec3) {
+        self.boundary.wrapped(&self.system.cell(), self.system.particles[index].position)
+    }
+
+    /// Brings the sides that shrink up to the atoms.
+    pub fn shrink_wrap(&mut self) {
+        if self.boundary.shrinks() {
+            let positions = self.system.particles.iter().map(|atom| atom.position);
+            self.system.set_cell(self.boundary.shrink_wrapped(self.system.cell(), positions));
+        }
+    }
+
+    /// The molecule of each atom, or 0.
+    pub fn molecules(&self) -> Vec<u64> {
+        let mut members = self.system.molecule_ids.iter().peekable();
+        let molecule = |id| members.next_if(|member| member[0] == id).map_or(0, |member| member[1]);
+        self.system.particles.iter().map(|atom| atom.id).map(molecule).collect()
+    }
+
+    pub fn charges(&self) -> Vec<f64> {
+        self.system
+            .columns
+            .get(CHARGE)
+            .map_or_else(|| vec![0.0; self.system.particles.len()], <[f64]>::to_vec)
+    }
+
+    /// The group that the next word names.
+    pub fn group(&self, words: &mut Words) -> Result<Group> {
+        let name = words.word("the group")?;
+        self.group_named(name).map_err(|error| words.error(error))
+    }
+
+    pub fn group_named(&self, name: &str) -> Result<Group> {
+        let found = self.groups().find(|(own, _)| *own == name).map(|(_, group)| group);
+        found.ok_or_else(|| Error::input(format!("there is no group `{}`", shortened(name))))
+    }
+
+    pub fn groups(&self) -> impl Iterator<Item = (&str, Group)> {
+        self.groups
+            .iter()
+            .map(String::as_str)
+            .zip((0..=u8::MAX).map(Group))
+            .filter(|(name, _)| !name.is_empty())
+    }
+
+    pub fn group_name(&self, group: Group) -> &str {
+        self.groups.get(usize::from(group.0)).map_or("", String::as_str)
+    }
+
+    /// For each atom, whether it is in the group.
+    pub fn members(&self, group: Group) -> Vec<bool> {
+        group.members(&self.system)
+    }
+
+    /// The region that the next word names, with that name.
+    pub fn region<'a>(&self, words: &mut Words<'a>) -> Result<(&'a str, &Region)> {
+        let name = words.word("the region")?;
+        Ok((name, self.region_named(name).map_err(|error| words.error(error))?))
+    }
+
+    pub fn region_named(&self, name: &str) -> Result<&Region> {
+        self.regions
+            .get(name)
+            .ok_or_else(|| Error::input(format!("there is no region `{}`", shortened(name))))
+    }
+}
