@@ -58,9 +58,10 @@ pub(crate) struct Topology {
     pub bonds: Vec<BondedTerm<2>>,
     pub angles: Vec<BondedTerm<3>>,
     pub dihedrals: Vec<BondedTerm<4>>,
+    pub impropers: Vec<BondedTerm<4>>,
 }
 
-/// A bond, an angle or a dihedral.
+/// A bond, an angle, a dihedral or an improper.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(bound(serialize = "[u32; N]: Serialize", deserialize = "[u32; N]: Deserialize<'de>"))]
 pub(crate) struct BondedTerm<const N: usize> {
@@ -162,11 +163,17 @@ impl System {
         prune(&mut self.topology.bonds, &moved);
         prune(&mut self.topology.angles, &moved);
         prune(&mut self.topology.dihedrals, &moved);
+        prune(&mut self.topology.impropers, &moved);
     }
 }
 
 impl Topology {
     pub fn is_empty(&self) -> bool {
-        self.bonds.is_empty() && self.angles.is_empty() && self.dihedrals.is_empty()
+        self.counts() == [0; 4]
+    }
+
+    /// Of bonds, angles, dihedrals and impropers.
+    pub fn counts(&self) -> [usize; 4] {
+        [self.bonds.len(), self.angles.len(), self.dihedrals.len(), self.impropers.len()]
     }
 }

@@ -61,7 +61,9 @@ impl Boundary {
 
     /// Splits an unwrapped position into one in the box and its image, which is whole numbers.
     pub fn wrapped(&self, cell: &Cell, position: DVec3) -> (DVec3, DVec3) {
-        let image = self.along_periodic(cell.fractions(position).floor());
+        // An atom that was put on a lower face comes back from the engine a rounding error below it.
+        const ON_THE_FACE: f64 = 1e-14;
+        let image = self.along_periodic((cell.fractions(position) + ON_THE_FACE).floor());
         (position - cell.along_edges(image), image)
     }
 

@@ -87,6 +87,10 @@ impl World {
         lacking.map_or(Ok(()), |kind| Err(words.error(format!("type {} has no mass", kind + 1))))
     }
 
+    pub fn periodic(&self) -> [bool; 3] {
+        self.boundary.periodic()
+    }
+
     /// The low and the high corner of the box without its tilt.
     pub fn corners(&self) -> [DVec3; 2] {
         [self.system.origin, self.system.origin + self.system.size]

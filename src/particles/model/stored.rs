@@ -255,6 +255,7 @@ fn read_system(reader: &Reader, header: &Header) -> Result<System> {
             bonds: read_terms(reader, "bonds", count)?,
             angles: read_terms(reader, "angles", count)?,
             dihedrals: read_terms(reader, "dihedrals", count)?,
+            impropers: Vec::new(),
         },
         labels: header.labels.clone(),
         molecule_ids: molecule_ids.transpose()?.unwrap_or_default(),

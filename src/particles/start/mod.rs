@@ -232,6 +232,7 @@ async fn generated(keys: &Particles, settings: &mut Settings, fits: Fits<'_>) ->
         bonds: along_chains(particles.len(), chain_length, true),
         angles: along_chains(particles.len(), chain_length, !settings.bonded.angles.is_empty()),
         dihedrals: along_chains(particles.len(), chain_length, !settings.bonded.dihedrals.is_empty()),
+        impropers: Vec::new(),
     };
     Ok(System { origin, size, masses: vec![1.0; types], particles, topology, ..System::default() })
 }
