@@ -3,6 +3,7 @@
 //! Philox4x32-10 of Salmon, Moraes, Dror and Shaw (SC 2011). `kernels/common/noise.cuh` draws
 //! the same numbers.
 
+pub(crate) mod marsaglia;
 pub(crate) mod park_miller;
 
 use super::real::Real;
@@ -50,6 +51,18 @@ fn philox(mut c: [u32; 4], mut key: [u32; 2]) -> [u32; 4] {
         key = [key[0].wrapping_add(0x9E37_79B9), key[1].wrapping_add(0xBB67_AE85)];
     }
     c
+}
+
+/// Two normal numbers by the polar method, for the generators that have a sequence.
+fn polar_pair(mut uniform: impl FnMut() -> f64) -> [f64; 2] {
+    loop {
+        let (a, b) = (2.0 * uniform() - 1.0, 2.0 * uniform() - 1.0);
+        let square = a * a + b * b;
+        if square < 1.0 && square > 0.0 {
+            let scale = (-2.0 * square.ln() / square).sqrt();
+            return [a * scale, b * scale];
+        }
+    }
 }
 
 #[cfg(test)]

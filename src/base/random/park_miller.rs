@@ -3,6 +3,8 @@
 
 use glam::DVec3;
 
+use super::polar_pair;
+
 const MODULUS: u64 = (1 << 31) - 1;
 
 pub(crate) struct ParkMiller {
@@ -43,15 +45,9 @@ impl ParkMiller {
 
     pub fn normal(&mut self) -> f64 {
         self.spare.take().unwrap_or_else(|| {
-            loop {
-                let (a, b) = (2.0 * self.uniform() - 1.0, 2.0 * self.uniform() - 1.0);
-                let square = a * a + b * b;
-                if square < 1.0 && square > 0.0 {
-                    let scale = (-2.0 * square.ln() / square).sqrt();
-                    self.spare = Some(a * scale);
-                    break b * scale;
-                }
-            }
+            let [spare, first] = polar_pair(|| self.uniform());
+            self.spare = Some(spare);
+            first
         })
     }
 }
