@@ -1,13 +1,11 @@
 //! Runs: a script as a model.
 
-use serde::{Deserialize, Serialize};
+mod clock;
+mod outbox;
+
+pub(crate) use clock::{Clock, LAST_STEP};
+pub(crate) use outbox::{DEFAULT_LOG, Delivery, Destination, Outbox, Place};
 
 use super::Part;
 
 pub(super) const PART: Part = Part { title: "Runs", commands: &[], styles: &[] };
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Clock {}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Outbox {}
