@@ -141,6 +141,16 @@ impl Units {
         }
     }
 
+    /// Turns what the engine has measured into the number that a user reads.
+    pub fn per_engine_unit(self, dimension: Dimension) -> f64 {
+        match dimension {
+            Dimension::Temperature => self.boltz().recip(),
+            Dimension::Pressure | Dimension::Viscosity => self.nktv2p(),
+            Dimension::Mass | Dimension::Momentum => self.ftm2v(),
+            _ => 1.0,
+        }
+    }
+
     /// The default time step.
     pub fn dt(self) -> f64 {
         match self {

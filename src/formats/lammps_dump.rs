@@ -17,6 +17,9 @@ use crate::base::turns;
 /// One frame, with the shortest digits that read back exactly.
 pub(super) async fn write(out: &mut dyn Write, snapshot: &Snapshot) -> io::Result<()> {
     let Snapshot { step, system, walls, forces, .. } = snapshot;
+    if !system.units.is_reduced() {
+        writeln!(out, "ITEM: UNITS\n{}", system.units.name())?;
+    }
     writeln!(out, "ITEM: TIMESTEP\n{step}\nITEM: NUMBER OF ATOMS\n{}", system.particles.len())?;
     let (tilt, [low, high]) = (system.tilt, system.cell().extent());
     let sides = walls.map(|wall| if wall { "ff" } else { "pp" }).join(" ");

@@ -1,6 +1,6 @@
 //! Named functions of one variable other than time.
 
-use crate::base::units::Dimension;
+use crate::base::units::{Dimension, Units};
 
 /// A table such as g(r), by the names that `--log` gives its file and its columns.
 #[derive(Clone, Debug, PartialEq)]
@@ -50,6 +50,15 @@ impl Curve {
     ) -> Self {
         self.series.push((name.into(), values));
         self.dimensions.push(dimension);
+        self
+    }
+
+    /// From the engine's units to the user's.
+    pub(crate) fn stated_in(mut self, units: Units) -> Self {
+        let columns = std::iter::once(&mut self.x).chain(self.series.iter_mut().map(|(_, y)| y));
+        for (values, &dimension) in columns.zip(&self.dimensions) {
+            values.iter_mut().for_each(|value| *value *= units.per_engine_unit(dimension));
+        }
         self
     }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::base::units::Dimension;
+use crate::base::units::{Dimension, Units};
 
 /// What a simulation measured at one step, by the names that `--json` and `--log` use.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,6 +55,19 @@ impl Sample {
     pub(crate) fn with(mut self, name: impl Into<String>, reading: impl Quantity) -> Self {
         let (dimension, reading) = reading.parts();
         self.readings.push((name.into(), dimension, reading));
+        self
+    }
+
+    /// From the engine's units to the user's.
+    pub(crate) fn stated_in(mut self, units: Units) -> Self {
+        for (_, dimension, reading) in &mut self.readings {
+            let factor = units.per_engine_unit(*dimension);
+            match reading {
+                Reading::Number(value) => *value *= factor,
+                Reading::Vector(value) => *value = value.map(|part| part * factor),
+                Reading::Flag(_) => {}
+            }
+        }
         self
     }
 

@@ -189,7 +189,8 @@ impl Furnisher<'_> {
         system.columns.rearrange((0..old).map(Some).chain(sites.iter().map(|_| None)));
         system.columns.set(TIE, rows.clone().map(|(tie, _)| tie));
         system.columns.set(SITE, rows.map(|(_, site)| site));
-        let spread = (2.0 * temperature / system.masses[kind as usize]).sqrt() * space.axes();
+        let spread =
+            (2.0 * system.thermal_square(temperature) / system.masses[kind as usize]).sqrt() * space.axes();
         let common = (state.velocity.times(body.across) + body.slide).wide();
         system.particles.extend((next..).zip(sites).map(|(id, site)| {
             let [x, y, z, _] = random::normal(self.setup.integration.seed, stream::ROOM, 0, id);

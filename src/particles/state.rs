@@ -90,7 +90,7 @@ impl<R: Coordinate> Packed<R> {
             state.places.iter().zip(tags).map(|(place, tag)| Position::new(place * periods, tag)).unzip();
         let velocities = particles.zip(&state.velocities);
         let velocities =
-            velocities.map(|(one, &velocity)| Quad::new(Vector::of(velocity), system.mass(one).recip()));
+            velocities.map(|(one, &velocity)| Quad::new(Vector::of(velocity), system.inertia(one).recip()));
         let notes = Notes::of(Globals { built_scale: state.globals.scale, ..state.globals });
         Self { anchors: positions.clone(), positions, velocities: velocities.collect(), images, notes }
     }

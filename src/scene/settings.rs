@@ -17,7 +17,7 @@ use super::run::Run;
 use super::view::View;
 use super::{Action, Breakpoints, Change, Command, Moment, formulas, keys};
 use crate::base::error::{Error, Result, require};
-use crate::base::units::dimensions;
+use crate::base::units::{Units, dimensions};
 use crate::compute::Precision;
 use crate::formats::checkpoint::PROGRAM;
 
@@ -25,7 +25,7 @@ use crate::formats::checkpoint::PROGRAM;
 const VERSION: u32 = 1;
 
 /// The sections that only make sense with `[particles]`, and with `[nematic]`.
-const PARTICLE_SECTIONS: [&str; 5] = ["box", "wall", "pair", "bonded", "dynamics"];
+const PARTICLE_SECTIONS: [&str; 6] = ["units", "box", "wall", "pair", "bonded", "dynamics"];
 const LATTICE_SECTIONS: [&str; 2] = ["object", "relax"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,6 +38,8 @@ pub(crate) struct Settings {
     /// A few sentences on what there is to see.
     pub about: String,
 
+    /// Those of every key and reading of a scene of particles.
+    pub units: Units,
     pub particles: Option<Particles>,
     #[serde(rename = "box")]
     pub simulation_box: SimulationBox,
@@ -80,6 +82,7 @@ impl Default for Settings {
             program: None,
             title: String::new(),
             about: String::new(),
+            units: Units::Lj,
             particles: None,
             simulation_box: SimulationBox::default(),
             wall: Vec::new(),
@@ -277,6 +280,7 @@ impl Settings {
     pub fn changed_live(&self, assignments: &Table, moment: Option<Moment>) -> Result<Self> {
         let mut new = self.with_at(assignments, moment)?;
         require(new.has_events_of(self), "event", "cannot change while the scene runs")?;
+        require(new.units == self.units, "units", "cannot change while the scene runs")?;
         if let (Some(before), Some(after)) = (&self.particles, &new.particles) {
             after.require_same_start(before)?;
         }

@@ -93,6 +93,15 @@ impl System {
         self.masses[particle.kind as usize]
     }
 
+    pub fn inertia(&self, particle: &Particle) -> f64 {
+        self.mass(particle) * self.units.mvv2e()
+    }
+
+    /// The square of the speed along one axis of a unit mass at this temperature.
+    pub fn thermal_square(&self, temperature: f64) -> f64 {
+        temperature * self.units.boltz() * self.units.ftm2v()
+    }
+
     /// For each type, twice its kinetic energy at a speed of 1.
     pub fn inertias(&self) -> Vec<f64> {
         self.masses.iter().map(|mass| mass * self.units.mvv2e()).collect()

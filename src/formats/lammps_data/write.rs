@@ -42,8 +42,9 @@ pub(in crate::formats) async fn write(out: &mut dyn Write, snapshot: &Snapshot) 
     let pairs = pair_coefficients(snapshot);
     let sections: Vec<_> = pairs.iter().chain(terms.iter().flat_map(|(.., section)| section)).collect();
 
-    writeln!(out, "{TITLE}, timestep = {}\n", snapshot.step)?;
-    writeln!(out, "# units lj\n# dimension {}\n# atom_style {atom_style}", snapshot.dimension)?;
+    let units = system.units.name();
+    writeln!(out, "{TITLE}, timestep = {}, units = {units}\n", snapshot.step)?;
+    writeln!(out, "# units {units}\n# dimension {}\n# atom_style {atom_style}", snapshot.dimension)?;
     writeln!(out, "# boundary {}", snapshot.walls.map(|wall| if wall { "f" } else { "p" }).join(" "))?;
     for command in sections.iter().flat_map(|section| &section.commands) {
         writeln!(out, "# {command}")?;

@@ -68,6 +68,7 @@ impl Physics {
         let tree: Value = format!("{{{text}}}").parse().map_err(damaged)?;
         let mut physics = Self::deserialize(tree.clone()).map_err(damaged)?;
         physics.pinned.sort();
+        physics.keys.extend(tree.get("units").map(|units| ("units".into(), units.clone())));
         // No file may name outputs, or another start.
         for section in ["particles", "box", "pair", "bonded", "dynamics"] {
             for (name, value) in tree.get(section).and_then(Value::as_table).into_iter().flatten() {

@@ -47,6 +47,7 @@ impl Bodies {
             require(speed * dynamics.dt <= diameter, key, "would go farther than a diameter in one time step")
         };
         let mut bodies = Self { resolution: 2f64.powi(32) / (stiffness * diameter), ..Self::default() };
+        let units = system.units;
         for (number, wall) in (1..).zip(&settings.wall) {
             let key = |name: &str| format!("wall.{number}.{name}");
             let grain = wall.kind.map_or(Some(&0.0), |kind| diameters.get(kind as usize - 1));
@@ -61,7 +62,11 @@ impl Bodies {
             let grips = wall.kind.is_none() && (slide != DVec3::ZERO || wall.spin != 0.0);
             let temperature = wall.temperature.or(grips.then(|| dynamics.temperature.unwrap_or(1.0)));
             let friction = temperature.map(|temperature| {
-                Friction::new((-dt / wall.damping).exp(), temperature, Vector::of(space.axes()))
+                Friction::new(
+                    (-dt / wall.damping).exp(),
+                    temperature * units.boltz(),
+                    Vector::of(space.axes()),
+                )
             });
             let mut body = Body {
                 number: f64::from(number),
@@ -86,12 +91,13 @@ impl Bodies {
                     settings.simulation_box.gravity.get(axis).copied().unwrap_or(0.0)
                 }));
                 // Its springs would swing it faster than the steps can follow.
-                let least = 2.0 * sheet * stiffness * dt * dt;
+                let least = 2.0 * sheet * stiffness * dt * dt * units.ftm2v();
                 let why =
                     format_args!("must be at least {least:.3} for a wall of this size and this time step");
                 require(mass >= least || wall.mass.is_none(), &key("mass"), why)?;
+                let (mass, load) = (mass * units.mvv2e(), wall.load / units.nktv2p());
                 body.inverse_mass = mass.recip();
-                body.acceleration = Vector::of((gravity - wall.load * area(&body, space) / mass) * across);
+                body.acceleration = Vector::of((gravity - load * area(&body, space) / mass) * across);
                 require_slow(body.acceleration.length() * dynamics.dt, &key("load"))?;
             }
             let holds = if temperature.is_some() || wall.kind.is_some() { space.axes() } else { across };

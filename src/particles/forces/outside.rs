@@ -254,7 +254,7 @@ impl OutsideForce for Spring<f64> {
     fn new(given: &Given) -> Option<Self> {
         let Grip { id, place, stiffness } = given.grip?;
         let frequency =
-            (stiffness / given.system.mass(&given.system.particles[given.system.index_of(id)?])).sqrt();
+            (stiffness / given.system.inertia(&given.system.particles[given.system.index_of(id)?])).sqrt();
         let drag = 1.0 - (-2.0 * frequency * given.settings.dynamics.dt).exp();
         Some(Self { place: place.into(), stiffness, longest: 3.0 * given.diameter, drag })
     }

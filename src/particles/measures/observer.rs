@@ -138,8 +138,9 @@ impl Observer {
             }
         }
         if subject.observe.speeds {
-            curves
-                .push(observables::speed_distribution(backend, subject.setup, &subject.system.masses).await?);
+            curves.push(
+                observables::speed_distribution(backend, subject.setup, &subject.system.inertias()).await?,
+            );
         }
         Ok(curves)
     }

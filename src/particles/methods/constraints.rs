@@ -86,7 +86,7 @@ impl Constraints {
         for index in 0..self.distances.owners() {
             let (members, constraints) = (self.members.of(index), self.distances.of(index));
             let particles: Vec<_> = members.iter().map(|&member| system.particles[member as usize]).collect();
-            let inverse_masses = particles.iter().map(|particle| system.mass(particle).recip()).collect();
+            let inverse_masses = particles.iter().map(|particle| system.inertia(particle).recip()).collect();
             let link = |constraint: &Constraint| {
                 let [first, second] = constraint.ends.map(|end| particles[end as usize].position);
                 Vector::of(space.nearest_image(first - second))

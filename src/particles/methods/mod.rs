@@ -11,6 +11,7 @@ use super::grid::Grid;
 use super::position::Position;
 use super::space::Space;
 use crate::base::error::{Result, require};
+use crate::base::units::Units;
 use crate::base::vector::Vector;
 use crate::laws::dynamics::barostat::Barostat;
 use crate::laws::dynamics::fire::Fire;
@@ -39,6 +40,8 @@ pub(crate) struct Integration {
     /// That of `[dynamics]`, and then each group's. A minimisation has only the first.
     pub methods: Vec<Method>,
     pub dt: f64,
+    /// Those of the targets in `[dynamics]`.
+    units: Units,
     pub fire: Fire<f64>,
     pub barostat: Barostat<f64>,
     pub seed: u64,
@@ -183,11 +186,13 @@ impl Integration {
         let constraints = given.constraints.iter().flat_map(|all| &all.distances.items);
         let shortest =
             constraints.fold(given.longest_step, |shortest, constraint| shortest.min(constraint.length));
+        let units = given.system.units;
         let all = Self {
+            units,
             dt: dynamics.dt,
             fire: Fire { dt: dynamics.dt, max_force: dynamics.max_force, longest_move: 0.1 * shortest },
             barostat: Barostat {
-                compressibility: dynamics.pressure.map_or(0.0, |_| dynamics.compressibility),
+                compressibility: dynamics.pressure.map_or(0.0, |_| dynamics.compressibility * units.nktv2p()),
                 volume: space.volume(),
                 tail_virial: given.tail_virial,
                 dimension: space.dimension as f64,
@@ -211,7 +216,7 @@ impl Integration {
         });
         let keys = [own.clone()].into_iter().chain(groups);
         for (method, (integrator, temperature, damping, key)) in self.methods.iter_mut().zip(keys) {
-            let temperature = temperature.unwrap_or(1.0);
+            let temperature = temperature.unwrap_or(1.0) * self.units.boltz();
             let is_warm = temperature > 0.0 || integrator != Integrator::NoseHoover;
             require(is_warm, &format!("{key}.temperature"), "Nosé-Hoover needs a temperature above 0")?;
             let retained = if integrator == Integrator::Langevin { (-self.dt / damping).exp() } else { 1.0 };
@@ -219,7 +224,7 @@ impl Integration {
             method.friction = Friction::new(retained, temperature, Vector::of(space.axes()));
         }
         self.barostat = Barostat {
-            pressure: dynamics.pressure.unwrap_or(0.0),
+            pressure: dynamics.pressure.unwrap_or(0.0) / self.units.nktv2p(),
             temperature: self.methods[0].bath.temperature,
             rate: dynamics.pressure.map_or(0.0, |_| self.dt / dynamics.pressure_damping),
             ..self.barostat
@@ -266,7 +271,8 @@ impl Integration {
                 .enumerate()
                 .filter(|(at, _)| columns.row(*at).method == number as f64);
             let members = members.map(|(_, particle)| {
-                let (velocity, mass) = (Vector::of(particle.velocity * space.axes()), system.mass(particle));
+                let (velocity, mass) =
+                    (Vector::of(particle.velocity * space.axes()), system.inertia(particle));
                 sums.motion = sums.motion.with(velocity, mass.recip(), Vector::default());
                 (
                     Position::<f32>::new(cell.in_edges(particle.position - center) * periods, 0).0.coarse(),
@@ -291,7 +297,7 @@ impl Given<'_> {
         for (index, particle) in self.system.particles.iter().enumerate() {
             let Some(method) = method_if_mobile(index) else { continue };
             all[method].count += 1;
-            all[method].mass += self.system.mass(particle);
+            all[method].mass += self.system.inertia(particle);
         }
         if let Some(Constraints { members, distances, .. }) = self.constraints {
             for cluster in 0..members.owners() {

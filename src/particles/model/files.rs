@@ -18,7 +18,10 @@ impl ParticleModel {
     pub(super) async fn take_snapshot(&mut self, step: u64) -> Result<Snapshot> {
         let (mut system, forces) =
             match self.playback.as_ref().and_then(|playback| playback.vacant.as_deref()) {
-                Some(vacant) => (System { masses: self.system.masses.clone(), ..vacant.clone() }, Vec::new()),
+                Some(vacant) => (
+                    System { units: self.system.units, masses: self.system.masses.clone(), ..vacant.clone() },
+                    Vec::new(),
+                ),
                 None => self.present().await?,
             };
         if self.settings.dynamics.integrator == Integrator::Fire && self.playback.is_none() {
@@ -85,6 +88,7 @@ impl ParticleModel {
 
     async fn take_frame(&mut self, mut system: System) -> Result<()> {
         let mut settings = Settings::clone(&self.settings);
+        system.units = self.system.units;
         // The scene's masses hold for the types that it knows.
         let new_types = system.masses.iter().skip(self.system.masses.len());
         system.masses = self.system.masses.iter().chain(new_types).copied().collect();

@@ -44,7 +44,7 @@ impl ParticleModel {
             return Err(self.blown_up(step, None).await?);
         }
         let (observer, backend, subject) = self.measuring();
-        let sample = observer.add_readings(sample, backend, subject).await?;
+        let sample = observer.add_readings(sample, backend, subject).await?.stated_in(self.system.units);
         Ok(self.playback.iter().fold(sample, |sample, playback| playback.heed_vacancy(sample)))
     }
 
@@ -53,6 +53,7 @@ impl ParticleModel {
             return Ok(Vec::new());
         }
         let (observer, backend, subject) = self.measuring();
-        observer.curves(backend, subject).await
+        let curves = observer.curves(backend, subject).await?;
+        Ok(curves.into_iter().map(|curve| curve.stated_in(self.system.units)).collect())
     }
 }

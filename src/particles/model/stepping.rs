@@ -57,7 +57,8 @@ impl ParticleModel {
         if self.environment.outgrows(&self.setup, &self.space()) {
             self.booked(Self::take_on_precision).await?;
         }
-        let (space, target) = (self.space(), self.setup.integration.barostat.pressure);
+        let (space, target) =
+            (self.space(), self.setup.integration.barostat.pressure * self.system.units.nktv2p());
         let filled = self.setup.count as f64 * space.ball(0.5 * self.setup.diameter) / space.volume();
         if target <= 0.0 && filled < LEAST_FILLED {
             return Err(Error::run(format!(

@@ -24,7 +24,9 @@ impl ParticleModel {
             ball: heat.ball()?.map_or(Ball::everywhere(), |ball| self.ball(ball)),
             keep: (1.0 - heat.share).sqrt(),
             shift: Vector::default(),
-            spread: Vector::of((heat.share * heat.temperature).sqrt() * self.setup.space.axes()),
+            spread: Vector::of(
+                (heat.share * heat.temperature * self.system.units.boltz()).sqrt() * self.setup.space.axes(),
+            ),
         };
         self.booked_as(Ledger::after_heating, async |model| {
             model.backend.brush(brush, model.environment.interventions.strokes).await?;
@@ -65,7 +67,7 @@ impl ParticleModel {
         let particle = &self.system.particles[self.index_of(pull.id, "pull")?];
         require_positive(pull.stiffness, "pull.stiffness")?;
         // An oscillation then takes 25 steps, and no step is longer than 3/8 of a diameter.
-        let stiffest = self.system.mass(particle) / (4.0 * self.setup.integration.dt).powi(2);
+        let stiffest = self.system.inertia(particle) / (4.0 * self.setup.integration.dt).powi(2);
         require(
             pull.stiffness <= stiffest,
             "pull.stiffness",

@@ -108,6 +108,7 @@ fn append(system: &mut System, molecule: &Blueprint, places: &[DVec3], first_id:
 
 /// For the particles from `first` on: Maxwell's at exactly `temperature`, and without drift.
 fn draw_velocities(system: &mut System, first: usize, axes: DVec3, temperature: f64, seed: u64) {
+    let temperature = system.thermal_square(temperature);
     let (mass, new) = (|one: &Particle| system.masses[one.kind as usize], &mut system.particles[first..]);
     for one in &mut *new {
         let normal = DVec3::from_slice(&random::normal(seed, stream::VELOCITIES, 1, one.id));

@@ -14,7 +14,6 @@ pub(crate) type Stated<'a> = &'a dyn Fn(&str) -> bool;
 /// What a file has told of its run.
 #[derive(Default)]
 pub(super) struct Told {
-    /// Of a data file.
     pub units: Option<String>,
     pub walls: [bool; 3],
     pub physics: Option<Physics>,
@@ -36,11 +35,6 @@ impl Told {
     }
 }
 
-pub(super) fn foreign_units(units: &Option<String>) -> Option<String> {
-    let units = units.as_ref().filter(|units| *units != "lj")?;
-    Some(format!("is in `{units}` units, but its numbers are taken as reduced ones"))
-}
-
 /// Remarks to follow the file's name. `settings` hold the file's coefficients by now.
 pub(super) fn remarks(
     told: &Told,
@@ -49,7 +43,7 @@ pub(super) fn remarks(
     settings: &Settings,
     stated: Stated,
 ) -> Vec<String> {
-    let mut remarks = Vec::from_iter(foreign_units(&told.units));
+    let mut remarks = Vec::new();
     // A script or a scene around the file is the place for what the file cannot hold.
     let is_alone = !stated("particles.file");
     let is_still = || system.particles.iter().all(|particle| particle.velocity == glam::DVec3::ZERO);

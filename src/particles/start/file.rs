@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::assumptions::{self, Stated, Told};
 use super::forces::{self, GUESSED_STIFFNESS};
-use super::{named_types, size_from};
+use super::{named_types, size_from, units};
 use crate::base::error::{Error, Result, require};
 use crate::formats::lammps_data;
 use crate::formats::recognition::{Format, Opening};
@@ -30,14 +30,14 @@ struct Reading<'a> {
     told: Told,
 }
 
-/// With the system and its playback come the axes along which the file has walls.
+/// With the system and its playback comes what else the file has told.
 pub(super) async fn read(
     path: &Path,
     keys: &mut Particles,
     settings: &mut Settings,
     stated: Stated<'_>,
     notices: &mut Vec<String>,
-) -> Result<(System, Option<Playback>, [bool; 3])> {
+) -> Result<(System, Option<Playback>, Told)> {
     let told = Told { scene_has_pairs: !settings.pair.coefficients.is_empty(), ..Told::default() };
     let mut reading = Reading { path, keys, settings, notices, told };
     let (mut system, playback) = match Opening::read(path)?.format.unwrap_or(Format::Data) {
@@ -45,6 +45,9 @@ pub(super) async fn read(
         format => reading.trajectory(format).await?,
     };
     let Reading { keys, settings, notices, told, .. } = reading;
+    let saved = told.physics.as_ref().and_then(|physics| physics.keys.get("units")?.as_str());
+    let remark = units::adopt(told.units.as_deref().or(saved), settings, stated);
+    notices.extend(remark.map(|remark| format!("{} {remark}", path.display())));
     require_scale(&system, &settings.pair, path)?;
     if !keys.play {
         let remarks = assumptions::remarks(&told, &system, keys, settings, stated);
@@ -67,7 +70,7 @@ pub(super) async fn read(
     if let Some(size) = size_from(&settings.simulation_box, keys.dimension(), system.size.z)? {
         system.stretch_to(size);
     }
-    Ok((system, playback, told.walls))
+    Ok((system, playback, told))
 }
 
 /// How far off a coordinate may be that has been through single precision, or printed to six digits.
@@ -231,6 +234,7 @@ impl Reading<'_> {
             return Err(Error::at_line(self.path, line, message));
         }
         self.told.is_trajectory = true;
+        self.told.units = frame.units.clone();
         self.told.walls = frame.walls;
         self.told.lacks_velocities = !frame.has_velocities;
         self.told.lacks_masses = !frame.has_masses;
@@ -281,6 +285,5 @@ fn remarks(frame: &FileFrame, space: &Space) -> Vec<String> {
             "has sides that are not periodic, but `box.sides` makes them so",
         ),
     ];
-    let remarks = all.into_iter().filter_map(|(holds, remark)| holds.then_some(remark.into()));
-    assumptions::foreign_units(&frame.units).into_iter().chain(remarks).collect()
+    all.into_iter().filter_map(|(holds, remark)| holds.then_some(remark.into())).collect()
 }

@@ -6,6 +6,7 @@ mod fill;
 mod forces;
 mod gas;
 mod lattice;
+mod units;
 pub(super) mod velocities;
 
 pub(crate) use assumptions::Stated;
@@ -27,6 +28,7 @@ use crate::scene::particles::{
     BondType, Integrator, Lattice, MOST_PARTICLES, MOST_TYPES, PairEntry, Particles, SimulationBox,
 };
 use crate::system::{BondedTerm, Particle, System, Topology};
+use assumptions::Told;
 
 const DEFAULT_DENSITY: f64 = 0.8442;
 const DEFAULT_GAS_DENSITY: f64 = 0.1;
@@ -56,12 +58,13 @@ pub(super) async fn build(
         require(density.is_none(), "box.density", "an empty box has none; set box.size instead")?;
         keys.count = Some(0);
     }
-    let (mut system, playback, had_walls) = match &keys.file {
+    let (mut system, playback, told) = match &keys.file {
         Some(file) => file::read(&folder.join(file), &mut keys, settings, stated, notices).await?,
-        None if keys.fill.is_empty() => (generated(&keys, settings, fits).await?, None, [false; 3]),
-        None => (fill::build(&keys, settings, fits).await?, None, [false; 3]),
+        None if keys.fill.is_empty() => (generated(&keys, settings, fits).await?, None, Told::default()),
+        None => (fill::build(&keys, settings, fits).await?, None, Told::default()),
     };
     turns::give_way().await;
+    system.units = settings.units;
     let dimension = keys.dimension();
     if dimension == 2 {
         let flat = file::is_flat(&system);
@@ -92,7 +95,7 @@ pub(super) async fn build(
     space.require_upright_walls()?;
     // Not every file says that it had walls, so a particle just outside counts as pressed into one.
     let give =
-        DVec3::select(had_walls.into(), 0.5 * system.size, (0.25 * system.size).min(DVec3::splat(0.5)));
+        DVec3::select(told.walls.into(), 0.5 * system.size, (0.25 * system.size).min(DVec3::splat(0.5)));
     bring_within(&mut system, &space, give)?;
 
     let temperature = keys.temperature.or(keys.file.is_none().then_some(1.0));
@@ -116,6 +119,10 @@ pub(super) async fn build(
     // What another minimiser has left in a file's velocities is no temperature to hold.
     let start = keys.temperature.or(temperature).unwrap_or(if found > 1e-6 { found } else { 0.0 });
     settings.dynamics.temperature.get_or_insert(if start.is_normal() && start > 1e-20 { start } else { 1.0 });
+    // What we have saved has been through this, and leaves out the values that equal a default.
+    if settings.program.is_none() && (told.physics.is_none() || stated("particles.file")) {
+        units::scale_defaults(settings, &system, dimension, stated);
+    }
     keys.dimension = Some(dimension);
     keys.masses = system.masses.clone();
     settings.particles = Some(keys);
@@ -180,9 +187,10 @@ async fn generated(keys: &Particles, settings: &mut Settings, fits: Fits<'_>) ->
         settings.bonded.bonds.push(BondType::kremer_grest(settings.pair.diameters(1)[0]));
     }
 
+    let per_volume = units::length(settings, types).powi(-(dimension as i32));
     let (size, kinds, positions);
     if keys.lattice() == Lattice::Gas {
-        let density = keys.density.unwrap_or(DEFAULT_GAS_DENSITY);
+        let density = keys.density.unwrap_or(DEFAULT_GAS_DENSITY * per_volume);
         let filled = frame.map(|frame| {
             (density * Space::upright(&settings.simulation_box, dimension, frame).volume()).round().max(1.0)
         });
@@ -201,7 +209,7 @@ async fn generated(keys: &Particles, settings: &mut Settings, fits: Fits<'_>) ->
             keys.lattice(),
             dimension,
             keys.cells.as_deref(),
-            keys.density.unwrap_or(DEFAULT_DENSITY),
+            keys.density.unwrap_or(DEFAULT_DENSITY * per_volume),
         );
         let count = crystal.count();
         size = frame.unwrap_or(crystal.size());

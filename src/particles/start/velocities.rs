@@ -38,8 +38,10 @@ pub(crate) fn settle(
     temperature: Option<f64>,
     draw: Option<&Draw>,
 ) -> Result<f64> {
+    // As a temperature.
     let twice_kinetic = |system: &System, drift: DVec3| -> f64 {
-        system.particles.iter().map(|one| system.mass(one) * one.velocity.distance_squared(drift)).sum()
+        let each = system.particles.iter().map(|one| system.mass(one) * one.velocity.distance_squared(drift));
+        each.sum::<f64>() / system.thermal_square(1.0)
     };
     let scale = |system: &mut System, freedoms: usize| {
         let (Some(temperature), found) = (temperature, twice_kinetic(system, DVec3::ZERO)) else { return };

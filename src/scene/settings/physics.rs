@@ -61,6 +61,9 @@ impl Settings {
         let idle = own.idle_keys();
         let usual = Self { particles: Some(Particles::default()), ..Self::default() }.to_tree();
         let (tree, mut found) = (own.to_tree_without_events(), Table::new());
+        if !own.units.is_reduced() {
+            found.insert("units".into(), own.units.name().into());
+        }
         for section in ["particles", "box", "pair", "bonded", "dynamics"] {
             for (name, value) in tree.get(section).and_then(Value::as_table).into_iter().flatten() {
                 let key = format!("{section}.{name}");
