@@ -180,6 +180,12 @@ impl App {
 
     /// Laid out from the right.
     fn unit_switch(&mut self, ui: &mut Ui) {
+        if let Some(system) = self.units.stated() {
+            let shown = [Dimension::Length, Dimension::Time, Dimension::Energy, Dimension::Pressure];
+            let symbols = shown.map(|of| self.units.unit(Some(of)).symbol).join(", ");
+            ui.weak(format!("{} units", system.name()))
+                .on_hover_text(format!("The scene and all its values are in LAMMPS's: {symbols}, K"));
+        }
         let Some(substance) = self.units.substance() else { return };
         let tip = "Show values in the model's own units, or in those of a real substance (U)";
         ui.scope(|ui| {

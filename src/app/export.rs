@@ -131,7 +131,7 @@ impl ExportWindow {
                 self.length(ui, session);
             }
             Format::Csv => drop(ui.weak(
-                "Every reading at the steps that the plots hold, in reduced units. Each curve, such as g(r), \
+                "Every reading at the steps that the plots hold, in the scene's units. Each curve, such as g(r), \
                  gets a file beside it.",
             )),
         }

@@ -143,7 +143,7 @@ fn doings(experiment: &Experiment) -> String {
 
 fn slider(ui: &mut Ui, session: &mut Session, slider: &Slider) {
     let [low, high] = slider.range;
-    let span = if slider.logarithmic { logarithmic(low, high) } else { linear(low, high) };
+    let span = if slider.logarithmic { logarithmic(low, high) } else { linear(low, high) }.unscaled();
     let mut value = slider.value(&session.draft).unwrap_or(low);
     let tip = format!("Sets “{}”", words::name_of(&slider.key));
     if row(&slider.label, &tip).unit(Dimension::of_key(&slider.key)).slider(ui, &mut value, span) {

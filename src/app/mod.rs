@@ -118,8 +118,7 @@ impl App {
         render::share(&graphics.device, &start.compute);
         let (recovery, shares) = (start.recovery.clone(), draws_on_run || start.compute.is_cuda());
         let session = Session::new(start, creation.egui_ctx.clone());
-        let mut units = units::Units::default();
-        units.fit(&session.status.frame);
+        let units = units::Units::fitted(&session.status.frame);
         Self {
             viewport: viewport::Viewport::new(graphics, Camera::fitted_to(&session.status.frame), shares),
             particles: particles::ParticlePanel::default(),
@@ -293,6 +292,7 @@ impl eframe::App for App {
         }
         self.session.edit_has_ended |= ui.input(|input| input.events.iter().any(is_press));
         self.follow_keys(ui.ctx());
+        self.units.follow(&self.session.status.frame);
         self.units.publish(ui.ctx(), &self.session.status.frame);
 
         self.panels(ui);

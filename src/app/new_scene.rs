@@ -3,8 +3,9 @@
 use eframe::egui::{Button, Context, Ui};
 
 use super::session::Session;
-use super::units::Dimension;
+use super::units::restate_as_argon;
 use super::widgets::{button, dialog, from_right, row};
+use crate::base::units::Units;
 use crate::engine::live::Request;
 use crate::scene::Settings;
 use crate::scene::nematic::{Nematic, Object, Shape, Start};
@@ -16,6 +17,7 @@ pub(super) struct NewScene {
     dimension: usize,
     size: [f64; 3],
     sides: Side,
+    units: Units,
 }
 
 impl Default for NewScene {
@@ -26,6 +28,7 @@ impl Default for NewScene {
             dimension: 2,
             size: usual_size(false, 2),
             sides: Side::Wall,
+            units: Units::Lj,
         }
     }
 }
@@ -77,8 +80,13 @@ impl NewScene {
         if dimensions.switch(ui, &mut self.dimension, &[(2, "2-D"), (3, "3-D")]) || is_other {
             self.size = usual_size(self.is_lattice, self.dimension);
         }
+        if !self.is_lattice {
+            let choices = [(Units::Lj, "Reduced"), (Units::Real, "real"), (Units::Metal, "metal")];
+            let tip = "In LAMMPS's real or metal units, the first species is argon";
+            row("Units", tip).switch(ui, &mut self.units, &choices);
+        }
         let (size, tip) = match self.is_lattice {
-            false => (row("Sides", "In diameters of a particle").unit(Dimension::Length), "Walls all round"),
+            false => (row("Sides", "In diameters of a particle"), "Walls all round"),
             true => (row("Sides", "In sites of the lattice"), "A plate at the bottom and at the top"),
         };
         size.vector(ui, &mut self.size[..self.dimension], 0.2);
@@ -109,6 +117,9 @@ impl NewScene {
         settings.simulation_box.sides[..self.dimension].fill(self.sides);
         // The total energy then does not jump as pairs cross the cutoff.
         settings.pair.shift = Shift::Energy;
+        if !self.units.is_reduced() {
+            restate_as_argon(&mut settings, self.units);
+        }
         settings
     }
 }

@@ -107,7 +107,8 @@ impl SweepPanel {
         let reading = plan.reading_for(&session.draft).to_owned();
         plot(ui, &report, &reading, session.status.frame.sample.dimension(&reading));
         group(ui, "Export", |ui| {
-            let tip = "A .csv holds all readings with their errors, and an .svg this plot, in reduced units";
+            let tip =
+                "A .csv holds all readings with their errors, and an .svg this plot, in the scene's units";
             if let Some(path) = self.file.save(ui, ["Sweep file", "Save the sweep", tip], &FORMATS) {
                 session.send(Request::SaveSweep(path, reading.clone()));
             }

@@ -1,10 +1,15 @@
 //! Values as argon or 5CB would have them. Only what is shown changes: scenes, commands and files
-//! stay in reduced units. `docs/teaching.md` has the sources of the constants.
+//! stay in reduced units. A scene with `units` of its own is shown in those. `docs/teaching.md` has the sources of the constants.
 
 use eframe::egui::{Context, Id, Ui};
 
+use super::words::explained;
 pub(super) use crate::base::units::Dimension;
+use crate::base::units::Units as System;
 use crate::frame::{Frame, ParticlePicture, Picture};
+use crate::laws::parameter::{EPSILON, SIGMA};
+use crate::scene::Settings;
+use crate::scene::particles::PairEntry;
 use crate::scene::view::Colouring;
 
 // In SI units, as is everything in this file that has no unit's symbol beside it.
@@ -90,6 +95,14 @@ enum Substance {
         transition: f64,
         electric_anisotropy: f64,
     },
+    /// The scene's own units, with the size, the strength and the mass of its first type.
+    Stated {
+        system: System,
+        flat: bool,
+        sigma: f64,
+        epsilon: f64,
+        mass: f64,
+    },
     /// Spins stand for no material in particular.
     #[default]
     None,
@@ -111,6 +124,22 @@ impl Units {
     /// Takes the scales from a scene's first frame, so that no slider moves them.
     pub fn fit(&mut self, frame: &Frame) {
         self.substance = match &*frame.picture {
+            Picture::Particles(picture) if !frame.settings.units.is_reduced() => {
+                let (settings, system) = (&frame.settings, frame.settings.units);
+                let positive = |value: Option<f64>| value.filter(|value| value.is_normal() && *value > 0.0);
+                let epsilon = settings.pair.coefficients.first().map(|entry| entry.epsilon());
+                Substance::Stated {
+                    system,
+                    flat: picture.extent[2] == 0.0,
+                    sigma: positive(picture.diameters.first().copied().map(f64::from)).unwrap_or(1.0),
+                    epsilon: positive(epsilon).unwrap_or(ARGON_EPSILON / BOLTZMANN * system.boltz()),
+                    mass: settings
+                        .particles
+                        .iter()
+                        .find_map(|keys| positive(keys.masses.first().copied()))
+                        .unwrap_or(1.0),
+                }
+            }
             Picture::Particles(picture) => Substance::Argon { flat: picture.extent[2] == 0.0 },
             Picture::Lattice(picture) => {
                 let frank = picture.constants.frank[..3].iter().sum::<f64>() / 3.0;
@@ -121,6 +150,26 @@ impl Units {
                 }
             }
         };
+    }
+
+    /// Those of a frame, for what has no `Ui`.
+    pub fn fitted(frame: &Frame) -> Self {
+        let mut units = Self::default();
+        units.fit(frame);
+        units
+    }
+
+    /// A script may change its units or its dimension as it goes.
+    pub fn follow(&mut self, frame: &Frame) {
+        let kind = |units: Self| (units.stated(), units.reduced_symbol(Dimension::Volume));
+        if kind(*self) != kind(Self::fitted(frame)) {
+            self.fit(frame);
+        }
+    }
+
+    /// The scene's own, unless those are reduced.
+    pub fn stated(self) -> Option<System> {
+        if let Substance::Stated { system, .. } = self.substance { Some(system) } else { None }
     }
 
     /// Makes these the units of [`Self::of`].
@@ -141,7 +190,7 @@ impl Units {
         match self.substance {
             Substance::Argon { .. } => Some("Argon"),
             Substance::FiveCb { .. } => Some("5CB"),
-            Substance::None => None,
+            Substance::Stated { .. } | Substance::None => None,
         }
     }
 
@@ -151,9 +200,9 @@ impl Units {
         self.converting(quantity).unwrap_or_else(reduced)
     }
 
-    /// The physical unit, if the switch is on and the substance has one.
+    /// The physical unit, if the switch is on and the substance has one, or if the scene states it.
     pub fn converting(self, quantity: Option<Dimension>) -> Option<Unit> {
-        self.physical_unit(quantity.filter(|_| self.physical)?)
+        self.physical_unit(quantity.filter(|_| self.physical || self.stated().is_some())?)
     }
 
     /// `2.5 σ` or `0.8513 nm`
@@ -170,47 +219,98 @@ impl Units {
     }
 
     fn reduced_symbol(self, quantity: Dimension) -> &'static str {
-        let Substance::Argon { flat } = self.substance else {
-            return if quantity == Dimension::Length { "sites" } else { "" };
-        };
-        match quantity {
-            Dimension::Length => "σ",
-            Dimension::InverseLength => "per σ",
-            Dimension::Area => "σ²",
-            Dimension::Volume if flat => "σ²",
-            Dimension::Volume => "σ³",
-            Dimension::Time => "τ",
-            Dimension::Speed => "σ/τ",
-            Dimension::SpeedSquared => "σ²/τ²",
-            Dimension::Acceleration => "σ/τ²",
-            Dimension::Mass => "m",
-            Dimension::Momentum => "m σ/τ",
-            Dimension::Energy | Dimension::TotalEnergy => "ε",
-            Dimension::Force => "ε/σ",
-            Dimension::Stiffness => "ε/σ²",
-            Dimension::Temperature => "ε/k",
-            Dimension::Pressure if flat => "ε/σ²",
-            Dimension::Pressure => "ε/σ³",
-            Dimension::Density if flat => "per σ²",
-            Dimension::Density => "per σ³",
-            Dimension::Diffusivity => "σ²/τ",
-            Dimension::Viscosity if flat => "ε τ/σ²",
-            Dimension::Viscosity => "ε τ/σ³",
-            Dimension::Tension if flat => "ε/σ",
-            Dimension::Tension => "ε/σ²",
+        match self.substance {
+            Substance::Argon { flat } => System::Lj.symbol(quantity, flat),
+            Substance::Stated { system, flat, .. } => system.symbol(quantity, flat),
+            _ if quantity == Dimension::Length => "sites",
             _ => "",
         }
+    }
+
+    /// What 1 in reduced units comes to for the scene's particles. Sliders and tools are made for those.
+    pub fn natural(self, quantity: impl Into<Option<Dimension>>) -> f64 {
+        let (Substance::Stated { system, flat, sigma, epsilon, mass }, Some(quantity)) =
+            (self.substance, quantity.into())
+        else {
+            return 1.0;
+        };
+        let (inertia, volume) = (mass * system.mvv2e(), sigma.powi(if flat { 2 } else { 3 }));
+        let speed = (epsilon / inertia).sqrt();
+        let of_engine = match quantity {
+            Dimension::Length => sigma,
+            Dimension::InverseLength => sigma.recip(),
+            Dimension::Time => sigma / speed,
+            Dimension::Speed => speed,
+            Dimension::Acceleration => speed * speed / sigma,
+            Dimension::Mass => inertia,
+            Dimension::Energy | Dimension::TotalEnergy | Dimension::Temperature => epsilon,
+            Dimension::Force => epsilon / sigma,
+            Dimension::Stiffness => epsilon / (sigma * sigma),
+            Dimension::Pressure => epsilon / volume,
+            Dimension::Density => volume.recip(),
+            _ => 1.0,
+        };
+        of_engine * system.per_engine_unit(quantity)
+    }
+
+    /// A tooltip that was written for reduced units, with what it needs beside it.
+    pub fn worded(self, tip: &str, quantity: Option<Dimension>, more: &str) -> String {
+        let Substance::Stated { system, flat, .. } = self.substance else { return explained(tip, more) };
+        let reworded = |tip: String, (word, of): (&str, Dimension)| {
+            let [reduced, own] = [System::Lj, system].map(|it| format!("{word} {}", it.symbol(of, flat)));
+            tip.replace(&reduced, &own)
+        };
+        let quantity = quantity.filter(|&of| !system.symbol(of, flat).is_empty());
+        // "In" and "in" both end so.
+        let places = quantity.map(|of| ("n", of)).into_iter();
+        places.chain([("per", Dimension::Length), ("per", Dimension::Time)]).fold(tip.into(), reworded)
     }
 
     fn physical_unit(self, quantity: Dimension) -> Option<Unit> {
         match self.substance {
             Substance::Argon { flat } => argon(quantity, flat),
+            Substance::Stated { system, flat, .. } => {
+                Some(Unit::new(system.symbol(quantity, flat), 1.0)).filter(|unit| *unit != Unit::NONE)
+            }
             Substance::FiveCb { frank, order, transition, electric_anisotropy } => {
                 five_cb(quantity, frank, order, transition, electric_anisotropy)
             }
             Substance::None => None,
         }
     }
+}
+
+/// Makes an empty box of one species in reduced units one of argon, in `real` or `metal` units.
+pub(super) fn restate_as_argon(settings: &mut Settings, system: System) {
+    let (sigma, kelvins, mass) = (ARGON_SIGMA * 1e10, ARGON_EPSILON / BOLTZMANN, ARGON_MASS / DALTON);
+    let epsilon = kelvins * system.boltz();
+    let units = Units {
+        substance: Substance::Stated { system, flat: settings.is_flat(), sigma, epsilon, mass },
+        physical: true,
+    };
+    let Settings { particles, simulation_box, pair, dynamics, observe, .. } = settings;
+    let sides = simulation_box.size.iter_mut().flatten().map(|side| (side, Dimension::Length));
+    let times = [
+        &mut dynamics.dt,
+        &mut dynamics.damping,
+        &mut dynamics.pressure_damping,
+        &mut observe.correlation_time,
+    ];
+    let others = [
+        (&mut simulation_box.wall_stiffness, Dimension::Stiffness),
+        (&mut dynamics.max_force, Dimension::Force),
+        (dynamics.temperature.insert(1.0), Dimension::Temperature),
+    ];
+    for (value, quantity) in sides.chain(times.map(|time| (time, Dimension::Time))).chain(others) {
+        *value = short(*value * units.natural(quantity)).parse().unwrap_or(*value);
+    }
+    dynamics.compressibility /= units.natural(Dimension::Pressure);
+    let mut entry = PairEntry::default();
+    entry.values.set(&SIGMA, sigma);
+    entry.values.set(&EPSILON, epsilon);
+    pair.coefficients = vec![entry];
+    particles.iter_mut().for_each(|keys| (keys.masses, keys.names) = (vec![mass], vec!["Ar".into()]));
+    settings.units = system;
 }
 
 fn argon(quantity: Dimension, flat: bool) -> Option<Unit> {
@@ -334,6 +434,20 @@ mod tests {
             let celsius = cell.unit(Some(Temperature));
             assert!((celsius.reduced(celsius.shown(-1.0)) + 1.0).abs() < 1e-12);
         }
+    }
+
+    #[test]
+    fn argon_in_real_units_is_shown_in_those_and_has_argons_scales() {
+        let real = units(
+            "units = 'real'\nparticles = { cells = [4, 4, 4], masses = [39.948] }
+            pair.coefficients = [{ epsilon = 0.23807, sigma = 3.405 }]",
+        );
+        assert_eq!((real.substance(), real.show(Pressure, 2.0).as_str()), (None, "2 atm"));
+        for (quantity, expected) in [(Time, 2156.0), (Temperature, 119.8), (Pressure, 413.5), (Mass, 39.948)]
+        {
+            assert!((real.natural(quantity) / expected - 1.0).abs() < 1e-3, "{quantity:?}");
+        }
+        assert_eq!(real.worded("In ε/σ³, per σ²", Some(Pressure), ""), "In atm, per Å²");
     }
 
     #[test]

@@ -24,15 +24,21 @@ const NUMBER_WIDTH: f32 = 62.0;
 const SYMBOL_WIDTH: f32 = 38.0;
 const REFUSAL: &str = "refusal of a control";
 
-/// The reach of a slider. A typed value may lie beyond it, up to its limits.
+/// The reach of a slider, in reduced units. A typed value may lie beyond it, up to its limits.
 #[derive(Clone)]
 pub(super) struct Span {
     range: RangeInclusive<f64>,
     logarithmic: bool,
+    is_reduced: bool,
     limits: Option<(RangeInclusive<f64>, &'static str)>,
 }
 
 impl Span {
+    /// For ends that are in the scene's units already.
+    pub fn unscaled(self) -> Self {
+        Self { is_reduced: false, ..self }
+    }
+
     /// Refuses a value that would wreck the state, for this reason.
     pub fn within(self, limits: RangeInclusive<f64>, reason: &'static str) -> Self {
         Self { limits: Some((limits, reason)), ..self }
@@ -45,11 +51,11 @@ pub(super) fn take_refusal(ui: &Ui) -> Option<String> {
 }
 
 pub(super) fn linear(from: f64, to: f64) -> Span {
-    Span { range: from..=to, logarithmic: false, limits: None }
+    Span { range: from..=to, logarithmic: false, is_reduced: true, limits: None }
 }
 
 pub(super) fn logarithmic(from: f64, to: f64) -> Span {
-    Span { range: from..=to, logarithmic: true, limits: None }
+    Span { range: from..=to, logarithmic: true, is_reduced: true, limits: None }
 }
 
 /// A control's label and tooltip.
@@ -77,7 +83,8 @@ impl Row<'_> {
     fn explain(self, response: Response, tip: &str, value: f64) -> Response {
         response.on_hover_ui(|ui| {
             ui.set_max_width(ui.spacing().tooltip_width);
-            ui.label(explained(tip, Units::of(ui).unit(self.quantity).symbol));
+            let units = Units::of(ui);
+            ui.label(units.worded(tip, self.quantity, units.unit(self.quantity).symbol));
             if let Some(both) = self.quantity.and_then(|quantity| Units::of(ui).both(quantity, value)) {
                 ui.weak(both);
             }
@@ -122,10 +129,12 @@ impl Row<'_> {
                 label.on_hover_ui(|ui| {
                     ui.set_max_width(ui.spacing().tooltip_width);
                     let symbol = Units::of(ui).unit(self.quantity).symbol;
-                    let is_named = symbol.is_empty() || self.tip.contains(symbol);
+                    let worded = |tip: &str| Units::of(ui).worded(tip, self.quantity, self.label);
+                    let is_named = self.tip.contains(symbol)
+                        || (Units::of(ui).stated().is_some() && worded(self.tip).contains(symbol));
                     let tip =
                         if is_named { self.tip.into() } else { format!("{}\nShown in {symbol}", self.tip) };
-                    ui.label(explained(&tip, self.label));
+                    ui.label(worded(&tip));
                 });
             });
             ui.name_inputs(self.label, inputs)
@@ -145,7 +154,8 @@ impl Row<'_> {
     /// A slider of the style's width and its number, without the label.
     pub fn bare_slider<T: Numeric>(self, ui: &mut Ui, value: &mut T, span: Span) -> bool {
         let (before, mut slid) = (*value, *value);
-        let (from, to) = span.range.into_inner();
+        let scale = if span.is_reduced { Units::of(ui).natural(self.quantity) } else { 1.0 };
+        let (from, to) = (scale * span.range.start(), scale * span.range.end());
         let speed =
             if span.logarithmic { before.to_f64().abs().max(from) / 100.0 } else { (to - from) / 300.0 };
         let slider = Slider::new(&mut slid, T::from_f64(from)..=T::from_f64(to))
@@ -172,6 +182,15 @@ impl Row<'_> {
         *value != before
     }
 
+    /// A slider for a value that is kept in reduced units, whatever the scene's.
+    pub fn reduced_slider(self, ui: &mut Ui, value: &mut f64, span: Span) {
+        let scale = Units::of(ui).natural(self.quantity);
+        let mut shown = *value * scale;
+        if self.slider(ui, &mut shown, span) {
+            *value = shown / scale;
+        }
+    }
+
     /// A slider for a key that may be absent, which shows `usual` until it is moved.
     pub fn slider_or(self, ui: &mut Ui, value: &mut Option<f64>, usual: f64, span: Span) {
         let mut shown = value.unwrap_or(usual);
@@ -195,6 +214,7 @@ impl Row<'_> {
     pub fn numbers<T: Numeric>(self, ui: &mut Ui, values: &mut [T], names: &[&str], speed: f64) -> bool {
         self.with(ui, |ui| {
             let width = share_of_width(ui, values.len());
+            let speed = speed * Units::of(ui).natural(self.quantity);
             let mut changed = false;
             for (value, name) in values.iter_mut().zip(names) {
                 let name = format!("{} {name}", self.label);

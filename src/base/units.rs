@@ -1,5 +1,7 @@
 //! What a reading or a key measures, and LAMMPS's systems of units.
 
+mod symbols;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,6 +6,7 @@ use glam::{DVec3, Vec3};
 use super::Bounds;
 use super::footer::{Footer, backdrop, font};
 use super::style::Theme;
+use crate::base::units::Dimension;
 use crate::frame::{Frame, Picture};
 
 /// In points. The bar is the longest of a round length that fits.
@@ -33,7 +34,10 @@ impl Guides {
             }
         };
         let acting = |(name, field)| Some((name, DVec3::from_array(field).try_normalize()?.as_vec3()));
-        let unit = if matches!(*frame.picture, Picture::Lattice(_)) { "sites" } else { "σ" };
+        let unit = match *frame.picture {
+            Picture::Lattice(_) => "sites",
+            Picture::Particles(_) => settings.units.symbol(Dimension::Length, bounds.flat),
+        };
         Self {
             scale_bar: view.has_scale_bar(bounds.flat).then_some(unit),
             fields: fields.into_iter().filter(|_| view.fields).filter_map(acting).collect(),
@@ -59,7 +63,8 @@ pub(super) fn scale_bar(
 ) {
     let length = round_below(LONGEST_BAR * per_point);
     let unit = if length == 1.0 { unit.strip_suffix('s').unwrap_or(unit) } else { unit };
-    let text = format!("{length} {unit}{}", if is_exact { "" } else { " at the centre" });
+    let number = if (1e-4..1e6).contains(&length) { format!("{length}") } else { format!("{length:e}") };
+    let text = format!("{number} {unit}{}", if is_exact { "" } else { " at the centre" });
     let (label, width) = (painter.layout_no_wrap(text, font(), theme.text()), length as f32 / per_point);
     // As wide as the longest bar, so that nothing else moves with the zoom.
     let size = vec2(LONGEST_BAR.max(label.size().x), 26.0);

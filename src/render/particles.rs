@@ -11,10 +11,10 @@ use crate::scene::view::{Colouring, View};
 /// Each with its name, and what it shows.
 pub(crate) const COLOURINGS: [(Colouring, &str, &str); 8] = [
     (Colouring::Type, "Type", "The type of each particle"),
-    (Colouring::Speed, "Speed", "In σ/τ"),
-    (Colouring::Energy, "Potential energy", "Each particle's share of the potential energy, in ε"),
-    (Colouring::Force, "Force", "The size of the net force, in ε/σ"),
-    (Colouring::Displacement, "Displacement", "How far each particle has come, in σ"),
+    (Colouring::Speed, "Speed", "How fast each particle is"),
+    (Colouring::Energy, "Potential energy", "Each particle's share of the potential energy"),
+    (Colouring::Force, "Force", "The size of the net force"),
+    (Colouring::Displacement, "Displacement", "How far each particle has come"),
     (
         Colouring::Coordination,
         "Coordination",

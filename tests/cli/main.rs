@@ -34,6 +34,7 @@ mod stored;
 mod sweeps;
 mod tilted_files;
 mod trajectories;
+mod units;
 mod usage;
 
 use desk::{Desk, Outcome, number};

@@ -4,6 +4,7 @@ use eframe::egui::{Label, ProgressBar, RichText, Ui};
 
 use crate::app::session::Session;
 use crate::app::theme;
+use crate::app::units::{Dimension, Units};
 use crate::app::widgets::{button, check, counted, logarithmic, row};
 use crate::engine::doctor::{Cause, Diagnosis, HEALTHY};
 use crate::engine::live::Request;
@@ -85,6 +86,6 @@ pub(super) fn faults(ui: &mut Ui, session: &mut Session) {
     check(ui, "Drift counts as heat", tip, &mut session.draft.dynamics.drift_is_heat);
     let tip = "Add 1 σ/τ along x to every particle. It counts as temperature, though it is none";
     if button(ui, "Add a net velocity", tip) {
-        session.act(Action::AddVelocity([1.0, 0.0, 0.0]));
+        session.act(Action::AddVelocity([Units::of(ui).natural(Dimension::Speed), 0.0, 0.0]));
     }
 }

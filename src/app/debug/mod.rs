@@ -65,7 +65,7 @@ fn breakpoints(ui: &mut Ui, session: &mut Session) {
     };
     let tip = match lattice {
         true => "The largest rise of the energy per site between two checks",
-        false => "The largest change of the energy's error between two checks, in ε per particle",
+        false => "The largest change of the energy's error between two checks, per particle",
     };
     limit("On an energy jump", "Largest jump", tip, &mut limits.energy_jump, 1e-3, logarithmic(1e-6, 1.0));
     let usual = now.filter(|&force| force > 1e-3).map_or(1.0, |force| 10f64.powf(force.log10().ceil()));

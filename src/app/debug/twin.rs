@@ -3,7 +3,7 @@
 use eframe::egui::Ui;
 
 use crate::app::session::Session;
-use crate::app::units::Dimension;
+use crate::app::units::{Dimension, Units};
 use crate::app::widgets::{button, linear, row};
 use crate::compute::Precision;
 use crate::engine::live::Request;
@@ -72,8 +72,8 @@ impl TwinPanel {
             }
             Difference::Cutoff => {
                 let cutoff = row("Twin's cutoff", "In σ").unit(Dimension::Length);
-                cutoff.slider(ui, &mut self.cutoff, linear(1.0, 5.0));
-                set("pair.cutoff", &self.cutoff.to_string())
+                cutoff.reduced_slider(ui, &mut self.cutoff, linear(1.0, 5.0));
+                set("pair.cutoff", &(self.cutoff * Units::of(ui).natural(Dimension::Length)).to_string())
             }
         };
         if button(ui, "Fork a twin", "Start it from the present step; it gets all later commands too") {

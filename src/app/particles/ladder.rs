@@ -7,7 +7,7 @@ use eframe::egui::{
 
 use crate::app::session::Session;
 use crate::app::theme;
-use crate::app::units::Dimension;
+use crate::app::units::{Dimension, Units};
 use crate::app::widgets::{self, button, linear, row, short};
 use crate::compute::Compute;
 use crate::engine::live::{Race, Request};
@@ -48,7 +48,8 @@ impl Ladder {
         ui.weak(pair.kernel.summary());
         let tip = "How far neighbour lists reach beyond the cutoff, in σ. A thicker skin means longer lists, rebuilt less often";
         let skin = row("Skin", tip).unit(Dimension::Length);
-        skin.optional(ui, &mut pair.skin, "Automatic skin", 0.3, linear(0.0, 1.5));
+        let usual = 0.3 * Units::of(ui).natural(Dimension::Length);
+        skin.optional(ui, &mut pair.skin, "Automatic skin", usual, linear(0.0, 1.5));
         self.open |=
             button(ui, "Compare the kernels…", "The whole ladder, with a race and each rung's source");
     }

@@ -67,7 +67,8 @@ fn structure(ui: &mut Ui, observe: &mut Observe, frame: &Frame, picture: &Partic
     check(ui, "Radial distribution g(r)", tip, &mut observe.rdf);
     if observe.rdf {
         let range = row("Range of g(r)", "In σ; at most half the box is used").unit(Dimension::Length);
-        range.slider_or(ui, &mut observe.rdf_range, 4.0, linear(1.0, 10.0));
+        let usual = 4.0 * Units::of(ui).natural(Dimension::Length);
+        range.slider_or(ui, &mut observe.rdf_range, usual, linear(1.0, 10.0));
     }
     let tip = "What X-rays would see: sharp peaks from a crystal, and broad ones from a liquid";
     check(ui, "Structure factor S(k)", tip, &mut observe.structure_factor);

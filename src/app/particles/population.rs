@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 
 use crate::app::session::Session;
 use crate::app::tools::{gap, species_menu};
-use crate::app::units::Dimension;
+use crate::app::units::{Dimension, Units};
 use crate::app::widgets::{button, check, group, row};
 use crate::frame::ParticlePicture;
 use crate::render::Bounds;
@@ -16,6 +16,7 @@ pub(super) struct Population {
     kind: u32,
     /// The middle of the box until it is edited.
     position: Option<[f64; 3]>,
+    /// In reduced units.
     velocity: [f64; 3],
     into_gap: bool,
     to_delete: u64,
@@ -41,7 +42,11 @@ impl Population {
                 self.position = Some(position);
             }
             let tip = "In σ/τ. It shows in the net momentum";
-            row("Velocity", tip).unit(Dimension::Speed).vector(ui, &mut self.velocity[..dimension], 0.02);
+            let speed = Units::of(ui).natural(Dimension::Speed);
+            let mut velocity = self.velocity.map(|part| part * speed);
+            if row("Velocity", tip).unit(Dimension::Speed).vector(ui, &mut velocity[..dimension], 0.02) {
+                self.velocity = velocity.map(|part| part / speed);
+            }
             let tip = "Use the roomiest place near the position, since an overlap would blow the run up";
             check(ui, "Into the nearest gap", tip, &mut self.into_gap);
             if button(ui, "Add particle", "It gets the next free id") {
@@ -50,7 +55,7 @@ impl Population {
                     let (place, _) = gap(picture, &Bounds::of(&session.status.frame), near, self.kind);
                     position = (origin + place.as_dvec3()).into();
                 }
-                session.act(Action::AddParticle { kind: self.kind, position, velocity: self.velocity });
+                session.act(Action::AddParticle { kind: self.kind, position, velocity });
             }
         });
         group(ui, "Delete one", |ui| {

@@ -6,6 +6,7 @@ use egui_plot::{AxisHints, LineStyle, VLine};
 use crate::app::plots::{self, colour, line};
 use crate::app::session::Session;
 use crate::app::tools::species_menu;
+use crate::app::units::Units;
 use crate::app::widgets::{button, check, group, linear, logarithmic, row};
 use crate::base::units::Dimension;
 use crate::frame::{ParticlePicture, PotentialCurve};
@@ -178,9 +179,15 @@ fn plot(ui: &mut Ui, curve: &PotentialCurve) {
     let middle = curve.points[curve.points.len() / 2];
     let beyond_wall = curve.points.windows(2).skip_while(|pair| pair[1][2] <= pair[0][2]);
     let hump = beyond_wall.fold(0.0, |hump: f64, pair| hump.max(pair[1][1]).max(pair[1][2]));
-    let height = (1.5 * depth).max(1.1 * hump).max(3.0 * middle[1].max(middle[2]).clamp(1.0, 20.0));
+    let least = Units::of(ui).natural(Dimension::Energy);
+    let height = (1.5 * depth).max(1.1 * hump).max(3.0 * middle[1].max(middle[2]).clamp(least, 20.0 * least));
     let colours = [0, 1, 4].map(|index| colour(ui, index));
-    plots::key(ui, &[("energy U(r), ε".into(), colours[0]), ("force F(r), ε/σ".into(), colours[1])]);
+    let units = Units::of(ui).stated().unwrap_or_default();
+    let [energy, force] = [Dimension::Energy, Dimension::Force].map(|of| units.symbol(of, false));
+    plots::key(
+        ui,
+        &[(format!("energy U(r), {energy}"), colours[0]), (format!("force F(r), {force}"), colours[1])],
+    );
     plots::plot(ui, "potential", "r")
         .height(140.0)
         .custom_y_axes(vec![plots::axis(ui, AxisHints::new_y()).min_thickness(24.0)])

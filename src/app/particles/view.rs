@@ -45,7 +45,7 @@ pub(super) fn colour_range(ui: &mut Ui, view: &mut View, picture: &ParticlePictu
     }
     if let Some(ends) = &mut view.colour_range {
         let speed = (ends[1] - ends[0]) / 200.0;
-        let tip = "The values at its ends, in reduced units";
+        let tip = "The values at its ends, in the scene's units";
         row("Colour bar", tip).numbers(ui, ends, &["from", "to"], speed);
     }
 }

@@ -73,7 +73,7 @@ pub(in crate::app) fn show(ui: &mut Ui, session: &mut Session) {
                 {
                     if ui.button(name).on_hover_text(tip).clicked() {
                         at = settings.wall.len();
-                        add(kind, settings, picture);
+                        add(kind, settings, picture, Units::of(ui));
                     }
                 }
             })
@@ -92,9 +92,13 @@ pub(in crate::app) fn show(ui: &mut Ui, session: &mut Session) {
     }
 }
 
-fn add(kind: Kind, settings: &mut Settings, picture: &ParticlePicture) {
+fn add(kind: Kind, settings: &mut Settings, picture: &ParticlePicture, units: Units) {
     let (low, size) = (DVec3::from(picture.origin), DVec3::from(picture.extent.map(f64::from)));
-    let (dimension, usual) = (super::dimension(settings), Wall::default());
+    let (dimension, mut usual) = (super::dimension(settings), Wall::default());
+    usual.thickness *= units.natural(Dimension::Length);
+    usual.speed *= units.natural(Dimension::Speed);
+    usual.damping *= units.natural(Dimension::Time);
+    usual.averaging *= units.natural(Dimension::Time);
     let (up, axis) = (dimension - 1, Some(Axis::ALL[dimension - 1]));
     let at = |height: f64| Some(Point(low + 0.5 * size + DVec3::AXES[up] * height));
     // Against a wall of the box, with a little of it showing.
@@ -130,17 +134,20 @@ fn motion(ui: &mut Ui, wall: &mut Wall, frame: &Frame, number: usize, dimension:
         if wall.shape == WallShape::Plane {
             // Far more than an ideal gas in the whole box would bear is a blow, which no step can follow.
             let density = frame.settings.simulation_box.density.unwrap_or(0.0).max(0.001);
-            let usual = density * frame.settings.dynamics.temperature.unwrap_or(1.0).max(0.1);
+            let units = frame.settings.units;
+            let thermal = frame.settings.dynamics.temperature.unwrap_or(1.0).max(0.1) * units.boltz();
+            let usual = density * thermal * units.nktv2p();
             row("Load", "A pressure that pushes it towards the low end of its axis")
                 .unit(Dimension::Pressure)
-                .slider(ui, &mut wall.load, logarithmic(0.1 * usual, 12.0 * usual));
+                .slider(ui, &mut wall.load, logarithmic(0.1 * usual, 12.0 * usual).unscaled());
         }
         let mass = row("Mass", "A lighter wall trembles more").unit(Dimension::Mass);
+        let usual = 100.0 * Units::of(ui).natural(Dimension::Mass);
         return mass.optional(
             ui,
             &mut wall.mass,
             "As heavy as a sheet of particles",
-            100.0,
+            usual,
             logarithmic(10.0, 1e4),
         );
     }
@@ -212,7 +219,7 @@ fn shape(ui: &mut Ui, wall: &mut Wall, picture: &ParticlePicture, dimension: usi
     row("Radius", "As far as the centres of particles come").unit(Dimension::Length).slider(
         ui,
         &mut wall.radius,
-        linear(1.0, (0.95 * half).max(2.0)),
+        linear(1.0, (0.95 * half).max(2.0)).unscaled(),
     );
     if check(ui, "Hollow", "Keep the particles inside. Those outside are removed", &mut wall.hollow) {
         wall.radius = (if wall.hollow { 0.9 } else { 0.3 } * half).floor().max(1.0);

@@ -298,7 +298,8 @@ fn compare(ui: &mut Ui, plot: &mut Plot, figure: Option<&Figure>, source: &Sourc
             plot.fit_range = None;
         }
     }
-    let tip = "A formula of x, readings and scene keys in reduced units, such as 2 * exp(-x / temperature)";
+    let tip =
+        "A formula of x, readings and scene keys in the scene's units, such as 2 * exp(-x / temperature)";
     let count = plot.theory.len();
     for (number, theory) in (1..).zip(&mut plot.theory) {
         row(&format!("Theory {number}"), tip).text(ui, theory).into_iter().for_each(|text| *theory = text);

@@ -41,7 +41,7 @@ impl Tool {
             Self::Add => [
                 "Add",
                 "Click to add one, or drag to throw it.",
-                "It goes into the nearest gap. A drag of 1 σ gives it 1 σ/τ.",
+                "It goes into the nearest gap. A drag of one diameter gives it a speed of 1 σ/τ.",
             ],
             Self::Delete => ["Delete", "Click one, or drag over many.", "Their bonds go with them."],
             Self::Pin => [
@@ -127,7 +127,7 @@ impl Tools {
         let frame = session.status.frame.clone();
         if self.has_brush() {
             let (mut radius, span) =
-                (self.radius(&frame), logarithmic(0.5, (0.5 * longest_side(&frame)).max(1.0)));
+                (self.radius(&frame), logarithmic(0.5, (0.5 * longest_side(&frame)).max(1.0)).unscaled());
             let tip = "Of the ball that the brush acts on, hidden particles too. The keys [ and ] change it";
             if row("Brush radius", tip).unit(Dimension::Length).slider(ui, &mut radius, span) {
                 self.radius = Some(radius.max(0.1));
@@ -142,7 +142,11 @@ impl Tools {
             Tool::Pull => {
                 let tip = "In ε/σ². The force grows up to a stretch of three diameters";
                 let span = logarithmic(2.0, 300.0);
-                row("Stiffness", tip).unit(Dimension::Stiffness).slider(ui, &mut self.stiffness, span);
+                row("Stiffness", tip).unit(Dimension::Stiffness).reduced_slider(
+                    ui,
+                    &mut self.stiffness,
+                    span,
+                );
                 if picture.held.spring.is_some()
                     && self.press.is_none()
                     && button(ui, "Let go", "Take the spring away")
@@ -156,7 +160,7 @@ impl Tools {
                     _ => (&mut self.cold, linear(0.0, 1.0)),
                 };
                 let tip = "What the brush takes particles to, in ε/k. A thermostat will undo it";
-                row("To temperature", tip).unit(Dimension::Temperature).slider(ui, temperature, span);
+                row("To temperature", tip).unit(Dimension::Temperature).reduced_slider(ui, temperature, span);
                 if session.draft.view.colour != Colouring::Speed
                     && button(ui, "Colour by speed", "Shows where it is hot")
                 {

@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 use super::picker::{Picker, rounded};
 use super::{Tool, Tools};
 use crate::app::session::Session;
-use crate::app::units::Dimension;
+use crate::app::units::{Dimension, Units};
 use crate::app::widgets::{button, linear, logarithmic, row};
 use crate::frame::{ParticlePicture, Picture};
 use crate::scene::Action;
@@ -69,7 +69,7 @@ impl Tools {
         };
         let density =
             row("At density", "Particles per σ³, or per σ² in two dimensions").unit(Dimension::Density);
-        density.slider_or(ui, &mut matter.density, usual, span);
+        density.slider_or(ui, &mut matter.density, usual, span.unscaled());
         let usual = usual_temperature(matter.phase, is_flat, session);
         let temperature =
             row("At temperature", "That of the new particles, in ε/k").unit(Dimension::Temperature);
@@ -157,7 +157,8 @@ fn usual_temperature(phase: Phase, is_flat: bool, session: &Session) -> f64 {
         Phase::Crystal => [0.2, 0.4],
     };
     let target = dynamics.temperature.filter(|_| dynamics.integrator.is_thermostat());
-    target.unwrap_or(if is_flat { flat } else { solid })
+    let degree = Units::fitted(&session.status.frame).natural(Dimension::Temperature);
+    target.unwrap_or(degree * if is_flat { flat } else { solid })
 }
 
 fn sequence(ui: &mut Ui, matter: &mut Insert, picture: &ParticlePicture) {

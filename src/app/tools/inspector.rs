@@ -108,7 +108,8 @@ fn particle(ui: &mut Ui, facts: &ParticleFacts, species: &str, dimension: usize)
     fact(ui, "Velocity", "Along each axis", vector(Dimension::Speed, facts.velocity));
     let tip = "Of pairs, bonds, walls, gravity and the spring. A pin cancels it";
     fact(ui, "Force", tip, vector(Dimension::Force, facts.force));
-    let kinetic = 0.5 * facts.mass * facts.velocity.length_squared();
+    let kinetic =
+        0.5 * facts.mass * units.stated().unwrap_or_default().mvv2e() * facts.velocity.length_squared();
     fact(ui, "Kinetic energy", "m v²/2", units.show(Dimension::Energy, kinetic));
     let tip = "Half of each of its pairs, its share of each bond, and all of its wall's or spring's";
     fact(ui, "Potential energy", tip, units.show(Dimension::Energy, facts.energy));

@@ -64,6 +64,7 @@ pub(super) struct Tools {
     tool: Tool,
     /// Of the brushes. Until it is set, it suits the box.
     radius: Option<f64>,
+    /// These three are in reduced units.
     hot: f64,
     cold: f64,
     stiffness: f64,

@@ -8,6 +8,7 @@ use glam::Vec3;
 use super::picker::{Picker, rounded};
 use super::{Tool, Tools, gap};
 use crate::app::session::Session;
+use crate::app::units::{Dimension, Units};
 use crate::engine::live::{Message, Request};
 use crate::frame::{Inspection, Picture, Subject};
 use crate::render::Camera;
@@ -174,7 +175,8 @@ impl Tools {
         // From half a box away, the spring would pull the other way round.
         let (aim, longest) = (picker.level_with(start, place), 0.4 * picker.bounds.least_width());
         let to = if aim.distance(at) > longest { at + longest * (aim - at).normalize() } else { aim };
-        let pull = Pull { id: facts.id, to: picker.in_scene(to), stiffness: self.stiffness };
+        let stiffness = self.stiffness * Units::fitted(&session.status.frame).natural(Dimension::Stiffness);
+        let pull = Pull { id: facts.id, to: picker.in_scene(to), stiffness };
         if press.pulled.replace((pull, at)).is_none_or(|(sent, _)| sent != pull) {
             session.act(Action::Pull(pull));
         }
@@ -199,7 +201,9 @@ impl Tools {
         let Some(point) = picker.surface(place, radius as f32) else { return };
         self.depth = Some(point);
         let center = picker.in_scene(point);
-        let heat = |temperature| {
+        let degree = Units::fitted(&session.status.frame).natural(Dimension::Temperature);
+        let heat = |reduced: f64| {
+            let temperature = reduced * degree;
             Action::Heat(Heat { center: Some(center), radius: Some(radius), temperature, share: STAMP_SHARE })
         };
         session.act(match self.tool {
@@ -226,7 +230,9 @@ impl Tools {
             let why = "there is no room for a particle there; delete one first, or lower the density";
             return session.messages.push(Message::Refusal(why.into()));
         }
-        let (position, velocity) = (picker.in_scene(place).into(), rounded(velocity.as_dvec3()).into());
+        let time = Units::fitted(&session.status.frame).natural(Dimension::Time);
+        let (position, velocity) =
+            (picker.in_scene(place).into(), (rounded(velocity.as_dvec3()) / time).into());
         session.act(Action::AddParticle { kind, position, velocity });
     }
 

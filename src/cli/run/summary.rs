@@ -21,6 +21,10 @@ pub(super) fn summarise(job: &mut Job, arguments: &Arguments, diagnosis: Option<
         "seconds": seconds,
     });
     cluster::add_costs(&mut summary, &simulation.settings());
+    let settings = simulation.settings();
+    if !settings.units.is_reduced() {
+        summary["units"] = json!(settings.units);
+    }
     if simulation.scene().resumption.is_some() {
         summary["resumed_at"] = json!(simulation.scene().first_step());
     }
@@ -40,7 +44,9 @@ pub(super) fn summarise(job: &mut Job, arguments: &Arguments, diagnosis: Option<
         print(summary);
     } else {
         for (name, value) in summary.as_object().into_iter().flatten() {
-            print(format_args!("{name:<20} {}", readable(value)));
+            let dimension = sample.dimension(name).filter(|_| !settings.units.is_reduced());
+            let symbol = dimension.map_or("", |of| settings.units.symbol(of, settings.is_flat()));
+            print(format!("{name:<20} {} {symbol}", readable(value)).trim_end());
         }
         scan.iter().for_each(print_table);
         diagnosis.iter().for_each(|diagnosis| print(format_args!("\n{diagnosis}")));

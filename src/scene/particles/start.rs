@@ -107,6 +107,11 @@ dimensions!(Particles {
 });
 
 impl Settings {
+    /// Whether it has particles in two dimensions.
+    pub fn is_flat(&self) -> bool {
+        self.particles.as_ref().is_some_and(|keys| keys.dimension() == 2)
+    }
+
     /// That of a type of particles, counted from 1.
     pub fn type_name(&self, kind: u32) -> String {
         let name = self.particles.as_ref().and_then(|keys| keys.names.get((kind as usize).wrapping_sub(1)));
