@@ -110,6 +110,12 @@ impl Array {
         Self { columns, numbers: numbers.into_iter().collect() }
     }
 
+    /// Of columns that have one length.
+    pub fn of_columns(columns: &[Vec<f64>]) -> Self {
+        let rows = 0..columns.first().map_or(0, Vec::len);
+        Self::new(columns.len(), rows.flat_map(|row| columns.iter().map(move |column| column[row])))
+    }
+
     pub fn rows(&self) -> std::slice::ChunksExact<'_, f64> {
         self.numbers.chunks_exact(self.columns.max(1))
     }
@@ -134,6 +140,26 @@ pub(crate) struct Values {
     pub each: Array,
 }
 
+impl Values {
+    pub fn of_scalar(scalar: f64) -> Self {
+        Self { scalar, ..Self::default() }
+    }
+
+    pub fn of_vector(vector: impl IntoIterator<Item = f64>) -> Self {
+        Self { vector: vector.into_iter().collect(), ..Self::default() }
+    }
+
+    /// A single column is a vector too.
+    pub fn of_array(array: Array) -> Self {
+        let vector = if array.columns == 1 { array.numbers.clone() } else { Arc::default() };
+        Self { vector, array, ..Self::default() }
+    }
+
+    pub fn of_each(columns: usize, numbers: impl IntoIterator<Item = f64>) -> Self {
+        Self { each: Array::new(columns, numbers), ..Self::default() }
+    }
+}
+
 /// Which [`Values`] a compute or a fix has.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Shape {
@@ -152,6 +178,27 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
+    /// A scalar for one number, else a vector. For each, whether it is extensive.
+    pub fn of_numbers(extensive: Vec<bool>) -> Self {
+        match extensive[..] {
+            [is_scalar_extensive] => Self { scalar: true, is_scalar_extensive, ..Self::default() },
+            _ => Self { vector: Some(extensive.len()), extensive, ..Self::default() },
+        }
+    }
+
+    /// A vector for one column, else an array.
+    pub fn of_columns(extensive: Vec<bool>) -> Self {
+        match extensive.len() {
+            1 => Self { vector: Some(0), extensive, ..Self::default() },
+            columns => Self { array: Some(columns), extensive, ..Self::default() },
+        }
+    }
+
+    /// A per-atom vector for one column, else an array.
+    pub fn of_atoms(columns: usize) -> Self {
+        Self { per_atom: Some(if columns == 1 { 0 } else { columns }), ..Self::default() }
+    }
+
     pub fn is_extensive(&self, index: usize) -> bool {
         self.extensive.get(index).or(self.extensive.last()).is_some_and(|&is| is)
     }
@@ -208,6 +255,12 @@ impl Look {
     pub fn atoms(&self) -> Result<&Atoms> {
         self.wants_atoms.set(self.atoms.is_none());
         self.atoms.as_ref().ok_or_else(|| Error::run("the atoms have not been fetched"))
+    }
+
+    /// The totals, for those of them that come from forces.
+    pub fn forces(&self) -> Result<&Totals> {
+        let why = "energies and pressures are not known before the first run; `run 0` computes them";
+        if self.has_forces { Ok(&self.totals) } else { Err(Error::input(why)) }
     }
 
     pub fn wants_atoms(&self) -> bool {
