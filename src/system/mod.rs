@@ -1,6 +1,7 @@
 //! Particles as files hold them: in double precision, sorted by id, with unwrapped positions.
 
 pub(crate) mod columns;
+pub(crate) mod neighbours;
 
 use glam::{DMat3, DVec3};
 use serde::{Deserialize, Serialize};
