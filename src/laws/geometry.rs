@@ -1,7 +1,7 @@
 //! Between lengths and the fixed-point fractions that positions are kept in.
 
 use super::print::{Expr, Listing, formula};
-use crate::base::cell::{shear, unshear};
+use crate::base::cell::{Cell, shear, unshear};
 use crate::base::scalar::{Scalar, Value, record};
 use crate::base::vector::Vector;
 
@@ -15,6 +15,49 @@ record! {
         /// The length of one fraction along each axis of the upright cell, and its inverse.
         pub unit: Vector<S>,
         pub per_length: Vector<S>,
+    }
+}
+
+record! {
+    /// A box as LAMMPS gives it: see [`Cell`].
+    pub(crate) struct Prism<S> {
+        pub origin: Vector<S>,
+        pub size: Vector<S>,
+        /// xy, xz and yz.
+        pub tilt: Vector<S>,
+    }
+}
+
+impl From<Cell> for Prism<f64> {
+    fn from(Cell { origin, size, tilt }: Cell) -> Self {
+        Self { origin: Vector::of(origin), size: Vector::of(size), tilt: Vector::of(tilt) }
+    }
+}
+
+impl From<Prism<f64>> for Cell {
+    fn from(Prism { origin, size, tilt }: Prism<f64>) -> Self {
+        Self { origin: origin.wide(), size: size.wide(), tilt: tilt.wide() }
+    }
+}
+
+impl<S: Scalar> Prism<S> {
+    /// The vector that goes so many times along each edge.
+    pub fn along_edges(&self, times: Vector<S>) -> Vector<S> {
+        let Vector { x: xy, y: xz, z: yz } = self.tilt;
+        times.times(self.size) + Vector::new(xy * times.y + xz * times.z, yz * times.z, S::zero())
+    }
+
+    /// The inverse of [`Self::along_edges`].
+    pub fn in_edges(&self, vector: Vector<S>) -> Vector<S> {
+        unshear(self.slopes(), vector).times(self.size.convert(&mut |side| S::one() / side))
+    }
+
+    pub fn slopes(&self) -> Vector<S> {
+        self.tilt.zip(Vector::new(self.size.y, self.size.z, self.size.z), &mut S::div)
+    }
+
+    pub fn center(&self) -> Vector<S> {
+        self.origin + self.along_edges([S::of(0.5); 3].into())
     }
 }
 

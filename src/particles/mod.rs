@@ -12,6 +12,7 @@ mod model;
 mod placing;
 mod playback;
 mod position;
+pub(crate) mod routine;
 mod setup;
 mod space;
 mod stages;

@@ -11,14 +11,14 @@ use crate::base::scalar::{Scalar, Value};
 /// Equal expressions are one node. Constants are folded, and a factor that is the constant 0 takes
 /// its product with it, so a formula that is given constant zeros prints without those terms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Expr(pub(super) usize);
+pub(crate) struct Expr(pub usize);
 
 /// What comparing two [`Expr`]s gives.
 #[derive(Clone, Copy)]
-pub(crate) struct Condition(pub(super) Expr);
+pub(crate) struct Condition(pub Expr);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Node {
+pub(crate) enum Node {
     /// The bits of an `f64`.
     Number(u64),
     Truth(bool),
@@ -43,6 +43,12 @@ pub(super) struct Graph {
 
 thread_local! {
     pub(super) static GRAPH: RefCell<Graph> = RefCell::default();
+}
+
+/// Does `work` with a graph of its own, and returns that graph's nodes too.
+pub(crate) fn traced<T>(work: impl FnOnce() -> T) -> (T, Vec<Node>) {
+    let outer = GRAPH.take();
+    (work(), GRAPH.replace(outer).nodes)
 }
 
 impl Node {
@@ -71,8 +77,14 @@ impl Expr {
         GRAPH.with_borrow(|graph| graph.nodes[self.0].clone())
     }
 
-    fn constant(self) -> Option<f64> {
+    pub fn constant(self) -> Option<f64> {
         if let Node::Number(bits) = self.node() { Some(f64::from_bits(bits)) } else { None }
+    }
+
+    /// The inverse of [`Condition::number`].
+    pub fn condition(self) -> Option<Condition> {
+        let Node::Select([condition, yes, no]) = self.node() else { return None };
+        (yes.constant() == Some(1.0) && no.constant() == Some(0.0)).then_some(Condition(condition))
     }
 
     fn arithmetic(self, operator: &'static str, other: Self, fold: fn(f64, f64) -> f64) -> Self {
@@ -178,6 +190,15 @@ impl Scalar for Expr {
 }
 
 impl Condition {
+    pub fn of(truth: bool) -> Self {
+        Self(Node::Truth(truth).add())
+    }
+
+    /// 1 where it holds, else 0.
+    pub fn number(self) -> Expr {
+        Expr::select(self, Expr::one(), Expr::zero())
+    }
+
     /// `decisive` is the value of one side that settles the whole.
     fn join(self, operator: &'static str, other: Self, decisive: bool) -> Self {
         match (self.0.node(), other.0.node()) {

@@ -13,8 +13,8 @@ mod expr;
 mod wgsl;
 
 use body::Body;
-pub(crate) use expr::{Condition, Expr};
-use expr::{GRAPH, Graph, Node};
+pub(crate) use expr::{Condition, Expr, Node, traced};
+use expr::{GRAPH, Graph};
 
 use crate::base::scalar::{Shape, Value};
 
@@ -156,17 +156,28 @@ impl Listing {
         let mut parameters = Parameters::default();
         let mut results = Vec::new();
         formula(&mut parameters).convert(&mut |result| *results.push_mut(result));
+        self.print(name, parameters, &results, &V::shape());
+    }
+
+    /// The same for a function of one object, which gives as many scalars as `formula` does.
+    pub fn function_of(&mut self, name: &str, object: &'static str, formula: impl FnOnce() -> Vec<Expr>) {
+        let results = formula();
+        let shape = Shape::Array(Box::new(Shape::Scalar), results.len());
+        self.print(name, Parameters(vec![(object, Parameter::Object)]), &results, &shape);
+    }
+
+    fn print(&mut self, name: &str, parameters: Parameters, results: &[Expr], shape: &Shape) {
         for (_, parameter) in &parameters.0 {
             if let Parameter::Value(shape) = parameter {
                 self.declare(shape);
             }
         }
-        self.declare(&V::shape());
+        self.declare(shape);
         let graph = GRAPH.take();
         for &syntax in self.language.syntaxes() {
             let taken = parameters.0.iter().map(|(name, _)| name.to_string()).collect();
-            let body = Body::print(syntax, &graph, taken, &results, &V::shape());
-            self.text += &format!("{} {{\n{body}}}\n\n", syntax.head(name, &parameters.0, &V::shape()));
+            let body = Body::print(syntax, &graph, taken, results, shape);
+            self.text += &format!("{} {{\n{body}}}\n\n", syntax.head(name, &parameters.0, shape));
         }
     }
 
