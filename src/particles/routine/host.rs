@@ -66,17 +66,20 @@ impl Trace<'_> {
                 Input::Image(axis) => image(index)[axis.into()],
                 Input::Velocity(axis) => particle().velocity[axis.into()],
                 Input::Force(axis) => forces.get(index).map_or(0.0, |force| force[axis.into()]),
-                Input::InverseMass => system.inertia(particle()).recip(),
+                Input::InverseMass => (system.mass(particle()) * system.units.mvv2e()).recip(),
                 Input::Kind => particle().kind.into(),
                 Input::Index => index as f64,
                 Input::Column(column) => notes.columns[column][index],
-                Input::Uniform(stream, k) | Input::CommonUniform(stream, k) => uniform(stream, index as u64)[usize::from(k)],
+                Input::Uniform(stream, k) | Input::CommonUniform(stream, k) => {
+                    uniform(stream, index as u64)[usize::from(k)]
+                }
                 _ => 0.0,
             }
         };
         let each = |tape: &Tape, values: &[f64], take: &mut dyn FnMut(usize, &[f64])| {
             for first in (0..system.particles.len()).step_by(AT_ONCE).filter(|_| tape.len() > 0) {
-                let load = |own, row: &mut [f64]| (first..).zip(row).for_each(|(index, to)| *to = input(own, index));
+                let load =
+                    |own, row: &mut [f64]| (first..).zip(row).for_each(|(index, to)| *to = input(own, index));
                 tape.run(AT_ONCE.min(system.particles.len() - first), values, load, |results| {
                     (0..tape.len()).for_each(|number| take(number, results.row(number)))
                 });
@@ -88,15 +91,20 @@ impl Trace<'_> {
                 Pass::Decide(tape, slots) => tape.decide(slots, &mut values, |own| input(own, 0)),
                 &Pass::Reduce { ref terms, sums, first, .. } => {
                     let mut totals = super::totals(terms, sums);
-                    each(terms, &values, &mut |number, row| super::join(&mut totals[number], number < sums, row));
+                    each(terms, &values, &mut |number, row| {
+                        super::join(&mut totals[number], number < sums, row)
+                    });
                     values[first..][..totals.len()].copy_from_slice(&totals);
                 }
                 Pass::Finish(tape) => each(tape, &values, &mut |number, row| columns[number].extend(row)),
                 Pass::Constrain(_) | Pass::TotalForces => {}
             }
         }
-        let mut evaluated: Vec<_> = values[first..][..results.len()].iter().copied().map(Evaluated::Common).collect();
-        own.iter().zip(columns).for_each(|((slot, _), column)| evaluated[slot - first] = Evaluated::Each(column));
+        let mut evaluated: Vec<_> =
+            values[first..][..results.len()].iter().copied().map(Evaluated::Common).collect();
+        own.iter()
+            .zip(columns)
+            .for_each(|((slot, _), column)| evaluated[slot - first] = Evaluated::Each(column));
         Ok(evaluated)
     }
 }

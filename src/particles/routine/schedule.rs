@@ -41,12 +41,21 @@ pub(super) struct Schedule {
 impl Schedule {
     /// `values` begins with the registers.
     pub fn new(nodes: Vec<Node>, inputs: Vec<Input>, values: Vec<f64>) -> Self {
-        let mut all = Self { nodes, inputs, is_own: Vec::new(), rounds: Vec::new(), values, arguments: BTreeMap::new() };
+        let mut all = Self {
+            nodes,
+            inputs,
+            is_own: Vec::new(),
+            rounds: Vec::new(),
+            values,
+            arguments: BTreeMap::new(),
+        };
         for (number, node) in all.nodes.iter().enumerate() {
             let operands = all.waits_for(number);
             let round = operands.iter().map(|at| all.rounds[at.0]).max().unwrap_or(0);
             let (is_own, round) = match (node, all.input(number)) {
-                (_, Some(input)) => (!input.is_common(), round.max(matches!(input, Input::ForceSum(..)).into())),
+                (_, Some(input)) => {
+                    (!input.is_common(), round.max(matches!(input, Input::ForceSum(..)).into()))
+                }
                 (Node::Call("sum" | "largest" | "constrain", _), _) => (false, round + 1),
                 _ => (operands.iter().any(|at| all.is_own[at.0]), round),
             };
@@ -101,7 +110,8 @@ impl Schedule {
         for round in 0..=last {
             let called = |name: &str| -> Vec<(usize, Vec<Expr>)> {
                 let of_round = needed.iter().filter(|&&number| self.rounds[number] == round + 1);
-                let named = of_round.filter(|&&number| matches!(self.nodes[number], Node::Call(own, _) if own == name));
+                let named = of_round
+                    .filter(|&&number| matches!(self.nodes[number], Node::Call(own, _) if own == name));
                 named.map(|&number| (number, self.nodes[number].operands())).collect()
             };
             let (sums, maxima, cuts) = (called("sum"), called("largest"), called("constrain"));
@@ -110,7 +120,8 @@ impl Schedule {
                 self.rounds[number] == round + 1 && matches!(self.input(number), Some(Input::ForceSum(..)))
             });
 
-            let fresh: Vec<usize> = kept.iter().copied().filter(|&number| self.rounds[number] == round).collect();
+            let fresh: Vec<usize> =
+                kept.iter().copied().filter(|&number| self.rounds[number] == round).collect();
             let mut decided: Vec<_> = fresh.iter().map(|&number| (self.slot(0.0), Expr(number))).collect();
             decided.extend(common.iter().filter(|_| round == last));
             let dues: BTreeSet<usize> = reductions.iter().map(|(_, operands)| operands[1].0).collect();
@@ -146,7 +157,11 @@ impl Schedule {
     /// Otherwise it has a slot anyway, or needs none.
     fn is_computed(&self, number: usize) -> bool {
         let has_slot = matches!(self.input(number), Some(Input::Register(_)));
-        !has_slot && !matches!(self.nodes[number], Node::Number(_) | Node::Truth(_) | Node::Call("sum" | "largest" | "constrain", _))
+        !has_slot
+            && !matches!(
+                self.nodes[number],
+                Node::Number(_) | Node::Truth(_) | Node::Call("sum" | "largest" | "constrain", _)
+            )
     }
 
     /// The code for these nodes, which takes what it can from the `slots`.
@@ -162,7 +177,10 @@ impl Schedule {
         for number in wanted {
             let call = |name, node: &Node| {
                 let operands = node.operands();
-                Operation::Call(Function::named(name), [0, 1, 2].map(|k| places[&operands[k % operands.len()].0]))
+                Operation::Call(
+                    Function::named(name),
+                    [0, 1, 2].map(|k| places[&operands[k % operands.len()].0]),
+                )
             };
             operations.push(match (slots.get(&number), self.input(number), self.nodes[number].clone()) {
                 (Some(&slot), ..) | (_, Some(Input::Register(slot)), _) => Operation::Value(slot),
@@ -170,7 +188,9 @@ impl Schedule {
                 (.., Node::Truth(truth)) => Operation::Number(truth.into()),
                 (.., Node::Number(bits)) => self.number(number, f64::from_bits(bits)),
                 (.., node @ Node::Prefix("-", _)) => call("negate", &node),
-                (.., node @ (Node::Prefix(name, _) | Node::Infix(_, name, _) | Node::Call(name, _))) => call(name, &node),
+                (.., node @ (Node::Prefix(name, _) | Node::Infix(_, name, _) | Node::Call(name, _))) => {
+                    call(name, &node)
+                }
                 (.., node) => call("select", &node),
             });
         }

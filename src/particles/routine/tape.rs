@@ -48,7 +48,10 @@ impl Input {
     ];
 
     pub(super) fn is_common(self) -> bool {
-        matches!(self, Self::CommonUniform(..) | Self::Register(_) | Self::Kick | Self::ForceSum(..) | Self::Tensor)
+        matches!(
+            self,
+            Self::CommonUniform(..) | Self::Register(_) | Self::Kick | Self::ForceSum(..) | Self::Tensor
+        )
     }
 }
 
@@ -220,7 +223,9 @@ impl Tape {
                 Operation::Number(number) => row.fill(number),
                 Operation::Value(slot) => row.fill(values[slot]),
                 Operation::Input(input) => load(input, row),
-                Operation::Call(function, [a, b, c]) => function.each(row, [operand(a), operand(b), operand(c)]),
+                Operation::Call(function, [a, b, c]) => {
+                    function.each(row, [operand(a), operand(b), operand(c)])
+                }
             }
         }
     }

@@ -207,7 +207,8 @@ impl<'a> Trace<'a> {
     /// their lengths back after the second half by themselves.
     pub fn constrain(&mut self) {
         if !self.given.constraints.is_empty() && self.constrained.is_none() {
-            let cut = *self.constrained.insert(Node::Call("constrain", self.velocity.to_array().into()).add());
+            let cut =
+                *self.constrained.insert(Node::Call("constrain", self.velocity.to_array().into()).add());
             self.velocity = self.inputs(|axis| Input::Constrained(axis, cut.0));
         }
     }
@@ -280,7 +281,8 @@ impl<'a> Trace<'a> {
 
     fn virial_part(&self, k: usize) -> Expr {
         let [own, rigid] = Input::VIRIALS.map(|first| first + k as u8);
-        let tail = if k < self.given.dimension { self.given.tail[1] / self.given.dimension as f64 } else { 0.0 };
+        let tail =
+            if k < self.given.dimension { self.given.tail[1] / self.given.dimension as f64 } else { 0.0 };
         let rigid = self.constrained.map_or(Expr::zero(), |_| self.force_sum(rigid));
         self.force_sum(own) + rigid + Expr::of(tail) / self.volume()
     }
@@ -291,7 +293,8 @@ impl<'a> Trace<'a> {
         if let Some((.., value)) = self.notes.borrow().registers.iter().find(|(own, ..)| own == name) {
             return *value;
         }
-        let (first, value) = (self.given.registers.get(name).unwrap_or(&first), self.input(Input::Register(count)));
+        let (first, value) =
+            (self.given.registers.get(name).unwrap_or(&first), self.input(Input::Register(count)));
         self.notes.borrow_mut().registers.push((name.into(), *first, value));
         value
     }
