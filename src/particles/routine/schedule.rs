@@ -140,7 +140,7 @@ impl Schedule {
             if let Some(due) = due {
                 let terms: Vec<usize> = reductions.iter().map(|(_, operands)| operands[0].0).collect();
                 let (terms, first) = (self.tape(&terms, &slots), self.values.len());
-                reductions.iter().for_each(|(number, _)| drop(slots.insert(*number, self.slot(0.0))));
+                slots.extend(reductions.iter().map(|(number, _)| (*number, self.slot(0.0))));
                 passes.push(Pass::Reduce { terms, sums: sums.len(), first, due });
             }
             for (_, velocity) in cuts {
