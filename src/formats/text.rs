@@ -42,6 +42,15 @@ impl TextFile {
         Self { path: path.into(), text, lines_before: 0 }
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// With another name in its errors.
+    pub fn renamed(self, path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), ..self }
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

@@ -26,7 +26,7 @@ pub(crate) use runner::*;
 use serde::{Deserialize, Serialize};
 pub(crate) use table::{Command, Part, Style, Styles};
 pub(crate) use variables::*;
-pub(crate) use words::{Origin, Value, Words};
+pub(crate) use words::{Origin, Value, Words, unquoted};
 pub(crate) use world::*;
 
 const PARTS: [Part; 7] =

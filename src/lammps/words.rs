@@ -10,7 +10,7 @@ use super::table::{Style, plain};
 use crate::base::error::{Error, Result, suggest};
 use crate::formats::text::{Line, shortened};
 
-pub(super) const QUOTES: [&str; 3] = ["\"\"\"", "\"", "'"];
+const QUOTES: [&str; 3] = ["\"\"\"", "\"", "'"];
 
 /// Where a command stands.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -53,7 +53,7 @@ fn quoted(text: &str) -> Option<(&str, &str)> {
 }
 
 /// Where `wanted` first stands outside quotes.
-pub(super) fn unquoted(text: &str, wanted: char) -> Option<usize> {
+pub(crate) fn unquoted(text: &str, wanted: char) -> Option<usize> {
     let mut rest = text;
     loop {
         rest = &rest[rest.find([wanted, '"', '\''])?..];
@@ -71,18 +71,26 @@ pub(crate) struct Words<'a> {
     pub line: Line<'a>,
     pub command: &'a str,
     rest: std::vec::IntoIter<&'a str>,
+    pub(super) are_quotes_closed: bool,
 }
 
 impl<'a> Words<'a> {
     pub fn new(path: &'a Path, number: usize, text: &'a str) -> Self {
-        let (mut words, mut rest) = (Vec::new(), text.trim());
+        let (mut words, mut rest, mut are_quotes_closed) = (Vec::new(), text.trim(), true);
         while !rest.is_empty() {
+            are_quotes_closed &= !rest.starts_with(['"', '\'']) || quoted(rest).is_some();
             let (word, after) = quoted(rest).or(rest.split_once(char::is_whitespace)).unwrap_or((rest, ""));
             words.push(word);
             rest = after.trim_start();
         }
         let mut rest = words.into_iter();
-        Self { path, line: Line::new(path, number, text), command: rest.next().unwrap_or_default(), rest }
+        Self {
+            path,
+            line: Line::new(path, number, text),
+            command: rest.next().unwrap_or_default(),
+            rest,
+            are_quotes_closed,
+        }
     }
 
     pub fn error(&self, message: impl std::fmt::Display) -> Error {

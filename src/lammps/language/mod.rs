@@ -1,10 +1,18 @@
 //! Lines, substitution and the flow of control.
 
-use serde::{Deserialize, Serialize};
+mod blockers;
+mod commands;
+mod condition;
+mod control;
+mod dispatch;
+#[cfg(test)]
+mod manual;
+mod source;
+
+pub(crate) use control::Control;
+pub(crate) use dispatch::{is_command, is_style};
+pub(crate) use source::LONGEST_COMMAND;
 
 use super::Part;
 
-pub(super) const PART: Part = Part { title: "Language", commands: &[], styles: &[] };
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Control {}
+pub(super) const PART: Part = Part { title: "Language", commands: &commands::COMMANDS, styles: &[] };

@@ -39,7 +39,20 @@ pub(crate) fn is_thermo_keyword(_name: &str) -> bool {
     false
 }
 
+impl Outputs {
+    /// After `clear`, which keeps only the log.
+    pub fn cleared(self) -> Self {
+        Self::default()
+    }
+}
+
 impl Script {
+    pub fn say(&mut self, text: &str) {
+        self.outbox.show(text);
+    }
+
+    pub fn write_log(&mut self, _text: &str) {}
+
     /// Between runs.
     pub fn look(&self) -> Look {
         Look::new(Totals::default())

@@ -1,10 +1,24 @@
 //! Variables and their formulas.
 
-use serde::{Deserialize, Serialize};
+mod atoms;
+mod effects;
+mod functions;
+mod groups;
+mod host;
+mod queries;
+mod references;
+mod steps;
+mod store;
+mod substitution;
+mod term;
+mod traced;
 
-use super::Part;
+pub(crate) use store::{VariableKind, Variables};
 
-pub(super) const PART: Part = Part { title: "Variables", commands: &[], styles: &[] };
+use super::{Command, Part, Style, Styles};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Variables {}
+pub(super) const PART: Part = Part {
+    title: "Variables",
+    commands: &[Command::new("variable", "", store::define)],
+    styles: &[Styles { command: "variable", after: 1, rows: || Style::rows(&store::STYLES) }],
+};

@@ -5,7 +5,7 @@ mod parser;
 use std::cell::RefCell;
 use std::f64::consts::{FRAC_1_PI, FRAC_PI_2, LN_10, PI};
 
-pub(crate) use parser::LAMMPS;
+pub(crate) use parser::{CONDITION, LAMMPS};
 
 use crate::base::error::suggest;
 use crate::base::scalar::Scalar;
@@ -87,20 +87,23 @@ impl Formula {
         }
     }
 
-    /// Numbers are folded, and by the exact function where [`Function::at`] has to compose one.
+    /// Numbers are folded.
     fn call(function: Function, first: Self, second: Self) -> Self {
         let (&Self::Number(a), &Self::Number(b)) = (&first, &second) else {
             return Self::Call(function, Box::new([first, second]));
         };
-        Self::Number(match function {
-            Remainder => a % b,
-            Log10 => a.log10(),
-            Sin => a.sin(),
-            Cos => a.cos(),
-            Tan => a.tan(),
-            Asin => a.asin(),
-            _ => function.at(a, b),
-        })
+        Self::Number(function.exactly(a, b))
+    }
+
+    /// With functions of the caller's.
+    pub fn fold<S: Scalar>(&self, variable: &impl Fn(usize) -> S, call: &impl Fn(Function, S, S) -> S) -> S {
+        match self {
+            Self::Number(number) => S::of(*number),
+            Self::Variable(place) => variable(*place),
+            Self::Call(function, arguments) => {
+                call(*function, arguments[0].fold(variable, call), arguments[1].fold(variable, call))
+            }
+        }
     }
 }
 
@@ -115,7 +118,20 @@ fn spelled_out(text: &str) -> Result<String, String> {
 }
 
 impl Function {
-    fn at<S: Scalar>(self, a: S, b: S) -> S {
+    /// By the exact function where [`Self::at`] has to compose one.
+    pub fn exactly(self, a: f64, b: f64) -> f64 {
+        match self {
+            Remainder => a % b,
+            Log10 => a.log10(),
+            Sin => a.sin(),
+            Cos => a.cos(),
+            Tan => a.tan(),
+            Asin => a.asin(),
+            _ => self.at(a, b),
+        }
+    }
+
+    pub fn at<S: Scalar>(self, a: S, b: S) -> S {
         let truth = |mask| S::select(mask, S::one(), S::zero());
         let holds = |x: S| !x.equals(S::zero());
         match self {

@@ -23,7 +23,7 @@ pub(super) const ALGEBRA: Dialect = Dialect {
     is_algebra: true,
 };
 
-/// That of `equal` variables.
+/// That of a script's variables. A name comes with the brackets that follow it, as in `xcm(all,x)` or `c_1[2]`.
 #[rustfmt::skip]
 pub(crate) const LAMMPS: Dialect = Dialect {
     operators: &[
@@ -39,6 +39,9 @@ pub(crate) const LAMMPS: Dialect = Dialect {
     ],
     is_algebra: false,
 };
+
+/// That of a script's `if`, in which every name is a string.
+pub(crate) const CONDITION: Dialect = Dialect { functions: &[], ..LAMMPS };
 
 /// An error is a cause without its place.
 type Parsed = Result<Formula, String>;
@@ -111,6 +114,7 @@ impl<'a> Parser<'a> {
         }
         // A name can be a dotted key of a scene.
         let joiners = if self.dialect.is_algebra { "_." } else { "_" };
+        let start = self.rest.trim_start();
         let name = self.take_while(|c| c.is_ascii_alphanumeric() || joiners.contains(c));
         match self.dialect.functions.iter().find(|(own, _)| *own == name) {
             _ if name.is_empty() => Err(self.expected("a number, a name or `(`")),
@@ -120,10 +124,23 @@ impl<'a> Parser<'a> {
             }
             Some(&(_, function)) => Ok(Formula::call(function, self.until(")", depth)?, Number(0.0))),
             None if self.dialect.is_algebra => (self.names)(name, depth + 1),
-            None if name == "count" && self.takes("(all)") => (self.names)("atoms", depth + 1),
-            None if self.takes("(") => Err(format!("the function `{}` is not supported", start_of(name))),
-            None => (self.names)(name, depth + 1),
+            None => {
+                self.skip_brackets()?;
+                (self.names)(&start[..start.len() - self.rest.len()], depth + 1)
+            }
         }
+    }
+
+    fn skip_brackets(&mut self) -> Result<(), String> {
+        while self.rest.starts_with(['(', '[']) {
+            let mut open = 0;
+            let end = self.rest.find(|c| {
+                open += i32::from("([".contains(c)) - i32::from(")]".contains(c));
+                open == 0
+            });
+            self.rest = &self.rest[end.ok_or_else(|| Self { rest: "", ..*self }.expected("`)`"))? + 1..];
+        }
+        Ok(())
     }
 
     fn until(&mut self, end: &str, depth: usize) -> Parsed {

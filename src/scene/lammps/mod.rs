@@ -243,7 +243,7 @@ impl Script {
         match name {
             "dt" => Some(self.runs.dt),
             "step" => self.runs.clock.map(|step| step as f64),
-            "atoms" => Some(self.system.count as f64),
+            "atoms" | "count(all)" => Some(self.system.count as f64),
             "vol" => Some(size?.to_array().iter().take(dimension).product()),
             "lx" | "ly" | "lz" => Some(size?[axis?]),
             "xlo" | "ylo" | "zlo" => Some(corners?[0][axis?]),
