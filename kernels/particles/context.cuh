@@ -13,6 +13,7 @@ DEVICE u32 free_copy(const Progress& p) { return p.before == NO_COPY ? (p.now + 
 
 // The state beside the particles. Thread 0 of each block advances its own copy.
 __shared__ Globals<double> globals;
+__shared__ Geometry<double> wide_frame;
 
 extern __shared__ uint4 dynamic_shared[];
 
@@ -22,6 +23,7 @@ struct Context {
     real kick;
     double scale;       // only the barostat changes it
     i64 friction_heat;  // of this thread's particles, in this launch
+    Geometry<real> frame;  // only with RESHAPES, where `scale` is its stretch
 
     DEVICE Position* positions() const { return a.positions + u64(at.now) * a.pitch; }
     DEVICE Quad* velocities() const { return a.velocities + u64(at.now) * a.pitch; }
@@ -29,8 +31,19 @@ struct Context {
     DEVICE Quad* next_velocities() const { return a.velocities + u64(free_copy(at)) * a.pitch; }
     DEVICE Position position_at(u32 index) const { return positions()[a.slots[index]]; }
 
-    DEVICE Geometry<real> cell() const { return BAROSTAT ? scaled(a.cell, real(scale), real(1 / scale)) : a.cell; }
-    DEVICE Geometry<double> wide_cell() const { return BAROSTAT ? scaled(a.wide_cell, scale, 1 / scale) : a.wide_cell; }
+    DEVICE Geometry<real> cell() const { return RESHAPES ? frame : BAROSTAT ? scaled(a.cell, real(scale), real(1 / scale)) : a.cell; }
+    DEVICE Geometry<double> wide_cell() const {
+        return RESHAPES ? wide_frame : BAROSTAT ? scaled(a.wide_cell, scale, 1 / scale) : a.wide_cell;
+    }
+
+    // All threads call this.
+    DEVICE void take_on_frame() {
+        if (threadIdx.x == 0) wide_frame = reshaped(a.wide_cell, globals.frame);
+        __syncthreads();
+        frame = {wide_frame.size.as<real>(), a.cell.periodic, wide_frame.slopes.as<real>(), wide_frame.unit.as<real>(), wide_frame.per_length.as<real>()};
+        scale = globals.frame.stretch;
+    }
+
     DEVICE Vec separation(const Position& p, const Position& q) const { return to_lengths(cell(), since<real>(p, q)); }
     DEVICE Wide wide_separation(const Position& p, const Position& q) const { return to_lengths(wide_cell(), since<double>(p, q)); }
 

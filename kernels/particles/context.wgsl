@@ -33,6 +33,10 @@ fn enter_step() {
 #if BAROSTAT
     c.cell = scaled(c.cell, narrow(box_scale()), 1 / narrow(box_scale()));
 #endif
+#if RESHAPES
+    // A search is made in the box that the run began with.
+    if progress.stale == 0 { c.cell = reshaped(c.cell, narrowed_Strained(args.report[0].globals[free].frame)); }
+#endif
 }
 
 // The item of a thread, where a dispatch takes only a slice of them.
@@ -45,7 +49,11 @@ fn wide_cell() -> WideGeometry {
 #if BAROSTAT
     return wide_scaled(args.wide_cell, box_scale(), wide_reciprocal(box_scale()));
 #else
+#if RESHAPES
+    return wide_reshaped(args.wide_cell, args.report[0].globals[c.working].frame);
+#else
     return args.wide_cell;
+#endif
 #endif
 }
 

@@ -63,7 +63,7 @@ fn add_pair(relatives: Relatives, other: Position, likely: bool) {
     let pair = shifted(unshifted(law, r2), law.energy_shift, law.force_shift, r2);
     let force_over_r = select(scale * pair.force_over_r, 0.0, apart);
     p.force.xyz += force_over_r * d;
-#if MEASURING
+#if TENSOR
     p.force.w += select(0.5 * scale * pair.energy, 0.0, apart);
     add_virial(0.5 * d, d * force_over_r);
 #else

@@ -22,6 +22,13 @@
 
 #include "particles/stages/constraints.cuh"
 #include "particles/stages/control.cuh"
+#if ROUTINE
+#include "particles/stages/routine.cuh"
+#else
+DEVICE void fetch_values(const Args&) {}
+DEVICE void leave_values(const Args&) {}
+DEVICE void renew_registers() {}
+#endif
 
 // The numbers of the globals that are in use.
 constexpr u32 GLOBALS = (sizeof(globals) - sizeof(globals.bodies) + BODIES * sizeof(globals.bodies[0]) -
@@ -33,8 +40,11 @@ DEVICE Context enter(const Args& a) {
     for (u32 k = threadIdx.x; k < BODIES * TALLIED; k += BLOCK) tallies[k] = 0;
     for (u32 k = threadIdx.x; k < METHODS * SUMS; k += BLOCK) numbers_of(totals)[k] = 0;
     stage_tables(a);
+    fetch_values(a);
     __syncthreads();
-    return {a, a.launch.progress, real(a.launch.globals.kick), a.launch.globals.scale};
+    Context c = {a, a.launch.progress, real(a.launch.globals.kick), a.launch.globals.scale};
+    if (RESHAPES) c.take_on_frame();
+    return c;
 }
 
 // The first warp copies them.
@@ -47,7 +57,7 @@ DEVICE void record_globals(const Context& c) {
 
 DEVICE u32 take_step(Context& c) {
     const Args& a = c.a;
-    Step<BAROSTAT ? PRESSURE : FORCES> s = {c};
+    Step<Detail(STEP_DETAIL)> s = {c};
     if (ALWAYS_CONTROLLED || removes_drift(c)) controlled_step(s);
     else plain_step(s);
     if (s.status != DONE) {
@@ -55,6 +65,7 @@ DEVICE u32 take_step(Context& c) {
         return s.status;
     }
     if (s.votes & TROUBLE) return FAULT;
+    renew_registers();
 
     const double kick = MINIMISING ? 0 : a.dynamics.fire.dt / 2;
     c.kick = kick;
@@ -62,7 +73,7 @@ DEVICE u32 take_step(Context& c) {
     c.at = {step, free_copy(c.at), c.at.now, every > 0 ? step % every == 0 : s.votes & STRAYED, DONE};
     if (threadIdx.x == 0) globals.kick = kick;
     record_globals(c);
-    return BAROSTAT && (c.scale < a.search.scales[0] || c.scale > a.search.scales[1]) ? RESIZED : DONE;
+    return (BAROSTAT || RESHAPES) && (c.scale < a.search.scales[0] || c.scale > a.search.scales[1]) ? RESIZED : DONE;
 }
 
 // Votes for trouble if the host must make room first.
@@ -100,6 +111,7 @@ KERNEL __launch_bounds__(BLOCK, 1) advance(const __grid_constant__ Args a) {
         if (c.at.step == a.launch.until) break;
         status = take_step(c);
     }
+    leave_values(a);
     if (FRICTION) {
         const i64 heat = warp_reduce(c.friction_heat);
         if (threadIdx.x % 32 == 0) atomicAdd(&a.report->friction_heat, u64(heat));
@@ -116,6 +128,7 @@ KERNEL __launch_bounds__(BLOCK, 1) measure(const __grid_constant__ Args a) {
     Context c = enter(a);
     Step<TENSOR> s = {c};
     measurement(s);
+    leave_values(a);
     __syncthreads();  // thread 0 may just have cleared the flow of a method
     if (thread_index() < METHODS) a.report->sums[threadIdx.x] = totals[threadIdx.x];
     if (thread_index() == 0) a.report->barrier_turn = team.turn;
@@ -134,7 +147,7 @@ KERNEL __launch_bounds__(BLOCK, 1) slice(const __grid_constant__ Args a) {
     if (a.launch.task == BIN && !SORTED) drop_anchors(c);
     if (a.launch.task == RANK && SORTED) rank_in_cells(c);
     if (a.launch.task == LIST) find_neighbours(c);
-    if (a.launch.task == STEP_PAIRS) keep_pairs<BAROSTAT ? PRESSURE : FORCES>(c);
+    if (a.launch.task == STEP_PAIRS) keep_pairs<Detail(STEP_DETAIL)>(c);
     if (a.launch.task == MEASURED_PAIRS) keep_pairs<TENSOR>(c);
     if (thread_index() == 0) a.report->barrier_turn = team.turn;
 }

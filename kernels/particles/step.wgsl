@@ -8,6 +8,9 @@
 #include "particles/sort.wgsl"
 #include "particles/stages/constraints.wgsl"
 #include "particles/stages/control.wgsl"
+#if ROUTINE
+#include "particles/stages/routine.wgsl"
+#endif
 #if SORTED
 #include "particles/rungs/tuned.wgsl"
 #else
@@ -45,18 +48,25 @@ fn hand_on(k: u32, old: Progress, now: Progress, changed: u32, value: vec2u) {
     let is_due = is_stepping();
     let old = args.report[0].progress;
     let votes = args.turn.votes[0];
+#if RESHAPES
+    let scale = args.report[0].globals[free_copy(old)].frame.stretch;
+#else
     let scale = args.report[0].globals[free_copy(old)].scale;
+#endif
     storageBarrier();
     if !is_due { return; }
 
     let step = long_sum(old.step, vec2u(1, 0));
     let every = args.search.rebuild_every;
     let stale = select(votes.strayed != 0, is_multiple(step, every), any(every != vec2u(0)));
-    let has_resized = BAROSTAT && (below(scale, args.search.scales[0]) || below(args.search.scales[1], scale));
+    let has_resized = (BAROSTAT || RESHAPES) && (below(scale, args.search.scales[0]) || below(args.search.scales[1], scale));
     var now = Progress(step, free_copy(old), old.now, u32(stale), select(u32(DONE), u32(RESIZED), has_resized));
     let culprit = max(votes.culprit, votes.torn);
     if culprit == 0 {
         hand_on(k, old, now, KICK, args.turn.kick);
+#if ROUTINE
+        renew_registers(k, GLOBALS);
+#endif
     } else {
         now = Progress(old.step, old.now, old.before, 0, FAULT);
     }

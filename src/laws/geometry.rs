@@ -28,6 +28,19 @@ record! {
     }
 }
 
+record! {
+    /// The box that a routine has made of the one that its run began with.
+    #[derive(serde::Serialize, serde::Deserialize)]
+    pub(crate) struct Strained<S> {
+        pub size: Vector<S>,
+        pub slopes: Vector<S>,
+        /// How far that has moved.
+        pub center: Vector<S>,
+        /// No length has been multiplied by less.
+        pub stretch: S,
+    }
+}
+
 impl From<Cell> for Prism<f64> {
     fn from(Cell { origin, size, tilt }: Cell) -> Self {
         Self { origin: Vector::of(origin), size: Vector::of(size), tilt: Vector::of(tilt) }
@@ -96,6 +109,17 @@ impl<S: Scalar> Geometry<S> {
         self.lengths(fractions) - self.offset(origin)
     }
 
+    pub fn reshaped(self, Strained { size, slopes, .. }: Strained<S>) -> Self {
+        let factors = size.zip(self.size, &mut S::div);
+        Self {
+            size,
+            slopes,
+            unit: self.unit.times(factors),
+            per_length: self.per_length.zip(factors, &mut S::div),
+            ..self
+        }
+    }
+
     pub fn scaled(self, scale: S, inverse: S) -> Self {
         Self {
             size: self.size * scale,
@@ -119,6 +143,7 @@ pub(crate) fn print(listing: &mut Listing, tilted: bool) {
     formula!(listing, to_lengths = |cell, fractions| known(cell).lengths(fractions));
     formula!(listing, to_fractions = |cell, lengths| known(cell).fractions(lengths));
     formula!(listing, displacement = |cell, fractions, origin| known(cell).displacement(fractions, origin));
+    formula!(listing, reshaped = |cell: Geometry<Expr>, frame| cell.reshaped(frame));
     formula!(listing, half_skin(cutoff, skin, stretch));
     formula!(listing, scaled = |cell, scale, inverse| known(cell).scaled(scale, inverse));
 }

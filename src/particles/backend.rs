@@ -43,7 +43,7 @@ pub(crate) trait Backend: Send {
     fn reconfigure(&mut self, setup: Arc<Setup>, shift: DVec3) -> Pending<'_, ()>;
 
     /// Goes on with the same lists, under a setup that differs only in the values of columns, the
-    /// constants of outside forces, and the targets of thermostats and the barostat.
+    /// constants of outside forces, the targets of thermostats and the barostat, and a routine's numbers.
     fn amend(&mut self, setup: Arc<Setup>) -> Result<()>;
 
     /// `stroke` picks its random numbers.
@@ -57,6 +57,12 @@ pub(crate) trait Backend: Send {
 
     /// The present state with whole velocities, and the forces without those of constraints.
     fn look(&mut self) -> Pending<'_, (State, Vec<DVec3>)>;
+
+    /// The present state as it is stored, with the velocities of half a step before.
+    fn state(&self) -> Pending<'_, State>;
+
+    /// Those of the setup's routine, after a look.
+    fn routine_values(&mut self) -> Pending<'_, Vec<f64>>;
 
     /// The state one step before the present, unless that was under another setup.
     fn previous(&mut self) -> Pending<'_, Option<State>>;
@@ -86,7 +92,7 @@ pub(crate) enum Halt {
     Done,
     Converged,
     Stalled,
-    /// The barostat has taken the box out of the range that the cells were laid out for.
+    /// The barostat or a routine has taken the box out of the range that the cells were laid out for.
     Resized,
     /// The particle with this index could not take the step.
     Fault(usize),

@@ -35,4 +35,6 @@ mod stream {
     pub const ROOM: u16 = 0x12;
     pub const INSERTED: u16 = 0x6201;
     pub const BRUSH: u16 = 0x6801;
+    /// And one more for each draw.
+    pub const ROUTINE: u16 = 0x7000;
 }

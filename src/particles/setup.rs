@@ -11,14 +11,17 @@ use super::forces::outside::{self, Grip, OutsideForces};
 use super::forces::potential::Potential;
 use super::grid::Grid;
 use super::methods::constraints::{self, Constraints};
+use super::methods::globals::Globals;
 use super::methods::{self, Integration};
 use super::position::Tags;
+use super::routine::{self, Detail, Recipe, Registers, Routine};
 use super::space::Space;
+use crate::base::cell::Cell;
 use crate::base::error::{Error, Result, require};
 use crate::compute::{Compute, Precision};
 use crate::laws::geometry::half_skin;
 use crate::scene::Settings;
-use crate::scene::particles::{Algorithm, Bonded, Integrator, Layout, Rung, TableMemory};
+use crate::scene::particles::{Algorithm, Bonded, Dynamics, Integrator, Layout, Rung, TableMemory};
 use crate::system::columns::{Columns, PINNED, PULLED};
 use crate::system::{Particle, System};
 
@@ -50,6 +53,8 @@ pub(crate) struct Setup {
 
     pub constraints: Option<Arc<Constraints>>,
     pub integration: Integration,
+    /// It takes the place of the integration, of which it has only the time step.
+    pub routine: Option<Arc<Routine>>,
 
     pub algorithm: Algorithm,
     pub layout: Layout,
@@ -81,6 +86,16 @@ pub(super) struct Ingredients<'a> {
     pub space: Space,
     pub molecules: Option<Arc<Molecules>>,
     pub interventions: Interventions,
+    pub steering: Option<Steering<'a>>,
+}
+
+/// What a routine is made from.
+#[derive(Clone, Copy)]
+pub(super) struct Steering<'a> {
+    pub recipe: &'a Recipe,
+    pub registers: &'a Registers,
+    /// The recipe's own box, which counts along open axes.
+    pub bounds: Option<Cell>,
 }
 
 impl Setup {
@@ -108,9 +123,11 @@ impl Setup {
         let mut columns = system.columns.clone();
         columns.mark(PINNED, count, constraints::pinned(system, constraints.as_ref()));
         columns.mark(PULLED, count, grip.and_then(|grip| system.index_of(grip.id)));
-        methods::assign(&settings.dynamics, settings.wall.len(), system, constraints.as_ref(), &mut columns)?;
+        let plain = Dynamics { dt: settings.dynamics.dt, drift_is_heat: true, ..Dynamics::default() };
+        let dynamics = if from.steering.is_some() { &plain } else { &settings.dynamics };
+        methods::assign(dynamics, settings.wall.len(), system, constraints.as_ref(), &mut columns)?;
         let integration = Integration::new(methods::Given {
-            dynamics: &settings.dynamics,
+            dynamics,
             seed: settings.particles.as_ref().and_then(|keys| keys.seed).unwrap_or(1),
             system,
             space: &space,
@@ -126,7 +143,7 @@ impl Setup {
         let keeps_lists = matches!(algorithm, Algorithm::Verlet | Algorithm::PseudoVerlet | Algorithm::Tuned);
         let skin =
             pair.skin.unwrap_or(default_skin(compute, count) * diameter).min(0.25 * space.shortest_period());
-        let setup = Self {
+        let mut setup = Self {
             precision,
             count,
             tags: Tags::new(count, populations.len())?,
@@ -145,13 +162,63 @@ impl Setup {
             bodies,
             constraints: constraints.map(Arc::new),
             integration,
+            routine: None,
             algorithm,
             layout,
             skin: if keeps_lists { skin } else { 0.0 },
             rebuild_every: if keeps_lists { pair.stale_lists } else { 0 },
         };
+        setup.routine = setup.traced(&from.steering, system)?;
+        if setup.routine.is_some() {
+            setup.integration.conserved = glam::DVec3::ZERO;
+            let why = "friction with walls or the mouse cannot act beside a script's fixes";
+            require(!setup.bodies.have_friction(), "wall", why)?;
+        }
+        // Only this kernel can search in the box that the run began with.
+        if setup.reshapes() {
+            setup.algorithm = Algorithm::Tuned;
+            setup.skin = skin.max(0.1 * diameter);
+        }
         setup.require_room(1.0, pair.cutoff)?;
         Ok(setup)
+    }
+
+    pub(super) fn traced(
+        &self,
+        steering: &Option<Steering>,
+        system: &System,
+    ) -> Result<Option<Arc<Routine>>> {
+        let Some(Steering { recipe, registers, bounds }) = *steering else { return Ok(None) };
+        let (space, all) = (&self.space, &self.integration);
+        let given = routine::Given {
+            system,
+            dimension: space.dimension,
+            periodic: [0, 1, 2].map(|axis| !space.walls[axis] || axis >= space.dimension),
+            dt: all.dt,
+            constraints: &self.constraints.as_ref().map_or(Vec::new(), |constraints| constraints.ends()),
+            tail: [self.tail_energy, all.barostat.tail_virial],
+            registers,
+        };
+        let frame = system.cell();
+        let is_same = (frame.size, frame.slopes()) == (space.size, space.slopes);
+        let frame = if is_same { frame } else { Cell::around(system.center(), space.size, space.slopes) };
+        Ok(Some(
+            Routine::new(recipe, given, space, space.with_open_sides(frame, bounds.unwrap_or(frame)))?.into(),
+        ))
+    }
+
+    pub fn reshapes(&self) -> bool {
+        self.routine.as_ref().is_some_and(|routine| routine.reshapes)
+    }
+
+    /// How much of the forces' sums a step reads.
+    pub fn detail(&self) -> Detail {
+        let own = if self.integration.barostat.is_on() { Detail::Pressure } else { Detail::Forces };
+        self.routine.as_ref().map_or(own, |routine| routine.detail)
+    }
+
+    pub fn space_under(&self, globals: &Globals<f64>) -> Space {
+        self.space.under(globals.scale, globals.frame)
     }
 
     /// The largest error of a constraint's length, relative to it.
@@ -234,6 +301,11 @@ impl Setup {
     pub fn grid(&self, scale: f64) -> (Grid, [f64; 2]) {
         let give = if self.integration.barostat.is_on() { 0.95 } else { 1.0 };
         let grid = Grid::new(&self.space.scaled(scale * give), self.reach(), self.count, self.algorithm);
+        if self.reshapes() {
+            // These bound the frame's stretch, which may use up a quarter of the skin.
+            let least = 1.0 - 0.25 * self.skin / (self.cutoff + self.skin);
+            return (grid, [least.max(self.smallest_scale()), 1.1]);
+        }
         (grid, [(scale * give).max(self.smallest_scale()), scale * 1.2])
     }
 

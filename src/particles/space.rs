@@ -6,7 +6,7 @@ use super::position::Coordinate;
 use crate::base::cell::{Cell, shear_matrix};
 use crate::base::error::{Result, require};
 use crate::base::vector::Vector;
-use crate::laws::geometry::Geometry;
+use crate::laws::geometry::{Geometry, Strained};
 use crate::scene::particles::{Side, SimulationBox};
 use crate::system::System;
 
@@ -19,13 +19,24 @@ pub(crate) struct Space {
     pub slopes: DVec3,
     /// The depth of a flat system counts as walled.
     pub walls: [bool; 3],
+    /// Those of the walls that exert no force.
+    pub open: [bool; 3],
 }
 
 impl Space {
     pub fn upright(keys: &SimulationBox, dimension: usize, size: DVec3) -> Self {
-        let walls =
-            std::array::from_fn(|axis| axis >= dimension || keys.sides.get(axis) == Some(&Side::Wall));
-        Self { dimension, size, slopes: DVec3::ZERO, walls }
+        let side = |axis: usize| {
+            if axis < dimension {
+                keys.sides.get(axis).copied().unwrap_or(Side::Periodic)
+            } else {
+                Side::Wall
+            }
+        };
+        let (walls, open) = (
+            [0, 1, 2].map(|axis| side(axis) != Side::Periodic),
+            [0, 1, 2].map(|axis| side(axis) == Side::Open),
+        );
+        Self { dimension, size, slopes: DVec3::ZERO, walls, open }
     }
 
     /// With the box that `system` has.
@@ -36,7 +47,7 @@ impl Space {
     pub fn require_upright_walls(&self) -> Result<()> {
         let [xy, xz, yz] = self.slopes.to_array().map(|slope| slope != 0.0);
         require(self.dimension == 3 || !(xz || yz), "box.tilt", "a flat system can tilt only in xy")?;
-        let leans = self.walls[0] && (xy || xz) || self.walls[1] && yz;
+        let leans = self.solid().x != 0.0 && (xy || xz) || self.solid().y != 0.0 && yz;
         require(
             !leans,
             "box.tilt",
@@ -47,6 +58,54 @@ impl Space {
     /// The same space with every side times `scale`.
     pub fn scaled(&self, scale: f64) -> Self {
         Self { size: self.size * (DVec3::ONE + (scale - 1.0) * self.axes()), ..*self }
+    }
+
+    /// As the barostat or a routine has left it.
+    pub fn under(&self, scale: f64, frame: Strained<f64>) -> Self {
+        match frame.size.x == 0.0 {
+            true => self.scaled(scale),
+            false => Self { size: frame.size.wide(), slopes: frame.slopes.wide(), ..*self },
+        }
+    }
+
+    /// 1 for each axis that has walls which push.
+    pub fn solid(&self) -> DVec3 {
+        self.axes() - self.periodic() - DVec3::from(self.open.map(f64::from))
+    }
+
+    /// The `frame`, with the sides of `bounds` along the open axes.
+    pub fn with_open_sides(&self, frame: Cell, bounds: Cell) -> Cell {
+        if !self.open.contains(&true) {
+            return frame;
+        }
+        let mut origin = frame.origin;
+        for axis in (0..3).rev().filter(|&axis| self.open[axis]) {
+            origin += shear_matrix(self.slopes).col(axis) * (bounds.origin[axis] - origin[axis]);
+        }
+        let open = glam::BVec3::from(self.open);
+        let size = DVec3::select(open, bounds.size, frame.size);
+        Cell {
+            origin: DVec3::select(open, bounds.origin, origin),
+            ..Cell::around(DVec3::ZERO, size, self.slopes)
+        }
+    }
+
+    /// Each tilt factor that can change by a period, with the axis of that.
+    pub fn flippable(&self) -> impl Iterator<Item = (usize, usize)> {
+        [(2, 1, 2), (1, 0, 2), (0, 0, 1)].into_iter().filter_map(|(factor, along, by)| {
+            (!self.walls[along] && !self.walls[by]).then_some((factor, along))
+        })
+    }
+
+    /// The same lattice of images, with no tilt of more than the share `beyond` of a side.
+    pub fn flipped(&self, mut cell: Cell, beyond: f64) -> Cell {
+        for (factor, along) in self.flippable() {
+            let share = cell.tilt[factor] / cell.size[along];
+            let turns = if share.abs() > beyond { share.round() } else { 0.0 };
+            cell.tilt[factor] -= turns * cell.size[along];
+            cell.tilt.y -= if factor == 2 { turns * cell.tilt.x } else { 0.0 };
+        }
+        cell
     }
 
     /// Scaled evenly until `count` particles have this number density.

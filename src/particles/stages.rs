@@ -3,6 +3,7 @@
 //! The CPU goes through the list. For a GPU it is printed, as calls of the functions of the same names
 //! in `kernels/particles/stages`. All fuse the stages that need only one particle into one pass.
 
+use super::routine::{Pass, Routine};
 use super::setup::Setup;
 use crate::laws::dynamics::sums::Sums;
 use crate::laws::print::{Language, Listing};
@@ -33,6 +34,13 @@ pub(crate) enum Stage {
     Drift,
     ConstrainPositions,
     MoveBodies,
+    /// The passes of a routine, by their numbers: a decision or a sum, one that changes each particle, and the
+    /// last of a step.
+    Common(usize),
+    Own(usize),
+    Move(usize),
+    /// The box takes the shape that the routine has given it.
+    Reshape,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,11 +64,27 @@ impl Stage {
         use Stage::*;
         !matches!(
             self,
-            ConstrainVelocities | Reduce | FitFlow | Control | Fire | ConstrainPositions | MoveBodies
+            ConstrainVelocities
+                | Reduce
+                | FitFlow
+                | Control
+                | Fire
+                | ConstrainPositions
+                | MoveBodies
+                | Common(_)
+                | Reshape
         )
     }
 
-    fn name(self) -> String {
+    /// Whether it stores the particle itself.
+    fn moves(self) -> bool {
+        matches!(self, Self::Drift | Self::Move(_))
+    }
+
+    pub fn name(self) -> String {
+        if let Self::Common(number) | Self::Own(number) | Self::Move(number) = self {
+            return format!("pass_{number}");
+        }
         let letters = format!("{self:?}").into_bytes().into_iter().map(char::from).enumerate();
         letters
             .flat_map(|(at, c)| [(at > 0 && c.is_uppercase()).then_some('_'), Some(c.to_ascii_lowercase())])
@@ -97,7 +121,11 @@ impl Setup {
             (Stage::ConstrainPositions, moves && is_rigid),
             (Stage::MoveBodies, moves && self.bodies.any()),
         ];
-        stages.into_iter().filter_map(|(stage, is_needed)| is_needed.then_some(stage)).collect()
+        let stages = stages.into_iter().filter_map(|(stage, is_needed)| is_needed.then_some(stage));
+        match &self.routine {
+            Some(routine) => with_routine(stages.collect(), routine, moves),
+            None => stages.collect(),
+        }
     }
 
     /// Otherwise only the steps that remove the drift are.
@@ -109,6 +137,9 @@ impl Setup {
     /// Not 0 at each sum that the control of a step reads. A GPU totals no others.
     pub fn step_sums(&self) -> Sums<f64> {
         let (all, mut read) = (&self.integration, Sums::default());
+        if let Some(routine) = &self.routine {
+            return routine.force_sums();
+        }
         let motion = &mut read.motion;
         if all.minimises() {
             [motion.power, motion.speed_squared, motion.force_squared, motion.max_force] = [1.0; 4];
@@ -131,6 +162,7 @@ impl Setup {
     }
 
     pub fn print_stages(&self, listing: &mut Listing) {
+        self.routine.iter().for_each(|routine| routine.print(listing));
         for purpose in [Purpose::PlainStep, Purpose::ControlledStep, Purpose::Measurement] {
             let (name, stages) = (purpose.name(), self.stages(purpose));
             if listing.language == Language::Wgsl {
@@ -146,9 +178,30 @@ impl Setup {
     }
 }
 
+/// The routine's passes take the place of the kick and the drift. A first decision needs no forces, and goes ahead.
+fn with_routine(usual: Vec<Stage>, routine: &Routine, moves: bool) -> Vec<Stage> {
+    let numbers = if moves { 0..routine.first_of_look } else { routine.first_of_look..routine.passes.len() };
+    let passes = numbers.flat_map(|number| match routine.passes[number] {
+        Pass::Constrain(_) => vec![Stage::Own(number), Stage::ConstrainVelocities],
+        Pass::Finish(_) if !moves => vec![Stage::Own(number)],
+        Pass::Finish(_) if routine.reshapes => vec![Stage::Move(number), Stage::Reshape],
+        Pass::Finish(_) => vec![Stage::Move(number)],
+        _ => vec![Stage::Common(number)],
+    });
+    let mut passes = passes.peekable();
+    let first = passes.next_if(
+        |stage| matches!(*stage, Stage::Common(at) if matches!(routine.passes[at], Pass::Decide(..))),
+    );
+    let kick = usual.iter().position(|stage| *stage == Stage::Kick).unwrap_or_default();
+    let rest = usual[kick..]
+        .iter()
+        .filter(|stage| matches!(stage, Stage::Reduce | Stage::ConstrainPositions | Stage::MoveBodies));
+    first.into_iter().chain(usual[..kick].iter().copied()).chain(passes).chain(rest.copied()).collect()
+}
+
 /// Of WGSL, for a pass of local stages.
 fn entry_point(name: &str, pass: &[Stage]) -> String {
-    let (begins, ends) = (pass[0] == Stage::Pairs, pass.last() == Some(&Stage::Drift));
+    let (begins, ends) = (pass[0] == Stage::Pairs, pass.last().is_some_and(|stage| stage.moves()));
     let calls =
         (!begins).then(|| "take_up".to_owned()).into_iter().chain(pass.iter().map(|stage| stage.name()));
     let calls: String = calls.chain((!ends).then(|| "store".to_owned())).map(|name| name + "(); ").collect();
@@ -167,13 +220,15 @@ fn printed(pass: &[Stage]) -> String {
     let (each, stages) = match pass {
         [Stage::Pairs, rest @ ..] => ("pairs", rest),
         [first, ..] if first.is_local() => ("each_particle", pass),
-        [Stage::Fire] => return "    fire(s);\n    if (s.status != DONE) return;\n".into(),
+        [stage @ (Stage::Fire | Stage::Common(_))] => {
+            return format!("    {}(s);\n    if (s.status != DONE) return;\n", stage.name());
+        }
         [Stage::ConstrainVelocities | Stage::ConstrainPositions] => {
             return format!("    {}(s);\n    wait(s);\n", pass[0].name());
         }
         _ => return format!("    {}(s);\n", pass[0].name()),
     };
-    let store = (stages.last() != Some(&Stage::Drift)).then(|| "store".to_owned());
+    let store = (!stages.last().is_some_and(|stage| stage.moves())).then(|| "store".to_owned());
     let calls: String = stages
         .iter()
         .map(|stage| stage.name())

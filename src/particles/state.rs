@@ -14,6 +14,7 @@ use crate::base::error::Result;
 use crate::base::vector::Vector;
 use crate::compute::Precision;
 use crate::formats::checkpoint::{Number, Reader, Section};
+use crate::laws::geometry::Strained;
 use crate::system::System;
 
 /// Where the particles are and how they move, in order of id and in no backend's form.
@@ -23,6 +24,28 @@ pub(crate) struct State {
     pub places: Vec<DVec3>,
     pub velocities: Vec<DVec3>,
     pub globals: Globals<f64>,
+    pub kept: Kept,
+}
+
+/// What a routine carries from step to step. What is empty begins as the routine has it.
+#[derive(Clone, Default)]
+pub(crate) struct Kept {
+    pub registers: Vec<f64>,
+    /// One after the other, each in order of id.
+    pub memories: Vec<f64>,
+}
+
+impl Kept {
+    /// With all that the setup's routine needs, and no more.
+    pub fn completed(mut self, setup: &Setup) -> Self {
+        let Some(routine) = &setup.routine else { return Self::default() };
+        if self.registers.len() != routine.registers.len() || ![0.0, 1.0].contains(&self.registers[1]) {
+            self.registers = routine.values[..routine.registers.len()].into();
+            self.registers[1] = 0.0;
+        }
+        self.memories.resize(routine.memories.len() * setup.count, 0.0);
+        self
+    }
 }
 
 impl State {
@@ -33,6 +56,7 @@ impl State {
             places: particles.iter().map(|one| flatten(cell.in_edges(one.position - center))).collect(),
             velocities: particles.iter().map(|one| flatten(one.velocity)).collect(),
             globals,
+            kept: Kept::default(),
         }
     }
 }
@@ -47,6 +71,7 @@ pub(crate) struct Packed<R: Coordinate> {
     /// By index, not by slot: the periodic image that each particle's anchor lies in.
     pub images: Vec<IVec3>,
     pub notes: Notes,
+    pub kept: Kept,
 }
 
 /// What a backend's next steps depend on, beside its setup and its arrays.
@@ -91,8 +116,15 @@ impl<R: Coordinate> Packed<R> {
         let velocities = particles.zip(&state.velocities);
         let velocities =
             velocities.map(|(one, &velocity)| Quad::new(Vector::of(velocity), system.inertia(one).recip()));
-        let notes = Notes::of(Globals { built_scale: state.globals.scale, ..state.globals });
-        Self { anchors: positions.clone(), positions, velocities: velocities.collect(), images, notes }
+        let (size, slopes) = (Vector::of(setup.space.size), Vector::of(setup.space.slopes));
+        let frame = Strained { size, slopes, center: Vector::default(), stretch: 1.0 };
+        let frame = if state.globals.frame.size.x > 0.0 { state.globals.frame } else { frame };
+        let frame = if setup.reshapes() { frame } else { Strained::default() };
+        let (notes, kept) = (
+            Notes::of(Globals { built_scale: state.globals.scale, frame, ..state.globals }),
+            state.kept.clone(),
+        );
+        Self { anchors: positions.clone(), positions, velocities: velocities.collect(), images, notes, kept }
     }
 
     pub fn unpack(&self, setup: &Setup) -> State {
@@ -106,6 +138,7 @@ impl<R: Coordinate> Packed<R> {
             velocities: tags
                 .in_id_order(&self.positions, self.velocities.iter().map(|whole| whole.xyz.wide())),
             globals: self.notes.globals,
+            kept: self.kept.clone(),
         }
     }
 
@@ -129,13 +162,17 @@ impl<R: Coordinate> Packed<R> {
         let order: Vec<u32> = self.positions.iter().map(|position| tags.index(position) as u32).collect();
         let bare =
             |positions: &[Position<R>]| positions.iter().map(|position| position.at).collect::<Vec<_>>();
-        let sections = vec![
+        let mut sections = vec![
             section("order", Number::U32, 1, &order),
             section("positions", fraction, 3, &bare(&self.positions)),
             section("anchors", fraction, 3, &bare(&self.anchors)),
             section("velocities", real, 4, &self.velocities),
             section("images", Number::I32, 3, &self.images),
         ];
+        let kept = [("registers", &self.kept.registers), ("memories", &self.kept.memories)].into_iter();
+        sections.extend(
+            kept.filter(|(_, all)| !all.is_empty()).map(|(name, all)| section(name, Number::F64, 1, all)),
+        );
         Stored { notes: self.notes, sections }
     }
 
@@ -164,6 +201,9 @@ impl<R: Coordinate> Packed<R> {
         if [positions.len(), anchors.len(), velocities.len(), images.len()] != [count; 4] {
             return Err(reader.damaged("its sections differ in the number of particles"));
         }
-        Ok(Self { positions, velocities, anchors, images, notes })
+        let numbers =
+            |name| reader.section(name).map_or(Ok(Vec::new()), |_| reader.read_all(name, Number::F64, 1));
+        let kept = Kept { registers: numbers("registers")?, memories: numbers("memories")? };
+        Ok(Self { positions, velocities, anchors, images, notes, kept })
     }
 }

@@ -109,7 +109,7 @@ template <class S> DEVICE void constrain_positions(S& s) {
             const Vec shift = cluster.values[k].as<real>();
             sound = squared(shift) <= longest * longest;
             c.next_velocities()[slot].xyz = c.next_velocities()[slot].xyz + shift * (1 / time_step(c));
-            arrive(c, slot, moved(c.next_positions()[slot], to_fractions(c.cell(), shift)));
+            arrive(c, slot, moved(c.next_positions()[slot], to_fractions(c.cell(), shift)), c.scale);
         }
         if (!sound) blame(c.a, cluster.members[0]);
     }

@@ -133,7 +133,7 @@ fn find_constraint_forces() -> f32 {
         let shift = narrowed_Vector(held(cluster.values + k));
         is_sound = !is_too_far(shift);
         args.velocities[c.next + slot].xyz = args.velocities[c.next + slot].xyz + shift / time_step();
-        arrive(slot, moved(args.positions[c.next + slot], to_fractions(c.cell, shift)));
+        arrive(slot, moved(args.positions[c.next + slot], to_fractions(c.cell, shift)), narrow(args.report[0].globals[c.working].frame.stretch));
     }
     if !is_sound { atomicMax(&args.turn.votes[0].torn, ~args.constraints.members.items[cluster.first_member]); }
 }

@@ -14,13 +14,21 @@ DEVICE void blame(const Args& a, u32 index) {
 }
 
 // Stores a particle's new position, and votes for new lists if it has strayed from its anchor.
-DEVICE void arrive(const Context& c, u32 slot, const Position& p) {
+// A routine's lists are those of the box that it began with, which now has this `stretch`.
+DEVICE void arrive(const Context& c, u32 slot, const Position& p, real stretch) {
     const Search& search = c.a.search;
     c.next_positions()[slot] = p;
     const bool follows_box = BAROSTAT && (FAMILY == 1 || FAMILY == 3 || KEEP_ORDERS);
-    const real limit = follows_box ? real(half_skin(search.cutoff, search.skin, c.scale / globals.built_scale)) : search.half_skin;
+    real limit = follows_box ? real(half_skin(search.cutoff, search.skin, c.scale / globals.built_scale)) : search.half_skin;
+    if (RESHAPES) limit = half_skin(real(search.cutoff), real(search.skin), stretch) / stretch;
     const Position anchor = c.a.anchors[slot];
-    if (limit < 0 || squared(c.separation(p, anchor)) > limit * limit) vote(STRAYED);
+    if (limit < 0 || squared(to_lengths(RESHAPES ? c.a.cell : c.cell(), since<real>(p, anchor))) > limit * limit) vote(STRAYED);
+}
+
+// Whether a particle that has come to `at` by `shift` has blown up, or is far beyond a wall.
+DEVICE bool is_lost(const Args& a, Vec shift, const Position& at) {
+    const auto escaped = [&](int axis) { return a.search.grid.walls[axis] && fabs(real(at.at[axis])) >= real(SPAN / 4); };
+    return (WALLS && (escaped(0) || escaped(1) || escaped(2))) || !(squared(shift) <= a.dynamics.longest_step * a.dynamics.longest_step);
 }
 
 // In double: a factor within 1e-7 of 1 must not round to 1.
@@ -73,8 +81,6 @@ template <class S> DEVICE void drift(S& s, const Particle& p) {
     if (FRICTION) c.friction_heat += llrint(move.heat * real(a.dynamics.per_heat));
     c.next_velocities()[p.slot] = {move.velocity, inverse_mass};
     const Position next = moved(p.position, to_fractions(c.cell(), move.shift));
-    const auto escaped = [&](int axis) { return a.search.grid.walls[axis] && fabs(real(next.at[axis])) >= real(SPAN / 4); };
-    const bool lost = WALLS && (escaped(0) || escaped(1) || escaped(2));
-    if (lost || !(squared(move.shift) <= a.dynamics.longest_step * a.dynamics.longest_step)) blame(a, index);
-    arrive(c, p.slot, next);
+    if (is_lost(a, move.shift, next)) blame(a, index);
+    arrive(c, p.slot, next, 1);
 }

@@ -17,15 +17,26 @@ fn is_too_far(shift: vec3f) -> bool {
     return !is_finite(squared(shift)) || squared(shift) > args.dynamics.longest_step * args.dynamics.longest_step;
 }
 
+// Whether a particle that has come to `at` by `shift` has blown up, or is far beyond a wall.
+fn is_lost(shift: vec3f, at: Position) -> bool {
+    return (WALLS && any(walls_of(args.search.grid) & (abs(vec3f(coordinates(at))) >= vec3f(0x1p30f)))) || is_too_far(shift);
+}
+
 // Stores a particle's new position, and votes for new lists if it has strayed from its anchor.
-fn arrive(slot: u32, at: Position) {
+// A routine's lists are those of the box that it began with, which now has this `stretch`.
+fn arrive(slot: u32, at: Position, stretch: f32) {
     args.positions[c.next + slot] = at;
     var limit = args.search.half_skin;
     if BAROSTAT && LISTS {
-        let stretch = narrow(box_scale()) / narrow(args.report[0].globals[c.working].built_scale);
-        limit = half_skin(narrow(args.search.cutoff), narrow(args.search.skin), stretch);
+        let scale = narrow(box_scale()) / narrow(args.report[0].globals[c.working].built_scale);
+        limit = half_skin(narrow(args.search.cutoff), narrow(args.search.skin), scale);
     }
-    if limit < 0 || squared(separation(at, args.anchors[slot])) > limit * limit { atomicStore(&args.turn.votes[0].strayed, 1u); }
+    var way = separation(at, args.anchors[slot]);
+#if RESHAPES
+    limit = half_skin(narrow(args.search.cutoff), narrow(args.search.skin), stretch) / max(stretch, 1e-6);
+    way = to_lengths(args.cell, vec3f(since(at, args.anchors[slot])));
+#endif
+    if limit < 0 || squared(way) > limit * limit { atomicStore(&args.turn.votes[0].strayed, 1u); }
 }
 
 // In pairs of floats: a factor within 1e-7 of 1 must not round to 1.
@@ -101,9 +112,8 @@ fn drift() {
 #endif
     args.velocities[c.next + p.slot] = Quad(move.velocity, inverse_mass);
     let next = moved(p.position, to_fractions(c.cell, move.shift));
-    let lost = WALLS && any(walls_of(args.search.grid) & (abs(vec3f(coordinates(next))) >= vec3f(0x1p30f)));
-    if lost || is_too_far(move.shift) { blame(index); }
-    arrive(p.slot, next);
+    if is_lost(move.shift, next) { blame(index); }
+    arrive(p.slot, next, 1.0);
 }
 
 var<workgroup> heat_words: array<atomic<u32>, 2>;

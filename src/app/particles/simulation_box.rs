@@ -39,7 +39,7 @@ pub(super) fn show(ui: &mut Ui, settings: &mut Settings) {
         row(&format!("Sides in {axis}"), tip).switch(
             ui,
             side,
-            &[(Side::Periodic, "Periodic"), (Side::Wall, "Walls")],
+            &[(Side::Periodic, "Periodic"), (Side::Wall, "Walls"), (Side::Open, "Open")],
         );
     }
     if keys.sides.contains(&Side::Wall) {

@@ -13,6 +13,7 @@ use crate::laws::dynamics::verlet::{drifted, kicked};
 use crate::laws::geometry::Geometry;
 use crate::particles::backend::Halt;
 use crate::particles::methods::constraints::{Cluster, Constraints};
+use crate::particles::methods::globals::Globals;
 use crate::particles::position::{Position, Quad};
 use crate::particles::stream;
 use crate::scene::particles::Integrator;
@@ -23,10 +24,34 @@ impl<R: Vectorised> Particles<R> {
     }
 
     /// Tells whether a new position in a slot makes the lists stale.
-    fn stray_test(&self, step: &Step, cell: Geometry<f64>) -> impl Fn(usize, &Position<R>) -> bool {
-        let limit = self.setup.half_skin(step.globals.scale / step.globals.built_scale);
+    pub(super) fn stray_test(
+        &self,
+        globals: &Globals<f64>,
+        cell: Geometry<f64>,
+    ) -> impl Fn(usize, &Position<R>) -> bool + use<'_, R> {
+        // A routine's lists are those of the box that it began with.
+        let (limit, cell) = match (self.setup.reshapes(), globals.frame.stretch) {
+            (true, stretch) => (self.setup.half_skin(stretch) / stretch, self.setup.space.geometry::<R>()),
+            _ => (self.setup.half_skin(globals.scale / globals.built_scale), cell),
+        };
         move |slot, position| {
             limit < 0.0 || cell.lengths(position.since(&self.anchors[slot])).length_squared() > limit * limit
+        }
+    }
+
+    /// Tells whether a particle that has come to a position by a shift has blown up, or is far beyond a wall.
+    pub(super) fn loss_test(&self) -> impl Fn(Vector<f64>, &Position<R>) -> bool + use<R> {
+        let (longest, walls, has_walls) =
+            (self.setup.longest_step(), self.setup.space.walls, self.setup.space.has_walls());
+        move |shift, position| {
+            let escapes = || {
+                position
+                    .coarse()
+                    .iter()
+                    .zip(walls)
+                    .any(|(at, is_wall)| is_wall && at.unsigned_abs() >= 1 << 30)
+            };
+            !(shift.length_squared() <= longest * longest && !(has_walls && escapes()))
         }
     }
 
@@ -73,16 +98,9 @@ impl<R: Vectorised> Particles<R> {
     /// The first half kick, and the drift.
     pub(super) fn drift(&self, step: &Step, chunk: &mut Chunk<R>) {
         let (setup, all, cell, marks) = (&*self.setup, &self.setup.integration, chunk.cell, self.marks());
-        let (dt, longest, strays) = (self.time_step(step), setup.longest_step(), self.stray_test(step, cell));
-        let (minimises, has_friction, has_walls) =
-            (all.minimises(), setup.has_friction(), setup.space.has_walls());
-        let escapes = |position: &Position<R>| {
-            position
-                .coarse()
-                .iter()
-                .zip(setup.space.walls)
-                .any(|(at, is_wall)| is_wall && at.unsigned_abs() >= 1 << 30)
-        };
+        let (dt, is_lost, strays) =
+            (self.time_step(step), self.loss_test(), self.stray_test(&step.globals, cell));
+        let (minimises, has_friction) = (all.minimises(), setup.has_friction());
         let particles = chunk.positions.iter_mut().zip(&mut *chunk.velocities).zip(&*chunk.forces);
         for (slot, ((position, stored), force)) in (chunk.first..).zip(particles) {
             let (index, (whole, inverse_mass)) = (self.index(slot), stored.parts());
@@ -107,10 +125,10 @@ impl<R: Vectorised> Particles<R> {
             }
             *position = self.now.positions[slot].moved(cell.fractions(shift));
             *stored = Quad::new(velocity, inverse_mass);
-            if shift.length_squared() <= longest * longest && !(has_walls && escapes(position)) {
-                chunk.outcome.is_stale |= strays(slot, position);
+            if is_lost(shift, position) {
+                chunk.outcome.blame(index);
             } else {
-                chunk.outcome.culprit = Some(chunk.outcome.culprit.map_or(index, |lowest| lowest.min(index)));
+                chunk.outcome.is_stale |= strays(slot, position);
             }
         }
     }
@@ -179,7 +197,7 @@ impl<R: Vectorised> Particles<R> {
 
     /// Moves the drifted particles along the old links, until the new ones have their lengths back.
     pub(super) fn constrain_positions(&mut self, step: &mut Step) -> Result<(), Halt> {
-        let (cell, dt) = (self.setup.space.scaled(step.globals.scale).geometry::<R>(), self.time_step(step));
+        let (cell, dt) = (self.setup.space_under(&step.globals).geometry::<R>(), self.time_step(step));
         let solved = self.each_cluster(cell, |slots, cluster| {
             let drifted: Vec<_> = cluster
                 .constraints
@@ -189,7 +207,7 @@ impl<R: Vectorised> Particles<R> {
             let is_sound =
                 |moves: &Vec<Vector<f64>>| moves.iter().all(|one| one.length() <= self.setup.longest_step());
             let moves = cluster.shake(&drifted).filter(is_sound).ok_or(Halt::Fault(self.index(slots[0])))?;
-            let strays = self.stray_test(step, cell);
+            let strays = self.stray_test(&step.globals, cell);
             let correct = |(slot, shift): (usize, Vector<f64>)| {
                 let position = self.next.positions[slot].moved(cell.fractions(shift));
                 let (velocity, inverse_mass) = self.next.velocities[slot].parts();

@@ -13,6 +13,7 @@ use crate::laws::dynamics::verlet::kicked;
 use crate::laws::geometry::Geometry;
 use crate::particles::forces::outside::{Push, Subject};
 use crate::particles::position::Quad;
+use crate::particles::routine::Detail;
 use crate::particles::stages::Purpose;
 
 /// Each particle of a pair has half of its energy and virial.
@@ -27,10 +28,10 @@ impl<R: Vectorised> Particles<R> {
     pub(super) fn pairs(&self, step: &Step, chunk: &mut Chunk<R>) {
         let pairs = &Pairs::new(&self.setup, chunk.cell);
         chunk.velocities.copy_from_slice(&self.now.velocities[chunk.first..][..chunk.forces.len()]);
-        match step.purpose {
-            Purpose::Measurement => self.dispatch_pairs::<6>(pairs, chunk),
-            _ if self.setup.integration.barostat.is_on() => self.dispatch_pairs::<1>(pairs, chunk),
-            _ => self.dispatch_pairs::<0>(pairs, chunk),
+        match if step.purpose == Purpose::Measurement { Detail::Tensor } else { self.setup.detail() } {
+            Detail::Tensor => self.dispatch_pairs::<6>(pairs, chunk),
+            Detail::Pressure => self.dispatch_pairs::<1>(pairs, chunk),
+            Detail::Forces => self.dispatch_pairs::<0>(pairs, chunk),
         }
     }
 

@@ -12,6 +12,7 @@ mod lists;
 mod looks;
 mod pairs;
 mod particles;
+mod routine;
 mod step;
 mod tallies;
 
@@ -43,6 +44,8 @@ pub(super) struct Cpu<R: Vectorised> {
     before: Phase<R>,
     has_before: bool,
     measured: Option<Measurement>,
+    /// A routine's, after the last look.
+    values: Vec<f64>,
 }
 
 /// The CPU never keeps a request waiting.
@@ -53,7 +56,13 @@ fn ready<'a, T: 'a>(answer: T) -> Pending<'a, T> {
 impl<R: Vectorised> Cpu<R> {
     pub fn new(setup: Arc<Setup>, packed: Packed<R>) -> Self {
         let particles = Particles::new(setup, packed);
-        Self { before: particles.now.clone(), particles, has_before: false, measured: None }
+        Self {
+            before: particles.now.clone(),
+            particles,
+            has_before: false,
+            measured: None,
+            values: Vec::new(),
+        }
     }
 
     fn take_step(&mut self, number: u64) -> std::result::Result<(), Halt> {
@@ -71,6 +80,7 @@ impl<R: Vectorised> Cpu<R> {
             }
         })?;
         let kick = if setup.integration.minimises() { 0.0 } else { 0.5 * setup.integration.dt };
+        particles.keep(&step);
         particles.next.globals = step.globals;
         particles.next.globals.kick = kick;
         std::mem::swap(&mut self.before, &mut particles.now);
@@ -86,7 +96,8 @@ impl<R: Vectorised> Cpu<R> {
     fn evaluate(&mut self, net_forces: bool) -> Measurement {
         let mut step = self.particles.step(Purpose::Measurement, 0, net_forces);
         self.particles.run(&mut step).expect("only a step can halt");
-        self.measured = net_forces.then_some(step.sums);
+        self.measured = (net_forces || self.particles.setup.routine.is_some()).then_some(step.sums);
+        self.values = step.values;
         step.sums
     }
 
@@ -99,12 +110,13 @@ impl<R: Vectorised> Cpu<R> {
     }
 
     fn packed(&self, phase: &Phase<R>, velocities: &[Quad<R>]) -> Packed<R> {
-        let Particles { anchors, images, grid_scale, .. } = &self.particles;
+        let Particles { anchors, images, grid_scale, kept, .. } = &self.particles;
         Packed {
             positions: phase.positions.clone(),
             velocities: velocities.to_vec(),
             anchors: anchors.clone(),
             images: images.clone(),
+            kept: kept.clone(),
             notes: Notes { grid_scale: *grid_scale, ..Notes::of(phase.globals) },
         }
     }
@@ -125,7 +137,12 @@ impl<R: Vectorised> Backend for Cpu<R> {
                 }
                 *step += 1;
                 let [smallest, largest] = self.particles.scales;
-                if !(smallest..=largest).contains(&self.globals().scale) {
+                let Globals { scale, frame, .. } = self.particles.now.globals;
+                if !(smallest..=largest).contains(if self.particles.setup.reshapes() {
+                    &frame.stretch
+                } else {
+                    &scale
+                }) {
                     return Halt::Resized;
                 } else if task::is_overdue() {
                     break;
@@ -192,10 +209,27 @@ impl<R: Vectorised> Backend for Cpu<R> {
     }
 
     fn look(&mut self) -> Pending<'_, (State, Vec<DVec3>)> {
-        self.evaluate(false);
+        if self.measured.is_none() || self.particles.setup.routine.is_none() {
+            self.evaluate(false);
+        }
         let Particles { now, next, forces, setup, .. } = &self.particles;
         let forces = setup.tags.in_id_order(&now.positions, forces.iter().map(|force| force.xyz.wide()));
-        ready((self.packed(now, &next.velocities).unpack(setup), forces))
+        let mut packed = self.packed(now, &next.velocities);
+        if let Some(routine) = &setup.routine {
+            packed.positions.clone_from(&next.positions);
+            packed.notes.globals.frame = routine.frame(&self.values);
+        }
+        ready((packed.unpack(setup), forces))
+    }
+
+    fn state(&self) -> Pending<'_, State> {
+        let Particles { now, setup, .. } = &self.particles;
+        ready(self.packed(now, &now.velocities).unpack(setup))
+    }
+
+    fn routine_values(&mut self) -> Pending<'_, Vec<f64>> {
+        self.measured();
+        ready(self.values.clone())
     }
 
     fn previous(&mut self) -> Pending<'_, Option<State>> {

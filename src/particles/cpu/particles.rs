@@ -17,10 +17,11 @@ use crate::particles::grid::Grid;
 use crate::particles::methods::flow::Flow;
 use crate::particles::methods::globals::{Globals, MOST_METHODS};
 use crate::particles::position::{Coordinate, Position, Quad};
+use crate::particles::routine::Detail;
 use crate::particles::setup::Setup;
 use crate::particles::space::Space;
 use crate::particles::stages::Purpose;
-use crate::particles::state::Packed;
+use crate::particles::state::{Kept, Packed};
 use crate::scene::particles::Algorithm;
 use crate::system::columns::{METHOD, PINNED};
 
@@ -59,6 +60,7 @@ pub(super) struct Particles<R: Coordinate> {
     pub grid_scale: f64,
     pub scales: [f64; 2],
     pub neighbours: Neighbours,
+    pub kept: Kept,
 }
 
 /// What the stages of a step or of a measurement hand on to each other.
@@ -75,6 +77,9 @@ pub(super) struct Step {
     /// By body.
     pub tallies: Vec<Tally<f64>>,
     pub is_stale: bool,
+    /// A routine's, and by slot its next memories.
+    pub values: Vec<f64>,
+    pub memories: Vec<f64>,
 }
 
 /// The slots from `first` on, for the stages that are fused into one pass.
@@ -96,6 +101,13 @@ pub(super) struct Outcome {
     pub is_stale: bool,
     /// The lowest index of a particle that blew up.
     pub culprit: Option<usize>,
+    pub memories: Vec<f64>,
+}
+
+impl Outcome {
+    pub fn blame(&mut self, index: usize) {
+        self.culprit = Some(self.culprit.map_or(index, |lowest| lowest.min(index)));
+    }
 }
 
 /// The columns that every step may ask for.
@@ -133,6 +145,7 @@ impl<R: Coordinate> Particles<R> {
             grid_scale: packed.notes.grid_scale,
             scales,
             neighbours: Neighbours::All,
+            kept: packed.kept.clone().completed(&setup),
             now,
             setup,
         };
@@ -147,7 +160,11 @@ impl<R: Coordinate> Particles<R> {
     pub fn step(&self, purpose: Purpose, number: u64, net_forces: bool) -> Step {
         let (globals, sums, flows) = (self.now.globals, Measurement::default(), Default::default());
         let tallies = vec![Tally::default(); self.setup.bodies.all.len()];
+        let given =
+            self.setup.routine.as_ref().map_or(&[][..], |routine| &routine.values[routine.registers.len()..]);
         Step {
+            values: [&self.kept.registers, given].concat(),
+            memories: Vec::new(),
             purpose,
             number,
             net_forces,
@@ -162,11 +179,11 @@ impl<R: Coordinate> Particles<R> {
 
     /// Whether the energies and virials of a step are read.
     pub fn wants_sums(&self, step: &Step) -> bool {
-        step.purpose == Purpose::Measurement || self.setup.integration.barostat.is_on()
+        step.purpose == Purpose::Measurement || self.setup.detail() > Detail::Forces
     }
 
     pub fn space(&self) -> Space {
-        self.setup.space.scaled(self.now.globals.scale)
+        self.setup.space_under(&self.now.globals)
     }
 
     pub fn marks(&self) -> Marks<'_> {
@@ -218,7 +235,7 @@ impl<R: Coordinate> Particles<R> {
             },
         );
         crossed.collect::<Vec<_>>().into_iter().for_each(|(index, turns)| self.images[index] += turns);
-        let space = self.space();
+        let space = self.setup.space.scaled(self.now.globals.scale);
         self.now.globals.built_scale = self.now.globals.scale;
         self.neighbours = match self.setup.algorithm {
             Algorithm::NoCutoff | Algorithm::AllPairs => Neighbours::All,

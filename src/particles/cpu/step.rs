@@ -34,6 +34,8 @@ impl<R: Vectorised> Particles<R> {
                 Stage::Fire => self.fire(step)?,
                 Stage::ConstrainPositions => self.constrain_positions(step)?,
                 Stage::MoveBodies => self.move_bodies(step),
+                Stage::Common(number) => self.common_pass(number, step)?,
+                Stage::Reshape => step.globals.frame = self.routine().conclusion(&step.values).frame,
                 _ => self.each_chunk(pass, step)?,
             }
         }
@@ -44,7 +46,7 @@ impl<R: Vectorised> Particles<R> {
         let mut forces = std::mem::take(&mut self.forces);
         let mut positions = std::mem::take(&mut self.next.positions);
         let mut velocities = std::mem::take(&mut self.next.velocities);
-        let cell = self.setup.space.scaled(step.globals.scale).geometry::<R>();
+        let cell = self.setup.space_under(&step.globals).geometry::<R>();
         let work = |(number, (forces, positions, velocities))| {
             let chunk = &mut Chunk {
                 first: number * CHUNK,
@@ -66,6 +68,7 @@ impl<R: Vectorised> Particles<R> {
                     Stage::Descend => self.descend(step, chunk),
                     Stage::BodyFriction => self.body_friction(step, chunk),
                     Stage::Drift => self.drift(step, chunk),
+                    &Stage::Own(number) | &Stage::Move(number) => self.local_pass(number, step, chunk),
                     _ => unreachable!("{stage:?} is not local"),
                 }
             }
@@ -87,6 +90,7 @@ impl<R: Vectorised> Particles<R> {
             }
             step.globals.heat += outcome.heat;
             step.is_stale |= outcome.is_stale;
+            step.memories.extend(&outcome.memories);
         }
         outcomes
             .iter()

@@ -146,21 +146,23 @@ impl OutsideForces {
 
 record! {
     pub(crate) struct Walls<S> {
-        stiffness: S,
+        /// Along each axis.
+        stiffness: Vector<S>,
     }
 }
 
 impl OutsideForce for Walls<f64> {
     fn new(given: &Given) -> Option<Self> {
-        given.space.has_walls().then_some(Self { stiffness: given.settings.simulation_box.wall_stiffness })
+        let stiffness = given.space.solid() * given.settings.simulation_box.wall_stiffness;
+        (stiffness != DVec3::ZERO).then_some(Self { stiffness: Vector::of(stiffness) })
     }
 
     #[inline(always)]
     fn push<S: Scalar>(Walls { stiffness }: Walls<S>, on: &Subject<S>) -> Push<S> {
         let depth = on.beyond.times(on.cell.unit);
         Push {
-            force: -depth * stiffness,
-            energy: S::of(0.5) * stiffness * depth.length_squared(),
+            force: -depth.times(stiffness),
+            energy: S::of(0.5) * depth.dot(depth.times(stiffness)),
             ..Push::zeros()
         }
     }

@@ -80,6 +80,7 @@ layout! {
         pub constraints: Clusters,
         pub dynamics: Dynamics<R>,
         pub methods: [Method<R>; MOST_METHODS],
+        pub routine: Routine<R>,
         pub launch: Launching,
         pub report: Pointer<Report>,
         pub block_sums: Pointer<f64>,
@@ -131,6 +132,21 @@ layout! {
         /// The numbers of each body's tally. On CUDA each block leaves its own.
         pub tallies: Pointer<u64>,
         pub resolution: f64,
+    }
+}
+
+layout! {
+    /// See [`crate::particles::routine::Routine`].
+    pub(super) struct Routine<R: Real> {
+        pub values: Pointer<f64>,
+        pub narrow_values: Pointer<R>,
+        pub columns: ReadOnly<R>,
+        pub memories: Pointer<R>,
+        /// One memory, with a row for each term of a reduction.
+        pub block_sums: Pointer<f64>,
+        pub block_pairs: Pointer<[f32; 2]>,
+        pub seed: u64,
+        pub rows: u32,
     }
 }
 

@@ -9,6 +9,7 @@ mod packing;
 mod particles;
 mod plan;
 mod program;
+mod routine;
 mod shape;
 mod slices;
 mod tallies;
@@ -91,6 +92,12 @@ impl<R: Coordinate> Backend for Particles<R> {
             self.friction_heat = 0;
             self.last.progress.before = NO_COPY;
         }
+        if let (Some(buffers), Some(new), Some(old)) =
+            (&mut self.routine, &setup.routine, &self.plan.setup.routine)
+            && !Arc::ptr_eq(new, old)
+        {
+            buffers.amend(new, old)?;
+        }
         self.is_measured = false;
         self.plan.amend(setup)
     }
@@ -121,13 +128,31 @@ impl<R: Coordinate> Backend for Particles<R> {
 
     fn look(&mut self) -> Pending<'_, (State, Vec<DVec3>)> {
         Box::pin(async {
-            self.evaluate(false).await?;
-            let (progress, setup) = (self.last.progress, &self.plan.setup);
-            let packed = self.packed(progress.now, progress.free()).await?;
+            let (setup, mut frame) = (self.plan.setup.clone(), None);
+            match &setup.routine {
+                Some(routine) => frame = Some(routine.frame(&self.routine_values().await?)),
+                None => self.evaluate(false).await?,
+            }
+            let progress = self.last.progress;
+            let mut packed =
+                self.packed(frame.map_or(progress.now, |_| progress.free()), progress.free()).await?;
+            packed.notes.globals = Globals { frame: frame.unwrap_or_default(), ..self.globals_now() };
             let forces = self.forces.fetch(0..setup.count).await?;
             let forces =
                 setup.tags.in_id_order(&packed.positions, forces.iter().map(|force| force.xyz.wide()));
-            Ok((packed.unpack(setup), forces))
+            Ok((packed.unpack(&setup), forces))
+        })
+    }
+
+    fn state(&self) -> Pending<'_, State> {
+        Box::pin(self.state_of(self.last.progress.now))
+    }
+
+    fn routine_values(&mut self) -> Pending<'_, Vec<f64>> {
+        Box::pin(async {
+            self.ensure_measured().await?;
+            let Some(routine::Buffers { values, .. }) = &self.routine else { return Ok(Vec::new()) };
+            values.fetch(0..values.len()).await
         })
     }
 
@@ -137,8 +162,7 @@ impl<R: Coordinate> Backend for Particles<R> {
             if before == NO_COPY {
                 return Ok(None);
             }
-            let state = self.packed(before, before).await?.unpack(&self.plan.setup);
-            Ok(Some(State { globals: self.with_all_heat(state.globals), ..state }))
+            self.state_of(before).await.map(Some)
         })
     }
 

@@ -9,6 +9,7 @@ use glam::IVec3;
 use super::arguments::{Args, Launching, NO_COPY, Report, status};
 use super::pacing::{Pacing, Task};
 use super::plan::Plan;
+use super::routine;
 use super::shape::Loaded;
 use super::turns::Lifetime;
 use crate::base::error::{Error, Result};
@@ -19,7 +20,7 @@ use crate::particles::methods::globals::Globals;
 use crate::particles::position::{Coordinate, Position, Quad};
 use crate::particles::setup::Setup;
 use crate::particles::space::Space;
-use crate::particles::state::{Notes, Packed};
+use crate::particles::state::{Notes, Packed, State};
 
 /// A GPU that also drives a screen resets a kernel that runs for seconds, and stutters well before. In a
 /// browser the report alone may take 100 ms.
@@ -39,6 +40,7 @@ pub(in crate::particles) struct Particles<R: Coordinate> {
     pub(super) forces: Buffer<Quad<R>>,
     pub(super) images: Buffer<IVec3>,
     pub(super) slots: Buffer<u32>,
+    pub(super) routine: Option<routine::Buffers<R>>,
     report: Buffer<Report>,
     /// The report as last read, with the host's changes.
     pub(super) last: Report,
@@ -61,7 +63,11 @@ impl<R: Coordinate> Particles<R> {
         last.progress.before = NO_COPY;
         last.culprit = u32::MAX;
         let [mut quads, mut words] = [gpu; 2].map(Pool::new);
+        let kept = packed.kept.clone().completed(&plan.setup);
+        let routine =
+            plan.setup.routine.as_ref().map(|routine| routine::Buffers::new(&mut words, routine, &kept));
         let mut particles = Self {
+            routine: routine.transpose()?,
             gpu: gpu.clone(),
             loaded,
             plan,
@@ -105,6 +111,7 @@ impl<R: Coordinate> Particles<R> {
             forces: quads.duplicate(&self.forces)?,
             images: words.duplicate(&self.images)?,
             slots: words.duplicate(&self.slots)?,
+            routine: self.routine.as_ref().map(|buffers| buffers.duplicate(&mut words)).transpose()?,
             report: self.report.duplicate()?,
             ..*self
         })
@@ -115,7 +122,7 @@ impl<R: Coordinate> Particles<R> {
     }
 
     pub(super) fn space(&self) -> Space {
-        self.plan.setup.space.scaled(self.globals_now().scale)
+        self.plan.setup.space_under(&self.globals_now())
     }
 
     pub(super) fn with_all_heat(&self, globals: Globals<f64>) -> Globals<f64> {
@@ -137,7 +144,12 @@ impl<R: Coordinate> Particles<R> {
     pub(super) async fn packed(&self, positions: u32, velocities: u32) -> Result<Packed<R>> {
         let (count, pitch) = (self.plan.setup.count, self.plan.args.pitch as usize);
         let copy = |number: u32| number as usize * pitch..number as usize * pitch + count;
+        let kept = match self.routine.as_ref().zip(self.plan.setup.routine.as_ref()) {
+            Some((buffers, routine)) => buffers.kept(routine).await?,
+            None => Default::default(),
+        };
         Ok(Packed {
+            kept,
             positions: self.positions.fetch(copy(positions)).await?,
             velocities: self.velocities.fetch(copy(velocities)).await?,
             anchors: self.anchors.fetch(0..count).await?,
@@ -149,6 +161,11 @@ impl<R: Coordinate> Particles<R> {
                 fixed_heat: ((self.friction_heat >> 64) as i64, self.friction_heat as u64),
             },
         })
+    }
+
+    pub(super) async fn state_of(&self, copy: u32) -> Result<State> {
+        let state = self.packed(copy, copy).await?.unpack(&self.plan.setup);
+        Ok(State { globals: self.with_all_heat(state.globals), ..state })
     }
 
     fn arguments(&self) -> Args<R> {
@@ -173,6 +190,7 @@ impl<R: Coordinate> Particles<R> {
             },
             ..self.plan.args
         };
+        self.routine.iter().for_each(|buffers| buffers.point(&mut args.routine));
         args.search.cell_places = args.forces.cast();
         args.search.cell_members = args.search.cell_places.offset(args.pitch as usize).cast();
         args.search.fullest_cell = self.plan.pacing.fullest_cell;
@@ -291,7 +309,7 @@ impl<R: Coordinate> Particles<R> {
             self.next_report().await?
         };
         self.note(report);
-        self.is_measured = net_forces;
+        self.is_measured = net_forces || self.routine.is_some();
         Ok(())
     }
 

@@ -18,6 +18,7 @@ use crate::laws::dynamics::sums::Sums;
 use crate::laws::pair::table::Segment;
 use crate::particles::forces::molecules::Lists;
 use crate::particles::position::Coordinate;
+use crate::particles::routine::Pass;
 use crate::particles::setup::Setup;
 use crate::scene::particles::{Algorithm, Layout};
 use crate::system::columns;
@@ -234,6 +235,20 @@ impl<R: Coordinate> Plan<R> {
             method.flow_grid = grid;
             method.flow = memory.zeros(Use::Atomics, grid.len())?;
         }
+        if let Some(routine) = &setup.routine {
+            // CUDA's blocks run apart, so there each reduction has rows of its own.
+            let terms = routine
+                .passes
+                .iter()
+                .map(|pass| if let Pass::Reduce { terms, .. } = pass { terms.len() } else { 1 });
+            let (terms, rows) = match self.persistent {
+                Some(_) => (routine.values.len(), self.launch.grid[0] as usize),
+                None => (terms.max().unwrap_or(1), rows(setup)[0]),
+            };
+            args.routine.block_sums = memory.zeros(Use::Scratch, terms * rows)?;
+            args.routine.block_pairs = args.routine.block_sums.cast();
+            args.routine.rows = rows as u32;
+        }
         if let Some(all) = &setup.constraints {
             args.constraints = arguments::Clusters {
                 members: memory.lists(&all.members)?,
@@ -293,6 +308,7 @@ impl<R: Coordinate> Plan<R> {
             wide.write(0, &setup.bodies.all)?;
         }
         let (args, all) = (&mut self.args, &setup.integration);
+        args.routine.seed = setup.routine.as_ref().map_or(0, |routine| routine.seed);
         args.wide_outside = setup.outside.constants;
         args.outside = narrowed(args.wide_outside);
         let hottest = all.methods.iter().map(|method| method.bath.temperature).fold(1e-3, f64::max);

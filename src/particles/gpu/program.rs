@@ -14,6 +14,7 @@ use crate::particles::methods::constraints::MOST_SWEEPS;
 use crate::particles::methods::flow::WATCH_EVERY;
 use crate::particles::methods::globals::Globals;
 use crate::particles::position::{Coordinate, Position};
+use crate::particles::routine::{Conclusion, result};
 use crate::particles::setup::Setup;
 use crate::particles::stream;
 use crate::scene::particles::{Integrator, MOST_BODIES};
@@ -30,7 +31,8 @@ pub(super) fn program<R: Coordinate>(
 ) -> Program {
     let mut printed = Declarations::new(language);
     printed.declare::<Position<R>>().declare::<Grid>();
-    geometry::print(&mut printed.listing, setup.space.slopes != glam::DVec3::ZERO);
+    let tilts = setup.routine.as_ref().is_some_and(|routine| routine.tilts);
+    geometry::print(&mut printed.listing, tilts || setup.space.slopes != glam::DVec3::ZERO);
     noise::print(&mut printed.listing);
     print_row(&mut printed.listing, columns);
     more(&mut printed);
@@ -74,8 +76,10 @@ pub(super) fn step_program<R: Coordinate>(setup: &Setup, language: Language) -> 
             print(listing);
         }
         formula!(listing, last_kick = |globals: Globals<Expr>| globals.last_kick());
+        listing.declare(&<Conclusion<f64> as Value<f64>>::shape());
         setup.print_stages(listing);
     });
+    let routine = setup.routine.as_deref();
     let flow_sums = Sums { flow: Value::from_fn(&mut || 1.0), ..Sums::default() };
     let constants: [(_, Constant); _] = [
         ("METHODS", all.methods.len().into()),
@@ -86,7 +90,19 @@ pub(super) fn step_program<R: Coordinate>(setup: &Setup, language: Language) -> 
         ("MINIMISING", all.minimises().into()),
         ("BAROSTAT", all.barostat.is_on().into()),
         ("FLOWS", all.fits_flow().into()),
-        ("FRICTION", setup.has_friction().into()),
+        ("FRICTION", (setup.has_friction() || routine.is_some()).into()),
+        ("STEP_DETAIL", (setup.detail() as u32).into()),
+        ("ROUTINE", routine.is_some().into()),
+        ("RESHAPES", setup.reshapes().into()),
+        ("VALUES", routine.map_or(0, |routine| routine.values.len()).into()),
+        ("REGISTERS", routine.map_or(0, |routine| routine.registers.len()).into()),
+        ("MEMORIES", routine.map_or(0, |routine| routine.memories.len()).into()),
+        ("WAY", result::WAY.into()),
+        ("FORCE", result::FORCE.into()),
+        ("WORK", result::WORK.into()),
+        ("FAILS", result::FAILS.into()),
+        ("FIRST_MEMORY", result::MEMORIES.into()),
+        ("ROUTINE_STREAM", stream::ROUTINE.into()),
         ("ALWAYS_CONTROLLED", setup.is_always_controlled().into()),
         ("REMOVES_DRIFT", (all.remove_drift_every > 0).into()),
         ("MOLECULES", setup.molecules.is_some().into()),
@@ -131,6 +147,8 @@ pub(super) fn step_program<R: Coordinate>(setup: &Setup, language: Language) -> 
                 offset_of!(Globals<f64>, bodies) + setup.bodies.all.len() * size_of::<body::BodyState<f64>>(),
             ),
         ),
+        ("FRAME", number(offset_of!(Conclusion<f64>, frame))),
+        ("HALTS", number(offset_of!(Conclusion<f64>, halts))),
         ("KICK", number(offset_of!(Globals<f64>, kick))),
         ("BUILT_SCALE", number(offset_of!(Globals<f64>, built_scale))),
     ];

@@ -9,6 +9,7 @@ use crate::compute::Precision;
 use crate::device::{Gpu, Module, Program};
 use crate::laws::print::Language;
 use crate::particles::position::{Coordinate, Position};
+use crate::particles::routine::Detail;
 use crate::particles::setup::Setup;
 use crate::scene::particles::{Algorithm, TableMemory};
 
@@ -179,7 +180,11 @@ impl Shape {
 
     pub fn in_turns(&self, setup: &Setup, measuring: bool) -> Program {
         let program = self.program.clone().define("MEASURING", measuring);
-        program.define("VIRIAL", measuring || setup.integration.barostat.is_on())
+        // Only the barostat does without energies.
+        let is_whole = setup.routine.is_some() && setup.detail() > Detail::Forces;
+        program
+            .define("VIRIAL", measuring || setup.detail() > Detail::Forces)
+            .define("TENSOR", measuring || is_whole)
     }
 
     /// The threads of each block that get particles, so that all blocks have as many in every round.

@@ -38,6 +38,7 @@ fn setup<R: Coordinate>(scene: &str, rung: Rung) -> Setup {
     system.columns.mark(PINNED, system.particles.len(), is_held.then_some(0));
     let grip = is_held.then_some(Grip { id: 2, place: [0.0; 3], stiffness: 1.0 });
     let from = Ingredients {
+        steering: None,
         settings: &settings,
         folder,
         compute: &Compute::Cpu { instead_of_cuda: None },

@@ -13,6 +13,7 @@ use crate::compute::Precision;
 use crate::device::{Gpu, Kernel, Launch, Module};
 use crate::laws::dynamics::sums::{ForceSums, Sums};
 use crate::particles::position::Coordinate;
+use crate::particles::routine::Pass;
 use crate::particles::setup::Setup;
 use crate::particles::stages::{Purpose, Stage, passes};
 use crate::scene::particles::Algorithm;
@@ -174,6 +175,15 @@ fn staged(setup: &Setup, module: &Module, purpose: Purpose, pairs: f64) -> Resul
                 list.extend([Dispatch { methods, sums: flow, ..fit }, total(flow)?]);
             }
             Stage::Control => list.push(Dispatch::once(module, "control")?),
+            Stage::Reshape => list.push(Dispatch::once(module, "reshape")?),
+            Stage::Common(number) => match setup.routine.as_ref().map(|routine| &routine.passes[number]) {
+                Some(Pass::Reduce { terms, .. }) => list.extend([
+                    Dispatch::over(module, &pass[0].name(), setup.count, LIGHT * (1 + terms.len()) as f64)?,
+                    Dispatch::over(module, &format!("total_{number}"), BLOCK * terms.len(), 0.0)?,
+                ]),
+                Some(Pass::TotalForces) => list.push(total(mask(setup.step_sums()))?),
+                _ => list.push(Dispatch::once(module, &pass[0].name())?),
+            },
             Stage::Fire => list.push(Dispatch::once(module, "fire")?),
             Stage::MoveBodies => list.push(Dispatch::once(module, "move_bodies")?),
             Stage::ConstrainPositions => list.push(each_cluster("constrain_positions")?),

@@ -29,9 +29,12 @@ pub(crate) struct Ledger {
 /// part of Langevin's noise or of the spring's damping that constraints take away again, are known
 /// only to first order.
 pub(crate) fn balances(setup: &Setup) -> bool {
-    let is_constrained =
-        (setup.has_friction() || setup.bodies.have_friction()) && setup.constraints.is_some();
-    !(setup.integration.barostat.is_on() || setup.integration.minimises() || is_constrained)
+    let is_constrained = (setup.has_friction() || setup.bodies.have_friction() || setup.routine.is_some())
+        && setup.constraints.is_some();
+    !(setup.integration.barostat.is_on()
+        || setup.integration.minimises()
+        || is_constrained
+        || setup.reshapes())
 }
 
 impl Ledger {

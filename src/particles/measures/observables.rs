@@ -9,6 +9,7 @@ use crate::base::error::Result;
 use crate::base::units::Dimension::*;
 use crate::base::vector::Vector;
 use crate::frame::{Curve, Sample};
+use crate::laws::dynamics::barostat::Barostat;
 use crate::laws::dynamics::sums::{Sums, Symmetric, outer, trace};
 use crate::laws::dynamics::thermostat::BathState;
 use crate::particles::backend::{Backend, Measurement};
@@ -80,14 +81,15 @@ pub(crate) fn readings(
     filled: f64,
     tensor: bool,
 ) -> Sample {
-    let (space, all, sums) = (&setup.space.scaled(globals.scale), &setup.integration, measured.all());
+    let (space, all, sums) = (&setup.space_under(globals), &setup.integration, measured.all());
     let (Sums { forces, motion, .. }, volume) = (sums, space.volume() * filled);
     let (thermal, potential) =
         (thermal_energies(setup, measured, globals), potential_energy(setup, space, &sums));
     // At constant energy the pressure is the whole flux of momentum, as in LAMMPS.
     let has_thermostat = all.methods.iter().any(|method| method.integrator.is_thermostat());
     let pressing = if has_thermostat { thermal.iter().sum() } else { motion.kinetic };
-    let pressure = all.barostat.pressure_of(forces, pressing, globals.scale) / filled;
+    let pressure =
+        Barostat { volume: space.volume(), ..all.barostat }.pressure_of(forces, pressing, 1.0) / filled;
     let mut sample = sample
         .with("particles", setup.count as f64)
         .with("potential_energy", TotalEnergy.of(potential))

@@ -42,6 +42,17 @@ pub(crate) struct Constraints {
 }
 
 impl Constraints {
+    /// The two particles of each, by index.
+    pub fn ends(&self) -> Vec<[u32; 2]> {
+        let of = |cluster| {
+            self.distances
+                .of(cluster)
+                .iter()
+                .map(move |one| one.ends.map(|end| self.members.of(cluster)[end as usize]))
+        };
+        (0..self.members.owners()).flat_map(of).collect()
+    }
+
     pub fn new(topology: &Topology, bonded: &Bonded, count: usize) -> Result<Option<Self>> {
         let distances = rigid_distances(topology, bonded)?;
         if distances.is_empty() {

@@ -7,6 +7,7 @@ use crate::laws::dynamics::barostat::{Barostat, BarostatState};
 use crate::laws::dynamics::body::BodyState;
 use crate::laws::dynamics::fire::FireState;
 use crate::laws::dynamics::thermostat::BathState;
+use crate::laws::geometry::Strained;
 use crate::scene::particles::{MOST_BODIES, MOST_GROUPS};
 
 /// One for each group, and one for the other particles.
@@ -26,6 +27,8 @@ record! {
         pub built_scale: S,
         /// What thermostats and drift removal have added to the kinetic energy.
         pub heat: S,
+        /// Its size is 0 unless a routine changes the box.
+        pub frame: Strained<S>,
         pub fire: FireState<S>,
         pub barostat: BarostatState<S>,
         /// By method. These two come last, so that kernels copy only those in use.

@@ -166,7 +166,10 @@ impl ParticleModel {
             Action::Move(ref keys) => self.move_particles(keys).await,
             Action::DeleteParticles(ref choice) => self.delete(choice).await,
             Action::Retype(retype) => self.retype(&retype).await,
-            Action::ReverseVelocities => self.backend.brush(Brush::linear(-1.0, Vector::default()), 0).await,
+            Action::ReverseVelocities => {
+                self.finish_step().await?;
+                self.backend.brush(Brush::linear(-1.0, Vector::default()), 0).await
+            }
             Action::Pin(ref choice) => self.pin(choice).await,
             Action::Unpin(ref choice) => self.unpin(choice).await,
             Action::Pull(pull) => self.pull(&pull).await,
@@ -273,6 +276,14 @@ impl ParticleModel {
     }
 
     async fn reconfigure(&mut self, settings: Arc<Settings>, setup: Arc<Setup>, shift: DVec3) -> Result<()> {
+        if setup.routine.is_some() {
+            let (mut system, _) = self.present().await?;
+            if setup.space != self.space() {
+                system.deform(setup.space.size, setup.space.slopes);
+            }
+            system.particles.iter_mut().for_each(|particle| particle.velocity += shift);
+            return self.restart(settings, system, setup.molecules.clone()).await;
+        }
         // Only a large growth is worth asking the system about.
         if setup.bytes() > 1.1 * self.setup.bytes() {
             self.environment.compute.require_memory(setup.bytes(), "this change")?;
@@ -298,6 +309,8 @@ impl ParticleModel {
         molecules: Option<Arc<Molecules>>,
         bodies: walls::States,
     ) -> Result<()> {
+        self.note_routine().await?;
+        super::routine::enclose(&mut system, &settings);
         let setup = self.environment.setup(&settings, &system, space_of(&settings, &system), molecules)?;
         setup.constraints.iter().try_for_each(|constraints| constraints.impose(&mut system, &setup.space))?;
         let globals = Globals { bodies, ..self.backend.globals().settled(&setup.integration.barostat) };

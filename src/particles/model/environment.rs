@@ -1,8 +1,9 @@
 //! Making setups and backends on the hardware at hand.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::base::cell::Cell;
 use crate::base::error::{Error, Result};
 use crate::base::turns;
 use crate::compute::{Compute, Precision};
@@ -10,7 +11,8 @@ use crate::particles::backend::Backend;
 use crate::particles::cpu::{Cpu, Vectorised};
 use crate::particles::forces::molecules::Molecules;
 use crate::particles::gpu;
-use crate::particles::setup::{Ingredients, Interventions, Setup};
+use crate::particles::routine::{Recipe, Registers};
+use crate::particles::setup::{Ingredients, Interventions, Setup, Steering};
 use crate::particles::space::Space;
 use crate::particles::state::{Packed, State};
 use crate::scene::Settings;
@@ -34,9 +36,34 @@ pub(super) struct Environment {
     pub folder: PathBuf,
     pub precision: Option<Precision>,
     pub interventions: Interventions,
+    /// These three are its [`Steering`], as of the last start of a backend.
+    pub recipe: Option<Recipe>,
+    pub registers: Registers,
+    pub bounds: Option<Cell>,
 }
 
 impl Environment {
+    pub fn new(compute: &Compute, folder: &Path, precision: Option<Precision>) -> Self {
+        let (interventions, recipe, registers, bounds) = Default::default();
+        Self {
+            compute: compute.clone(),
+            folder: folder.into(),
+            precision,
+            interventions,
+            recipe,
+            registers,
+            bounds,
+        }
+    }
+
+    pub fn steering(&self) -> Option<Steering<'_>> {
+        self.recipe.as_ref().map(|recipe| Steering {
+            recipe,
+            registers: &self.registers,
+            bounds: self.bounds,
+        })
+    }
+
     pub fn precision_for(&self, settings: &Settings) -> Precision {
         let fine =
             settings.dynamics.integrator == Integrator::Fire && settings.dynamics.max_force < SINGLE_RESOLVES;
@@ -70,6 +97,7 @@ impl Environment {
             space,
             molecules,
             interventions: self.interventions,
+            steering: self.steering(),
         })?;
         if setup.all_pairs_seconds(&self.compute) > FROZEN_STEP {
             return Err(Error::key("pair.kernel", self.slow_warning(&setup)));

@@ -10,6 +10,7 @@ mod inspection;
 mod portrait;
 mod race;
 mod readings;
+mod routine;
 mod stepping;
 mod stored;
 mod tools;
@@ -56,15 +57,14 @@ pub(crate) async fn start(
     precision: Option<Precision>,
     stated: super::start::Stated<'_>,
 ) -> Result<Box<dyn Model>> {
-    let interventions = Default::default();
-    let mut environment =
-        Environment { compute: compute.clone(), folder: folder.to_owned(), precision, interventions };
+    let mut environment = Environment::new(compute, folder, precision);
     let (asked, mut notices) = (settings.clone(), Vec::new());
     let fits = |count, space: &Space| {
         foresee_memory(&asked, compute, environment.precision_for(&asked), count, space)
     };
     let (mut system, playback) =
         super::start::build(Arc::make_mut(settings), folder, stated, &fits, &mut notices).await?;
+    routine::enclose(&mut system, settings);
     let (space, mut molecules) = (space_of(settings, &system), Molecules::of(&system).await?);
     let mut setup = environment.setup(settings, &system, space, molecules.clone())?;
     let mut globals = Globals::start();
@@ -91,9 +91,7 @@ pub(crate) async fn start(
     model.notices.splice(..0, notices);
     model.playback = playback;
     model.widen_for_overlaps().await?;
-    model.reset_origins().await?;
-    let sums = model.sums().await?;
-    model.ledger = Ledger::opened(&model.setup, &model.space(), &sums);
+    model.open_books().await?;
     Ok(Box::new(model))
 }
 
@@ -140,7 +138,7 @@ impl ParticleModel {
     ) -> Self {
         let mut model = Self {
             potentials: Arc::new([]),
-            origin_size: setup.space.scaled(backend.globals().scale).size,
+            origin_size: setup.space_under(&backend.globals()).size,
             environment,
             settings,
             system: Arc::new(system),
@@ -161,7 +159,7 @@ impl ParticleModel {
     }
 
     fn space(&self) -> Space {
-        self.setup.space.scaled(self.backend.globals().scale)
+        self.setup.space_under(&self.backend.globals())
     }
 
     /// Over all particles.
@@ -171,28 +169,28 @@ impl ParticleModel {
 
     /// The system as it is now, and its forces.
     async fn present(&mut self) -> Result<(System, Vec<DVec3>)> {
-        let ((state, forces), space) = (self.backend.look().await?, self.space());
-        let mut system = System::clone(&self.system);
+        let (state, forces) = self.backend.look().await?;
+        Ok((self.system_in(&state), forces))
+    }
+
+    fn system_in(&self, state: &State) -> System {
+        let (mut system, space) = (System::clone(&self.system), self.setup.space_under(&state.globals));
         system.reframe(space.size, space.slopes);
+        system.origin += state.globals.frame.center.wide();
         let (cell, center) = (system.cell(), system.center());
-        for (particle, (place, velocity)) in
-            system.particles.iter_mut().zip(state.places.into_iter().zip(state.velocities))
+        for (particle, (&place, &velocity)) in
+            system.particles.iter_mut().zip(state.places.iter().zip(&state.velocities))
         {
             particle.position = center + cell.along_edges(place);
             particle.velocity = velocity;
         }
-        Ok((system, forces))
+        system
     }
 
-    fn books(&self, sums: &Sums<f64>) -> Ledger {
-        let globals = self.backend.globals();
-        self.ledger.after_steps(
-            &self.setup,
-            &self.space(),
-            sums,
-            globals.heat - self.heat_booked,
-            globals.given_by_bodies(),
-        )
+    async fn books(&mut self, sums: &Sums<f64>) -> Result<Ledger> {
+        let (heat, bodies) =
+            (self.counted_heat(sums).await? - self.heat_booked, self.backend.globals().given_by_bodies());
+        Ok(self.ledger.after_steps(&self.setup, &self.space(), sums, heat, bodies))
     }
 
     /// Makes a change, and enters what it does to the energy as work.
@@ -205,12 +203,13 @@ impl ParticleModel {
         enter: fn(&Ledger, &Setup, &Space, &Sums<f64>) -> Ledger,
         change: impl AsyncFnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let before = self.sums().await.map(|sums| self.books(&sums))?;
+        let sums = self.sums().await?;
+        let before = self.books(&sums).await?;
         change(self).await?;
         let sums = self.sums().await?;
         self.ledger = enter(&before, &self.setup, &self.space(), &sums);
         self.ledger.bodies = self.backend.globals().given_by_bodies();
-        self.heat_booked = self.backend.globals().heat;
+        self.heat_booked = self.counted_heat(&sums).await?;
         Ok(())
     }
 

@@ -23,7 +23,7 @@ impl ParticleModel {
         );
         sample = match &self.playback {
             Some(playback) => playback.add_readings(sample),
-            None => self.books(&sums).add_readings(sample, &self.setup),
+            None => self.books(&sums).await?.add_readings(sample, &self.setup),
         };
         let states = self.backend.globals().bodies;
         sample =

@@ -25,6 +25,10 @@ impl ParticleModel {
             }
             match halt {
                 Halt::Done => {}
+                Halt::Resized if self.setup.reshapes() => {
+                    self.rebase().await.map_err(|error| error.within(format_args!("at step {step}")))?
+                }
+                Halt::Fault(culprit) if self.is_leaving(culprit).await? => self.rebase().await?,
                 Halt::Resized => self.resize(*step).await?,
                 Halt::Converged => self.progress = Progress::Converged,
                 Halt::Stalled if self.progress == Progress::Stalled => {}
@@ -37,6 +41,7 @@ impl ParticleModel {
                     break;
                 }
                 Halt::Fault(culprit) => {
+                    self.reported().await?;
                     let error = self.blown_up(*step, Some(culprit)).await?;
                     self.step_back(step).await?;
                     return Err(error);
@@ -80,7 +85,7 @@ impl ParticleModel {
 
     /// The state that cannot take a step is already wrecked, so the one before it is kept.
     async fn step_back(&mut self, step: &mut u64) -> Result<()> {
-        if let Some(state) = self.backend.previous().await? {
+        if let Some(state) = self.backend.previous().await?.filter(|_| self.setup.routine.is_none()) {
             self.backend = self.environment.start(&self.setup, &self.system, &state).await?;
             *step -= 1;
             self.recent_steps -= 1;

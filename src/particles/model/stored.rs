@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::environment::Environment;
 use super::{ParticleModel, space_of};
+use crate::base::cell::Cell;
 use crate::base::error::{Result, write_failed};
 use crate::base::turns;
 use crate::base::units::Units;
@@ -21,6 +22,7 @@ use crate::particles::forces::molecules::Molecules;
 use crate::particles::measures::ledger::Ledger;
 use crate::particles::measures::observer::Observer;
 use crate::particles::methods::globals::MOST_METHODS;
+use crate::particles::routine::{Recipe, Registers};
 use crate::particles::setup::{Interventions, Setup};
 use crate::particles::space::Space;
 use crate::particles::state::{Notes, Packed, Stored, section};
@@ -64,6 +66,11 @@ struct Header {
     earlier_time: f64,
     recent_steps: i64,
     interventions: Interventions,
+    /// What a routine was traced with.
+    #[serde(default)]
+    registers: Registers,
+    #[serde(default)]
+    bounds: Option<Cell>,
 }
 
 impl ParticleModel {
@@ -91,6 +98,8 @@ impl ParticleModel {
             earlier_time: self.earlier_time,
             recent_steps: self.recent_steps,
             interventions: self.environment.interventions,
+            registers: self.environment.registers.clone(),
+            bounds: self.environment.bounds,
         };
         // JSON has no infinity, and a file that cannot be resumed must not replace one that can.
         let header = serde_json::to_value(header).ok().filter(|header| Header::deserialize(header).is_ok());
@@ -130,6 +139,17 @@ pub(crate) async fn resume(
     precision: Option<Precision>,
     reader: &Reader,
 ) -> Result<Box<dyn Model>> {
+    Ok(Box::new(resume_with(settings, folder, compute, precision, reader, None).await?))
+}
+
+pub(super) async fn resume_with(
+    settings: &Arc<Settings>,
+    folder: &Path,
+    compute: &Compute,
+    precision: Option<Precision>,
+    reader: &Reader,
+    recipe: Option<Recipe>,
+) -> Result<ParticleModel> {
     let mut header: Value = reader.model()?;
     let is_version_1 = header.get("interventions").is_none();
     if is_version_1 {
@@ -138,9 +158,14 @@ pub(crate) async fn resume(
     let header: Header = serde_json::from_value(header).map_err(|error| reader.damaged(error))?;
     let mut system = read_system(reader, &header)?;
     system.columns = read_columns(reader, &system, is_version_1)?;
-    let interventions = header.interventions;
-    let environment =
-        Environment { compute: compute.clone(), folder: folder.to_owned(), precision, interventions };
+    let (interventions, registers, bounds) = (header.interventions, header.registers.clone(), header.bounds);
+    let environment = Environment {
+        interventions,
+        recipe,
+        registers,
+        bounds,
+        ..Environment::new(compute, folder, precision)
+    };
     let space = Space { size: header.size, slopes: header.slopes, ..space_of(settings, &system) };
     let setup = environment.setup(settings, &system, space, Molecules::of(&system).await?)?;
     let is_alike = (compute.backend(), setup.precision, setup.kernel(), setup.skin)
@@ -166,7 +191,7 @@ pub(crate) async fn resume(
     if is_alike {
         model.progress = header.progress;
     }
-    Ok(Box::new(model))
+    Ok(model)
 }
 
 /// A run that `is_alike` gets the same bits. Any other goes through double precision, with new lists.

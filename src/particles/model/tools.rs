@@ -29,6 +29,7 @@ impl ParticleModel {
             ),
         };
         self.booked_as(Ledger::after_heating, async |model| {
+            model.finish_step().await?;
             model.backend.brush(brush, model.environment.interventions.strokes).await?;
             model.environment.interventions.strokes += 1;
             Ok(())

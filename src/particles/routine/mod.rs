@@ -3,14 +3,18 @@
 //! They are written against a [`Trace`], which records them. `schedule` finds the passes over the particles, the
 //! CPU interprets those, and `print` makes kernel code of them.
 
+mod compiled;
 mod host;
+mod print;
 mod schedule;
 mod tape;
 mod trace;
 
+pub(super) use compiled::{Conclusion, Detail, Routine, result};
+pub(crate) use compiled::{Recipe, Reported};
 pub(crate) use host::Evaluated;
 pub(super) use schedule::Pass;
-pub(super) use tape::{Input, Tape};
+pub(super) use tape::{Input, Results, Tape};
 pub(crate) use trace::{Given, Registers, Trace};
 
 /// Beyond every length and energy, and within the range of single precision.

@@ -299,6 +299,18 @@ impl<'a> Trace<'a> {
         value
     }
 
+    /// The same, whatever [`Given::registers`] has.
+    pub fn fresh_register(&self, name: &str, first: f64) -> Expr {
+        let value = self.register(name, first);
+        self.notes
+            .borrow_mut()
+            .registers
+            .iter_mut()
+            .filter(|(own, ..)| own == name)
+            .for_each(|own| own.1 = first);
+        value
+    }
+
     /// The value must be the same for all particles.
     pub fn set(&self, name: &str, value: Expr) {
         self.register(name, 0.0);

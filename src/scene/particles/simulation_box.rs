@@ -32,6 +32,8 @@ pub(crate) enum Side {
     Periodic,
     #[serde(alias = "walls")]
     Wall,
+    /// Nothing is there. The box grows round particles that go far.
+    Open,
 }
 
 impl Default for SimulationBox {
