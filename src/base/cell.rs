@@ -46,6 +46,11 @@ impl Cell {
         Self { origin: center - cell.center(), ..cell }
     }
 
+    /// `corners` are the lowest and the highest before it is tilted.
+    pub fn between([low, high]: [DVec3; 2], tilt: DVec3) -> Self {
+        Self { origin: low, size: high - low, tilt }
+    }
+
     pub fn slopes(&self) -> DVec3 {
         let heights = DVec3::new(self.size.y, self.size.z, self.size.z);
         DVec3::select(self.tilt.cmpeq(DVec3::ZERO), DVec3::ZERO, self.tilt / heights)

@@ -10,7 +10,7 @@ use super::rows::Rows;
 use super::scanner::Scanner;
 use super::snapshot::Snapshot;
 use super::text::{Line, TextFile, shortened};
-use crate::base::cell::protrusion;
+use crate::base::cell::{Cell, protrusion};
 use crate::base::error::Result;
 use crate::base::turns;
 
@@ -64,6 +64,8 @@ struct Heading {
     /// Of the present item: its first word, and how many lines of it have been read.
     item: (String, usize),
     columns: Option<Columns>,
+    names: Vec<String>,
+    is_triclinic: bool,
 }
 
 impl Heading {
@@ -108,7 +110,10 @@ impl Heading {
                     is_ready,
                     "`ITEM: NUMBER OF ATOMS` and `ITEM: BOX BOUNDS` must stand above this",
                 )?;
+                // The oldest dumps do not name them.
+                let names = if names.is_empty() { &["id", "type", "xs", "ys", "zs"] } else { names };
                 self.columns = Some(columns(line, names, &mut self.frame)?);
+                self.names = names.iter().map(|&name| name.into()).collect();
             }
             _ => {
                 let found = shortened(line.text);
@@ -126,6 +131,7 @@ impl Heading {
             [low, high, tilt] => (low, high, tilt),
             _ => return Err(line.wrong_columns("low high [tilt]")),
         };
+        self.is_triclinic = numbers.len() == 3;
         let system = &mut self.frame.system;
         system.origin[axis] = low;
         system.size[axis] = side(line, low, high)?;
@@ -145,8 +151,6 @@ impl Heading {
 
 /// The columns of these names. The `frame` learns whether they tell a particle's periodic image.
 fn columns(line: &Line, names: &[&str], frame: &mut FileFrame) -> Result<Columns> {
-    // The oldest dumps do not name them.
-    let names = if names.is_empty() { &["id", "type", "xs", "ys", "zs"] } else { names };
     let find = |name: &str| names.iter().position(|other| *other == name);
     let mut columns = Columns {
         width: names.len(),
@@ -195,16 +199,55 @@ pub(super) async fn skip(scanner: &mut Scanner<'_>) -> Result<Option<u64>> {
     Ok(heading.frame.step)
 }
 
-/// `file` holds one frame that [`skip`] has passed over.
-pub(super) async fn read(file: &TextFile, names: &[String]) -> Result<FileFrame> {
+/// Of the one frame in `file`, which [`skip`] has passed over.
+async fn heading_and_rows(file: &TextFile) -> Result<(Heading, Columns, Rows<'_>)> {
     let mut heading = Heading::default();
     for line in file.lines() {
         heading.read(&line)?;
-        if let Some(columns) = heading.columns {
-            let mut frame = FileFrame { names: names.to_vec(), ..heading.frame };
-            columns.read(&Rows::after(file, line.number).await, &mut frame).await?;
-            return Ok(frame);
+        if let Some(columns) = heading.columns.take() {
+            return Ok((heading, columns, Rows::after(file, line.number).await));
         }
     }
     Err(file.error_at_end("the frame ends before `ITEM: ATOMS`"))
+}
+
+pub(super) async fn read(file: &TextFile, names: &[String]) -> Result<FileFrame> {
+    let (heading, columns, rows) = heading_and_rows(file).await?;
+    let mut frame = FileFrame { names: names.to_vec(), ..heading.frame };
+    columns.read(&rows, &mut frame).await.map(|()| frame)
+}
+
+/// Some columns of a frame as they stand, for `read_dump`.
+pub(crate) struct DumpTable<const N: usize> {
+    pub cell: Cell,
+    pub is_triclinic: bool,
+    /// For each column that was asked for, the name that it has in the file, if it is there.
+    pub names: [Option<String>; N],
+    pub rows: Vec<[f64; N]>,
+}
+
+/// Each column is the first of its names that the frame has.
+pub(super) async fn table<const N: usize>(
+    file: &TextFile,
+    wanted: &[Vec<String>; N],
+) -> Result<DumpTable<N>> {
+    let (heading, columns, rows) = heading_and_rows(file).await?;
+    let find = |name: &String| heading.names.iter().position(|own| own.eq_ignore_ascii_case(name));
+    let places = wanted.each_ref().map(|names| names.iter().find_map(find));
+    let row = |line: &Line, words: &[&str]| {
+        if words.len() != columns.width {
+            return Err(line.wrong_columns(&columns.layout));
+        }
+        let mut row = [0.0; N];
+        for (number, place) in row.iter_mut().zip(places) {
+            *number = place.map_or(Ok(0.0), |at| line.real(words[at], "a value"))?;
+        }
+        Ok(row)
+    };
+    Ok(DumpTable {
+        cell: heading.frame.system.cell(),
+        is_triclinic: heading.is_triclinic,
+        names: places.map(|place| place.map(|at| heading.names[at].clone())),
+        rows: rows.parse([0.0; N], &row).await?,
+    })
 }

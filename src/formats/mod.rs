@@ -9,6 +9,7 @@ mod frame;
 pub(crate) mod gsd;
 pub(crate) mod lammps_data;
 mod lammps_dump;
+pub(crate) mod lammps_molecule;
 pub(crate) mod lammps_table;
 pub(crate) mod npy;
 pub(crate) mod qmin_boundary;

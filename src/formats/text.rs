@@ -188,7 +188,7 @@ pub(super) fn may_be_cut(line: &str) -> bool {
 }
 
 /// By its first character alone.
-pub(super) fn is_number(word: &str) -> bool {
+pub(crate) fn is_number(word: &str) -> bool {
     word.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c))
 }
 

@@ -4,6 +4,7 @@
 //! may be larger than the memory.
 
 pub(crate) use super::frame::FileFrame;
+pub(crate) use super::lammps_dump::DumpTable;
 
 use super::recognition::Format;
 use super::scanner::{Scanner, Span};
@@ -70,12 +71,28 @@ impl Trajectory {
             Frames::Gsd(chunks) => return gsd::read(&self.input, chunks, index).await,
             Frames::Text(spans) => &spans[index],
         };
-        let bytes = self.input.bytes(span.bytes.start, span.bytes.end - span.bytes.start)?;
-        let text = TextFile::decoded(&self.input.name, bytes, span.lines_before);
+        let text = self.text(span)?;
         match self.format {
             Format::Dump => lammps_dump::read(&text, names).await,
             _ => xyz::read(&text, names).await,
         }
+    }
+
+    fn text(&self, span: &Span) -> Result<TextFile> {
+        let bytes = self.input.bytes(span.bytes.start, span.bytes.end - span.bytes.start)?;
+        Ok(TextFile::decoded(&self.input.name, bytes, span.lines_before))
+    }
+
+    /// Columns of the frame at `index` of a dump. Each is the first of its names that is there.
+    pub async fn table<const N: usize>(
+        &self,
+        index: usize,
+        wanted: &[Vec<String>; N],
+    ) -> Result<DumpTable<N>> {
+        let Frames::Text(spans) = &self.frames else {
+            return Err(Error::in_file(&self.input.name, "is no dump"));
+        };
+        lammps_dump::table(&self.text(&spans[index])?, wanted).await
     }
 
     pub fn step_of(&self, index: usize) -> Result<Option<u64>> {

@@ -16,10 +16,16 @@ use crate::formats::text::{Line, TextFile, is_number, shortened};
 #[derive(Default)]
 pub(super) struct Header {
     pub cell: Cell,
+    /// As it is given, which the origin and the size may round.
+    pub high: DVec3,
     pub atoms: Count,
     pub bonds: Count,
     pub angles: Count,
     pub dihedrals: Count,
+    pub impropers: Count,
+    /// Whether it has a line of tilts, be they 0.
+    pub is_triclinic: bool,
+    is_for_script: bool,
 }
 
 #[derive(Default)]
@@ -29,10 +35,10 @@ pub(super) struct Count {
 }
 
 impl Header {
-    pub fn parse(file: &TextFile, lines: &[Line]) -> Result<Self> {
+    pub fn parse(file: &TextFile, lines: &[Line], is_for_script: bool) -> Result<Self> {
         // The file of a flat system need not name its depth.
         let cell = Cell { origin: DVec3::splat(-0.5), size: DVec3::Z, tilt: DVec3::ZERO };
-        let mut header = Self { cell, ..Self::default() };
+        let mut header = Self { cell, high: DVec3::splat(0.5), is_for_script, ..Self::default() };
         // The first line is a title whatever it says, but one typed without a title starts with a
         // count. A real count further down replaces a title that only looks like one.
         let mut lines = lines.iter().peekable();
@@ -43,7 +49,9 @@ impl Header {
             if is_number(line.text) { header.read(line) } else { Err(unknown_section(line)) }?;
         }
         let lack = match () {
-            _ if header.atoms.items == 0 => "declares no atoms; it needs a line such as `10 atoms`",
+            _ if header.atoms.items == 0 && !is_for_script => {
+                "declares no atoms; it needs a line such as `10 atoms`"
+            }
             _ if header.atoms.types.count == 0 => {
                 "declares no atom types; it needs a line such as `10 atom types`"
             }
@@ -73,7 +81,13 @@ impl Header {
             [count, "dihedral", "types"] => {
                 self.dihedrals.types.count = limited(count, MOST_BONDED_TYPES, "dihedral types")?
             }
-            [_, "improper", "types"] | [_, "extra", _, "per", "atom"] => {}
+            [count, "impropers"] if self.is_for_script => {
+                self.impropers.items = line.integer(count, "a count")?
+            }
+            [count, "improper", "types"] => {
+                self.impropers.types.count = limited(count, MOST_BONDED_TYPES, "improper types")?
+            }
+            [_, "extra", _, "per", "atom"] => {}
             [count, what @ ("impropers" | "ellipsoids" | "lines" | "triangles" | "bodies")] => {
                 line.require(
                     line.integer::<u64>(count, "a count")? == 0,
@@ -83,7 +97,10 @@ impl Header {
             [low, high, "xlo", "xhi"] => self.read_side(line, 0, low, high)?,
             [low, high, "ylo", "yhi"] => self.read_side(line, 1, low, high)?,
             [low, high, "zlo", "zhi"] => self.read_side(line, 2, low, high)?,
-            [_, _, _, "xy", "xz", "yz"] => self.cell.tilt = super::vector(line, &words, "a tilt")?,
+            [_, _, _, "xy", "xz", "yz"] => {
+                self.cell.tilt = super::vector(line, &words, "a tilt")?;
+                self.is_triclinic = true;
+            }
             [_, _, _, "avec" | "bvec" | "cvec"] | [_, _, _, "abc", "origin"] => {
                 return Err(line.error(GENERAL_TRICLINIC));
             }
@@ -97,7 +114,8 @@ impl Header {
 
     fn read_side(&mut self, line: &Line, axis: usize, low: &str, high: &str) -> Result<()> {
         self.cell.origin[axis] = line.real(low, "a bound")?;
-        self.cell.size[axis] = side(line, self.cell.origin[axis], line.real(high, "a bound")?)?;
+        self.high[axis] = line.real(high, "a bound")?;
+        self.cell.size[axis] = side(line, self.cell.origin[axis], self.high[axis])?;
         Ok(())
     }
 }

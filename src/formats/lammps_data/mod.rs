@@ -1,4 +1,5 @@
 //! LAMMPS data files of the atom styles atomic, bond, angle, molecular and, uncharged, charge and full.
+//! A script may also read charges, impropers and the style template.
 
 pub(crate) mod coefficients;
 mod header;
@@ -35,6 +36,27 @@ pub(crate) struct DataFile {
     pub names_pair_style: bool,
     /// The rows of `Masses` and of the `Coeffs` sections, whose meaning a script's styles decide.
     pub constants: Vec<Constants>,
+    pub listing: Listing,
+}
+
+/// What only a script needs.
+pub(crate) struct Listing {
+    /// In the order of the file.
+    pub atoms: Vec<AtomRow>,
+    pub high: DVec3,
+    pub is_triclinic: bool,
+    pub improper_types: Types,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct AtomRow {
+    pub particle: Particle,
+    /// Without its image.
+    pub place: DVec3,
+    pub molecule: u64,
+    pub charge: f64,
+    /// The number of its molecule in a template, and its own in that molecule; or zeros.
+    pub template: [u32; 2],
 }
 
 pub(crate) struct Constants {
@@ -74,20 +96,22 @@ impl Types {
 /// `atom_style`, if a script names one, outranks what the file says or suggests.
 pub(crate) async fn parse(file: &TextFile, atom_style: Option<&str>) -> Result<DataFile> {
     let sections = Sections::split(file).await?;
-    let mut header = Header::parse(file, &sections.header)?;
+    let mut header = Header::parse(file, &sections.header, atom_style.is_some())?;
     let mut system = System::default();
     let counts = [&mut header.atoms, &mut header.bonds, &mut header.angles, &mut header.dihedrals];
     for (at, name) in ["Atom", "Bond", "Angle", "Dihedral"].into_iter().enumerate() {
         system.labels[at] = labels(&sections, &format!("{name} Type Labels"), &counts[at].types)?;
         counts[at].types.labels.clone_from(&system.labels[at]);
     }
+    header.impropers.types.labels = labels(&sections, "Improper Type Labels", &header.impropers.types)?;
     system.masses = masses(&sections, &header.atoms.types)?;
     system.set_cell(header.cell);
-    read_atoms(&sections, &header, atom_style, &mut system).await?;
+    let atoms = read_atoms(&sections, &header, atom_style, &mut system).await?;
     let has_velocities = read_velocities(&sections, &mut system.particles).await?;
     system.topology.bonds = terms(&sections, "Bonds", &header.bonds, &system.particles).await?;
     system.topology.angles = terms(&sections, "Angles", &header.angles, &system.particles).await?;
     system.topology.dihedrals = terms(&sections, "Dihedrals", &header.dihedrals, &system.particles).await?;
+    system.topology.impropers = terms(&sections, "Impropers", &header.impropers, &system.particles).await?;
     let preamble = Preamble::of(file)?;
     let unended = file.unended(preamble.is_generated)?;
     if Preamble::is_ours(file) && !has_velocities && system.topology.is_empty() {
@@ -104,6 +128,12 @@ pub(crate) async fn parse(file: &TextFile, atom_style: Option<&str>) -> Result<D
         unended,
         bonded: coefficients::bonded(&sections, &header),
         constants: sections.constants(),
+        listing: Listing {
+            atoms,
+            high: header.high,
+            is_triclinic: header.is_triclinic,
+            improper_types: header.impropers.types,
+        },
         types: [header.atoms.types, header.bonds.types, header.angles.types, header.dihedrals.types],
     })
 }
@@ -137,21 +167,31 @@ async fn read_atoms(
     header: &Header,
     style: Option<&str>,
     system: &mut System,
-) -> Result<()> {
+) -> Result<Vec<AtomRow>> {
+    if header.atoms.items == 0 {
+        return sections.optional("Atoms", 0).map(|_| Vec::new());
+    }
     let section = sections.required("Atoms", header.atoms.items)?;
     let first = section.rows.iter().next().expect("the header declares atoms");
     let layout = atom_layout(&section.title, &first, header, style)?;
     let column = |name| layout.split(' ').position(|other| other == name);
     let (width, kind_at, charge_at) =
         (layout.split(' ').count(), column("type").unwrap_or(1), column("charge"));
-    let molecule_at = column("molecule");
+    let (molecule_at, template_at) = (column("molecule"), column("template"));
+    let blank =
+        AtomRow { particle: Particle::NONE, place: DVec3::ZERO, molecule: 0, charge: 0.0, template: [0; 2] };
     let atoms = section
         .rows
-        .parse((Particle::NONE, 0), &|line, words| {
+        .parse(blank, &|line, words| {
             if words.len() != width && words.len() != width + 3 {
                 return Err(line.wrong_columns(&format!("{layout} [ix iy iz]")));
             }
-            charge_at.map_or(Ok(()), |at| require_uncharged(line, words[at]))?;
+            charge_at.filter(|_| style.is_none()).map_or(Ok(()), |at| require_uncharged(line, words[at]))?;
+            let charge = charge_at.map_or(Ok(0.0), |at| line.real(words[at], "a charge"))?;
+            let in_template = |part| {
+                template_at.map_or(Ok(0), |at| line.integer(words[at + part], "a number in the template"))
+            };
+            let template = [in_template(0)?, in_template(1)?];
             let (given, mut images) = (vector(line, &words[width - 3..], "a coordinate")?, DVec3::ZERO);
             for (axis, word) in words[width..].iter().enumerate() {
                 images[axis] = line.integer::<i32>(word, "an image flag")?.into();
@@ -161,14 +201,15 @@ async fn read_atoms(
             let (id, kind) =
                 (line.integer(words[0], "an id")?, header.atoms.types.find(line, words[kind_at])?);
             let molecule = molecule_at.map_or(Ok(0), |at| line.integer(words[at], "a molecule's id"))?;
-            Ok((Particle { id, kind, position, velocity: DVec3::ZERO }, molecule))
+            let particle = Particle { id, kind, position, velocity: DVec3::ZERO };
+            Ok(AtomRow { particle, place: given, molecule, charge, template })
         })
         .await?;
-    let members = atoms.iter().filter(|(_, molecule)| *molecule > 0);
-    system.molecule_ids = members.map(|(atom, molecule)| [atom.id, *molecule]).collect();
+    let members = atoms.iter().filter(|atom| atom.molecule > 0);
+    system.molecule_ids = members.map(|atom| [atom.particle.id, atom.molecule]).collect();
     system.molecule_ids.sort_unstable();
-    system.particles = atoms.into_iter().map(|(atom, _)| atom).collect();
-    sort_by_id(&mut system.particles, &section.rows, 0)
+    system.particles = atoms.iter().map(|atom| atom.particle).collect();
+    sort_by_id(&mut system.particles, &section.rows, 0).map(|()| atoms)
 }
 
 /// The columns of an atom before its image flags, from the style in `Atoms # style` or else their number.
@@ -177,6 +218,9 @@ fn atom_layout(title: &Line, first: &Line, header: &Header, style: Option<&str>)
     const MOLECULAR: &str = "id molecule type x y z";
     const CHARGE: &str = "id type charge x y z";
     const FULL: &str = "id molecule type charge x y z";
+    if style == Some("template") {
+        return Ok("id molecule template atom type x y z");
+    }
     let words: Vec<&str> = first.words().collect();
     let style = style.or(title.comment.split_whitespace().next()).unwrap_or_default().to_lowercase();
     let is_type = |word: &str| header.atoms.types.find(first, word).is_ok() && !word.contains('.');
@@ -239,24 +283,27 @@ async fn terms<const N: usize>(
         return sections.optional(name, 0).map(|_| Vec::new());
     }
     let blank = BondedTerm { kind: 0, members: [0; N] };
-    sections
-        .required(name, count.items)?
-        .rows
-        .parse(blank, &|line, words| {
-            if words.len() != N + 2 {
-                return Err(line.wrong_columns(&format!("id type{}", " atom".repeat(N))));
-            }
-            let mut members = [0; N];
-            for (at, word) in words[2..].iter().enumerate() {
-                members[at] = index_of(line, word, particles)? as u32;
-                line.require(
-                    !members[..at].contains(&members[at]),
-                    format_args!("atom {word} stands twice"),
-                )?;
-            }
-            Ok(BondedTerm { kind: count.types.find(line, words[1])?, members })
-        })
+    let rows = &sections.required(name, count.items)?.rows;
+    rows.parse(blank, &|line, words| term(line, words, &count.types, |word| index_of(line, word, particles)))
         .await
+}
+
+/// A row of `Bonds` or the like. `index_of` finds an atom by its id.
+pub(super) fn term<const N: usize>(
+    line: &Line,
+    words: &[&str],
+    types: &Types,
+    index_of: impl Fn(&str) -> Result<usize>,
+) -> Result<BondedTerm<N>> {
+    if words.len() != N + 2 {
+        return Err(line.wrong_columns(&format!("id type{}", " atom".repeat(N))));
+    }
+    let mut members = [0; N];
+    for (at, word) in words[2..].iter().enumerate() {
+        members[at] = index_of(word)? as u32;
+        line.require(!members[..at].contains(&members[at]), format_args!("atom {word} stands twice"))?;
+    }
+    Ok(BondedTerm { kind: types.find(line, words[1])?, members })
 }
 
 /// A style without the name of an accelerator package, which changes no physics.

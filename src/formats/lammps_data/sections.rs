@@ -8,13 +8,14 @@ use crate::base::turns;
 use crate::formats::rows::Rows;
 use crate::formats::text::{Line, TextFile, is_number, shortened};
 
-const NAMES: [&str; 17] = [
+const NAMES: [&str; 18] = [
     "Atoms",
     "Velocities",
     "Masses",
     "Bonds",
     "Angles",
     "Dihedrals",
+    "Impropers",
     "Pair Coeffs",
     "PairIJ Coeffs",
     "Bond Coeffs",

@@ -12,6 +12,16 @@ pub(super) const MOST_GROUPS: usize = 32;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Group(pub(super) u8);
 
+/// One whose members are chosen anew every so many steps.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct DynamicGroup {
+    pub group: Group,
+    pub parent: Group,
+    pub region: Option<String>,
+    pub variable: Option<String>,
+    pub every: u64,
+}
+
 impl Group {
     pub const ALL: Self = Self(0);
 

@@ -7,14 +7,19 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::boundary::Boundary;
-use super::groups::Group;
+use super::groups::{DynamicGroup, Group};
+use super::lattice::Lattice;
 use super::region::Region;
+use super::storage::Storage;
+use crate::base::cell::Cell;
 use crate::base::error::{Error, Result};
 use crate::formats::lammps_data::Types;
 use crate::formats::text::shortened;
 use crate::lammps::Words;
 use crate::system::System;
 use crate::system::columns::CHARGE;
+
+const NO_BOX: &str = "there is no box yet; `create_box` or `read_data` makes one";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct World {
@@ -30,7 +35,16 @@ pub(crate) struct World {
     pub has_mass: Vec<bool>,
     /// The lengths of a lattice unit: `xlat`, `ylat` and `zlat`.
     pub spacings: DVec3,
+    /// Rises whenever a command changes `system` or `boundary`.
+    pub revision: u64,
+    pub(super) lattice: Option<Lattice>,
     pub(super) regions: BTreeMap<String, Region>,
+    /// The molecules of each, with their atoms' ids from 1.
+    pub(super) templates: BTreeMap<String, Vec<System>>,
+    pub(super) dynamic_groups: Vec<DynamicGroup>,
+    /// The high corner as it was given, which the origin and the size may round.
+    pub(super) high: DVec3,
+    pub(super) storage: Storage,
     /// The name of each group, by its bit. That of a deleted one is empty.
     pub(super) groups: Vec<String>,
 }
@@ -41,6 +55,8 @@ pub(crate) struct AtomStyle {
     pub has_charges: bool,
     /// How many it has of bonds, angles, dihedrals and impropers, from the first on. With any, it has molecules.
     pub term_kinds: usize,
+    /// The molecules of the style `template`.
+    pub(super) template: Option<String>,
 }
 
 impl Default for World {
@@ -50,11 +66,22 @@ impl Default for World {
             dimension: 3,
             boundary: Boundary::default(),
             has_box: false,
-            atom_style: AtomStyle { name: "atomic".into(), has_charges: false, term_kinds: 0 },
+            atom_style: AtomStyle {
+                name: "atomic".into(),
+                has_charges: false,
+                term_kinds: 0,
+                template: None,
+            },
             types: Default::default(),
             has_mass: Vec::new(),
             spacings: DVec3::ONE,
+            revision: 0,
+            lattice: None,
             regions: BTreeMap::new(),
+            templates: BTreeMap::new(),
+            dynamic_groups: Vec::new(),
+            high: DVec3::splat(0.5),
+            storage: Storage::default(),
             groups: vec!["all".into()],
         }
     }
@@ -78,7 +105,7 @@ pub(crate) fn type_range(words: &mut Words, types: &Types) -> Result<RangeInclus
 
 impl World {
     pub fn require_box(&self, words: &Words) -> Result<()> {
-        words.require(self.has_box, "there is no box yet; `create_box` or `read_data` makes one")
+        words.require(self.has_box, NO_BOX)
     }
 
     pub fn require_masses(&self, words: &Words) -> Result<()> {
@@ -93,18 +120,75 @@ impl World {
 
     /// The low and the high corner of the box without its tilt.
     pub fn corners(&self) -> [DVec3; 2] {
-        [self.system.origin, self.system.origin + self.system.size]
+        let System { origin, size, .. } = self.system;
+        [origin, DVec3::select((self.high - origin).cmpeq(size), self.high, origin + size)]
+    }
+
+    /// Makes this the box. Sides that shrink get their margin.
+    pub(super) fn set_box(&mut self, [low, high]: [DVec3; 2], tilt: DVec3) {
+        self.high = high;
+        self.system.set_cell(self.boundary.enclose(Cell::between([low, high], tilt)));
+    }
+
+    /// Ends a command that has changed the box or the atoms, unless it has left them out of range.
+    pub(super) fn changed(&mut self, words: &Words) -> Result<()> {
+        self.validated().map_err(|error| words.error(error))
+    }
+
+    /// The same without a line.
+    pub(super) fn validated(&mut self) -> Result<()> {
+        self.revision += 1;
+        let (cell, atoms) = (self.system.cell(), &self.system.particles);
+        let is_below = |vector: DVec3, most| vector.abs().cmplt(DVec3::splat(most)).all();
+        let is_finite = [cell.origin, cell.size, cell.tilt].iter().all(|one| is_below(*one, 1e19));
+        let cause = if !is_finite || cell.size.min_element() <= 0.0 {
+            "the box must be finite, and not flat".into()
+        } else if self.dimension == 2 && cell.tilt.with_x(0.0) != DVec3::ZERO {
+            "in two dimensions a box can tilt only by xy".into()
+        } else if let Some(atom) = atoms.iter().find(|atom| !is_below(cell.fractions(atom.position), 1e9)) {
+            format!("atom {} would be more than a billion boxes away", atom.id)
+        } else if let Some(atom) = atoms.iter().find(|atom| !is_below(atom.velocity, 1e150)) {
+            format!("the velocity of atom {} would not be finite", atom.id)
+        } else if let Some(pair) = atoms.windows(2).find(|pair| pair[0].id == pair[1].id) {
+            format!("two atoms would have the id {}", pair[0].id)
+        } else {
+            return Ok(());
+        };
+        Err(Error::input(cause))
+    }
+
+    /// What a run needs of the box and the atoms.
+    pub fn prepare(&mut self) -> Result<()> {
+        if !self.has_box {
+            return Err(Error::input(NO_BOX));
+        } else if let Some(kind) = self.has_mass.iter().position(|has| !has) {
+            return Err(Error::input(format!("type {} has no mass", kind + 1)));
+        }
+        self.shrink_wrap();
+        Ok(())
+    }
+
+    /// What a restart file keeps.
+    pub fn restarted(&self) -> Self {
+        let Self { lattice, spacings, regions, dynamic_groups, .. } = Self::default();
+        let mut kept = Self { lattice, spacings, regions, dynamic_groups, ..self.clone() };
+        kept.templates.retain(|name, _| self.atom_style.template.as_ref() == Some(name));
+        kept
+    }
+
+    /// The box and the atoms of a restart file, among the lattice, regions and molecules that there are.
+    pub fn restart_from(&mut self, stored: Self) {
+        let Self { lattice, spacings, regions, mut templates, revision, .. } =
+            std::mem::replace(self, stored);
+        templates.append(&mut self.templates);
+        *self =
+            Self { lattice, spacings, regions, templates, revision: revision + 1, ..std::mem::take(self) };
     }
 
     /// The lengths of a unit in a command, by the keyword `units` anywhere in the rest of it.
     pub fn length_units(&self, words: &Words) -> DVec3 {
         let in_box_units = words.remaining().windows(2).any(|pair| pair == ["units", "box"]);
         if in_box_units { DVec3::ONE } else { self.spacings }
-    }
-
-    /// The place of an atom in the box, and its image.
-    pub fn wrapped(&self, index: usize) -> (DVec3, DVec3) {
-        self.boundary.wrapped(&self.system.cell(), self.system.particles[index].position)
     }
 
     /// Brings the sides that shrink up to the atoms.

@@ -12,26 +12,29 @@ use crate::base::vector::Vector;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Region {
-    pub(in crate::lammps::world) shape: Shape,
-    pub(in crate::lammps::world) is_outside: bool,
+    pub(super) shape: Shape,
+    pub(super) is_outside: bool,
     /// The faces that are no surface, by LAMMPS's numbers less 1.
-    pub(in crate::lammps::world) open: [bool; 6],
-    pub(in crate::lammps::world) motion: Motion,
+    pub(super) open: [bool; 6],
+    pub(super) motion: Motion,
     /// The names of those that its own [`Amount`]s follow.
-    pub(in crate::lammps::world) variables: Vec<String>,
+    pub(super) variables: Vec<String>,
 }
 
 /// A number, or that many times one of the region's variables.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(in crate::lammps::world) struct Amount(pub f64, pub Option<usize>);
+pub(super) struct Amount(pub f64, pub Option<usize>);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::lammps::world) enum Shape {
+pub(super) enum Shape {
     Block {
         low: [Amount; 3],
         high: [Amount; 3],
     },
-    Prism(Cell),
+    Prism {
+        corners: [DVec3; 2],
+        tilt: DVec3,
+    },
     Sphere {
         center: [Amount; 3],
         radius: Amount,
@@ -58,13 +61,13 @@ pub(in crate::lammps::world) enum Shape {
 
 /// The region is first turned, and then shifted.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(in crate::lammps::world) struct Motion {
+pub(super) struct Motion {
     pub shift: Option<[Amount; 3]>,
     pub rotation: Option<Rotation>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::lammps::world) struct Rotation {
+pub(super) struct Rotation {
     pub angle: Amount,
     pub point: DVec3,
     /// A unit vector.
@@ -86,7 +89,7 @@ impl Region {
         Ok(Placed { region: self, values, parts })
     }
 
-    pub(in crate::lammps::world) fn parts(&self) -> &[Self] {
+    pub(super) fn parts(&self) -> &[Self] {
         match &self.shape {
             Shape::Union(parts) | Shape::Intersection(parts) => parts,
             _ => &[],
@@ -159,7 +162,8 @@ impl<S: Scalar> Placed<'_, S> {
         let in_parts = self.parts.iter().map(|part| part.contains(place));
         match self.region.shape {
             Shape::Block { low, high } => between(place, self.vector(low), self.vector(high)),
-            Shape::Prism(cell) => {
+            Shape::Prism { corners, tilt } => {
+                let cell = Cell::between(corners, tilt);
                 let upright = unshear(Vector::of(cell.slopes()), place - Vector::of(cell.origin));
                 between(upright, Vector::of(DVec3::ZERO), Vector::of(cell.size))
             }
@@ -205,7 +209,7 @@ impl Placed<'_, f64> {
         let parts = self.parts.iter().map(Self::extent);
         match self.region.shape {
             Shape::Block { low, high } => Some([vector(low), vector(high)]),
-            Shape::Prism(cell) => Some(cell.extent()),
+            Shape::Prism { corners, tilt } => Some(Cell::between(corners, tilt).extent()),
             Shape::Sphere { center, radius } => Some(around(center, DVec3::splat(self.get(radius)))),
             Shape::Ellipsoid { center, radii } => Some(around(center, vector(radii))),
             Shape::Cone { axis, center, radii, ends } => {

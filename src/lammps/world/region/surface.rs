@@ -127,7 +127,7 @@ impl<S: Scalar> Placed<'_, S> {
                         .collect(),
                 }
             }
-            Shape::Prism(cell) => prism_faces(&cell, place),
+            Shape::Prism { corners, tilt } => prism_faces(&Cell::between(corners, tilt), place),
             Shape::Sphere { center, radius } => {
                 let offset = place - self.vector(center);
                 single(offset - outwards(offset) * self.get(radius))
