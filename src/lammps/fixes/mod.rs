@@ -1,29 +1,43 @@
 //! Fixes: what acts on the atoms in each step.
+//!
+//! A style implements [`Act`]. Its stages are formulas for one atom, which `step` traces in LAMMPS's order, and
+//! every backend runs.
 
-use serde::{Deserialize, Serialize};
+mod act;
+mod barostat;
+mod deform;
+mod drift;
+mod fields;
+mod formulas;
+mod integrators;
+mod list;
+mod nose_hoover;
+mod pending;
+mod piston;
+mod reneighbor;
+mod springs;
+mod step;
+mod styles;
+mod temperature;
+mod thermostats;
+mod transport;
+mod turns;
+mod walls;
+mod watchers;
 
-use super::Part;
+pub(crate) use act::{Act, Fix, Intervention, Role, Step};
+pub(crate) use barostat::{Barostat, BoxRelax};
+pub(crate) use list::Fixes;
+pub(crate) use temperature::{TEMPERATURES, Temperature};
 
-pub(super) const PART: Part = Part { title: "Fixes", commands: &[], styles: &[] };
+use super::{Command, Part, Script, Style, Styles};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Fixes {}
-
-use super::{Provider, Script};
-use crate::base::error::Result;
-use crate::laws::print::Expr;
-use crate::particles::routine::Trace;
-
-impl Script {
-    pub fn traced_step(&self, trace: &Trace) -> Expr {
-        trace.register("step", self.clock.step as f64)
-    }
-
-    pub fn traced_keyword(&self, _name: &str, _trace: &mut Trace) -> Result<Option<Expr>> {
-        Ok(None)
-    }
-
-    pub fn traced_value(&self, _: Provider, _index: Option<usize>, _: &mut Trace) -> Result<Option<Expr>> {
-        Ok(None)
-    }
-}
+pub(super) const PART: Part = Part {
+    title: "Fixes",
+    commands: &[
+        Command::new("fix", "", Script::fix),
+        Command::new("unfix", "", Script::unfix),
+        Command::new("fix_modify", "`temp`, `press`, `energy`, `virial`", Script::fix_modify),
+    ],
+    styles: &[Styles { command: "fix", after: 2, rows: || Style::rows(styles::STYLES) }],
+};
