@@ -42,6 +42,8 @@ pub(crate) struct Script {
     pub forces: Forces,
 
     pub fixes: Fixes,
+    /// What the fixes keep from step to step, as the latest look found it.
+    pub registers: crate::particles::routine::Registers,
 
     pub computes: Computes,
     pub outputs: Outputs,

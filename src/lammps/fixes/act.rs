@@ -282,7 +282,8 @@ impl Shared {
         }
         let mut sum = plus(self.virial, if tensor { trace.virial() } else { in_first(trace.virial_trace()) });
         if let Some(id) = &compute.temperature {
-            let thermal = self.thermal(script, trace, script.computes.temperature(id)?, Condition::of(true))?;
+            let thermal =
+                self.thermal(script, trace, script.computes.temperature(id)?, Condition::of(true))?;
             sum = plus(sum, self.flux(trace, thermal, tensor));
         }
         let mean = (sum[0] + sum[1] + sum[2]) / of(trace.given.dimension as f64);

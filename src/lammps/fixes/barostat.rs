@@ -52,7 +52,8 @@ impl Barostat {
             coupled: [false; 3],
             is_isotropic: false,
             is_deviatoric: false,
-            scales_tilts: [0, 1, 2].map(|k| exists(3 + k) && periodic[EDGES[3 + k]] && world.system.tilt[k] != 0.0),
+            scales_tilts: [0, 1, 2]
+                .map(|k| exists(3 + k) && periodic[EDGES[3 + k]] && world.system.tilt[k] != 0.0),
             fixed_point: world.system.origin + 0.5 * world.system.size,
             dilated: Group::ALL,
             reset_every: 0,
@@ -64,7 +65,8 @@ impl Barostat {
                     let ramp = target(words)?;
                     all.coupled = [0, 1, 2].map(|axis| keyword == "iso" && exists(axis));
                     for part in (0..if keyword == "tri" { 6 } else { 3 }).filter(|&part| exists(part)) {
-                        all.targets[part] = Some(if part < 3 { ramp } else { Ramp { start: 0.0, stop: 0.0, ..ramp } });
+                        all.targets[part] =
+                            Some(if part < 3 { ramp } else { Ramp { start: 0.0, stop: 0.0, ..ramp } });
                     }
                 }
                 "couple" => {
@@ -95,7 +97,8 @@ impl Barostat {
                 all.scales_tilts[part - 3] = false;
             }
         }
-        let coupled: Vec<_> = (0..3).filter(|&axis| all.coupled[axis]).map(|axis| all.targets[axis]).collect();
+        let coupled: Vec<_> =
+            (0..3).filter(|&axis| all.coupled[axis]).map(|axis| all.targets[axis]).collect();
         let agree = coupled.iter().all(|target| target.is_some() && *target == coupled[0]);
         words.require(agree, "coupled axes need the same pressures and damping")?;
         all.is_isotropic = coupled.len() == world.dimension && !all.is_triclinic();
@@ -121,13 +124,22 @@ impl Barostat {
     }
 
     /// With the controlled sides so many times as long, about a point.
-    pub(super) fn stretched(&self, cell: Prism<Expr>, factors: [Expr; 3], about: Vector<Expr>) -> Prism<Expr> {
+    pub(super) fn stretched(
+        &self,
+        cell: Prism<Expr>,
+        factors: [Expr; 3],
+        about: Vector<Expr>,
+    ) -> Prism<Expr> {
         let (mut origin, about) = (cell.origin.to_array(), about.to_array());
         for (axis, _) in self.parts().filter(|(part, _)| *part < 3) {
             origin[axis] = (origin[axis] - about[axis]) * factors[axis] + about[axis];
         }
         let tilts = [0, 1, 2].map(|k| if self.scales_tilts[k] { factors[EDGES[3 + k]] } else { of(1.0) });
-        Prism { origin: origin.into(), size: cell.size.times(factors.into()), tilt: cell.tilt.times(tilts.into()) }
+        Prism {
+            origin: origin.into(),
+            size: cell.size.times(factors.into()),
+            tilt: cell.tilt.times(tilts.into()),
+        }
     }
 
     pub(super) fn deform(&self, step: &mut Step, to: Prism<Expr>) {
@@ -189,7 +201,8 @@ pub(crate) struct BoxRelax {
 impl BoxRelax {
     pub(super) fn read(script: &mut Script, words: &mut Words, fix: &mut Fix) -> Result<Self> {
         let mut most_change = 1e-4;
-        let target = |words: &mut Words| words.real("a pressure").map(|p| Ramp { start: p, stop: p, period: 1.0 });
+        let target =
+            |words: &mut Words| words.real("a pressure").map(|p| Ramp { start: p, stop: p, period: 1.0 });
         let barostat = Barostat::read(script, words, fix, target, |keyword, words| match keyword {
             "vmax" => words.positive("vmax").map(|given| most_change = given),
             _ => Err(words.unsupported(keyword)),

@@ -53,7 +53,11 @@ enum Change {
 }
 
 fn sides(cell: Cell, part: usize) -> [f64; 2] {
-    if part < 3 { [cell.origin[part], cell.origin[part] + cell.size[part]] } else { [0.0, cell.tilt[part - 3]] }
+    if part < 3 {
+        [cell.origin[part], cell.origin[part] + cell.size[part]]
+    } else {
+        [0.0, cell.tilt[part - 3]]
+    }
 }
 
 /// How the sides share a growth.
@@ -73,8 +77,13 @@ impl Change {
             "vel" => Self::Velocity(words.real("the velocity")? * unit),
             "erate" => Self::EngineeringRate(words.real("the rate")?),
             "trate" => Self::TrueRate(words.real("the rate")?),
-            "wiggle" => Self::Wiggle { amplitude: words.real("the amplitude")? * unit, period: words.positive("the period")? },
-            "variable" => Self::Variable { change: words.value("the change")?, rate: words.value("the rate")? },
+            "wiggle" => Self::Wiggle {
+                amplitude: words.real("the amplitude")? * unit,
+                period: words.positive("the period")?,
+            },
+            "variable" => {
+                Self::Variable { change: words.value("the change")?, rate: words.value("the rate")? }
+            }
             "scale" => Self::Scale(words.positive("the factor")?),
             _ => Self::Volume,
         })
@@ -109,7 +118,8 @@ impl Deform {
             match (keyword, COMPONENTS.iter().position(|name| *name == keyword)) {
                 (_, Some(part)) => {
                     let shrinks = world.boundary.sides[EDGES[part]].iter().any(|side| side.shrinks());
-                    words.require(!shrinks, format_args!("`{keyword}` cannot change where the box shrinks"))?;
+                    words
+                        .require(!shrinks, format_args!("`{keyword}` cannot change where the box shrinks"))?;
                     let why = format_args!("`{keyword}` needs a triclinic box");
                     words.require(part < 3 || world.boundary.is_triclinic, why)?;
                     all.changes[part] = Some(Change::read(words, part, unit[ALONG[part]])?);
@@ -167,7 +177,12 @@ impl Deform {
     }
 
     /// Where the sides of a component are to be now, and how fast it grows unless it does so evenly.
-    fn target(&self, step: &mut Step, part: usize, present: Expr) -> Result<Option<([Expr; 2], Option<Expr>)>> {
+    fn target(
+        &self,
+        step: &mut Step,
+        part: usize,
+        present: Expr,
+    ) -> Result<Option<([Expr; 2], Option<Expr>)>> {
         let Some(change) = &self.changes[part] else { return Ok(None) };
         let (start, duration) = (sides(self.start, part), duration(step.script, step.trace.given.dt));
         let elapsed = (step.number() - of(step.script.clock.begin as f64)) * step.dt();
@@ -213,9 +228,14 @@ impl Act for Deform {
         self.start = if is_continued { self.defined } else { script.world.system.cell() };
         for (part, change) in self.changes.iter().enumerate() {
             script.registers.remove(&rate_name(fix, part));
-            let ways = change.as_ref().and_then(|change| change.ways(self.start, part, duration(script, script.clock.dt)));
+            let ways = change
+                .as_ref()
+                .and_then(|change| change.ways(self.start, part, duration(script, script.clock.dt)));
             if part < 3 && ways.is_some_and(|[low, high]| self.start.size[part] + high - low <= 0.0) {
-                return Err(Error::input(format!("the box would have no length left along {}", COMPONENTS[part])));
+                return Err(Error::input(format!(
+                    "the box would have no length left along {}",
+                    COMPONENTS[part]
+                )));
             }
             if part >= 3 && matches!(change, Some(Change::TrueRate(_))) && self.start.tilt[part - 3] == 0.0 {
                 return Err(Error::input("`trate` cannot make a tilt grow from 0"));
@@ -230,11 +250,14 @@ impl Act for Deform {
         let (mut size, mut tilt) = (old_size, old.tilt.to_array());
         for part in 0..6 {
             if part == 3 {
-                let others = (0..3).filter(|axis| self.keepers().all(|keeper| keeper != *axis) && self.changes(*axis));
+                let others =
+                    (0..3).filter(|axis| self.keepers().all(|keeper| keeper != *axis) && self.changes(*axis));
                 let lack = others.fold(of(1.0), |lack, axis| lack * of(self.start.size[axis]) / size[axis]);
                 for axis in self.keepers() {
-                    size[axis] = of(self.start.size[axis]) * if self.keepers().count() == 2 { lack.sqrt() } else { lack };
-                    origin[axis] = of(self.start.origin[axis] + 0.5 * self.start.size[axis]) - of(0.5) * size[axis];
+                    size[axis] = of(self.start.size[axis])
+                        * if self.keepers().count() == 2 { lack.sqrt() } else { lack };
+                    origin[axis] =
+                        of(self.start.origin[axis] + 0.5 * self.start.size[axis]) - of(0.5) * size[axis];
                 }
             }
             let present = if part < 3 { size[part] } else { tilt[part - 3] };
@@ -253,7 +276,8 @@ impl Act for Deform {
                 step.trace.set(&name, Expr::select(due, rate, step.trace.register(&name, 0.0)));
             }
         }
-        let new = Expr::select(due, Prism { origin: origin.into(), size: size.into(), tilt: tilt.into() }, old);
+        let new =
+            Expr::select(due, Prism { origin: origin.into(), size: size.into(), tilt: tilt.into() }, old);
         step.trace.deform(new, step.inside & Condition::of(self.remap == Remap::Positions));
         if self.flips && step.script.world.boundary.is_triclinic {
             step.trace.flips_beyond = Some(0.5);

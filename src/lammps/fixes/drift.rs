@@ -23,7 +23,12 @@ pub(super) struct Momentum {
 
 impl Momentum {
     pub fn read(_: &mut Script, words: &mut Words, _: &mut Fix) -> Result<Self> {
-        let mut all = Self { every: words.count("the interval")?, linear: [false; 3], angular: false, keeps_energy: false };
+        let mut all = Self {
+            every: words.count("the interval")?,
+            linear: [false; 3],
+            angular: false,
+            keeps_energy: false,
+        };
         while let Some(keyword) = words.optional() {
             match words.among(keyword, "the keyword", &["linear", "angular", "rescale"])? {
                 "linear" => all.linear = axes(words)?,
@@ -61,11 +66,14 @@ impl Act for Momentum {
         let (drift, _) = weighted_mean(step.trace, due, step.inside, before.times(ones(self.linear)));
         step.set_velocity(acts, before - drift);
         if self.angular {
-            let arm = step.trace.unwrapped() - weighted_mean(step.trace, due, step.inside, step.trace.unwrapped()).0;
+            let arm = step.trace.unwrapped()
+                - weighted_mean(step.trace, due, step.inside, step.trace.unwrapped()).0;
             step.set_velocity(acts, step.trace.velocity - spin(step, due, arm).cross(arm));
         }
         if self.keeps_energy {
-            let energy = |velocity: Vector<Expr>| step.sum_if(due, step.inside, step.trace.mass * velocity.length_squared());
+            let energy = |velocity: Vector<Expr>| {
+                step.sum_if(due, step.inside, step.trace.mass * velocity.length_squared())
+            };
             let factor = ratio(energy(before), energy(step.trace.velocity)).sqrt();
             step.set_velocity(acts, step.trace.velocity * factor);
         }
@@ -138,7 +146,8 @@ impl Act for Recenter {
 
     fn initial_integrate(&self, step: &mut Step) -> Result<()> {
         let (center, _) = weighted_mean(step.trace, Condition::of(true), step.inside, step.trace.unwrapped());
-        let [center, origin, size] = [center, step.trace.cell().origin, step.trace.cell().size].map(Vector::to_array);
+        let [center, origin, size] =
+            [center, step.trace.cell().origin, step.trace.cell().size].map(Vector::to_array);
         let shift = Vector::from([0, 1, 2].map(|axis| match self.aims[axis] {
             _ if axis >= step.trace.given.dimension => of(0.0),
             Aim::Free => of(0.0),

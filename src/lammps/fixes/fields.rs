@@ -110,7 +110,9 @@ impl Act for Applied {
             Some(energy) => step.own(energy)?,
             None if is_constant => -force.dot(step.trace.unwrapped()),
             None if step.script.clock.is_minimizing => {
-                return Err(crate::base::error::Error::input("a variable force needs `energy` in a minimisation"));
+                return Err(crate::base::error::Error::input(
+                    "a variable force needs `energy` in a minimisation",
+                ));
             }
             None => of(0.0),
         };
@@ -146,7 +148,9 @@ impl Gravity {
         let acceleration = words.value("the magnitude")?;
         let direction = match words.choice("the style", &["chute", "spherical", "vector"])? {
             "chute" => Direction::Chute(words.value("the angle")?),
-            "spherical" => Direction::Spherical { azimuth: words.value("phi")?, polar: words.value("theta")? },
+            "spherical" => {
+                Direction::Spherical { azimuth: words.value("phi")?, polar: words.value("theta")? }
+            }
             _ => Direction::Vector(values(words, "a component")?),
         };
         Ok(Self { acceleration, direction })

@@ -83,7 +83,8 @@ impl Anchors {
     /// Whether the atom has one, which those that came later do not, and where.
     pub fn traced(&self, trace: &Trace) -> (Condition, Vector<Expr>) {
         let anchors = self.of(trace.given.system);
-        let part = |axis: usize| trace.column(anchors.iter().map(|at| at.unwrap_or_default()[axis]).collect());
+        let part =
+            |axis: usize| trace.column(anchors.iter().map(|at| at.unwrap_or_default()[axis]).collect());
         (trace.flag(&anchors.iter().map(Option::is_some).collect::<Vec<_>>()), [0, 1, 2].map(part).into())
     }
 }
@@ -99,15 +100,27 @@ pub(super) struct Move {
 #[derive(Clone, Serialize, Deserialize)]
 enum Motion {
     Linear([Option<f64>; 3]),
-    Wiggle { amplitudes: [Option<f64>; 3], period: f64 },
+    Wiggle {
+        amplitudes: [Option<f64>; 3],
+        period: f64,
+    },
     /// About an axis that moves with `velocity`.
-    Rotate { velocity: DVec3, point: DVec3, axis: DVec3, period: f64 },
-    Variable { ways: [Option<Value>; 3], velocities: [Option<Value>; 3] },
+    Rotate {
+        velocity: DVec3,
+        point: DVec3,
+        axis: DVec3,
+        period: f64,
+    },
+    Variable {
+        ways: [Option<Value>; 3],
+        velocities: [Option<Value>; 3],
+    },
 }
 
 /// Three numbers, each of which may be `NULL`.
 pub(super) fn optional_vector(words: &mut Words, unit: DVec3) -> Result<[Option<f64>; 3]> {
-    let mut part = |unit| if words.take("NULL") { Ok(None) } else { words.real("a component").map(|x| Some(x * unit)) };
+    let mut part =
+        |unit| if words.take("NULL") { Ok(None) } else { words.real("a component").map(|x| Some(x * unit)) };
     Ok([part(unit.x)?, part(unit.y)?, part(unit.z)?])
 }
 
@@ -123,12 +136,17 @@ impl Move {
             let period = words.real("the period")?;
             words.require(period != 0.0, "the period must not be 0").map(|()| period)
         };
-        let motion = match words.choice("the style", &["linear", "wiggle", "rotate", "transrot", "variable"])? {
+        let motion = match words
+            .choice("the style", &["linear", "wiggle", "rotate", "transrot", "variable"])?
+        {
             "linear" => Motion::Linear(optional_vector(words, unit)?),
             "wiggle" => Motion::Wiggle { amplitudes: optional_vector(words, unit)?, period: period(words)? },
-            "variable" => Motion::Variable { ways: optional_values(words)?, velocities: optional_values(words)? },
+            "variable" => {
+                Motion::Variable { ways: optional_values(words)?, velocities: optional_values(words)? }
+            }
             style => {
-                let velocity = if style == "rotate" { DVec3::ZERO } else { words.vector("a velocity")? * unit };
+                let velocity =
+                    if style == "rotate" { DVec3::ZERO } else { words.vector("a velocity")? * unit };
                 let point = words.vector("a coordinate")? * unit;
                 let axis = words.vector("the axis")?.try_normalize();
                 let axis = axis.ok_or_else(|| words.error("the axis has no length"))?;
@@ -157,7 +175,8 @@ impl Move {
                 amplitudes.map(|size| [sine, cosine * of(2.0 * PI / period)].map(|by| Some(of(size?) * by)))
             }
             &Motion::Rotate { velocity, point, axis, period } => {
-                let ((sine, cosine), axis, velocity) = (phase(period), Vector::of(axis), Vector::of(velocity));
+                let ((sine, cosine), axis, velocity) =
+                    (phase(period), Vector::of(axis), Vector::of(velocity));
                 let arm = anchor - Vector::of(point);
                 let across = arm - axis * arm.dot(axis);
                 let turned = across * cosine + axis.cross(across) * sine;
@@ -186,7 +205,8 @@ impl Move {
         let before = step.trace.velocity.to_array();
         step.kick(step.inside, dt);
         let after = step.trace.velocity.to_array();
-        step.trace.velocity = [0, 1, 2].map(|axis| if is_free(axis) { after[axis] } else { before[axis] }).into();
+        step.trace.velocity =
+            [0, 1, 2].map(|axis| if is_free(axis) { after[axis] } else { before[axis] }).into();
     }
 }
 

@@ -53,7 +53,9 @@ impl Fixes {
     }
 
     pub fn recorders_mut(&mut self) -> impl Iterator<Item = &mut Recorder> {
-        self.all.iter_mut().filter_map(|(_, kind)| if let Kind::Recorder(own) = kind { Some(own) } else { None })
+        self.all
+            .iter_mut()
+            .filter_map(|(_, kind)| if let Kind::Recorder(own) = kind { Some(own) } else { None })
     }
 
     pub(super) fn is_recorder(&self, id: &str) -> bool {
@@ -73,11 +75,15 @@ impl Fixes {
     }
 
     pub fn box_relax(&self) -> Option<(&Fix, &BoxRelax)> {
-        self.all.iter().find_map(|(fix, kind)| if let Kind::BoxRelax(own) = kind { Some((fix, own)) } else { None })
+        self.all
+            .iter()
+            .find_map(|(fix, kind)| if let Kind::BoxRelax(own) = kind { Some((fix, own)) } else { None })
     }
 
     pub(super) fn deforms(&self) -> impl Iterator<Item = (&Fix, &Deform)> {
-        self.all.iter().filter_map(|(fix, kind)| if let Kind::Deform(own) = kind { Some((fix, own)) } else { None })
+        self.all
+            .iter()
+            .filter_map(|(fix, kind)| if let Kind::Deform(own) = kind { Some((fix, own)) } else { None })
     }
 
     /// Those of dynamics.
@@ -103,7 +109,10 @@ impl Script {
         let known = STYLES.iter().map(|style| style.name).chain(RECORDERS.iter().map(|style| style.name));
         let (recorder, style) = (words.clone().style(RECORDERS), words.clone().style(STYLES));
         let name = words.word("the style")?;
-        let name = recorder.as_ref().map(|own| own.name).or(style.as_ref().map(|own| own.name))
+        let name = recorder
+            .as_ref()
+            .map(|own| own.name)
+            .or(style.as_ref().map(|own| own.name))
             .map_err(|_| words.unknown_style(name, known))?;
         let at = self.fixes.index(id);
         let why = format_args!("there can be up to {MOST_FIXES} fixes");
@@ -166,7 +175,9 @@ impl Script {
                     let id = words.word("the compute")?;
                     self.computes.temperature(id).map_err(|error| origin.locate(error))?;
                     if let Some(pressure) = &fix.pressure {
-                        self.computes.set_pressure_temperature(pressure, id).map_err(|error| origin.locate(error))?;
+                        self.computes
+                            .set_pressure_temperature(pressure, id)
+                            .map_err(|error| origin.locate(error))?;
                     }
                     fix.temperature = Some(id.into());
                 }
@@ -182,7 +193,8 @@ impl Script {
                 }
                 "virial" => {
                     let (adds, is_rigid) = (words.flag(keyword)?, ["shake", "rattle"].contains(&&*fix.style));
-                    let has_virial = role == Role::Potential && (fix.style.starts_with("wall/") || ["addforce", "efield"].contains(&&*fix.style));
+                    let has_virial = role == Role::Potential
+                        && (fix.style.starts_with("wall/") || ["addforce", "efield"].contains(&&*fix.style));
                     words.require(has_virial || adds == is_rigid, lacks)?;
                     fix.adds_virial = adds;
                 }
@@ -205,7 +217,9 @@ impl Script {
     }
 
     fn sum_of_scalars<'a>(&self, fixes: impl Iterator<Item = &'a Fix>, look: &Look) -> Result<f64> {
-        fixes.map(|fix| Ok(self.fix_values(&fix.id, look)?.scalar)).try_fold(0.0, |sum, own: Result<f64>| Ok(sum + own?))
+        fixes
+            .map(|fix| Ok(self.fix_values(&fix.id, look)?.scalar))
+            .try_fold(0.0, |sum, own: Result<f64>| Ok(sum + own?))
     }
 
     /// What the fixes add to the potential energy.

@@ -75,12 +75,17 @@ impl Chain {
             for link in 0..links.len() {
                 links[link][2] = match link.checked_sub(1) {
                     None => force(twice_kinetic),
-                    Some(last) => (self.masses[last] * links[last][1].squared() - self.kt) / self.masses[link],
+                    Some(last) => {
+                        (self.masses[last] * links[last][1].squared() - self.kt) / self.masses[link]
+                    }
                 };
                 kick(&mut links, link, of(1.0));
             }
         }
-        links.into_iter().enumerate().for_each(|(link, state)| step.set(&format!("{} {link}", self.name), state));
+        links
+            .into_iter()
+            .enumerate()
+            .for_each(|(link, state)| step.set(&format!("{} {link}", self.name), state));
         Ok(twice_kinetic)
     }
 
@@ -134,7 +139,9 @@ impl NoseHoover {
         let is_warm = all.target.is_none_or(|target| target.start > 0.0 && target.stop > 0.0);
         words.require(is_warm, "the temperatures must be above 0")?;
         let wanted = [("`temp`", fix.style != "nph"), ("a pressure", ["npt", "nph"].contains(&&*fix.style))];
-        for ((what, is_wanted), is_given) in wanted.into_iter().zip([all.target.is_some(), all.barostat.is_some()]) {
+        for ((what, is_wanted), is_given) in
+            wanted.into_iter().zip([all.target.is_some(), all.barostat.is_some()])
+        {
             let verb = if is_wanted { "needs" } else { "cannot have" };
             words.require(is_wanted == is_given, format_args!("`{}` {verb} {what}", fix.style))?;
         }
@@ -177,7 +184,11 @@ impl NoseHoover {
         Chain {
             name: "box chain",
             masses: vec![piston.kt * of(period * period); self.links[1]],
-            freedoms: of(if piston.barostat.is_isotropic { 1.0 } else { piston.barostat.parts().count() as f64 }),
+            freedoms: of(if piston.barostat.is_isotropic {
+                1.0
+            } else {
+                piston.barostat.parts().count() as f64
+            }),
             kt: self.kt(step),
             loops: self.loops[1],
             drag: self.drag / period,
@@ -193,10 +204,15 @@ impl NoseHoover {
     fn thermostat_box(&self, step: &mut Step, piston: &Piston, dt: Expr, number: Expr) -> Result<()> {
         if self.links[1] > 0 {
             let twice_kinetic = total(piston.twice_kinetic(step));
-            Chain { kt: self.kt_at(step, number), ..self.on_box(step, piston) }.advance(step, dt, twice_kinetic, |step, factor| {
-                piston.slow(step, factor);
-                Ok(())
-            })?;
+            Chain { kt: self.kt_at(step, number), ..self.on_box(step, piston) }.advance(
+                step,
+                dt,
+                twice_kinetic,
+                |step, factor| {
+                    piston.slow(step, factor);
+                    Ok(())
+                },
+            )?;
         }
         Ok(())
     }
@@ -209,7 +225,8 @@ impl NoseHoover {
             let (thermal, velocity) = (step.thermal(Condition::of(true))?, step.trace.velocity);
             step.scale(thermal, factor);
             if let Some(shears_flow) = self.shears_flow {
-                let sheared = step.trace.cell().in_edges(if shears_flow { velocity } else { thermal.velocity });
+                let sheared =
+                    step.trace.cell().in_edges(if shears_flow { velocity } else { thermal.velocity });
                 let loss = step.script.deformation_rates(step.trace).along_edges(sheared) * (of(0.5) * dt);
                 step.set_velocity(step.inside, step.trace.velocity - loss);
             }
@@ -243,7 +260,9 @@ impl Act for NoseHoover {
     fn begin(&mut self, script: &mut Script, fix: &Fix) -> Result<()> {
         let temperature = script.computes.temperature(fix.temperature.as_deref().unwrap_or_default())?;
         if self.shears_flow.is_some() && !(temperature.has_bias() && script.fixes.remaps_velocities()) {
-            return Err(Error::input("`nvt/sllod` needs `fix deform` with `remap v`, and a temperature with a bias"));
+            return Err(Error::input(
+                "`nvt/sllod` needs `fix deform` with `remap v`, and a temperature with a bias",
+            ));
         }
         Ok(())
     }
@@ -273,7 +292,8 @@ impl Act for NoseHoover {
 
     fn end_of_step(&self, step: &mut Step) -> Result<()> {
         let [_, freedoms] = step.kept();
-        let mut lists: Vec<_> = self.on_atoms(step, freedoms).iter().map(|chain| chain.outputs(step, freedoms)).collect();
+        let mut lists: Vec<_> =
+            self.on_atoms(step, freedoms).iter().map(|chain| chain.outputs(step, freedoms)).collect();
         let mut strain = None;
         if let Some(piston) = self.piston(step) {
             let (own, energy) = piston.outputs(step);

@@ -39,9 +39,8 @@ impl Outputs {
 }
 
 impl Recorder {
-    /// The first step after `step` at which its values may change.
-    pub(super) fn next_value(&self, step: u64) -> u64 {
-        step + 1
+    pub(super) fn period(&self) -> u64 {
+        1
     }
 }
 

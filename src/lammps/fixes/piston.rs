@@ -74,13 +74,17 @@ impl Piston<'_> {
     /// The box that strains are measured from, and its volume.
     fn reference(&self, step: &Step) -> (Prism<Expr>, Expr) {
         let cell: Prism<Expr> = step.get("reference", narrowed(Prism::from(step.trace.given.system.cell())));
-        (cell, cell.size.x * cell.size.y * if step.trace.given.dimension == 3 { cell.size.z } else { of(1.0) })
+        (
+            cell,
+            cell.size.x * cell.size.y * if step.trace.given.dimension == 3 { cell.size.z } else { of(1.0) },
+        )
     }
 
     /// On the steps of `nreset`, among those when it `may`.
     pub fn renew_reference(&self, step: &Step, may: Condition) {
         if self.barostat.is_deviatoric && self.barostat.reset_every > 0 {
-            let is_due = is_multiple(step.number() - of(step.script.clock.begin as f64), self.barostat.reset_every);
+            let is_due =
+                is_multiple(step.number() - of(step.script.clock.begin as f64), self.barostat.reset_every);
             step.set("reference", Expr::select(may & is_due, step.trace.cell(), self.reference(step).0));
         }
     }
@@ -168,7 +172,9 @@ impl Piston<'_> {
         let shares = from_fn(|part| if self.axes().any(|axis| axis == part) { work / axes } else { of(0.0) });
         let listed = |tensor: Symmetric<Expr>, is_energy: bool| match self.barostat.is_isotropic {
             true => vec![if is_energy { total(tensor) } else { tensor[0] }],
-            false => [0, 1, 2, 5, 4, 3][..listed_parts(self.barostat)].iter().map(|&part| tensor[part]).collect(),
+            false => {
+                [0, 1, 2, 5, 4, 3][..listed_parts(self.barostat)].iter().map(|&part| tensor[part]).collect()
+            }
         };
         let lists = [
             listed(self.state(step, "strain"), false),

@@ -44,8 +44,8 @@ impl Start {
         let leeway = of(0.5) * (of(script.forces.skin()) - corners_way(script, old, self.cell));
         let is_stale = Condition::of(!rule.check) | trace.largest_if(may, moved).above(leeway.squared());
         let turn = (self.cell.tilt - old.tilt).convert(&mut Expr::abs);
-        let has_flipped = turn.x.max(turn.y).above(of(0.5) * self.cell.size.x)
-            | turn.z.above(of(0.5) * self.cell.size.y);
+        let has_flipped =
+            turn.x.max(turn.y).above(of(0.5) * self.cell.size.x) | turn.z.above(of(0.5) * self.cell.size.y);
         let builds = trace.is_setup | (may & is_stale) | has_flipped;
 
         shrink(script, trace, may | trace.is_setup | has_flipped, builds);

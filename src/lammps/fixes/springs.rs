@@ -42,7 +42,8 @@ impl Act for Spring {
     }
 
     fn post_force(&self, step: &mut Step) -> Result<()> {
-        let end = |is_in| (is_in, weighted_mean(step.trace, Condition::of(true), is_in, step.trace.unwrapped()));
+        let end =
+            |is_in| (is_in, weighted_mean(step.trace, Condition::of(true), is_in, step.trace.unwrapped()));
         let partner = self.partner.map(|group| end(step.trace.flag(&group.members(step.trace.given.system))));
         let own = end(step.inside);
         let offset: Vector<Expr> = self.offset.map(|part| of(part.unwrap_or(0.0))).into();
@@ -51,7 +52,8 @@ impl Act for Spring {
         let stretch = way.length() - of(self.length);
         let tension = of(self.stiffness) * stretch;
         let force = way * (tension / way.length().max(of(1e-10)));
-        for ((is_in, (_, mass)), force) in [(own, force)].into_iter().chain(partner.map(|end| (end, -force))) {
+        for ((is_in, (_, mass)), force) in [(own, force)].into_iter().chain(partner.map(|end| (end, -force)))
+        {
             step.add_force(is_in, force * ratio(of(1.0), mass) * step.trace.mass);
         }
         step.report(of(0.5) * tension * stretch);
@@ -74,7 +76,11 @@ impl Tethers {
         let stiffness = words.value("K")?;
         let axes = words.optional().unwrap_or("xyz");
         let axes = words.among(axes, "the direction", &["xyz", "xy", "xz", "yz", "x", "y", "z"])?;
-        Ok(Self { stiffness, axes: ['x', 'y', 'z'].map(|axis| axes.contains(axis)), anchors: Anchors::new(script, fix) })
+        Ok(Self {
+            stiffness,
+            axes: ['x', 'y', 'z'].map(|axis| axes.contains(axis)),
+            anchors: Anchors::new(script, fix),
+        })
     }
 }
 
@@ -89,7 +95,8 @@ impl Act for Tethers {
 
     fn post_force(&self, step: &mut Step) -> Result<()> {
         let ((has_anchor, anchor), stiffness) = (self.anchors.traced(step.trace), step.own(&self.stiffness)?);
-        let (acts, way) = (step.inside & has_anchor, (anchor - step.trace.unwrapped()).times(ones(self.axes)));
+        let (acts, way) =
+            (step.inside & has_anchor, (anchor - step.trace.unwrapped()).times(ones(self.axes)));
         step.add_force(acts, way * stiffness);
         step.report(step.sum(acts, of(0.5) * stiffness * way.length_squared()));
         Ok(())

@@ -31,7 +31,11 @@ impl Script {
     ) -> Result<()> {
         for (fix, kind) in &self.fixes.all {
             let (act, roles) = (kind.act(), [Role::Force, Role::Potential]);
-            if if self.clock.is_minimizing { roles.contains(&act.role()) } else { act.role() != Role::Bystander } {
+            if if self.clock.is_minimizing {
+                roles.contains(&act.role())
+            } else {
+                act.role() != Role::Bystander
+            } {
                 let inside = trace.flag(&fix.group.members(trace.given.system));
                 let mut step = Step { script: self, trace, fix, inside, shared };
                 stage(act, &mut step).map_err(|error| fix.origin.locate(error))?;
@@ -50,7 +54,11 @@ impl Script {
         let axes = ones([true, true, self.world.dimension == 3]);
         trace.force = trace.force.times(axes);
         trace.velocity = trace.velocity.times(axes);
-        shared.virial.iter().enumerate().for_each(|(part, sum)| trace.report(&format!("fix virial {part}"), *sum));
+        shared
+            .virial
+            .iter()
+            .enumerate()
+            .for_each(|(part, sum)| trace.report(&format!("fix virial {part}"), *sum));
         Ok(())
     }
 
@@ -157,7 +165,12 @@ impl Script {
         let [temperature, pressure] = self.outputs.thermo_computes();
         let count = if self.is_thermo_normalized() { trace.given.system.particles.len().max(1) } else { 1 };
         let kinetic = |trace: &mut Trace| {
-            let thermal = Shared::apart(trace).thermal(self, trace, self.computes.temperature(temperature)?, Condition::of(true))?;
+            let thermal = Shared::apart(trace).thermal(
+                self,
+                trace,
+                self.computes.temperature(temperature)?,
+                Condition::of(true),
+            )?;
             Ok::<_, Error>(of(0.5) * thermal.twice_kinetic(trace, Condition::of(true)))
         };
         let is_whole = self.fixes.iter().all(|fix| !fix.adds_energy);
@@ -174,8 +187,14 @@ impl Script {
     }
 
     /// The same for computes and fixes. `index` counts from 1.
-    pub fn traced_value(&self, provider: Provider, index: Option<usize>, trace: &mut Trace) -> Result<Option<Expr>> {
-        let (units, part) = (trace.given.system.units, |tensor: [Expr; 6]| tensor.get(index?.checked_sub(1)?).copied());
+    pub fn traced_value(
+        &self,
+        provider: Provider,
+        index: Option<usize>,
+        trace: &mut Trace,
+    ) -> Result<Option<Expr>> {
+        let (units, part) =
+            (trace.given.system.units, |tensor: [Expr; 6]| tensor.get(index?.checked_sub(1)?).copied());
         Ok(match provider {
             Provider::Compute(id) if let Ok(temperature) = self.computes.temperature(id) => {
                 let thermal = Shared::apart(trace).thermal(self, trace, temperature, Condition::of(true))?;
@@ -184,7 +203,9 @@ impl Script {
                     Some(_) => part(thermal.flux(trace)),
                 }
             }
-            Provider::Compute(id) if self.computes.pressure(id).is_ok() && self.fixes.iter().all(|fix| !fix.adds_virial) => {
+            Provider::Compute(id)
+                if self.computes.pressure(id).is_ok() && self.fixes.iter().all(|fix| !fix.adds_virial) =>
+            {
                 let tensor = Shared::apart(trace).pressure(self, trace, id, index.is_some())?;
                 let pressure = if index.is_some() { part(tensor) } else { Some(tensor[0]) };
                 pressure.map(|pressure| pressure * of(units.nktv2p()))
@@ -192,8 +213,10 @@ impl Script {
             Provider::Compute(_) => None,
             Provider::Fix(id) => self.fixes.get(id).and_then(|(fix, kind)| {
                 let (shape, name) = (kind.act().shape(), fix.reading(index));
-                let exists = index.map_or(shape.scalar, |index| (1..=shape.vector.unwrap_or(0)).contains(&index));
-                let value = || trace.reported(&name).unwrap_or_else(|| trace.register(&fix.register(&name), 0.0));
+                let exists =
+                    index.map_or(shape.scalar, |index| (1..=shape.vector.unwrap_or(0)).contains(&index));
+                let value =
+                    || trace.reported(&name).unwrap_or_else(|| trace.register(&fix.register(&name), 0.0));
                 (exists && kind.act().role() != Role::Bystander).then(value)
             }),
         })

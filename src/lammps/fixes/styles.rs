@@ -93,8 +93,16 @@ pub(super) const STYLES: &[Style<Read>] = &[
     style!("temp/csvr", "", Rescale),
     style!("temp/csld", "", Rescale),
     style!("press/berendsen", "`iso`, `aniso`, `x`, `y`, `z`, `couple`, `modulus`, `dilate`", Berendsen),
-    style!("box/relax", "`iso`, `aniso`, `tri`, single components, `couple`, `nreset`, `vmax`, `dilate`, `scalexy` and its like, `fixedpoint`", BoxRelax),
-    style!("deform", "`final`, `delta`, `scale`, `vel`, `erate`, `trate`, `volume`, `wiggle`, `variable`; `remap`, `flip`, `units`", Deform),
+    style!(
+        "box/relax",
+        "`iso`, `aniso`, `tri`, single components, `couple`, `nreset`, `vmax`, `dilate`, `scalexy` and its like, `fixedpoint`",
+        BoxRelax
+    ),
+    style!(
+        "deform",
+        "`final`, `delta`, `scale`, `vel`, `erate`, `trate`, `volume`, `wiggle`, `variable`; `remap`, `flip`, `units`",
+        Deform
+    ),
     style!("setforce", "`region`", Applied),
     style!("aveforce", "`region`", Applied),
     style!("addforce", "`every`, `region`, `energy`", Applied),

@@ -21,7 +21,9 @@ pub(crate) const TEMPERATURES: &[Style<Read>] = &[
     Style::new("temp", "", |_, _, group| Ok(Temperature::of_group(group))),
     Style::new("temp/com", "", |_, _, group| Ok(Temperature::new(group, Bias::Drift))),
     Style::new("temp/deform", "", |_, _, group| Ok(Temperature::streaming(group))),
-    Style::new("temp/partial", "", |_, words, group| Ok(Temperature::new(group, Bias::Partial(axes(words)?)))),
+    Style::new("temp/partial", "", |_, words, group| {
+        Ok(Temperature::new(group, Bias::Partial(axes(words)?)))
+    }),
     Style::new("temp/profile", "up to 400 bins; out", Temperature::profile),
     Style::new("temp/ramp", "units", Temperature::ramp),
     Style::new("temp/region", "", |script, words, group| {
@@ -51,9 +53,18 @@ enum Bias {
     /// All motion outside.
     Region(String),
     /// A velocity along one axis that changes evenly between two places on another.
-    Ramp { along: usize, speeds: [f64; 2], across: usize, places: [f64; 2] },
+    Ramp {
+        along: usize,
+        speeds: [f64; 2],
+        across: usize,
+        places: [f64; 2],
+    },
     /// The mean velocity of each bin, along these axes.
-    Profile { axes: [bool; 3], bins: [usize; 3], gives_bins: bool },
+    Profile {
+        axes: [bool; 3],
+        bins: [usize; 3],
+        gives_bins: bool,
+    },
 }
 
 /// The velocity of an atom, taken apart.
@@ -140,6 +151,11 @@ impl Temperature {
 
     pub fn has_bias(&self) -> bool {
         self.bias != Bias::None
+    }
+
+    /// 1 along the axes whose motion counts.
+    pub fn counted_axes(&self) -> DVec3 {
+        if let Bias::Partial(axes) = self.bias { axes.map(f64::from).into() } else { DVec3::ONE }
     }
 
     /// Whether its bias jumps where an atom is wrapped into the box.

@@ -66,7 +66,8 @@ pub(super) struct Langevin {
 impl Langevin {
     pub fn read(script: &mut Script, words: &mut Words, _: &mut Fix) -> Result<Self> {
         let (target, damping, seed) = (Target::read(words)?, words.positive("the damping")?, words.seed()?);
-        let mut all = Self { target, damping, seed, scales: Scales::default(), tallies: false, is_balanced: false };
+        let mut all =
+            Self { target, damping, seed, scales: Scales::default(), tallies: false, is_balanced: false };
         while let Some(keyword) = words.optional() {
             match keyword {
                 "scale" => all.scales.read(script, words)?,
@@ -130,12 +131,24 @@ pub(super) struct Rescale {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 enum Rule {
     /// Goes a fraction of the way, if the temperature is outside a window.
-    Window { every: u64, window: f64, fraction: f64 },
-    Berendsen { damping: f64 },
+    Window {
+        every: u64,
+        window: f64,
+        fraction: f64,
+    },
+    Berendsen {
+        damping: f64,
+    },
     /// Stochastic rescaling, `temp/csvr`.
-    Bussi { damping: f64, seed: u64 },
+    Bussi {
+        damping: f64,
+        seed: u64,
+    },
     /// A Langevin kick for each atom, `temp/csld`.
-    Mixing { damping: f64, seed: u64 },
+    Mixing {
+        damping: f64,
+        seed: u64,
+    },
 }
 
 impl Rescale {
@@ -143,9 +156,11 @@ impl Rescale {
         let every = if fix.style == "temp/rescale" { words.count("the interval")? } else { 1 };
         let target = Target::read(words)?;
         let rule = match &*fix.style {
-            "temp/rescale" => {
-                Rule::Window { every, window: words.real("the window")?, fraction: words.real("the fraction")? }
-            }
+            "temp/rescale" => Rule::Window {
+                every,
+                window: words.real("the window")?,
+                fraction: words.real("the fraction")?,
+            },
             "temp/berendsen" => Rule::Berendsen { damping: words.positive("the damping")? },
             "temp/csvr" => Rule::Bussi { damping: words.positive("the damping")?, seed: words.seed()? },
             _ => Rule::Mixing { damping: words.positive("the damping")?, seed: words.seed()? },
@@ -184,7 +199,8 @@ impl Act for Rescale {
             }
             Rule::Berendsen { damping } => kt + step.dt() / of(damping) * (target - kt),
             Rule::Bussi { damping, seed } => {
-                let (kept, fresh) = (retained(damping), ratio((of(1.0) - retained(damping)) * target, thermal.dof));
+                let (kept, fresh) =
+                    (retained(damping), ratio((of(1.0) - retained(damping)) * target, thermal.dof));
                 let first = (kept * kt).sqrt() + step.trace.common_normal(seed)[0] * fresh.sqrt();
                 first.squared() + fresh * chi_squared(step, thermal.dof - of(1.0), seed)
             }
@@ -193,7 +209,8 @@ impl Act for Rescale {
                 let axes = thermal.axes.times(ones([true, true, step.trace.given.dimension == 3]));
                 let spread = ((of(1.0) - kept.squared()) * target * step.trace.inverse_mass).sqrt();
                 let mixed = thermal.velocity * kept + Vector::new(x, y, z).times(axes) * spread;
-                let after = Thermal { velocity: Expr::select(step.inside, mixed, thermal.velocity), ..thermal };
+                let after =
+                    Thermal { velocity: Expr::select(step.inside, mixed, thermal.velocity), ..thermal };
                 step.set_velocity(step.inside & due, thermal.bias + mixed);
                 step.tally(only(due, of(0.5) * thermal.dof * (kt - after.kt(step.trace, due))));
                 return Ok(());

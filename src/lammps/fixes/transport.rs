@@ -26,7 +26,8 @@ pub(super) struct Heat {
 
 impl Heat {
     pub fn read(script: &mut Script, words: &mut Words, fix: &mut Fix) -> Result<Self> {
-        let (every, power, is_ehex) = (words.count("the interval")?, words.value("the flux")?, fix.style == "ehex");
+        let (every, power, is_ehex) =
+            (words.count("the interval")?, words.value("the flux")?, fix.style == "ehex");
         let mut all = Self { every, power, region: None, is_ehex, corrects: is_ehex };
         while let Some(keyword) = words.optional() {
             match keyword {
@@ -59,10 +60,14 @@ impl Act for Heat {
         let (drift, mass) = weighted_mean(step.trace, due, counts, velocity);
         let twice = step.sum_if(due, counts, step.trace.mass * velocity.length_squared());
         let kinetic = of(0.5) * (twice - mass * drift.length_squared());
-        let power = of(self.every as f64) * if self.is_ehex { step.common(&self.power)? } else { step.own(&self.power)? };
+        let power = of(self.every as f64)
+            * if self.is_ehex { step.common(&self.power)? } else { step.own(&self.power)? };
         let scale = (of(1.0) + ratio(power * dt, kinetic)).max(of(0.0)).sqrt();
         step.fail_if(due & kinetic.at_most(of(0.0)), "there are no atoms with thermal motion to scale");
-        step.fail_if(due & counts & (kinetic + power * dt).below(of(0.0)), "the kinetic energy would be negative");
+        step.fail_if(
+            due & counts & (kinetic + power * dt).below(of(0.0)),
+            "the kinetic energy would be negative",
+        );
 
         if self.corrects {
             let force = step.trace.force;
@@ -143,16 +148,24 @@ impl Act for Swap {
             let speed = of(sign) * velocity.dot(axes);
             match self.momentum {
                 None => (is_in, of(sign) * mass * velocity.length_squared()),
-                Some(_) => (is_in & speed.at_least(of(0.0)), self.speed.map_or(speed, |aim| -(speed - of(aim)).abs())),
+                Some(_) => (
+                    is_in & speed.at_least(of(0.0)),
+                    self.speed.map_or(speed, |aim| -(speed - of(aim)).abs()),
+                ),
             }
         });
         let mut moved = of(0.0);
         for _ in 0..self.swaps {
             let pair: [Condition; 2] = choices.map(|(eligible, key)| step.trace.winner(due, eligible, key));
-            let [(first, first_mass), (second, second_mass)] = pair.map(|is| weighted_mean(step.trace, due, is, velocity));
+            let [(first, first_mass), (second, second_mass)] =
+                pair.map(|is| weighted_mean(step.trace, due, is, velocity));
             let swaps = due & first_mass.min(second_mass).above(of(0.0));
-            let center = (first * first_mass + second * second_mass) * ratio(of(1.0), first_mass + second_mass);
-            step.set_velocity(swaps & (pair[0] | pair[1]), step.trace.velocity + (center - velocity) * of(2.0));
+            let center =
+                (first * first_mass + second * second_mass) * ratio(of(1.0), first_mass + second_mass);
+            step.set_velocity(
+                swaps & (pair[0] | pair[1]),
+                step.trace.velocity + (center - velocity) * of(2.0),
+            );
             let gained = (center - second) * (of(2.0) * second_mass);
             moved += only(
                 swaps,

@@ -3,6 +3,7 @@
 use super::act::{Act, Fix, Intervention, Role};
 use super::barostat::COMPONENTS;
 use super::styles::{Idle, Kind};
+use super::watchers::after;
 use crate::base::error::Result;
 use crate::lammps::{Look, Script, Value};
 
@@ -23,7 +24,11 @@ impl Script {
         self.on_host(&self.look(), |trace| self.trace_step(trace).map(|()| Vec::new())).map(drop)
     }
 
-    fn take_turn<T>(&mut self, at: usize, turn: impl FnOnce(&mut dyn Act, &mut Self, &Fix) -> Result<T>) -> Result<T> {
+    fn take_turn<T>(
+        &mut self,
+        at: usize,
+        turn: impl FnOnce(&mut dyn Act, &mut Self, &Fix) -> Result<T>,
+    ) -> Result<T> {
         let (fix, place) = &mut self.fixes.all[at];
         let (fix, mut kind) = (fix.clone(), std::mem::replace(place, Kind::Idle(Idle::Nothing)));
         let outcome = turn(kind.act_mut(), self, &fix);
@@ -38,8 +43,11 @@ impl Script {
         for (part, name) in COMPONENTS.iter().enumerate() {
             let deforms = self.fixes.deforms().filter(|(_, own)| own.changes(part)).map(|(fix, _)| fix);
             let barostats = self.fixes.barostats().filter(|(_, own)| own.targets[part].is_some());
-            if let [first, second, ..] = deforms.chain(barostats.map(|(fix, _)| fix)).collect::<Vec<_>>()[..] {
-                return Err(second.origin.error(format!("the fix `{}` changes `{name}` of the box too", first.id)));
+            if let [first, second, ..] = deforms.chain(barostats.map(|(fix, _)| fix)).collect::<Vec<_>>()[..]
+            {
+                return Err(second
+                    .origin
+                    .error(format!("the fix `{}` changes `{name}` of the box too", first.id)));
             }
         }
         Ok(())
@@ -48,10 +56,14 @@ impl Script {
     fn notice_double_integration(&mut self) {
         let mut counts = vec![0; self.world.system.particles.len()];
         for fix in self.fixes.with_roles(&[Role::Integrator, Role::Ensemble]) {
-            counts.iter_mut().zip(self.world.members(fix.group)).for_each(|(count, is)| *count += u32::from(is));
+            counts
+                .iter_mut()
+                .zip(self.world.members(fix.group))
+                .for_each(|(count, is)| *count += u32::from(is));
         }
         if !self.clock.is_minimizing && counts.iter().any(|count| *count > 1) {
-            self.control.notice("two fixes move some of the atoms, and both act, as in LAMMPS; `unfix` one of them");
+            self.control
+                .notice("two fixes move some of the atoms, and both act, as in LAMMPS; `unfix` one of them");
         }
     }
 
@@ -65,7 +77,7 @@ impl Script {
     /// The first step after `step` whose forces may feel a new value of a fix such as `ave/time`.
     fn next_renewal(&self, step: u64) -> u64 {
         let next = |id: &String| match self.fixes.get(id) {
-            Some((_, Kind::Recorder(recorder))) => Some(recorder.next_value(step.saturating_sub(1)).saturating_add(1)),
+            Some((_, Kind::Recorder(recorder))) => Some(after(step, recorder.period().max(1), 1)),
             _ => None,
         };
         self.fixes_read_in_steps().iter().filter_map(next).min().unwrap_or(u64::MAX)

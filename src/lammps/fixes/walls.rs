@@ -33,7 +33,13 @@ impl Law {
     fn read(words: &mut Words, number: usize) -> Result<Self> {
         let epsilon = words.value("epsilon")?;
         let alpha = if LAWS[number] == "morse" { words.value("alpha")? } else { Value::Number(0.0) };
-        Ok(Self { number, epsilon, alpha, sigma: words.value("sigma")?, cutoff: words.positive("the cutoff")? })
+        Ok(Self {
+            number,
+            epsilon,
+            alpha,
+            sigma: words.value("sigma")?,
+            cutoff: words.positive("the cutoff")?,
+        })
     }
 
     /// The energy, which is 0 from the cutoff on, and the repulsion.
@@ -56,7 +62,11 @@ impl Law {
                 "harmonic" => Vector::new((cutoff - r).squared(), of(2.0) * (cutoff - r), of(0.0)),
                 _ => {
                     let decay = (alpha * (sigma - r)).exp();
-                    Vector::new(decay * (decay - of(2.0)), of(2.0) * alpha * decay * (decay - of(1.0)), of(0.0))
+                    Vector::new(
+                        decay * (decay - of(2.0)),
+                        of(2.0) * alpha * decay * (decay - of(1.0)),
+                        of(0.0),
+                    )
                 }
             };
             [epsilon * terms.x, epsilon * terms.y]
@@ -102,7 +112,12 @@ impl Walls {
                         true => (Value::Number(world.corners()[number % 2][number / 2]), 1.0),
                         false => (words.value("the coordinate")?, units[number / 2]),
                     };
-                    faces.push(Face { number, place, unit, law: law.map(|law| Law::read(words, law)).transpose()? });
+                    faces.push(Face {
+                        number,
+                        place,
+                        unit,
+                        law: law.map(|law| Law::read(words, law)).transpose()?,
+                    });
                 }
                 None if keyword == "units" => drop(words.choice("the units", &["box", "lattice"])?),
                 None if keyword == "pbc" && law.is_some() => may_be_periodic = words.flag(keyword)?,
@@ -111,7 +126,8 @@ impl Walls {
             }
         }
         words.require(!faces.is_empty(), "a face such as `xlo` is missing")?;
-        let periodic = faces.iter().find(|face| world.boundary.periodic()[face.number / 2] && !may_be_periodic);
+        let periodic =
+            faces.iter().find(|face| world.boundary.periodic()[face.number / 2] && !may_be_periodic);
         match periodic {
             Some(face) => Err(words.error(format!("`{}` lies across a periodic axis", FACES[face.number]))),
             None => Ok(Self(faces)),
@@ -153,7 +169,8 @@ impl Act for Walls {
     fn post_integrate(&self, step: &mut Step) -> Result<()> {
         for face in self.0.iter().filter(|face| face.law.is_none()) {
             let (axis, sign, distance) = face.distance(step)?;
-            let (has_crossed, mut velocity) = (step.inside & distance.below(of(0.0)), step.trace.velocity.to_array());
+            let (has_crossed, mut velocity) =
+                (step.inside & distance.below(of(0.0)), step.trace.velocity.to_array());
             velocity[axis] = -velocity[axis];
             step.set_velocity(has_crossed, velocity.into());
             step.trace.shift(along(axis, only(has_crossed, of(-2.0) * sign * distance)));
@@ -223,7 +240,9 @@ impl Indent {
     pub fn read(script: &mut Script, words: &mut Words, _: &mut Fix) -> Result<Self> {
         let (stiffness, unit) = (words.real("K")?, script.world.length_units(words));
         // Variables are in the box's units.
-        let scaled = |value, unit| if let Value::Number(number) = value { Value::Number(number * unit) } else { value };
+        let scaled = |value, unit| {
+            if let Value::Number(number) = value { Value::Number(number * unit) } else { value }
+        };
         let (mut all, mut is_inside) = (None, false);
         while let Some(keyword) = words.optional() {
             match words.among(keyword, "the keyword", &["sphere", "cylinder", "plane", "side", "units"])? {

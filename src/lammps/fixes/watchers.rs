@@ -7,8 +7,8 @@ use crate::base::error::{Error, Result};
 use crate::lammps::{Look, Provider, Script, Shape, Value, Values, Words, general};
 
 /// The next multiple of `every` after `step`, put off by `delay`.
-fn after(step: u64, every: u64, delay: u64) -> u64 {
-    (step.saturating_sub(delay) / every + 1).saturating_mul(every).saturating_add(delay)
+pub(super) fn after(step: u64, every: u64, delay: u64) -> u64 {
+    step.checked_sub(delay).map_or(0, |step| step / every + 1).saturating_mul(every).saturating_add(delay)
 }
 
 /// A number that is read every so many steps.
@@ -42,10 +42,15 @@ impl Watched {
             Some(("v", name)) => return script.variable(name, look),
             Some(("c", id)) => Provider::Compute(id),
             Some(("f", id)) => Provider::Fix(id),
-            _ => return Err(Error::input(format!("`{name}` is not supported; it must begin with c_, f_ or v_"))),
+            _ => {
+                return Err(Error::input(format!(
+                    "`{name}` is not supported; it must begin with c_, f_ or v_"
+                )));
+            }
         };
         let (shape, values) = (script.shape_of(provider)?, script.values_of(look, provider)?);
-        let element = || values.vector.get(index.strip_suffix(']')?.parse::<usize>().ok()?.checked_sub(1)?).copied();
+        let element =
+            || values.vector.get(index.strip_suffix(']')?.parse::<usize>().ok()?.checked_sub(1)?).copied();
         let value = if index.is_empty() { shape.scalar.then_some(values.scalar) } else { element() };
         value.ok_or_else(|| Error::input(format!("{provider} has no value `{}`", self.name)))
     }
@@ -119,7 +124,8 @@ impl Act for Halt {
         };
         if halts {
             let (step, value) = (script.clock.step, general(value, 15));
-            let message = format!("fix `{}` halts the run at step {step}, where its value is {value}", fix.id);
+            let message =
+                format!("fix `{}` halts the run at step {step}, where its value is {value}", fix.id);
             if self.error == "hard" {
                 return Err(Error::run(message));
             }
@@ -154,10 +160,22 @@ impl Controller {
         let gains = (words.vector("a gain")? * alpha).to_array();
         let watched = Watched::new(script, every, words.word("the process variable")?);
         let (setpoint, steered) = (words.real("the setpoint")?, words.word("the control variable")?);
-        words.require(script.variables.is_internal(steered), "the control variable must be of the style `internal`")?;
+        words.require(
+            script.variables.is_internal(steered),
+            "the control variable must be of the style `internal`",
+        )?;
         let control = script.variable(steered, &script.look()).map_err(|error| words.error(error))?;
         let steered = steered.into();
-        Ok(Self { watched, gains, setpoint, steered, control, errors: None, terms: [0.0; 3], takes_effect: None })
+        Ok(Self {
+            watched,
+            gains,
+            setpoint,
+            steered,
+            control,
+            errors: None,
+            terms: [0.0; 3],
+            takes_effect: None,
+        })
     }
 }
 

@@ -323,6 +323,11 @@ impl<'a> Trace<'a> {
         self.notes.borrow_mut().readings.push((name.into(), value));
     }
 
+    /// What has been reported under this name so far.
+    pub fn reported(&self, name: &str) -> Option<Expr> {
+        self.notes.borrow().readings.iter().find(|(own, _)| own == name).map(|(_, value)| *value)
+    }
+
     /// The present value of a number that lasts for each particle. It is 0 or old under [`Self::is_setup`].
     pub fn memory(&self, name: &str) -> Expr {
         let count = self.notes.borrow().memories.len();
