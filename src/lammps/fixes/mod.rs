@@ -12,7 +12,6 @@ mod formulas;
 mod integrators;
 mod list;
 mod nose_hoover;
-mod pending;
 mod piston;
 mod reneighbor;
 mod springs;
