@@ -37,22 +37,15 @@ DEVICE Law fetch_law(const Args& a, u32 number) {
     return fetched.law;
 }
 
-// Adds what `other` does to `own`. `Sum` is a PairSum in registers, or a volatile one in memory.
-//
-// A list's pairs are LIKELY to interact, and without a cutoff all do. For a cheap law it then pays to
-// compute before looking.
-template <Detail DETAIL, bool LIKELY = false, class Sum>
-DEVICE void add_pair(const Context& c, const Position& own, const Relatives& relatives, const Position& other, Sum& sum) {
-    const Vec d = c.separation(own, other);
-    const real r2 = squared(d);
-    const Law law = ONE_TYPE ? c.a.only_law : fetch_law(c.a, type_of(own) * c.a.types + type_of(other));
-    const bool apart = (tag_of(other) == tag_of(own)) | (CUTOFF && r2 >= law.cutoff_squared);
-    constexpr bool EAGER = (LIKELY || !CUTOFF) && CHEAP_PAIRS && !MOLECULES;
-    if (apart && !EAGER) return;
-    const real scale = relatives.scale(c.a, index_of(other));
-    if (scale == 0) return;
-    Interaction<real> pair = evaluate(c.a, law, r2);
-    if (EAGER && apart) pair = {};
+DEVICE bool is_excluded(const Args& a, const Position& own, const Position& other) {
+    if (!EXCLUSIONS) return false;
+    const Standing first = a.standings[index_of(own)], second = a.standings[index_of(other)];
+    const bool within = first.molecule == second.molecule;
+    return ((within ? first.within : first.between) & second.other) | ((within ? second.within : second.between) & first.other);
+}
+
+// `Sum` is a PairSum in registers, or a volatile one in memory.
+template <Detail DETAIL, class Sum> DEVICE void add_interaction(Vec d, real r2, real scale, Interaction<real> pair, Sum& sum) {
     const real force_over_r = scale * pair.force_over_r;
     sum.x = sum.x + force_over_r * d.x;
     sum.y = sum.y + force_over_r * d.y;
@@ -62,4 +55,50 @@ DEVICE void add_pair(const Context& c, const Position& own, const Relatives& rel
     if (DETAIL == PRESSURE) sum.virial[0] = sum.virial[0] + force_over_r * r2;
 #pragma unroll
     for (int k = 0; k < (DETAIL == TENSOR ? 6 : 0); ++k) sum.virial[k] = sum.virial[k] + virial[k];
+}
+
+// Goes through all layers of the potential, and in a short box through IMAGES_X, _Y and _Z more images each way.
+// The nearest counts `scale` times.
+template <Detail DETAIL, class Sum> DEVICE void add_images(const Context& c, const Position& own, const Position& other, real scale, Sum& sum) {
+    constexpr int X = 2 * IMAGES_X + 1, Y = 2 * IMAGES_Y + 1, ALL = X * Y * (2 * IMAGES_Z + 1);
+#pragma unroll 1
+    for (int image = 0; image < ALL; ++image) {
+        const Vector<int> turns = {image % X - IMAGES_X, image / X % Y - IMAGES_Y, image / (X * Y) - IMAGES_Z};
+        const Vec d = to_lengths(c.cell(), since<real>(own, other) + turns.as<real>() * real(SPAN));
+        const real r2 = squared(d), weight = image == ALL / 2 ? scale : 1;
+#pragma unroll 1
+        for (u32 layer = 0; layer < LAYERS && weight != 0; ++layer) {
+            const Law law = fetch_law(c.a, (layer * c.a.types + type_of(own)) * c.a.types + type_of(other));
+            if (!(r2 >= law.cutoff_squared)) add_interaction<DETAIL>(d, r2, weight, evaluate(c.a, law, r2), sum);
+        }
+    }
+}
+
+// Adds what `other` does to `own`.
+//
+// A list's pairs are LIKELY to interact, and without a cutoff all do. For a cheap law it then pays to
+// compute before looking.
+template <Detail DETAIL, bool LIKELY = false, class Sum>
+DEVICE void add_pair(const Context& c, const Position& own, const Relatives& relatives, const Position& other, Sum& sum) {
+    if constexpr (LAYERED) {
+        if (tag_of(other) == tag_of(own) || is_excluded(c.a, own, other)) return;
+        return add_images<DETAIL>(c, own, other, relatives.scale(c.a, index_of(other)), sum);
+    }
+    const Vec d = c.separation(own, other);
+    const real r2 = squared(d);
+    const Law law = ONE_TYPE ? c.a.only_law : fetch_law(c.a, type_of(own) * c.a.types + type_of(other));
+    const bool apart = (tag_of(other) == tag_of(own)) | (CUTOFF && r2 >= law.cutoff_squared);
+    constexpr bool EAGER = (LIKELY || !CUTOFF) && CHEAP_PAIRS && !MOLECULES && !EXCLUSIONS;
+    if (apart && !EAGER) return;
+    const real scale = relatives.scale(c.a, index_of(other));
+    if (scale == 0 || is_excluded(c.a, own, other)) return;
+    Interaction<real> pair = evaluate(c.a, law, r2);
+    if (EAGER && apart) pair = {};
+    add_interaction<DETAIL>(d, r2, scale, pair, sum);
+}
+
+// In a short box a particle feels its own images.
+template <Detail DETAIL> DEVICE PairSum<DETAIL> with_own_images(const Context& c, const Position& own, PairSum<DETAIL> sum) {
+    if (IMAGES && !is_excluded(c.a, own, own)) add_images<DETAIL>(c, own, own, real(0), sum);
+    return sum;
 }

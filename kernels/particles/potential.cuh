@@ -30,6 +30,12 @@ DEVICE Interaction<real> unshifted(const Args& a, const Law& law, real r2) {
         return table(own, fetch_segment(a, u32(table_segment(own, r2))), r2);
     }
 #endif
+#if RESAMPLED
+    if (ONLY_RESAMPLED || law.style == RESAMPLED_STYLE) {
+        const Table<real> own = {law.constants[0], law.constants[1], law.constants[2], law.constants[3]};
+        return resampled(own, fetch_segment(a, u32(resampled_segment(own, r2))), r2);
+    }
+#endif
     return pair_law(law, r2);
 }
 

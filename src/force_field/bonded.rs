@@ -1,6 +1,7 @@
 //! `[bonded]`: the forces within molecules, in the forms and units of LAMMPS.
 
 use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 
 use serde::de::{Error, MapAccess};
 use serde::ser::SerializeMap;
@@ -12,6 +13,7 @@ use crate::laws::bonded::Description;
 pub(crate) use crate::laws::bonded::angle::AngleStyle;
 pub(crate) use crate::laws::bonded::bond::BondStyle;
 pub(crate) use crate::laws::bonded::dihedral::DihedralStyle;
+pub(crate) use crate::laws::bonded::improper::ImproperStyle;
 use crate::laws::parameter::{Fallback, Values};
 use crate::laws::style::Style;
 
@@ -22,6 +24,8 @@ pub(crate) struct Bonded {
     pub bonds: Vec<BondType>,
     pub angles: Vec<AngleType>,
     pub dihedrals: Vec<DihedralType>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub impropers: Vec<ImproperType>,
     /// Factors on the pair potential of particles one, two and three bonds apart.
     /// Absent, they are 0, 1, 1 when all bonds are FENE, and otherwise 0, 0, 0.
     pub pair_scale: Option<[f64; 3]>,
@@ -30,6 +34,7 @@ pub(crate) struct Bonded {
 pub(crate) type BondType = TermType<BondStyle>;
 pub(crate) type AngleType = TermType<AngleStyle>;
 pub(crate) type DihedralType = TermType<DihedralStyle>;
+pub(crate) type ImproperType = TermType<ImproperStyle>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct TermType<S> {
@@ -40,6 +45,9 @@ pub(crate) struct TermType<S> {
     /// Holds an angle only where its two rigid bonds are a whole cluster, as LAMMPS's `fix shake` does.
     /// The spring stays, and is at rest in those.
     pub rigid_in_triatomics: bool,
+    /// A LAMMPS table and its section, for the style `table`.
+    pub file: Option<PathBuf>,
+    pub keyword: Option<String>,
 }
 
 /// The laws of one kind of term. The first is the default.
@@ -50,17 +58,21 @@ pub(crate) trait TermStyle: Style<Description = Description> {
     const KEYS: &[&str];
     /// The values with which the first law exerts no force.
     const SLACK: Values;
+
+    fn has_file(self) -> bool {
+        self.law().lammps == "table"
+    }
 }
 
 impl TermStyle for BondStyle {
     const KIND: &str = "bond";
-    const KEYS: &[&str] = &["style", "rigid"];
+    const KEYS: &[&str] = &["style", "rigid", "file", "keyword"];
     const SLACK: Values = Values::of(&[("r0", 1.0)]);
 }
 
 impl TermStyle for AngleStyle {
     const KIND: &str = "angle";
-    const KEYS: &[&str] = &["style", "rigid", "rigid_in_triatomics"];
+    const KEYS: &[&str] = &["style", "rigid", "rigid_in_triatomics", "file", "keyword"];
     const SLACK: Values = Values::of(&[("theta0", 120.0)]);
 }
 
@@ -68,6 +80,12 @@ impl TermStyle for DihedralStyle {
     const KIND: &str = "dihedral";
     const KEYS: &[&str] = &["style"];
     const SLACK: Values = Values::of(&[("k", 0.0), ("n", 1.0)]);
+}
+
+impl TermStyle for ImproperStyle {
+    const KIND: &str = "improper";
+    const KEYS: &[&str] = &["style"];
+    const SLACK: Values = Values::of(&[("chi0", 0.0)]);
 }
 
 impl BondType {
@@ -85,7 +103,7 @@ impl<S: TermStyle> TermType<S> {
     pub const SLACK: Self = Self::of(S::ALL[0], S::SLACK);
 
     const fn of(style: S, values: Values) -> Self {
-        Self { style, values, rigid: false, rigid_in_triatomics: false }
+        Self { style, values, rigid: false, rigid_in_triatomics: false, file: None, keyword: None }
     }
 
     /// `numbers` are its first parameters.
@@ -93,9 +111,9 @@ impl<S: TermStyle> TermType<S> {
         Self::of(style, style.parameters().iter().zip(numbers.iter().copied()).collect())
     }
 
-    /// The values of its parameters.
+    /// Those of LAMMPS's command.
     pub fn numbers(&self) -> Vec<f64> {
-        self.style.parameters().iter().map(|parameter| self.values.get(parameter)).collect()
+        self.style.law().lammps_parameters().iter().map(|parameter| self.values.get(parameter)).collect()
     }
 
     /// The length, or the angle in degrees, that it has at rest or near it.
@@ -105,7 +123,7 @@ impl<S: TermStyle> TermType<S> {
 
     /// The length that a bond cannot reach.
     pub fn longest(&self) -> Option<f64> {
-        self.style.law().longest.as_ref().map(|limit| self.values.get(limit))
+        (self.style.law().breaks_at)(&self.values)
     }
 
     /// Whether a constraint holds a term of this type, given whether it is one of the [`triatomics`].
@@ -142,6 +160,8 @@ impl<S: TermStyle> Entry for TermType<S> {
         match key {
             "style" => self.style = map.next_value()?,
             "rigid" => self.rigid = map.next_value()?,
+            "file" => self.file = map.next_value()?,
+            "keyword" => self.keyword = map.next_value()?,
             _ => self.rigid_in_triatomics = map.next_value()?,
         }
         Ok(())
@@ -165,14 +185,19 @@ impl<S: TermStyle> Serialize for TermType<S> {
     fn serialize<Z: Serializer>(&self, serializer: Z) -> std::result::Result<Z::Ok, Z::Error> {
         let mut map = serializer.serialize_map(None)?;
         // Files are compared with scenes key by key, and earlier ones state a style for bonds only.
-        map.serialize_entry("style", &(S::KIND == "bond" || self.style != S::ALL[0]).then_some(self.style))?;
+        keys::put(&mut map, "style", (S::KIND == "bond" || self.style != S::ALL[0]).then_some(self.style))?;
         for parameter in keys::parameters::<S>() {
-            let usual = (parameter.default != Fallback::Required).then(|| self.values.get(parameter));
+            // They also state every default of the first laws.
+            let is_spelled = ["k", "epsilon", "sigma", "phase"].contains(&parameter.key);
+            let usual =
+                (is_spelled && parameter.default != Fallback::Required).then(|| self.values.get(parameter));
             keys::write(&mut map, parameter, self.values.stated(parameter.key).or(usual))?;
         }
-        for (key, flag) in S::KEYS[1..].iter().zip([self.rigid, self.rigid_in_triatomics]) {
-            map.serialize_entry(key, &flag)?;
+        for (key, flag) in [("rigid", self.rigid), ("rigid_in_triatomics", self.rigid_in_triatomics)] {
+            keys::put(&mut map, key, S::KEYS.contains(&key).then_some(flag))?;
         }
+        map.serialize_entry("file", &self.file)?;
+        map.serialize_entry("keyword", &self.keyword)?;
         map.end()
     }
 }
@@ -196,8 +221,13 @@ pub(crate) fn triatomics(rods: impl IntoIterator<Item = [u32; 2]>) -> HashSet<[u
 
 impl Bonded {
     pub fn pair_scale(&self) -> [f64; 3] {
-        let all_fene = self.bonds.iter().all(|bond| bond.style == BondStyle::Fene);
+        let all_fene = self.bonds.iter().all(|bond| bond.style.law().longest.is_some());
         self.pair_scale.unwrap_or(if all_fene { [0.0, 1.0, 1.0] } else { [0.0; 3] })
+    }
+
+    pub fn files(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let of_angles = self.angles.iter_mut().flat_map(|angle| &mut angle.file);
+        self.bonds.iter_mut().flat_map(|bond| &mut bond.file).chain(of_angles)
     }
 
     pub fn validate(&self) -> Result<()> {
@@ -207,6 +237,7 @@ impl Bonded {
             require((1.0..=179.0).contains(&angle.rest()), &format!("{key}.rigid"), why)
         })?;
         DihedralType::validate(&self.dihedrals, |_, _| Ok(()))?;
+        ImproperType::validate(&self.impropers, |_, _| Ok(()))?;
         require(
             self.pair_scale().iter().all(|scale| (0.0..=1.0).contains(scale)),
             "bonded.pair_scale",

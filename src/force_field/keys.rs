@@ -3,9 +3,9 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, Visitor};
 use serde::ser::SerializeMap;
+use serde::{Deserialize, Serialize};
 
 use crate::laws::parameter::{Bound, Parameter, Values};
 use crate::laws::style::Style;
@@ -29,14 +29,23 @@ pub(super) fn parameters<S: Style>() -> impl Iterator<Item = &'static Parameter>
     S::all_parameters().enumerate().filter(is_first).map(|(_, parameter)| parameter)
 }
 
+/// Leaves an absent value out in every format.
+pub(super) fn put<M: SerializeMap>(
+    map: &mut M,
+    key: &str,
+    value: Option<impl Serialize>,
+) -> Result<(), M::Error> {
+    value.map_or(Ok(()), |value| map.serialize_entry(key, &value))
+}
+
 pub(super) fn write<M: SerializeMap>(
     map: &mut M,
     parameter: &Parameter,
     value: Option<f64>,
 ) -> Result<(), M::Error> {
     match parameter.bound {
-        Bound::Count => map.serialize_entry(parameter.key, &value.map(|count| count as u32)),
-        _ => map.serialize_entry(parameter.key, &value),
+        Bound::Count => put(map, parameter.key, value.map(|count| count as u32)),
+        _ => put(map, parameter.key, value),
     }
 }
 

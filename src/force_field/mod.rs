@@ -15,5 +15,5 @@ pub(crate) use crate::laws::style::Style;
 pub(crate) const MOST_TYPES: usize = 1024;
 /// A particle's index shares a 32-bit word with at least five bits of type.
 pub(crate) const MOST_PARTICLES: usize = (1 << 27) - 1;
-/// Of bonds, of angles and of dihedrals, that a file may declare.
+/// Of each kind of bonded term, that a file may declare.
 pub(crate) const MOST_BONDED_TYPES: usize = 1 << 16;

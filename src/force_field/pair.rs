@@ -17,6 +17,9 @@ pub(crate) struct PairEntry {
     pub style: Option<PairStyle>,
     pub values: Values,
     pub cutoff: Option<f64>,
+    pub shift: Option<Shift>,
+    /// Whether `pair.tail` holds for it.
+    pub tail: bool,
     pub formula: Option<String>,
     pub file: Option<PathBuf>,
     pub keyword: Option<String>,
@@ -35,7 +38,7 @@ pub(crate) enum Shift {
 /// A whole pair potential, as a data file states it.
 #[derive(Clone)]
 pub(crate) struct PairTable {
-    /// One for every two types, with its style and its cutoff.
+    /// One for every two types, with its style and its cutoff; or none, if that would not say all.
     pub entries: Vec<PairEntry>,
     /// That of `pair_style`.
     pub cutoff: f64,
@@ -51,20 +54,31 @@ impl PairEntry {
 
 impl Default for PairEntry {
     fn default() -> Self {
-        let values = Values::default();
-        Self { types: [1, 1], style: None, values, cutoff: None, formula: None, file: None, keyword: None }
+        Self {
+            types: [1, 1],
+            style: None,
+            values: Values::default(),
+            cutoff: None,
+            shift: None,
+            tail: true,
+            formula: None,
+            file: None,
+            keyword: None,
+        }
     }
 }
 
 impl Entry for PairEntry {
     type Style = PairStyle;
-    const KEYS: &[&str] = &["types", "style", "cutoff", "formula", "file", "keyword"];
+    const KEYS: &[&str] = &["types", "style", "cutoff", "shift", "tail", "formula", "file", "keyword"];
 
     fn read<'de, A: MapAccess<'de>>(&mut self, key: &str, map: &mut A) -> Result<(), A::Error> {
         match key {
             "types" => self.types = map.next_value()?,
             "style" => self.style = map.next_value()?,
             "cutoff" => self.cutoff = map.next_value()?,
+            "shift" => self.shift = map.next_value()?,
+            "tail" => self.tail = map.next_value()?,
             "formula" => self.formula = map.next_value()?,
             "file" => self.file = map.next_value()?,
             _ => self.keyword = map.next_value()?,
@@ -94,6 +108,8 @@ impl Serialize for PairEntry {
             keys::write(&mut map, parameter, self.values.stated(parameter.key).or(usual))?;
         }
         map.serialize_entry("cutoff", &self.cutoff)?;
+        map.serialize_entry("shift", &self.shift)?;
+        keys::put(&mut map, "tail", (!self.tail).then_some(false))?;
         map.serialize_entry("formula", &self.formula)?;
         map.serialize_entry("file", &self.file)?;
         map.serialize_entry("keyword", &self.keyword)?;

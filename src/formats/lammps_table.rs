@@ -1,4 +1,4 @@
-//! The pair tables of LAMMPS: sections of `index r energy force`.
+//! The tables of LAMMPS for pairs, bonds and angles: sections of `index r energy force`.
 
 use super::text::{Line, TextFile, shortened};
 use crate::base::error::{Error, Result, suggest};
@@ -9,14 +9,26 @@ pub(crate) struct Row {
     pub force: f64,
 }
 
-/// The section named `keyword`, which may be left out if the file has only one.
+pub(crate) struct Section {
+    pub rows: Vec<Row>,
+    /// Those of the force, at the first and the last row.
+    pub force_slopes: Option<[f64; 2]>,
+    /// The length of a bond, or an angle, at rest.
+    pub rest: Option<f64>,
+}
+
 pub(crate) fn parse(file: &TextFile, keyword: Option<&str>) -> Result<Vec<Row>> {
+    section(file, keyword).map(|section| section.rows)
+}
+
+/// The one named `keyword`, which may be left out if the file has only one.
+pub(crate) fn section(file: &TextFile, keyword: Option<&str>) -> Result<Section> {
     let lines: Vec<Line> = file.lines().collect();
     // A section starts with its name, then its parameters.
     let starts_with =
         |line: &Line, word: &str| line.words().next().is_some_and(|first| first.eq_ignore_ascii_case(word));
     let is_parameters = |line: &Line| {
-        ["N", "R", "RSQ", "FPRIME", "BITMAP"].iter().any(|word| starts_with(line, word))
+        ["N", "R", "RSQ", "FPRIME", "FP", "EQ", "BITMAP"].iter().any(|word| starts_with(line, word))
             && line.words().count() > 1
             && line.words().any(|word| word.eq_ignore_ascii_case("N"))
     };
@@ -42,7 +54,7 @@ pub(crate) fn parse(file: &TextFile, keyword: Option<&str>) -> Result<Vec<Row>> 
     };
     let start = *found.ok_or_else(|| Error::in_file(&file.path, lack()))?;
     let end = starts.iter().copied().find(|&at| at > start).unwrap_or(lines.len());
-    section(&lines[start + 1], lines.get(start + 2..end).unwrap_or_default())
+    read(&lines[start + 1], lines.get(start + 2..end).unwrap_or_default())
 }
 
 /// `pair_write` gives rows of zeros from the potential's cutoff on. If the energy jumps to such
@@ -56,8 +68,8 @@ pub(crate) fn cut_at_drop(rows: &mut Vec<Row>) -> Option<f64> {
 }
 
 /// As in LAMMPS, what follows the Nth row and the fourth column is not read.
-fn section(parameters: &Line, mut lines: &[Line]) -> Result<Vec<Row>> {
-    let (mut count, mut range) = (0usize, None);
+fn read(parameters: &Line, mut lines: &[Line]) -> Result<Section> {
+    let (mut count, mut range, mut force_slopes, mut rest) = (0usize, None, None, None);
     let mut words = parameters.words();
     while let Some(word) = words.next() {
         let mut next =
@@ -70,10 +82,13 @@ fn section(parameters: &Line, mut lines: &[Line]) -> Result<Vec<Row>> {
                 let inner = parameters.real(next()?, "the inner distance")?;
                 range = Some((power, inner, parameters.real(next()?, "the outer distance")?));
             }
-            // End slopes for a spline, which local interpolation does not need.
-            "FPRIME" => drop((next()?, next()?)),
+            "FPRIME" | "FP" => {
+                force_slopes =
+                    Some([parameters.real(next()?, "a slope")?, parameters.real(next()?, "a slope")?]);
+            }
+            "EQ" => rest = Some(parameters.real(next()?, "EQ")?),
             _ => {
-                let known = "the parameters are N, R, RSQ and FPRIME";
+                let known = "the parameters are N, R, RSQ, FPRIME, FP and EQ";
                 return Err(parameters.error(format!("`{}` is not supported; {known}", shortened(word))));
             }
         }
@@ -106,5 +121,5 @@ fn section(parameters: &Line, mut lines: &[Line]) -> Result<Vec<Row>> {
         let energy = line.real(energy, "the energy")?;
         rows.push(Row { distance, energy, force: line.real(force, "the force")? });
     }
-    Ok(rows)
+    Ok(Section { rows, force_slopes, rest })
 }

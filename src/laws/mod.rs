@@ -12,6 +12,7 @@ pub(crate) mod pair;
 pub(crate) mod parameter;
 pub(crate) mod print;
 pub(crate) mod quench;
+pub(crate) mod resampled;
 pub(crate) mod style;
 #[cfg(test)]
 mod tests;

@@ -59,8 +59,10 @@ macro_rules! styles {
             #[inline(always)]
             pub fn evaluate<S: Scalar>(self, next: &mut impl FnMut() -> S, x: S) -> $result<S> {
                 match self {
-                    $(Self::$law => $file::evaluate(Value::from_fn(next), x),)*
-                    $($(Self::$other => unreachable!("it is evaluated elsewhere"),)*)?
+                    $(Self::$law if const { $file::LAW.has_own_code() } => {
+                        $file::evaluate(Value::from_fn(next), x)
+                    })*
+                    _ => unreachable!("it is evaluated elsewhere"),
                 }
             }
         }

@@ -5,6 +5,7 @@ use proptest::prelude::*;
 use super::bonded::angle::AngleStyle;
 use super::bonded::bond::BondStyle;
 use super::bonded::dihedral::DihedralStyle;
+use super::bonded::improper::ImproperStyle;
 use super::pair::{CUTOFF, PairStyle};
 use super::parameter::{Parameter, Values};
 use super::style::Style;
@@ -41,26 +42,28 @@ proptest! {
     #![proptest_config(crate::testing::seeded(32))]
 
     #[test]
-    fn every_force_is_the_gradient_of_its_energy(shares in prop::array::uniform8(0.0..1.0)) {
-        for &style in PairStyle::ALL.iter().filter(|style| style.form() != PairStyle::Table) {
+    fn every_force_is_the_gradient_of_its_energy(shares in prop::array::uniform12(0.0..1.0)) {
+        for &style in PairStyle::ALL.iter().filter(|style| !style.is_tabulated() && **style != PairStyle::None) {
             let (mut values, law) = (values(style, &shares), style.law());
             let diameter = (law.diameter)(&values);
             values.set(&CUTOFF, (law.usual_cutoff)(&values, diameter));
             let reach = (law.reach)(&values);
             assert_gradient(style, &values, [0.9 * diameter.min(0.9 * reach), 0.99 * reach], |mut next, r| {
-                let pair = style.evaluate(&mut next, r * r);
+                let pair = style.form().evaluate(&mut next, r * r);
                 [pair.energy, pair.force_over_r * r]
             });
         }
-        for &style in BondStyle::ALL {
-            let values = values(style, &shares);
-            let longest = style.law().longest.map_or(3.0, |limit| 0.98 * values.get(&limit));
-            assert_gradient(style, &values, [0.5, longest], |mut next, r| {
+        for &style in BondStyle::ALL.iter().filter(|style| **style != BondStyle::Table) {
+            // A least slack takes the force off the gradient.
+            let (mut values, law) = (values(style, &shares), style.law());
+            law.parameters[law.lammps_parameters().len()..].iter().for_each(|own| values.reset(own));
+            let (core, longest) = (values.stated("delta").unwrap_or(0.0), (law.breaks_at)(&values));
+            assert_gradient(style, &values, [0.5 + core, longest.map_or(3.0, |limit| limit - 0.02 * (limit - core))], |mut next, r| {
                 let bond = style.evaluate(&mut next, r * r);
                 [bond.energy, bond.force_over_r * r]
             });
         }
-        for &style in AngleStyle::ALL {
+        for &style in AngleStyle::ALL.iter().filter(|style| **style != AngleStyle::Table) {
             assert_gradient(style, &values(style, &shares), [0.0, 3.1], |mut next, theta| {
                 bytemuck::cast(style.evaluate(&mut next, theta))
             });
@@ -68,6 +71,11 @@ proptest! {
         for &style in DihedralStyle::ALL {
             assert_gradient(style, &values(style, &shares), [-3.1, 3.1], |mut next, phi| {
                 bytemuck::cast(style.evaluate(&mut next, phi))
+            });
+        }
+        for (&style, side) in ImproperStyle::ALL.iter().flat_map(|style| [(style, -1.0), (style, 1.0)]) {
+            assert_gradient(style, &values(style, &shares), [0.01 * side, 3.1 * side], |mut next, chi| {
+                bytemuck::cast(style.evaluate(&mut next, chi))
             });
         }
     }
@@ -86,4 +94,5 @@ fn laws_that_share_a_key_share_its_default_and_its_dimension() {
     check::<BondStyle>();
     check::<AngleStyle>();
     check::<DihedralStyle>();
+    check::<ImproperStyle>();
 }

@@ -43,7 +43,7 @@ pub(crate) trait Backend: Send {
     fn reconfigure(&mut self, setup: Arc<Setup>, shift: DVec3) -> Pending<'_, ()>;
 
     /// Goes on with the same lists, under a setup that differs only in the values of columns, the
-    /// constants of outside forces, the targets of thermostats and the barostat, and a routine's numbers.
+    /// constants of laws and outside forces, the targets of thermostats and the barostat, and a routine's numbers.
     fn amend(&mut self, setup: Arc<Setup>) -> Result<()>;
 
     /// `stroke` picks its random numbers.

@@ -6,6 +6,7 @@ mod forces;
 mod furnishing;
 mod gpu;
 mod grid;
+mod images;
 mod measures;
 mod methods;
 mod model;
@@ -21,6 +22,7 @@ mod state;
 mod structure;
 mod tally;
 
+pub(crate) use forces::interactions::Interactions;
 pub(crate) use model::{resume, start};
 
 /// The uses of the scene's seed.

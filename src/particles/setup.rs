@@ -6,9 +6,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::forces::bodies::Bodies;
-use super::forces::molecules::{Molecules, TermLaws};
+use super::forces::exclusions::Exclusions;
+use super::forces::molecules::{Molecules, require_types};
 use super::forces::outside::{self, Grip, OutsideForces};
 use super::forces::potential::Potential;
+use super::forces::term_laws::TermLaws;
 use super::grid::Grid;
 use super::methods::constraints::{self, Constraints};
 use super::methods::globals::Globals;
@@ -17,11 +19,11 @@ use super::position::Tags;
 use super::routine::{self, Detail, Recipe, Registers, Routine};
 use super::space::Space;
 use crate::base::cell::Cell;
-use crate::base::error::{Error, Result, require};
+use crate::base::error::{Result, require};
 use crate::compute::{Compute, Precision};
 use crate::laws::geometry::half_skin;
 use crate::scene::Settings;
-use crate::scene::particles::{Algorithm, Bonded, Dynamics, Integrator, Layout, Rung, TableMemory};
+use crate::scene::particles::{Algorithm, Dynamics, Integrator, Layout, Rung, TableMemory};
 use crate::system::columns::{Columns, PINNED, PULLED};
 use crate::system::{Particle, System};
 
@@ -48,6 +50,9 @@ pub(crate) struct Setup {
     pub molecules: Option<Arc<Molecules>>,
     pub term_laws: TermLaws,
     pub pair_scale: [f64; 3],
+    pub exclusions: Option<Exclusions>,
+    /// How many images of a particle another may feel beyond the nearest, each way along each axis.
+    pub images: [u32; 3],
     pub outside: OutsideForces,
     pub bodies: Bodies,
 
@@ -155,8 +160,10 @@ impl Setup {
             potential,
             tables_in: pair.tables_in,
             tail_energy,
+            exclusions: Exclusions::new(pair, system, from.molecules.as_deref()),
+            images: [0; 3],
             molecules: from.molecules,
-            term_laws: TermLaws::new(&settings.bonded),
+            term_laws: TermLaws::new(&settings.bonded, from.folder)?,
             pair_scale: settings.bonded.pair_scale(),
             outside,
             bodies,
@@ -179,6 +186,7 @@ impl Setup {
             setup.algorithm = Algorithm::Tuned;
             setup.skin = skin.max(0.1 * diameter);
         }
+        setup.images = setup.images_for(pair)?;
         setup.require_room(1.0, pair.cutoff)?;
         Ok(setup)
     }
@@ -234,39 +242,15 @@ impl Setup {
 
     /// Whether a step under `other` is the same as under this.
     pub fn moves_like(&self, other: &Self) -> bool {
-        self.outside == other.outside && self.bodies == other.bodies && self.integration == other.integration
+        self.potential == other.potential
+            && self.term_laws == other.term_laws
+            && self.outside == other.outside
+            && self.bodies == other.bodies
+            && self.integration == other.integration
     }
 
     pub fn kernel(&self) -> &'static str {
         Rung::On(self.algorithm, self.layout).name()
-    }
-
-    /// Refuses a periodic side below two cutoffs, where a particle would meet two images of another.
-    pub fn require_room(&self, scale: f64, common_cutoff: Option<f64>) -> Result<()> {
-        if scale >= self.smallest_scale() {
-            return Ok(());
-        }
-        let common_cutoff = common_cutoff.unwrap_or(self.cutoff);
-        let side = scale * self.space.shortest_periodic_side();
-        // Rounded down, so that the value named does fit.
-        let fitting = (common_cutoff * 0.5 * side / self.cutoff * 1e4 * (1.0 + 1e-13)).floor() / 1e4;
-        let cutoff = (self.cutoff * 1e6).round() / 1e6;
-        let across = if self.space.slopes == Default::default() { "" } else { ", measured across the tilt," };
-        Err(Error::key(
-            "pair.cutoff",
-            format!(
-                "a periodic side of {}{across} is shorter than two cutoffs of {cutoff}; the largest cutoff that fits is {fitting}",
-                (side * 1e6).round() / 1e6
-            ),
-        ))
-    }
-
-    fn smallest_scale(&self) -> f64 {
-        if self.algorithm == Algorithm::NoCutoff {
-            0.0
-        } else {
-            2.0 * self.cutoff / self.space.shortest_periodic_side() * (1.0 - 1e-12)
-        }
     }
 
     /// How far neighbours are looked for. The margin covers the rounding of single-precision searches.
@@ -371,31 +355,4 @@ fn default_skin(compute: &Compute, count: usize) -> f64 {
         Compute::Gpu(_) if count < 50_000 => 0.5,
         Compute::Gpu(_) => 0.35,
     }
-}
-
-pub(super) fn require_types(system: &System, bonded: &Bonded) -> Result<()> {
-    let topology = &system.topology;
-    let needs = [
-        ("bonds", topology.bonds.iter().map(|group| group.kind).max(), bonded.bonds.len(), "k = 30, r0 = 1"),
-        (
-            "angles",
-            topology.angles.iter().map(|group| group.kind).max(),
-            bonded.angles.len(),
-            "k = 5, theta0 = 120",
-        ),
-        (
-            "dihedrals",
-            topology.dihedrals.iter().map(|group| group.kind).max(),
-            bonded.dihedrals.len(),
-            "k = 1, n = 3",
-        ),
-    ];
-    needs.into_iter().try_for_each(|(name, highest, given, example)| {
-        let needed = highest.map_or(0, |kind| kind as usize + 1);
-        require(
-            given >= needed,
-            &format!("bonded.{name}"),
-            format_args!("the system has {needed} type(s) of {name}, but constants are given for {given}; list them under [bonded], as in `{name} = [{{ {example} }}]`"),
-        )
-    })
 }

@@ -147,7 +147,7 @@ impl Space {
     }
 
     /// The distances between opposite sides, which a tilt shortens.
-    fn widths(&self) -> DVec3 {
+    pub fn widths(&self) -> DVec3 {
         let unshear = self.unshear();
         self.size / DVec3::from_array([0, 1, 2].map(|axis| unshear.row(axis).length()))
     }

@@ -47,7 +47,12 @@ fn append(slot: u32) {
 // Lists those of the slots up to `end` that are within reach. `copy` is the first slot of their positions.
 fn search_run(copy: u32, first: u32, end: u32) {
     for (var other = first; other < end; other++) {
+#if IMAGES
+        // In a tilted box, the image that is nearest in fractions may be out of reach while another is not.
+        let r2 = squared(vec3f(since(p.position, args.positions[copy + other])) * c.cell.unit);
+#else
         let r2 = squared(separation(p.position, args.positions[copy + other]));
+#endif
         if (r2 < args.search.reach * args.search.reach) & (other != p.slot) { append(other); }
     }
 }

@@ -8,7 +8,8 @@ template <class S> DEVICE void wait(S& s) { s.votes |= barrier(s.c.a); }
 template <class S, class Rest> DEVICE void pairs(S& s, Rest rest) {
     const Context& c = s.c;
     typedef PairSum<S::DETAIL> Sum;
-    const auto finish = [&](u32 slot, const Position& own, const Sum& sum) {
+    const auto finish = [&](u32 slot, const Position& own, const Sum& listed) {
+        const Sum sum = with_own_images(c, own, listed);
         Particle p = {slot, own, c.velocities()[slot], {{sum.x, sum.y, sum.z}, sum.energy / 2}};
         s.sums.pair += p.force.w;
 #pragma unroll
@@ -64,7 +65,7 @@ template <class S> DEVICE void bonded_terms(S& s, Particle& p) {
         p.force = {p.force.xyz + share.force, p.force.w + energy};
         add_virial(s.sums.virial, arm, share.force);
 #pragma unroll
-        for (u32 kind = 0; kind < 3; ++kind) s.sums.bonded[kind] += term.kind == kind ? energy : 0;
+        for (u32 kind = 0; kind < 3 + IMPROPERS; ++kind) s.sums.bonded[kind] += term.kind == kind ? energy : 0;
     }
 }
 

@@ -4,9 +4,13 @@
 alias Any_bond_law = TermLaw;
 alias Any_angle_law = TermLaw;
 alias Any_dihedral_law = TermLaw;
+alias Any_improper_law = TermLaw;
 
 fn pairs() {
     sum_pairs();
+#if IMAGES
+    if !is_excluded(p.position) { add_images(p.position, 0.0); }
+#endif
     force_sums.pair = p.force.w;
     p.velocity = args.velocities[c.now + p.slot];
 }
@@ -22,6 +26,30 @@ fn leave_force_sums(group: vec3u, thread: u32) {
 
 fn law_of(term: Term) -> TermLaw { return args.term_laws.items[args.term_laws.starts[term.kind] + term.type_index]; }
 
+#if TERM_TABLES
+fn table_of(law: TermLaw) -> Table { return Table(law.constants[0], law.constants[1], law.constants[2], law.constants[3]); }
+
+// The segments of tables follow the laws.
+fn segment_at(law: TermLaw, x: f32) -> array<f32, 8> {
+    let all = args.term_laws.items[args.term_laws.starts[TERM_SEGMENTS] + u32(term_segment(table_of(law), x))].constants;
+    return array(all[0], all[1], all[2], all[3], all[4], all[5], all[6], all[7]);
+}
+#endif
+
+fn stretched(law: TermLaw, r2: f32) -> Interaction {
+#if TERM_TABLES
+    if law.style == BOND_TABLE { return tabulated_bond(table_of(law), segment_at(law, sqrt(r2)), sqrt(r2)); }
+#endif
+    return bond_law(law, r2);
+}
+
+fn bent(law: TermLaw, theta: f32) -> Bend {
+#if TERM_TABLES
+    if law.style == ANGLE_TABLE { return tabulated_angle(table_of(law), segment_at(law, theta), theta); }
+#endif
+    return angle_law(law, theta);
+}
+
 // The laws and the geometry are printed from src/laws/bonded.
 fn bonded_terms() {
     let index = index_of(p.position);
@@ -34,7 +62,7 @@ fn bonded_terms() {
         var arm = select(vec3f(0), b1, term.role > 0);
         var share: Quad;
         if term.kind == BOND || ONLY_BONDS {
-            let bond = bond_law(law, squared(b1));
+            let bond = stretched(law, squared(b1));
             share = Quad(select(b1, -b1, term.role == 0) * bond.force_over_r, bond.energy / 2);
             force_sums.bonded[0] += share.w;
         } else {
@@ -43,16 +71,18 @@ fn bonded_terms() {
             arm += select(vec3f(0), b2, term.role > 1);
             if term.kind == ANGLE {
                 let theta = angle_of(b1, b2, f32(term.role));
-                let bend = angle_law(law, theta.radians);
+                let bend = bent(law, theta.radians);
                 share = Quad(theta.gradient * bend.torque, bend.energy / 3);
                 force_sums.bonded[1] += share.w;
             } else {
                 let b3 = separation(position_at(term.members[3]), third);
                 arm += select(vec3f(0), b3, term.role > 2);
                 let phi = dihedral_of(b1, b2, b3, f32(term.role));
-                let bend = dihedral_law(law, phi.radians);
+                let is_improper = IMPROPERS && term.kind == IMPROPER;
+                var bend: Bend;
+                if is_improper { bend = improper_law(law, phi.radians); } else { bend = dihedral_law(law, phi.radians); }
                 share = Quad(phi.gradient * bend.torque, bend.energy / 4);
-                force_sums.bonded[2] += share.w;
+                if is_improper { force_sums.bonded[3] += share.w; } else { force_sums.bonded[2] += share.w; }
             }
         }
         p.force = Quad(p.force.xyz + share.xyz, p.force.w + share.w);

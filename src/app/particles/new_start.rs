@@ -147,7 +147,7 @@ impl Recipe {
         simulation_box.gravity.truncate(self.dimension);
         simulation_box.gravity.resize(3, 0.0);
         let exist = |kinds: &[u32]| kinds.iter().all(|&kind| kind as usize <= types);
-        settings.pair.coefficients.retain(|entry| exist(&entry.types));
+        settings.pair.keep_types(types as u32);
         settings.dynamics.groups.retain(|group| exist(&group.types) && group.members.is_none());
         if !(chains && old.chain_length.is_some()) {
             settings.bonded = Bonded::default();

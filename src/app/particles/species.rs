@@ -120,7 +120,7 @@ fn remove_last(settings: &mut Settings) -> u32 {
     keys.masses.pop();
     keys.names.truncate(keys.masses.len());
     settings.observe.cluster_types.retain(|&kind| kind != gone);
-    settings.pair.coefficients.retain(|entry| !entry.types.contains(&gone));
+    settings.pair.keep_types(gone - 1);
     settings.dynamics.groups.retain(|group| group.types != [gone]);
     settings.dynamics.groups.iter_mut().for_each(|group| group.types.retain(|&kind| kind != gone));
     gone - 1

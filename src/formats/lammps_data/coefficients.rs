@@ -48,7 +48,7 @@ pub(crate) fn without_zero_lengths(style: PairStyle, mut entry: PairEntry) -> Pa
 /// The styles that LAMMPS has for one kind of term, and that [`term`] reads.
 pub(crate) fn term_styles<S: TermStyle>() -> Vec<&'static str> {
     let harmonic = (S::KIND == DihedralStyle::KIND).then_some("harmonic");
-    S::ALL.iter().map(|style| style.law().lammps).chain(harmonic).collect()
+    S::ALL.iter().filter(|style| !style.has_file()).map(|style| style.law().lammps).chain(harmonic).collect()
 }
 
 /// Without a style, how many numbers there are decides.
@@ -63,14 +63,29 @@ pub(crate) fn term<S: TermStyle>(line: &Line, style: Option<&str>, numbers: &[f6
             let charmm = "`type K n phase 0` (charmm, without a 1-4 weight)";
             return Err(line.error(format!("expected {charmm} or `type K sign n` (harmonic)")));
         }
+        (true, Some("fourier"), [count, terms @ ..])
+            if terms.len() as f64 == 3.0 * count && *count <= 4.0 =>
+        {
+            (style, &[terms, &[0.0; 12][terms.len()..]].concat()[..])
+        }
+        (true, Some("fourier"), _) => {
+            return Err(line.error("expected `type m`, and `K n phase` for each of up to 4 terms"));
+        }
         _ => (style, numbers),
     };
-    let candidates = || S::ALL.iter().filter(|own| style.is_none_or(|name| name == own.law().lammps));
-    let style = candidates().find(|style| style.parameters().len() == numbers.len()).ok_or_else(|| {
-        let layouts: Vec<_> =
-            candidates().map(|style| format!("type {}", columns(style.parameters()))).collect();
-        line.wrong_columns(&layouts.join("` or `"))
-    })?;
+    // Only the commonest styles are told by their numbers.
+    let candidates = || {
+        let all = S::ALL.iter().take(if style.is_some() { usize::MAX } else { 2 });
+        all.filter(|own| style.is_none_or(|name| name == own.law().lammps))
+    };
+    let style = candidates()
+        .find(|style| style.law().lammps_parameters().len() == numbers.len())
+        .ok_or_else(|| {
+            let layouts: Vec<_> = candidates()
+                .map(|style| format!("type {}", columns(style.law().lammps_parameters())))
+                .collect();
+            line.wrong_columns(&layouts.join("` or `"))
+        })?;
     for (count, number) in style.parameters().iter().zip(numbers).filter(|(own, _)| own.bound == Bound::Count)
     {
         line.integer::<u32>(&number.to_string(), &format!("the {}", count.label.to_lowercase()))?;
@@ -94,7 +109,9 @@ pub(super) fn pairs(
         (None, None) => return Ok((Vec::new(), false)),
     };
     // The other styles need what only their command says.
-    let is_plain = |style: PairStyle, is_smooth: bool| !is_smooth && style.law().lammps.common == 0;
+    let is_plain = |style: PairStyle, is_smooth: bool| {
+        !is_smooth && style.law().lammps.common + style.law().lammps.defaults == 0
+    };
     let known = PairStyle::lammps_names()
         .filter(|&(name, style, is_smooth)| is_plain(style, is_smooth) || Some(name) == preamble.pair_style);
     let named = style(&section.title, &known.map(|(name, ..)| name).collect::<Vec<_>>())?;
@@ -127,7 +144,7 @@ pub(super) fn bonded(sections: &Sections, header: &Header) -> Result<Bonded> {
         bonds: terms(sections, "Bond Coeffs", &header.bonds.types)?,
         angles: terms(sections, "Angle Coeffs", &header.angles.types)?,
         dihedrals: terms(sections, "Dihedral Coeffs", &header.dihedrals.types)?,
-        pair_scale: None,
+        ..Bonded::default()
     })
 }
 

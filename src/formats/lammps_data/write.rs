@@ -173,8 +173,10 @@ fn pair_coefficients(Snapshot { pair, .. }: &Snapshot) -> Option<Coefficients> {
     let ends_itself = |entry: &PairEntry| entry.style.is_some_and(|style| style.law().ends_itself);
     // LAMMPS shifts all pairs or none.
     let shifted = pair.shift == Shift::Energy || pair.entries.iter().all(ends_itself);
-    let spelled =
-        |entry: &PairEntry| entry.style.map(PairStyle::form).filter(|_| shifted || !ends_itself(entry));
+    let spelled = |entry: &PairEntry| match entry.style? {
+        PairStyle::Wca => shifted.then_some(PairStyle::Lj),
+        style => (!ends_itself(entry)).then_some(style),
+    };
     let words = |parameters: &[Parameter], entry: &PairEntry| -> String {
         parameters.iter().map(|parameter| format!(" {:?}", entry.values.get(parameter))).collect()
     };
@@ -187,7 +189,8 @@ fn pair_coefficients(Snapshot { pair, .. }: &Snapshot) -> Option<Coefficients> {
         let ([a, b], cutoff) = (entry.types, entry.cutoff?);
         fits.then(|| format!("{a} {b}{} {cutoff:?}", words(own, entry)))
     };
-    let mut commands = vec![format!("pair_style {style}{} {:?}", words(common, first), pair.cutoff)];
+    let before_cutoff = &form.parameters()[own.len() - lammps.defaults..];
+    let mut commands = vec![format!("pair_style {style}{} {:?}", words(before_cutoff, first), pair.cutoff)];
     commands.extend(shifted.then(|| "pair_modify shift yes".into()));
     commands.extend((pair.tail && !shifted).then(|| "pair_modify tail yes".into()));
     let rows = pair.entries.iter().map(row).collect::<Option<_>>()?;
@@ -197,7 +200,7 @@ fn pair_coefficients(Snapshot { pair, .. }: &Snapshot) -> Option<Coefficients> {
 fn term_coefficients<S: TermStyle>(title: &'static str, types: &[TermType<S>]) -> Option<Coefficients> {
     let style = types.first()?.style.law().lammps;
     let row = |(kind, own): (usize, &TermType<S>)| match own.numbers()[..] {
-        _ if own.style != types[0].style => None,
+        _ if own.style != types[0].style || own.style.has_file() || style == "fourier" => None,
         // It takes whole degrees only, and a weight.
         [k, n, phase] if style == "charmm" => {
             (phase.fract() == 0.0).then(|| format!("{kind} {k:?} {n} {phase} 0.0"))

@@ -35,8 +35,8 @@ record! {
 record! {
     pub(crate) struct ForceSums<S> {
         pub pair: S,
-        /// Of bonds, angles and dihedrals.
-        pub bonded: [S; 3],
+        /// Of bonds, angles, dihedrals and impropers.
+        pub bonded: [S; 4],
         pub outside: S,
         /// Σ r ⊗ f over pairs and bonded terms. Within a step only its trace is right.
         pub virial: Symmetric<S>,

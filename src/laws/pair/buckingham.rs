@@ -2,15 +2,15 @@
 
 use super::*;
 
-const A: Parameter = Parameter::new("a", "Repulsion A", "The height of the wall at r = 0, in ε")
+pub const A: Parameter = Parameter::new("a", "Repulsion A", "The height of the wall at r = 0, in ε")
     .default(9e5)
     .strength(Dimension::Energy)
     .range(Bound::Any, 1e4, 1e7);
-const RHO: Parameter = Parameter::new("rho", "Decay length ρ", "Over which the wall falls by e, in σ")
+pub const RHO: Parameter = Parameter::new("rho", "Decay length ρ", "Over which the wall falls by e, in σ")
     .default(0.08)
     .length()
     .range(Bound::Positive, 0.05, 0.15);
-const C: Parameter = Parameter::new("c", "Dispersion C", "The strength of the attraction, in ε σ⁶")
+pub const C: Parameter = Parameter::new("c", "Dispersion C", "The strength of the attraction, in ε σ⁶")
     .default(3.5)
     .strength(Dimension::Other)
     .range(Bound::Any, 0.0, 10.0);

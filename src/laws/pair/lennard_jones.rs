@@ -23,6 +23,12 @@ pub fn constants(values: &Values) -> Lj<f64> {
     Lj { a: 48.0 * epsilon * sigma.powi(12), b: 24.0 * epsilon * sigma.powi(6) }
 }
 
+/// The energy at `r`, and its first two derivatives.
+pub fn derivatives(law: Lj<f64>, r: f64) -> [f64; 3] {
+    let pair = evaluate(law, r * r);
+    [pair.energy, -pair.force_over_r * r, 13.0 * law.a / r.powi(14) - 7.0 * law.b / r.powi(8)]
+}
+
 #[inline(always)]
 pub fn evaluate<S: Scalar>(Lj { a, b }: Lj<S>, r2: S) -> Interaction<S> {
     let inverse2 = r2.recip().named("inverse2");

@@ -3,7 +3,7 @@
 use super::lennard_jones::Lj;
 use super::*;
 
-const DELTA: Parameter =
+pub const DELTA: Parameter =
     Parameter::new("delta", "Expansion Δ", "How far the potential is moved outwards, in σ")
         .default(0.0)
         .unit(Dimension::Length)

@@ -5,12 +5,12 @@ use super::*;
 const fn exponent(key: &'static str, label: &'static str, meaning: &'static str) -> Parameter {
     Parameter { mix: as_length, ..Parameter::new(key, label, meaning) }
 }
-const N: Parameter = exponent("gamma_r", "Repulsion n", "The exponent of the wall").default(12.0).range(
+pub const N: Parameter = exponent("gamma_r", "Repulsion n", "The exponent of the wall").default(12.0).range(
     Bound::Positive,
     9.0,
     30.0,
 );
-const M: Parameter = exponent("gamma_a", "Attraction m", "The exponent of the tail").default(6.0).range(
+pub const M: Parameter = exponent("gamma_a", "Attraction m", "The exponent of the tail").default(6.0).range(
     Bound::Positive,
     4.0,
     8.0,
@@ -26,11 +26,17 @@ pub const LAW: Description = Description {
 };
 
 record! {
-    pub struct Mie<S> { c_epsilon: S, sigma_squared: S, n: S, m: S }
+    pub struct Mie<S> { pub c_epsilon: S, pub sigma_squared: S, pub n: S, pub m: S }
 }
 
 pub fn constants(values: &Values) -> Mie<f64> {
     let [epsilon, sigma, n, m] = [EPSILON, SIGMA, N, M].map(|parameter| values.get(&parameter));
+    Mie { sigma_squared: sigma * sigma, ..with_minimum(epsilon, 1.0, n, m) }
+}
+
+/// The one whose well of this depth is at `r0`.
+pub fn with_minimum(epsilon: f64, r0: f64, n: f64, m: f64) -> Mie<f64> {
+    let sigma = r0 * (m / n).powf((n - m).recip());
     Mie { c_epsilon: n / (n - m) * (n / m).powf(m / (n - m)) * epsilon, sigma_squared: sigma * sigma, n, m }
 }
 

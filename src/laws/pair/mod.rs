@@ -4,6 +4,7 @@ pub(crate) mod table;
 
 use super::parameter::*;
 use super::print::{Expr, Listing, formula};
+use super::resampled;
 use super::style::{Style, styles};
 use crate::base::scalar::{Scalar, Value, record};
 use crate::base::units::Dimension;
@@ -19,12 +20,34 @@ styles! {
     "mie" => mie::Mie,
     "buck" => buckingham::Buckingham,
     "gauss" => gauss::Gauss,
+    "born" => born::Born,
+    "lj/gromacs" => lj_gromacs::LjGromacs,
+    "lj/smooth" => lj_smooth::LjSmooth,
+    "lj/cubic" => lj_cubic::LjCubic,
+    "lj96" => lj96::Lj96,
+    "lj/class2" => lj_class2::LjClass2,
+    "nm" => nm::Nm,
+    "cosine/squared" => cosine_squared::CosineSquared,
+    "cosine/squared/wca" => cosine_wca::CosineWca,
+    "harmonic" => harmonic_pair::HarmonicPair,
     ;
     "table" => Table = table::TABLE,
+    "table/resampled" => Resampled = table::RESAMPLED,
     "formula" => Formula = table::FORMULA,
+    "none" => None = NONE,
 }
 
-/// Among the values that `constants` and `reach` are given.
+const NONE: Description = Description {
+    title: "None",
+    equation: "No force",
+    reach: |_| 0.0,
+    ends_itself: true,
+    is_soft: true,
+    evaluated_as: Some(PairStyle::Lj),
+    ..Description::USUAL
+};
+
+/// Among the values that `constants`, `reach` and `fault` are given.
 pub(crate) const CUTOFF: Parameter = Parameter::new("rc", "", "");
 
 /// In diameters.
@@ -60,6 +83,8 @@ pub(crate) struct Lammps {
     pub smooth: Option<&'static str>,
     /// How many of the last parameters belong to `pair_style`, and not to `pair_coeff`.
     pub common: usize,
+    /// How many of the last parameters `pair_coeff` may leave to `pair_style`, with the cutoff.
+    pub defaults: usize,
     pub mixes: bool,
     /// Whether it heeds `pair_modify tail`.
     pub has_tail: bool,
@@ -70,7 +95,7 @@ impl Description {
         title: "",
         equation: "",
         parameters: &[],
-        lammps: Lammps { name: None, smooth: None, common: 0, mixes: true, has_tail: false },
+        lammps: Lammps { name: None, smooth: None, common: 0, defaults: 0, mixes: true, has_tail: false },
         diameter: |values| values.get(&SIGMA),
         usual_cutoff: |_, diameter| USUAL_CUTOFF * diameter,
         reach: |values| values.get(&CUTOFF),
@@ -79,6 +104,10 @@ impl Description {
         evaluated_as: None,
         fault: |_| None,
     };
+
+    const fn has_own_code(&self) -> bool {
+        self.evaluated_as.is_none()
+    }
 }
 
 impl Lammps {
@@ -106,7 +135,28 @@ impl<S: Scalar> Interaction<S> {
     }
 }
 
+/// The value at `t` of the polynomial with these rising `powers`, and its derivative.
+#[inline(always)]
+pub(crate) fn polynomial<S: Scalar, const N: usize>(powers: &[S; N], t: S) -> (S, S) {
+    let (mut value, mut slope) = (powers[N - 1] * t + powers[N - 2], powers[N - 1]);
+    for &coefficient in powers[..N - 2].iter().rev() {
+        slope = (slope * t + value).named("slope");
+        value = (value * t + coefficient).named("energy");
+    }
+    (value, slope)
+}
+
 impl PairStyle {
+    /// Whether it is read from a table file.
+    pub fn has_file(self) -> bool {
+        matches!(self, Self::Table | Self::Resampled)
+    }
+
+    /// Whether its code reads the segments of a table.
+    pub fn is_tabulated(self) -> bool {
+        self.form().has_file()
+    }
+
     /// The style whose code evaluates it.
     pub fn form(self) -> Self {
         self.law().evaluated_as.unwrap_or(self)
@@ -152,5 +202,9 @@ pub(crate) fn print(listing: &mut Listing, forms: &[PairStyle], shifts_force: bo
     if forms.contains(&PairStyle::Table) {
         formula!(listing, table_segment = |law, r2| table::segment::<Expr>(law, r2));
         formula!(listing, table = |law, segment, r2| table::evaluate::<Expr>(law, segment, r2));
+    }
+    if forms.contains(&PairStyle::Resampled) {
+        formula!(listing, resampled_segment = |law, r2| resampled::segment::<Expr>(law, r2));
+        formula!(listing, resampled = |law, segment, r2| table::resampled::<Expr>(law, segment, r2));
     }
 }

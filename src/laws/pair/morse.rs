@@ -26,7 +26,7 @@ pub const LAW: Description = Description {
 };
 
 record! {
-    pub struct Morse<S> { epsilon: S, alpha: S, r0: S }
+    pub struct Morse<S> { pub epsilon: S, pub alpha: S, pub r0: S }
 }
 
 pub fn constants(values: &Values) -> Morse<f64> {

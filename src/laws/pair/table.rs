@@ -3,9 +3,17 @@
 use super::morse::{ALPHA, R0};
 use super::yukawa::KAPPA;
 use super::*;
+use crate::laws::resampled::{ORDER, POINTS};
 
 pub const TABLE: Description =
     Description { title: "Table", equation: "From a LAMMPS table file", ..Description::USUAL };
+
+pub const RESAMPLED: Description = Description {
+    title: "Resampled table",
+    equation: "From a table file, interpolated in r² as LAMMPS does",
+    parameters: &[ORDER, POINTS],
+    ..Description::USUAL
+};
 
 pub const FORMULA: Description = Description {
     title: "Formula",
@@ -54,13 +62,9 @@ pub fn evaluate<S: Scalar>(law: Table<S>, segment: Segment<S>, r2: S) -> Interac
     }
 }
 
-/// The value at `t`, and the derivative.
+/// Its segments are even in r², and have the force over the distance.
 #[inline(always)]
-pub fn polynomial<S: Scalar>(segment: &Segment<S>, t: S) -> (S, S) {
-    let (mut value, mut slope) = (segment[7] * t + segment[6], segment[7]);
-    for &coefficient in segment[..6].iter().rev() {
-        slope = (slope * t + value).named("slope");
-        value = (value * t + coefficient).named("energy");
-    }
-    (value, slope)
+pub fn resampled<S: Scalar>(law: Table<S>, segment: Segment<S>, r2: S) -> Interaction<S> {
+    let [energy, force_over_r] = resampled::evaluate(law, segment, r2);
+    Interaction { energy, force_over_r }
 }

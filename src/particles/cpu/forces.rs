@@ -1,6 +1,7 @@
 //! The stages that find each particle's force.
 
 use fearless_simd::{Level, Simd, SimdBase as _, dispatch};
+use glam::{DMat3, DVec3};
 
 use super::lanes::{LANES, Vectorised};
 use super::lists::{self, CHUNK};
@@ -33,6 +34,39 @@ impl<R: Vectorised> Particles<R> {
             Detail::Pressure => self.dispatch_pairs::<1>(pairs, chunk),
             Detail::Forces => self.dispatch_pairs::<0>(pairs, chunk),
         }
+        if self.setup.images != [0; 3] {
+            self.further_images(pairs, chunk);
+        }
+    }
+
+    /// In a short box: all images but the nearest of each partner, and those of the particle itself.
+    fn further_images(&self, pairs: &Pairs<R>, chunk: &mut Chunk<R>) {
+        let (setup, positions, mut found) = (&*self.setup, &self.now.positions[..], Vec::new());
+        let per_length =
+            DMat3::from_cols_array_2d(&DVec3::AXES.map(|axis| chunk.cell.place(Vector::of(axis)).to_array()));
+        let reach = DVec3::from([0, 1, 2].map(|axis| per_length.row(axis).length()))
+            * setup.cutoff
+            * setup.space.periodic();
+        for (within, stored) in chunk.forces.iter_mut().enumerate() {
+            let slot = chunk.first + within;
+            let (index, (mut force, mut energy)) = (self.index(slot), stored.parts());
+            let listed = self
+                .partners(slot, &mut found)
+                .iter()
+                .map(|&other| other as usize)
+                .filter(|&other| other != slot);
+            let relatives =
+                setup.molecules.iter().flat_map(|all| all.scaled_relatives(index, &setup.pair_scale));
+            let unlisted = relatives.map(|(other, _)| self.slots[other] as usize).chain([slot]);
+            for other in listed.chain(unlisted.filter(|&other| !setup.excludes(index, self.index(other)))) {
+                pairs.further_images(&positions[slot], &positions[other], reach, |pair| {
+                    force += pair.force.convert(&mut R::wide);
+                    energy += 0.5 * pair.energy.wide();
+                    add_half(&mut chunk.outcome.sums, &pair, 1.0);
+                });
+            }
+            *stored = Quad::new(force, energy);
+        }
     }
 
     fn dispatch_pairs<const VIRIALS: usize>(&self, pairs: &Pairs<R>, chunk: &mut Chunk<R>) {
@@ -53,15 +87,20 @@ impl<R: Vectorised> Particles<R> {
         let mut batch = Batch::filled_with(R::Lanes::<S>::splat(simd, R::zero()));
         for (within, force) in chunk.forces.iter_mut().enumerate() {
             let slot = chunk.first + within;
-            let partners = match &self.neighbours {
-                Neighbours::Lists(lists) => lists.chunks[chunk.first / CHUNK].of(within),
-                _ => self.unlisted_partners(slot, &mut found),
-            };
+            let partners = self.partners(slot, &mut found);
             let sum = pairs.sum::<S, VIRIALS, SIMPLE>(positions[slot], positions, partners, &mut batch);
             *force = Quad { xyz: sum.force, w: R::of(0.5) * sum.energy };
             if VIRIALS > 0 {
                 add_half(&mut chunk.outcome.sums, &sum, 1.0);
             }
+        }
+    }
+
+    #[inline(always)]
+    fn partners<'a>(&'a self, slot: usize, found: &'a mut Vec<u32>) -> &'a [u32] {
+        match &self.neighbours {
+            Neighbours::Lists(lists) => lists.chunks[slot / CHUNK].of(slot % CHUNK),
+            _ => self.unlisted_partners(slot, found),
         }
     }
 
@@ -77,7 +116,7 @@ impl<R: Vectorised> Particles<R> {
         }
         let length = found.len();
         found.extend([0; LANES]);
-        let length = lists::complete(&self.setup, &self.slots, self.index(slot), slot, found, length);
+        let length = lists::complete(&self.setup, &self.now.positions, &self.slots, slot, found, length);
         &found[..length]
     }
 
@@ -88,8 +127,9 @@ impl<R: Vectorised> Particles<R> {
         let pairs = Pairs::new(setup, cell);
         for (slot, stored) in (chunk.first..).zip(&mut *chunk.forces) {
             let (index, (mut force, mut energy)) = (self.index(slot), stored.parts());
-            for (other, scale) in
-                molecules.scaled_relatives(index, &setup.pair_scale).filter(|(_, scale)| *scale > 0.0)
+            for (other, scale) in molecules
+                .scaled_relatives(index, &setup.pair_scale)
+                .filter(|&(other, scale)| scale > 0.0 && !setup.excludes(index, other))
             {
                 let pair = pairs.single(&self.now.positions[slot], self.position_at(other as u32));
                 force += pair.force.convert(&mut R::wide) * scale;

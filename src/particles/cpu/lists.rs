@@ -64,17 +64,25 @@ impl VerletLists {
     }
 }
 
-/// Takes out of the first `length` of `partners` those whose pair potential is scaled, and fills up
-/// with the own slot to whole vectors. Returns the new length.
+/// Takes out of the first `length` of `partners` those whose pair potential is scaled or excluded, and
+/// fills up with the own slot to whole vectors. Returns the new length.
 #[inline(always)]
-pub(super) fn complete(
+pub(super) fn complete<R: Coordinate>(
     setup: &Setup,
+    positions: &[Position<R>],
     slots: &[u32],
-    index: usize,
     slot: usize,
     partners: &mut [u32],
     mut length: usize,
 ) -> usize {
+    let index = setup.tags.index(&positions[slot]);
+    if let Some(exclusions) = &setup.exclusions {
+        for at in 0..std::mem::take(&mut length) {
+            partners[length] = partners[at];
+            length +=
+                usize::from(!exclusions.has(index, setup.tags.index(&positions[partners[at] as usize])));
+        }
+    }
     if let Some(molecules) = &setup.molecules {
         for (relative, _) in molecules.scaled_relatives(index, &setup.pair_scale) {
             if let Some(at) = partners[..length].iter().position(|&partner| partner == slots[relative]) {
@@ -134,8 +142,7 @@ impl<R: Coordinate> Builder<'_, R> {
                 let (own, partners) = (&search.positions[slot], &mut items[length..]);
                 let found =
                     nearby.pick(simd, (IVec3::from_array(own.coarse()) - centre).as_vec3() * unit, partners);
-                length +=
-                    complete(search.setup, search.slots, search.setup.tags.index(own), slot, partners, found);
+                length += complete(search.setup, search.positions, search.slots, slot, partners, found);
                 lists.starts.push(length as u32);
             }
         }

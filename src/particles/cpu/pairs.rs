@@ -1,6 +1,7 @@
 //! The sum over one particle's partners.
 
 use fearless_simd::prelude::*;
+use glam::{DVec3, IVec3};
 
 use super::lanes::{LANES, Partners, Vectorised};
 use crate::base::cell::shear;
@@ -73,7 +74,7 @@ impl<'a, R: Vectorised> Pairs<'a, R> {
         partners: &[u32],
         batch: &mut Batch<R::Lanes<S>>,
     ) -> PairSum<R> {
-        let laws = self.laws.of(if SIMPLE { 0 } else { self.tags.kind(&own) });
+        let (layers, own_kind) = if SIMPLE { (1, 0) } else { (self.laws.layers, self.tags.kind(&own)) };
         let (simd, unit) = (batch.0[0].r2.token(), self.cell.unit);
         let zero = R::Lanes::<S>::splat(simd, R::zero());
         let (mut force, mut energy, mut virial) = ([zero; 3], zero, [zero; 6]);
@@ -99,25 +100,28 @@ impl<'a, R: Vectorised> Pairs<'a, R> {
                     found.kind = kind;
                 }
             }
-            for &Distances { separation: [x, y, z], r2, kind } in &batch.0[..vectors.len()] {
-                let Interaction { energy: u, force_over_r } =
-                    self.laws.in_lanes::<S, _, SIMPLE>(laws, kind, r2);
-                force = [
-                    force_over_r.mul_add(x, force[0]),
-                    force_over_r.mul_add(y, force[1]),
-                    force_over_r.mul_add(z, force[2]),
-                ];
-                if VIRIALS > 0 {
-                    energy += u;
-                }
-                if VIRIALS == 1 {
-                    virial[0] =
-                        force_over_r.mul_add(r2.simd_lt(R::of(f64::INFINITY)).select(r2, zero), virial[0]);
-                } else if VIRIALS == 6 {
-                    let separation = Vector::new(Lanes::<S, _>::new(x), Lanes::new(y), Lanes::new(z));
-                    let terms = outer(separation, separation * Lanes::new(force_over_r));
-                    for component in 0..VIRIALS {
-                        virial[component] += terms[component].0;
+            for layer in 0..layers {
+                let laws = self.laws.of(layer, own_kind);
+                for &Distances { separation: [x, y, z], r2, kind } in &batch.0[..vectors.len()] {
+                    let Interaction { energy: u, force_over_r } =
+                        self.laws.in_lanes::<S, _, SIMPLE>(laws, kind, r2);
+                    force = [
+                        force_over_r.mul_add(x, force[0]),
+                        force_over_r.mul_add(y, force[1]),
+                        force_over_r.mul_add(z, force[2]),
+                    ];
+                    if VIRIALS > 0 {
+                        energy += u;
+                    }
+                    if VIRIALS == 1 {
+                        virial[0] = force_over_r
+                            .mul_add(r2.simd_lt(R::of(f64::INFINITY)).select(r2, zero), virial[0]);
+                    } else if VIRIALS == 6 {
+                        let separation = Vector::new(Lanes::<S, _>::new(x), Lanes::new(y), Lanes::new(z));
+                        let terms = outer(separation, separation * Lanes::new(force_over_r));
+                        for component in 0..VIRIALS {
+                            virial[component] += terms[component].0;
+                        }
                     }
                 }
             }
@@ -132,7 +136,37 @@ impl<'a, R: Vectorised> Pairs<'a, R> {
 
     /// One pair by itself.
     pub fn single(&self, own: &Position<R>, partner: &Position<R>) -> PairSum<R> {
-        let separation = self.cell.lengths(narrowed(own.since(partner)));
+        self.image(own, partner, own.since(partner))
+    }
+
+    /// Visits what the images of `partner` do to `own`, but for the nearest. `reach` is the cutoff in periods.
+    pub fn further_images(
+        &self,
+        own: &Position<R>,
+        partner: &Position<R>,
+        reach: DVec3,
+        mut visit: impl FnMut(PairSum<R>),
+    ) {
+        let nearest = own.since(partner).wide() / R::SPAN;
+        let (low, high) = (
+            (-reach - nearest).ceil().as_ivec3().min(IVec3::ZERO),
+            (reach - nearest).as_ivec3().max(IVec3::ZERO),
+        );
+        for z in low.z..=high.z {
+            for y in low.y..=high.y {
+                for x in (low.x..=high.x).filter(|&x| [x, y, z] != [0; 3]) {
+                    visit(self.image(
+                        own,
+                        partner,
+                        Vector::of((nearest + IVec3::new(x, y, z).as_dvec3()) * R::SPAN),
+                    ));
+                }
+            }
+        }
+    }
+
+    fn image(&self, own: &Position<R>, partner: &Position<R>, fractions: Vector<f64>) -> PairSum<R> {
+        let separation = self.cell.lengths(narrowed(fractions));
         let pair =
             self.laws.single(self.tags.kind(own), self.tags.kind(partner), separation.length_squared());
         let force = separation * pair.force_over_r;

@@ -1,4 +1,4 @@
-//! Bonds, angles and dihedrals, listed by particle.
+//! Bonds, angles, dihedrals and impropers, listed by particle.
 //!
 //! Each particle computes its own share of every term that it is part of. That repeats some
 //! arithmetic, and needs no atomic sums, whose order would vary from run to run.
@@ -7,20 +7,14 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::base::error::{Error, Result};
-use crate::base::scalar::record;
+use crate::base::error::{Error, Result, require};
 use crate::base::turns;
-use crate::base::vector::Vector;
 use crate::device::layout;
-use crate::laws::bonded::angle::angle_of;
-use crate::laws::bonded::dihedral::dihedral_of;
-use crate::laws::bonded::{Angle, Bend};
-use crate::laws::print::{Listing, formula};
-use crate::scene::particles::{AngleStyle, BondStyle, Bonded, DihedralStyle, Style, TermStyle, TermType};
-use crate::system::{BondedTerm, System};
+use crate::scene::particles::Bonded;
+use crate::system::{BondedTerm, System, Topology};
 
 /// A list for each of many owners, end to end.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Lists<T> {
     /// One more than there are owners.
     pub starts: Vec<u32>,
@@ -53,9 +47,10 @@ impl<T> Lists<T> {
 pub(crate) const BOND: u32 = 0;
 pub(crate) const ANGLE: u32 = 1;
 pub(crate) const DIHEDRAL: u32 = 2;
+pub(crate) const IMPROPER: u32 = 3;
 
 layout! {
-    /// One particle's part in a bond, an angle or a dihedral.
+    /// One particle's part in a bond, an angle, a dihedral or an improper.
     #[derive(Debug, Pod, Zeroable)]
     #[repr(align(16))]
     pub(crate) struct Term {
@@ -67,6 +62,20 @@ layout! {
         pub kind: u32,
         /// Among the types of its kind, from 0.
         pub type_index: u32,
+    }
+}
+
+impl Term {
+    /// Each as its first member's part.
+    pub fn all(topology: &Topology) -> impl Iterator<Item = Self> {
+        fn terms<const N: usize>(kind: u32, all: &[BondedTerm<N>]) -> impl Iterator<Item = Term> {
+            all.iter().map(move |term| {
+                let members = std::array::from_fn(|at| term.members[at.min(N - 1)]);
+                Term { members, size: N as u32, role: 0, kind, type_index: term.kind }
+            })
+        }
+        let all = terms(BOND, &topology.bonds).chain(terms(ANGLE, &topology.angles));
+        all.chain(terms(DIHEDRAL, &topology.dihedrals)).chain(terms(IMPROPER, &topology.impropers))
     }
 }
 
@@ -93,20 +102,13 @@ pub(crate) struct Molecules {
 impl Molecules {
     /// Nothing for a system of free particles.
     pub async fn of(system: &System) -> Result<Option<Arc<Self>>> {
-        fn terms<const N: usize>(kind: u32, all: &[BondedTerm<N>]) -> impl Iterator<Item = (u32, Term)> {
-            all.iter().flat_map(move |term| {
-                let members = std::array::from_fn(|at| term.members[at.min(N - 1)]);
-                let first = Term { members, size: N as u32, role: 0, kind, type_index: term.kind };
-                (0..).zip(term.members).map(move |(role, member)| (member, Term { role, ..first }))
-            })
-        }
         let (topology, count) = (&system.topology, system.particles.len());
         if topology.is_empty() {
             return Ok(None);
         }
-        let all = terms(BOND, &topology.bonds)
-            .chain(terms(ANGLE, &topology.angles))
-            .chain(terms(DIHEDRAL, &topology.dihedrals));
+        let all = Term::all(topology).flat_map(|term| {
+            (0..term.size).map(move |role| (term.members[role as usize], Term { role, ..term }))
+        });
         let bonds: Arc<[[u32; 2]]> = topology.bonds.iter().map(|bond| bond.members).collect();
         let partners = Lists::new(count, bonds.iter().flat_map(|&[a, b]| [(a, b), (b, a)]).collect());
         Ok(Some(Arc::new(Self {
@@ -183,98 +185,24 @@ async fn relatives(partners: &Lists<u32>) -> Result<Lists<Relative>> {
     Ok(Lists::new(count, all))
 }
 
-const fn larger(a: usize, b: usize) -> usize {
-    if a > b { a } else { b }
-}
-const CONSTANTS: usize =
-    larger(BondStyle::CONSTANTS, larger(AngleStyle::CONSTANTS, DihedralStyle::CONSTANTS));
-
-record! {
-    /// One type of bond, angle or dihedral.
-    pub(crate) struct TermLaw<S> {
-        constants: [S; CONSTANTS],
-        /// The length that a bond cannot reach, or 0.
-        longest: S,
-        /// Its number in its family.
-        style: S,
+pub(crate) fn require_types(system: &System, bonded: &Bonded) -> Result<()> {
+    let mut needed = [0; 4];
+    for term in Term::all(&system.topology) {
+        needed[term.kind as usize] = usize::max(needed[term.kind as usize], term.type_index as usize + 1);
     }
-}
-
-/// By the kind of term, and by its type.
-#[derive(Clone)]
-pub(crate) struct TermLaws(pub Lists<TermLaw<f64>>);
-
-/// One particle's force from a term, and the whole term's energy.
-pub(crate) struct Share {
-    pub force: Vector<f64>,
-    pub energy: f64,
-}
-
-impl TermLaws {
-    pub fn new(bonded: &Bonded) -> Self {
-        fn laws<S: TermStyle>(kind: u32, types: &[TermType<S>]) -> impl Iterator<Item = (u32, TermLaw<f64>)> {
-            types.iter().map(move |own| {
-                let own = if own.rigid { &TermType::SLACK } else { own };
-                let style = S::ALL.iter().take_while(|style| **style != own.style).count() as f64;
-                let longest = own.longest().unwrap_or(0.0);
-                (kind, TermLaw { constants: own.style.constants(&own.values), longest, style })
-            })
-        }
-        let all = laws(BOND, &bonded.bonds).chain(laws(ANGLE, &bonded.angles));
-        Self(Lists::new(3, all.chain(laws(DIHEDRAL, &bonded.dihedrals)).collect()))
-    }
-
-    #[inline(always)]
-    fn of(&self, term: &Term) -> &TermLaw<f64> {
-        &self.0.of(term.kind as usize)[term.type_index as usize]
-    }
-
-    /// The length that a term cannot reach, if it is a bond that has one.
-    pub fn longest(&self, term: &Term) -> Option<f64> {
-        Some(self.of(term).longest).filter(|&longest| longest > 0.0)
-    }
-
-    /// `link(k)` is the vector from member `k` to member `k + 1`. It is asked once for each link, in their order.
-    #[inline(always)]
-    pub fn share(&self, term: &Term, mut link: impl FnMut(usize) -> Vector<f64>) -> Share {
-        let (law, role) = (self.of(term), f64::from(term.role));
-        let (style, mut constants) = (law.style as u32 as usize, law.constants.iter());
-        let next = &mut || *constants.next().expect("there is room for those of every law");
-        let share = |angle: Angle<f64>, bend: Bend<f64>| Share {
-            force: angle.gradient * bend.torque,
-            energy: bend.energy,
-        };
-        match term.kind {
-            BOND => {
-                let from_partner = if term.role == 0 { -link(0) } else { link(0) };
-                let bond = BondStyle::ALL[style].evaluate(next, from_partner.length_squared());
-                Share { force: from_partner * bond.force_over_r, energy: bond.energy }
-            }
-            ANGLE => {
-                let theta = angle_of(link(0), link(1), role);
-                share(theta, AngleStyle::ALL[style].evaluate(next, theta.radians))
-            }
-            _ => {
-                let phi = dihedral_of(link(0), link(1), link(2), role);
-                share(phi, DihedralStyle::ALL[style].evaluate(next, phi.radians))
-            }
-        }
-    }
-
-    /// All that `kernels/particles/molecules.cuh` needs beside the structs [`Term`] and [`TermLaw`].
-    pub fn print(&self, listing: &mut Listing) {
-        fn print<S: Style>(listing: &mut Listing, laws: &[TermLaw<f64>]) {
-            S::print(listing, &laws.iter().map(|law| S::ALL[law.style as usize]).collect::<Vec<_>>());
-        }
-        listing.define("ONLY_BONDS", self.0.items.len() == self.0.of(BOND as usize).len());
-        listing.define("BOND", BOND);
-        listing.define("ANGLE", ANGLE);
-        print::<BondStyle>(listing, self.0.of(BOND as usize));
-        print::<AngleStyle>(listing, self.0.of(ANGLE as usize));
-        print::<DihedralStyle>(listing, self.0.of(DIHEDRAL as usize));
-        formula!(listing, angle_of(b1, b2, role));
-        formula!(listing, dihedral_of(b1, b2, b3, role));
-    }
+    let kinds = [
+        ("bonds", bonded.bonds.len(), "k = 30, r0 = 1"),
+        ("angles", bonded.angles.len(), "k = 5, theta0 = 120"),
+        ("dihedrals", bonded.dihedrals.len(), "k = 1, n = 3"),
+        ("impropers", bonded.impropers.len(), "k = 5, chi0 = 0"),
+    ];
+    kinds.into_iter().zip(needed).try_for_each(|((name, given, example), needed)| {
+        require(
+            given >= needed,
+            &format!("bonded.{name}"),
+            format_args!("the system has {needed} type(s) of {name}, but constants are given for {given}; list them under [bonded], as in `{name} = [{{ {example} }}]`"),
+        )
+    })
 }
 
 #[cfg(test)]

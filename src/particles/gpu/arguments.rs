@@ -18,9 +18,11 @@ use crate::laws::dynamics::thermostat::{Bath, Scaling};
 use crate::laws::dynamics::verlet::Friction;
 use crate::laws::geometry::Geometry;
 use crate::laws::pair::table::Segment;
-use crate::particles::forces::molecules::{Relative, Term, TermLaw};
+use crate::particles::forces::exclusions::Standing;
+use crate::particles::forces::molecules::{Relative, Term};
 use crate::particles::forces::outside::Outside;
 use crate::particles::forces::potential::Law;
+use crate::particles::forces::term_laws::TermLaw;
 use crate::particles::grid::Grid;
 use crate::particles::methods::constraints::Constraint;
 use crate::particles::methods::globals::{Globals, MOST_METHODS};
@@ -55,6 +57,8 @@ layout! {
         pub term_laws: Lists<TermLaw<R>>,
         pub relatives: Lists<Relative>,
         pub pair_scale: [R; 3],
+        /// By index.
+        pub standings: ReadOnly<Standing>,
         pub outside: Outside<R>,
         pub wide_outside: Outside<f64>,
         pub bodies: Bodies<R>,

@@ -108,8 +108,10 @@ impl Pacing {
 
 /// Ranking, listing and summing forces, at their worst.
 fn work(setup: &Setup, weight: f64, cells: usize, capacity: f64, crowded: f64) -> [Work; 3] {
-    let plain = setup.potential.laws::<f64>().are_cheap();
-    let pair = weight * PAIR_FORCE * if plain { 1.0 } else { 3.0 };
+    let laws = setup.potential.laws::<f64>();
+    let visits =
+        f64::from(setup.images.map(|count| 2 * count + 1).iter().product::<u32>()) * laws.layers as f64;
+    let pair = weight * visits * PAIR_FORCE * if laws.are_cheap() { 1.0 } else { 3.0 };
     let count = setup.count as f64;
     let particles = |each| Work { items: setup.count, each, grain: PARTICLES_AT_ONCE };
     let none = Work { items: 0, ..particles(0.0) };

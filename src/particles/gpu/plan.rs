@@ -17,6 +17,8 @@ use crate::laws::dynamics::body::{Body, Tally};
 use crate::laws::dynamics::sums::Sums;
 use crate::laws::pair::table::Segment;
 use crate::particles::forces::molecules::Lists;
+use crate::particles::forces::potential::Law;
+use crate::particles::forces::term_laws::TermLaw;
 use crate::particles::position::Coordinate;
 use crate::particles::routine::Pass;
 use crate::particles::setup::Setup;
@@ -47,6 +49,8 @@ pub(super) struct Plan<R: Coordinate> {
     memory: Memory,
     columns: [Option<Buffer<f64>>; columns::ALL.len()],
     bodies: Option<BodyBuffers<R>>,
+    /// Of pairs and of bonded terms.
+    laws: (Buffer<Law<R>>, Buffer<TermLaw<R>>),
     _tables: Option<Texture<Segment<R>>>,
 }
 
@@ -136,6 +140,13 @@ impl<R: Coordinate> Plan<R> {
         let mut plan = Self {
             pacing: Pacing::new(gpu, loaded, &setup, &shape, grid.len(), 0)?,
             diameters: memory.upload(&diameters)?,
+            laws: {
+                let constants = &mut memory.pools[Use::Constants as usize];
+                (
+                    constants.upload(&setup.potential.laws::<R>().all)?,
+                    constants.upload(&setup.term_laws.narrowed())?,
+                )
+            },
             setup: setup.clone(),
             persistent,
             launch,
@@ -158,18 +169,17 @@ impl<R: Coordinate> Plan<R> {
     }
 
     fn upload_forces(&mut self) -> Result<()> {
-        let Self { setup, args, memory, .. } = self;
-        let laws = &setup.potential.laws::<R>().all;
-        args.only_law = laws[0];
-        args.laws = memory.upload(laws)?;
+        let Self { setup, args, memory, laws, .. } = self;
+        args.laws = laws.0.address();
+        if let Some(exclusions) = &setup.exclusions {
+            args.standings = memory.upload(&exclusions.0)?;
+        }
         args.types = setup.potential.types as u32;
         args.pair_scale = narrowed(setup.pair_scale);
         args.wide_cell = setup.space.geometry::<R>();
         args.cell = narrowed(args.wide_cell);
         if let Some(molecules) = &setup.molecules {
-            let Lists { starts, items } = setup.term_laws.0.clone();
-            args.term_laws =
-                memory.lists(&Lists { starts, items: items.into_iter().map(narrowed::<R, _>).collect() })?;
+            args.term_laws = arguments::Lists(memory.upload(&setup.term_laws.0.starts)?, laws.1.address());
             args.terms = memory.lists(&molecules.terms)?;
             args.relatives = memory.lists(&molecules.relatives)?;
         }
@@ -307,7 +317,15 @@ impl<R: Coordinate> Plan<R> {
             all.write(0, &setup.bodies.all.iter().copied().map(narrowed::<R, _>).collect::<Vec<_>>())?;
             wide.write(0, &setup.bodies.all)?;
         }
+        let laws = &setup.potential.laws::<R>().all;
+        if setup.potential != self.setup.potential {
+            self.laws.0.write(0, laws)?;
+        }
+        if setup.term_laws != self.setup.term_laws {
+            self.laws.1.write(0, &setup.term_laws.narrowed())?;
+        }
         let (args, all) = (&mut self.args, &setup.integration);
+        args.only_law = laws[0];
         args.routine.seed = setup.routine.as_ref().map_or(0, |routine| routine.seed);
         args.wide_outside = setup.outside.constants;
         args.outside = narrowed(args.wide_outside);

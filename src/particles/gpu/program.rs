@@ -67,8 +67,7 @@ pub(super) fn step_program<R: Coordinate>(setup: &Setup, language: Language) -> 
     let all = &setup.integration;
     let program = program::<R>("particles/step", language, setup, "args.columns", |printed| {
         let listing = &mut printed.declare::<Args<R>>().listing;
-        setup.potential.print(listing);
-        setup.term_laws.print(listing);
+        setup.print_forces(listing);
         setup.outside.print(listing);
         verlet::print(listing, setup.has_friction());
         thermostat::print(listing, all.fits_flow());

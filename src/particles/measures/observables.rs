@@ -110,6 +110,9 @@ pub(crate) fn readings(
         .with("angle_energy", TotalEnergy.of(forces.bonded[1]))
         .with("dihedral_energy", TotalEnergy.of(forces.bonded[2]))
         .with("external_energy", TotalEnergy.of(forces.outside));
+    if setup.term_laws.has_impropers() {
+        sample = sample.with("improper_energy", TotalEnergy.of(forces.bonded[3]));
+    }
     if !setup.bodies.walls().is_empty() {
         sample = sample.with("volume", Volume.of(volume));
     }

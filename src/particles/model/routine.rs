@@ -161,7 +161,8 @@ pub(super) fn enclose(system: &mut System, settings: &Settings) {
     let [low, high] =
         fractions.fold([DVec3::ZERO, DVec3::ONE], |[low, high], at| [low.min(at), high.max(at)]);
     let (pair, types) = (&settings.pair, system.masses.len());
-    let reaches = pair.entries(types).map(|(entry, _)| pair.reach(&entry)).chain(pair.diameters(types));
+    let entries = pair.entries(types).map(|(entry, _)| entry).chain(pair.overlay.iter().cloned());
+    let reaches = entries.map(|entry| pair.reach(&entry)).chain(pair.diameters(types));
     let least = 2.0 * reaches.filter(|reach| reach.is_finite()).fold(0.0, f64::max);
     let padding = 0.5 * (least / cell.size - (high - low)).max(DVec3::ZERO);
     let open = glam::BVec3::from(space.open);

@@ -59,7 +59,9 @@ impl ParticleModel {
         /// Of the volume: a gas that has come this far is not coming back.
         const LEAST_FILLED: f64 = 1e-9;
         self.backend.regrid().await?;
-        if self.environment.outgrows(&self.setup, &self.space()) {
+        let needs_images =
+            self.settings.pair.images && self.backend.globals().scale < self.setup.smallest_scale();
+        if needs_images || self.environment.outgrows(&self.setup, &self.space()) {
             self.booked(Self::take_on_precision).await?;
         }
         let (space, target) =

@@ -114,6 +114,9 @@ impl ParticleModel {
             terms_section("angles", &system.topology.angles),
             terms_section("dihedrals", &system.topology.dihedrals),
         ]);
+        if !system.topology.impropers.is_empty() {
+            sections.push(terms_section("impropers", &system.topology.impropers));
+        }
         if !system.molecule_ids.is_empty() {
             sections.push(section("molecule_ids", Number::U64, 2, &system.molecule_ids));
         }
@@ -280,7 +283,9 @@ fn read_system(reader: &Reader, header: &Header) -> Result<System> {
             bonds: read_terms(reader, "bonds", count)?,
             angles: read_terms(reader, "angles", count)?,
             dihedrals: read_terms(reader, "dihedrals", count)?,
-            impropers: Vec::new(),
+            impropers: reader
+                .section("impropers")
+                .map_or(Ok(Vec::new()), |_| read_terms(reader, "impropers", count))?,
         },
         labels: header.labels.clone(),
         molecule_ids: molecule_ids.transpose()?.unwrap_or_default(),

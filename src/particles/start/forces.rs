@@ -6,7 +6,7 @@ use crate::base::error::{Error, Result};
 use crate::base::platform::files;
 use crate::particles::space::Space;
 use crate::scene::particles::{
-    AngleType, BondStyle, BondType, Bonded, DihedralType, Pair, PairStyle, TermStyle, TermType,
+    AngleType, BondStyle, BondType, Bonded, DihedralType, ImproperType, Pair, PairStyle, TermStyle, TermType,
 };
 use crate::system::System;
 
@@ -37,10 +37,8 @@ pub(super) fn take_pair(own: &mut Pair, saved: &Pair) {
 
 /// A file of ours names its tables without their folders. They lie beside it, or in the working directory.
 pub(super) fn find_tables(own: &mut Pair, saved: &Pair, path: &Path) -> Result<()> {
-    let names: Vec<&PathBuf> =
-        saved.coefficients.iter().flat_map(|entry| &entry.file).chain(&saved.file).collect();
-    let tables = own.coefficients.iter_mut().flat_map(|entry| &mut entry.file).chain(&mut own.file);
-    for table in tables.filter(|table| names.contains(&&**table)) {
+    let names: Vec<PathBuf> = saved.clone().files().map(|name| name.clone()).collect();
+    for table in own.files().filter(|table| names.contains(table)) {
         let name = Path::new(table.file_name().unwrap_or_default());
         let found =
             [path.with_file_name(name), name.to_owned()].into_iter().find(|place| files::is_file(place));
@@ -58,6 +56,8 @@ pub(super) fn joined(mut sections: Bonded, saved: &Bonded) -> Bonded {
             *own = saved.to_vec();
         }
         for (own, saved) in own.iter_mut().zip(saved) {
+            let unspoken = &own.style.parameters()[own.numbers().len()..];
+            unspoken.iter().for_each(|parameter| own.values.set(parameter, saved.values.get(parameter)));
             own.rigid = saved.rigid;
             own.rigid_in_triatomics = saved.rigid_in_triatomics;
         }
@@ -65,23 +65,30 @@ pub(super) fn joined(mut sections: Bonded, saved: &Bonded) -> Bonded {
     join(&mut sections.bonds, &saved.bonds);
     join(&mut sections.angles, &saved.angles);
     join(&mut sections.dihedrals, &saved.dihedrals);
+    join(&mut sections.impropers, &saved.impropers);
     sections
 }
 
-/// Whether the system has bonds, angles and dihedrals that the scene has no constants for.
-pub(super) fn lacks(own: &Bonded, System { topology, .. }: &System) -> [bool; 3] {
+/// Whether the system has bonds, angles, dihedrals and impropers that the scene has no constants for.
+pub(super) fn lacks(own: &Bonded, System { topology, .. }: &System) -> [bool; 4] {
     [
         own.bonds.is_empty() && !topology.bonds.is_empty(),
         own.angles.is_empty() && !topology.angles.is_empty(),
         own.dihedrals.is_empty() && !topology.dihedrals.is_empty(),
+        own.impropers.is_empty() && !topology.impropers.is_empty(),
     ]
 }
 
-pub(super) fn complete(own: &mut Bonded, system: &System, Bonded { bonds, angles, dihedrals, .. }: Bonded) {
+pub(super) fn complete(
+    own: &mut Bonded,
+    system: &System,
+    Bonded { bonds, angles, dihedrals, impropers, .. }: Bonded,
+) {
     let lacks = lacks(own, system);
     own.bonds.extend(bonds.into_iter().filter(|_| lacks[0]));
     own.angles.extend(angles.into_iter().filter(|_| lacks[1]));
     own.dihedrals.extend(dihedrals.into_iter().filter(|_| lacks[2]));
+    own.impropers.extend(impropers.into_iter().filter(|_| lacks[3]));
 }
 
 pub(super) fn guessed(System { topology, particles, .. }: &System, space: &Space) -> Bonded {
@@ -103,6 +110,10 @@ pub(super) fn guessed(System { topology, particles, .. }: &System, space: &Space
         bonds: lengths.into_iter().map(spring).collect(),
         angles: vec![AngleType::SLACK; angles],
         dihedrals: vec![DihedralType::SLACK; dihedrals],
+        impropers: vec![
+            ImproperType::SLACK;
+            types(&mut topology.impropers.iter().map(|improper| improper.kind))
+        ],
         pair_scale: None,
     }
 }

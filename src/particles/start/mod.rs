@@ -106,7 +106,7 @@ pub(super) async fn build(
         (Some(_), Some(draw)) => velocities::draw_like_lammps(&mut system, &space, draw).await,
         (Some(_), None) => velocities::draw_normal(&mut system, &space, keys.seed.unwrap_or(1)).await,
     }
-    super::setup::require_types(&system, &settings.bonded)?;
+    super::forces::molecules::require_types(&system, &settings.bonded)?;
     let constraints = Constraints::new(&system.topology, &settings.bonded, system.particles.len())?;
     turns::give_way().await;
     let found =

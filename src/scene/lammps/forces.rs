@@ -342,6 +342,7 @@ impl Script {
             bonds: forces.bonds.all(words, bonds, lines)?,
             angles: forces.angles.all(words, angles, lines)?,
             dihedrals: forces.dihedrals.all(words, dihedrals, lines)?,
+            impropers: Vec::new(),
             pair_scale: (bonds.count > 0).then_some(forces.pair_scale),
         })
     }

@@ -1,6 +1,7 @@
 //! The keys of a particle scene, one file per section.
 
 mod dynamics;
+mod exclusion;
 mod fill;
 mod insert;
 mod observe;
@@ -12,6 +13,7 @@ mod start;
 mod wall;
 
 pub(crate) use dynamics::*;
+pub(crate) use exclusion::*;
 pub(crate) use fill::*;
 pub(crate) use insert::*;
 pub(crate) use observe::*;

@@ -5,14 +5,19 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::exclusion::Exclusion;
 use super::rung::Rung;
 use crate::base::error::{Error, Result, require, require_not_negative, require_positive};
 use crate::base::units::Dimension;
 use crate::force_field::{
-    AngleStyle, BondStyle, DihedralStyle, Mixing, PairEntry, PairStyle, PairTable, Shift, Style,
+    AngleStyle, BondStyle, DihedralStyle, ImproperStyle, Mixing, PairEntry, PairStyle, PairTable, Shift,
+    Style,
 };
 use crate::laws::pair::CUTOFF;
 use crate::laws::parameter::Values;
+
+/// Of one pair of types, beside its entry in `coefficients`.
+pub(crate) const MOST_OVERLAID: usize = 7;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -36,6 +41,14 @@ pub(crate) struct Pair {
     pub tolerance: Option<f64>,
     pub tables_in: TableMemory,
     pub coefficients: Vec<PairEntry>,
+    /// Each adds to the potential of its two types. They are not mixed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub overlay: Vec<PairEntry>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub exclude: Vec<Exclusion>,
+    /// Allows a periodic side below two cutoffs, where a particle feels several images of another, and its own.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub images: bool,
     pub kernel: Rung,
     /// How far lists reach beyond the cutoff. Absent, it is chosen from the system.
     pub skin: Option<f64>,
@@ -58,6 +71,9 @@ impl Default for Pair {
             tolerance: None,
             tables_in: TableMemory::Texture,
             coefficients: Vec::new(),
+            overlay: Vec::new(),
+            exclude: Vec::new(),
+            images: false,
             kernel: Rung::Auto,
             skin: None,
             stale_lists: 0,
@@ -83,10 +99,25 @@ impl Pair {
     pub fn forms(&self) -> Vec<PairStyle> {
         self.coefficients
             .iter()
+            .chain(&self.overlay)
             .filter_map(|entry| entry.style)
             .chain([self.style])
             .map(PairStyle::form)
             .collect()
+    }
+
+    pub fn files(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let entries = self.coefficients.iter_mut().chain(&mut self.overlay);
+        entries.flat_map(|entry| &mut entry.file).chain(&mut self.file)
+    }
+
+    /// Drops all that names a type above `types`.
+    #[cfg(feature = "gui")]
+    pub fn keep_types(&mut self, types: u32) {
+        let exist = |own: &[u32; 2]| own.iter().all(|&kind| kind <= types);
+        self.coefficients.retain(|entry| exist(&entry.types));
+        self.overlay.retain(|entry| exist(&entry.types));
+        self.exclude.retain(|rule| rule.types.as_ref().is_none_or(exist));
     }
 
     pub fn diameter(&self, entry: &PairEntry) -> f64 {
@@ -123,6 +154,8 @@ impl Pair {
             style,
             values: style.unwrap_or(self.style).mixed([&a.values, &b.values], self.mix),
             cutoff: a.cutoff.or(b.cutoff).map(|_| self.mix.length(self.cutoff_of(a), self.cutoff_of(b))),
+            shift: a.shift.filter(|_| a.shift == b.shift),
+            tail: a.tail || b.tail,
             ..PairEntry::default()
         }
     }
@@ -163,7 +196,10 @@ impl Pair {
             let cutoff = if style.law().ends_itself { self.reach(&entry) } else { self.cutoff_of(&entry) };
             PairEntry { style: Some(style), cutoff: Some(cutoff), ..entry }
         };
-        let entries = self.entries(types).map(stated).collect();
+        let is_plain = |entry: &PairEntry| entry.shift.is_none() && entry.tail;
+        let says_all =
+            self.overlay.is_empty() && self.exclude.is_empty() && self.coefficients.iter().all(is_plain);
+        let entries = self.entries(if says_all { types } else { 0 }).map(stated).collect();
         PairTable { entries, cutoff: self.common_cutoff(), shift: self.shift, tail: self.tail }
     }
 
@@ -176,9 +212,11 @@ impl Pair {
 
     /// Scales the per-pair cutoffs with a live change of the common one, unless they changed too.
     pub fn follow_cutoff(&mut self, old: &Self) {
-        if self.cutoff != old.cutoff && self.coefficients == old.coefficients {
+        if self.cutoff != old.cutoff && self.coefficients == old.coefficients && self.overlay == old.overlay {
             let (before, after) = (old.common_cutoff(), self.common_cutoff());
-            for cutoff in self.coefficients.iter_mut().filter_map(|entry| entry.cutoff.as_mut()) {
+            for cutoff in
+                self.coefficients.iter_mut().chain(&mut self.overlay).flat_map(|entry| &mut entry.cutoff)
+            {
                 *cutoff = *cutoff / before * after;
             }
         }
@@ -196,23 +234,35 @@ impl Pair {
         )?;
         let mut seen = HashSet::new();
         for (number, entry) in (1..).zip(&self.coefficients) {
-            let section = format!("pair.coefficients.{number}");
-            let key = |name: &str| format!("{section}.{name}");
-            require(!entry.types.contains(&0), &key("types"), "types count from 1")?;
-            let [a, b] = entry.types;
-            let is_new = seen.insert(rising(entry.types));
-            require(is_new, &key("types"), format_args!("types {a} and {b} have an entry already"))?;
-            entry.cutoff.map_or(Ok(()), |cutoff| require_positive(cutoff, &key("cutoff")))?;
+            let (section, [a, b]) = (format!("pair.coefficients.{number}"), entry.types);
             // Unlike types of another style may take their values from this entry.
-            let style = self.style_of(entry);
-            let lent = self.style.parameters().iter().filter(|parameter| a == b && !parameter.is_strength);
-            style.keys().chain(lent).try_for_each(|parameter| parameter.validate(&entry.values, &section))?;
-            let mut laws = [style].into_iter().chain((a == b).then_some(self.style));
-            if let Some([name, why]) = laws.find_map(|style| (style.law().fault)(&entry.values)) {
-                return Err(Error::key(key(name), why));
-            }
+            self.validate_entry(entry, &section, (a == b).then_some(self.style))?;
+            let why = format_args!("types {a} and {b} have an entry already");
+            require(seen.insert(rising(entry.types)), &format!("{section}.types"), why)?;
         }
-        Ok(())
+        let mut layers = HashMap::new();
+        for (number, entry) in (1..).zip(&self.overlay) {
+            let (section, count) =
+                (format!("pair.overlay.{number}"), layers.entry(rising(entry.types)).or_insert(0));
+            self.validate_entry(entry, &section, None)?;
+            *count += 1;
+            let why = format_args!("two types can have {MOST_OVERLAID} overlaid potentials");
+            require(*count <= MOST_OVERLAID, &format!("{section}.types"), why)?;
+        }
+        Exclusion::validate(&self.exclude)
+    }
+
+    /// Its values must also suit the style that they are `lent` to.
+    pub fn validate_entry(&self, entry: &PairEntry, section: &str, lent: Option<PairStyle>) -> Result<()> {
+        let (key, style) = (|name: &str| format!("{section}.{name}"), self.style_of(entry));
+        require(!entry.types.contains(&0), &key("types"), "types count from 1")?;
+        entry.cutoff.map_or(Ok(()), |cutoff| require_positive(cutoff, &key("cutoff")))?;
+        let shapes =
+            lent.iter().flat_map(|lent| lent.parameters()).filter(|parameter| !parameter.is_strength);
+        style.keys().chain(shapes).try_for_each(|parameter| parameter.validate(&entry.values, section))?;
+        let values = self.values(entry);
+        let fault = [style].into_iter().chain(lent).find_map(|style| (style.law().fault)(&values));
+        fault.map_or(Ok(()), |[name, why]| Err(Error::key(key(name), why)))
     }
 }
 
@@ -226,13 +276,17 @@ pub(crate) fn force_field_dimension(key: &str) -> Option<Dimension> {
         S::all_parameters().find(|parameter| parameter.key == name).map(|parameter| parameter.dimension)
     }
     match key.rsplit_once('.')? {
-        ("pair", "cutoff" | "skin") | ("pair.coefficients", "cutoff") => Some(Dimension::Length),
+        ("pair", "cutoff" | "skin") | ("pair.coefficients" | "pair.overlay", "cutoff") => {
+            Some(Dimension::Length)
+        }
         ("pair", "inner" | "tolerance" | "stale_lists") => Some(Dimension::Number),
-        ("pair.coefficients", "types") | ("bonded", "pair_scale") => Some(Dimension::Number),
-        ("pair.coefficients", name) => among::<PairStyle>(name),
+        ("pair.coefficients" | "pair.overlay", "types") | ("bonded", "pair_scale") => Some(Dimension::Number),
+        ("pair.exclude", "types" | "members" | "others") => Some(Dimension::Number),
+        ("pair.coefficients" | "pair.overlay", name) => among::<PairStyle>(name),
         ("bonded.bonds", name) => among::<BondStyle>(name),
         ("bonded.angles", name) => among::<AngleStyle>(name),
         ("bonded.dihedrals", name) => among::<DihedralStyle>(name),
+        ("bonded.impropers", name) => among::<ImproperStyle>(name),
         _ => None,
     }
 }

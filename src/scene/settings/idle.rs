@@ -41,6 +41,13 @@ impl Rules {
                 let has = own.style.parameters().iter().any(|parameter| parameter.key == key);
                 self.unless(has, &format!("bonded.{}s.{number}", S::KIND), key, NO_PARAMETER);
             }
+            let has_file = own.style.has_file() || (own.file.is_none() && own.keyword.is_none());
+            self.unless(
+                has_file,
+                &format!("bonded.{}s.{number}", S::KIND),
+                "file keyword",
+                "its style is not table",
+            );
         }
     }
 
@@ -164,7 +171,7 @@ impl Settings {
     }
 
     fn rules_of_forces(&self, start: &Particles, rules: &mut Rules) {
-        use PairStyle::{Formula, Table, Wca};
+        use PairStyle::{Formula, Wca};
         let (Self { simulation_box, pair, .. }, dimension) = (self, start.dimension());
         let has_walls = simulation_box.sides.iter().take(dimension).any(|side| *side == Side::Wall);
         rules.unless(has_walls || !self.wall.is_empty(), "box", "wall_stiffness", "box.sides has no wall");
@@ -183,18 +190,24 @@ impl Settings {
         let is_shared = entries.iter().any(|entry| entry.style.is_none() || entry.style != entries[0].style);
         let has_common = entries.len() < types
             || (is_shared && (mixes || entries.iter().any(|entry| entry.style.is_none())));
-        let styles: Vec<_> =
-            entries.iter().filter_map(|entry| entry.style).chain(has_common.then_some(pair.style)).collect();
+        let styles: Vec<_> = entries
+            .iter()
+            .filter_map(|entry| entry.style)
+            .chain(has_common.then_some(pair.style))
+            .chain(pair.overlay.iter().map(|entry| pair.style_of(entry)))
+            .collect();
         let reason = "every pair has a style of its own";
         rules.commonly_unless(has_common || styles.contains(&pair.style), "pair", "style", reason);
         rules.commonly_unless(mixes && types > 1, "pair", "mix", "no two types are left to be mixed");
         let is_cut = styles.iter().any(|style| *style != Wca);
         let reason = "the style wca ends at its minimum, and is shifted there";
         rules.unless(is_cut, "pair", "cutoff shift tail", reason);
-        let shares_cutoff = entries.len() < types || entries.iter().any(|entry| entry.cutoff.is_none());
+        let shares_cutoff =
+            entries.len() < types || entries.iter().chain(&pair.overlay).any(|entry| entry.cutoff.is_none());
         let reason = "every pair has a cutoff of its own";
         rules.commonly_unless(shares_cutoff || !is_cut, "pair", "cutoff", reason);
-        let (has_formula, has_table) = (styles.contains(&Formula), styles.contains(&Table));
+        let (has_formula, has_table) =
+            (styles.contains(&Formula), styles.iter().any(|style| style.has_file()));
         rules.unless(has_formula, "pair", "formula inner", "pair.style is not formula");
         rules.unless(has_table, "pair", "file keyword", "pair.style is not table");
         let reason = "no pair has a table or a formula";
@@ -202,17 +215,21 @@ impl Settings {
         let algorithm = pair.kernel.parts().0;
         let keeps_lists = matches!(algorithm, Algorithm::Verlet | Algorithm::PseudoVerlet | Algorithm::Tuned);
         rules.commonly_unless(keeps_lists, "pair", "skin stale_lists", "this kernel keeps no lists");
-        for (number, entry) in (1..).zip(entries) {
-            let (section, own) = (format!("pair.coefficients.{number}"), entry.style.unwrap_or(pair.style));
+        let lists = [("coefficients", entries), ("overlay", &pair.overlay)];
+        for (list, number, entry) in lists
+            .iter()
+            .flat_map(|(list, all)| (1..).zip(*all).map(move |(number, entry)| (list, number, entry)))
+        {
+            let (section, own) = (format!("pair.{list}.{number}"), entry.style.unwrap_or(pair.style));
             // Unlike types of the common style take their constants from the like ones.
-            let lends = mixes && has_common && entry.types[0] == entry.types[1];
+            let lends = *list == "coefficients" && mixes && has_common && entry.types[0] == entry.types[1];
             for key in entry.values.keys() {
                 let has = |style: PairStyle| style.keys().any(|parameter| parameter.key == key);
                 rules.unless(has(own) || (lends && has(pair.style)), &section, key, NO_PARAMETER);
             }
             rules.unless(own != Wca || lends, &section, "cutoff", "the style wca ends at its minimum");
             rules.unless(own == Formula, &section, "formula", "this pair's style is not formula");
-            rules.unless(own == Table, &section, "file keyword", "this pair's style is not table");
+            rules.unless(own.has_file(), &section, "file keyword", "this pair's style is not table");
         }
 
         let longest = if start.file.is_some() { u32::MAX } else { start.chain_length.unwrap_or(1) };
@@ -228,6 +245,7 @@ impl Settings {
         rules.of_terms(&self.bonded.bonds);
         rules.of_terms(&self.bonded.angles);
         rules.of_terms(&self.bonded.dihedrals);
+        rules.of_terms(&self.bonded.impropers);
     }
 
     fn rules_of_lattices(&self, nematic: &Nematic, rules: &mut Rules) {

@@ -15,7 +15,7 @@ use crate::scene::particles::{Algorithm, Dynamics, Integrator, Pair, PairEntry, 
 use crate::scene::{Scene, keys};
 
 /// What the start takes from its file, also where a scene names that.
-const OF_THE_START: [&str; 8] = [
+const OF_THE_START: [&str; 9] = [
     "particles",
     "pair.coefficients",
     "pair.file",
@@ -23,6 +23,7 @@ const OF_THE_START: [&str; 8] = [
     "bonded.bonds",
     "bonded.angles",
     "bonded.dihedrals",
+    "bonded.impropers",
     "dynamics.temperature",
 ];
 
@@ -53,8 +54,7 @@ impl Settings {
             if own.pair.kernel.parts().0 == Algorithm::NoCutoff { own.pair.kernel } else { usual.kernel };
         own.pair = Pair { kernel, skin: None, stale_lists: 0, tables_in: usual.tables_in, ..own.pair };
         own.pair.coefficients.retain(|entry| *entry != PairEntry::default());
-        let tables =
-            own.pair.coefficients.iter_mut().flat_map(|entry| &mut entry.file).chain(&mut own.pair.file);
+        let tables = own.pair.files().chain(own.bonded.files());
         tables.for_each(|table| *table = table.file_name().unwrap_or_default().into());
         own.particles = own.particles.map(|keys| Particles { play: false, ..keys });
 

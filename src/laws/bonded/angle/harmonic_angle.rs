@@ -4,7 +4,7 @@ use super::*;
 
 const K: Parameter =
     stiffness("Angle stiffness", "k in k (θ − θ₀)², per radian²", Dimension::Energy, [0.0, 100.0]);
-const THETA0: Parameter =
+pub const THETA0: Parameter =
     Parameter::new("theta0", "Rest angle", "θ₀ in degrees").range(Bound::Degrees, 0.0, 180.0);
 
 pub const LAW: Description = Description {

@@ -6,6 +6,17 @@ styles! {
     AngleStyle: Description, fn angle_law(theta) -> Bend;
     "harmonic" => harmonic_angle::HarmonicAngle,
     "cosine" => cosine_angle::CosineAngle,
+    "cosine/squared" => cosine_squared_angle::CosineSquaredAngle,
+    "cosine/delta" => cosine_delta::CosineDelta,
+    "quartic" => quartic_angle::QuarticAngle,
+    ;
+    "table" => Table = TABLE,
+}
+
+#[inline(always)]
+pub(crate) fn tabulated_angle<S: Scalar>(law: Table<S>, segment: Segment<S>, theta: S) -> Bend<S> {
+    let [energy, torque] = resampled::evaluate(law, segment, theta);
+    Bend { energy, torque }
 }
 
 /// Each link leads from a member to the next, and `role` counts the members from 0.

@@ -3,7 +3,7 @@
 use super::*;
 
 pub const K: Parameter = stiffness("Bond stiffness", "k, in ε/σ²", Dimension::Stiffness, [1.0, 1000.0]);
-const R0: Parameter =
+pub const R0: Parameter =
     Parameter::new("r0", "Rest length", "r₀, in σ").length().range(Bound::NotNegative, 0.3, 2.0);
 
 pub const LAW: Description = Description {

@@ -7,9 +7,9 @@ use super::*;
 const K: Parameter = Parameter::new("k", "Barrier", "k in k (1 + cos(n φ − phase))")
     .strength(Dimension::Energy)
     .range(Bound::Any, 0.0, 10.0);
-const N: Parameter =
+pub const N: Parameter =
     Parameter::new("n", "Multiplicity", "n: the minima in one turn").range(Bound::Count, 0.0, 6.0);
-const PHASE: Parameter = Parameter::new("phase", "Phase", "In degrees; trans is at φ = 180")
+pub const PHASE: Parameter = Parameter::new("phase", "Phase", "In degrees; trans is at φ = 180")
     .default(0.0)
     .range(Bound::Any, -180.0, 180.0);
 
@@ -26,8 +26,14 @@ record! {
     pub struct Charmm<S> { k: S, n: S, phase: S }
 }
 
+impl Charmm<f64> {
+    pub fn new([k, n, degrees]: [f64; 3]) -> Self {
+        Self { k, n, phase: degrees / 180.0 }
+    }
+}
+
 pub fn constants(values: &Values) -> Charmm<f64> {
-    Charmm { k: values.get(&K), n: values.get(&N), phase: values.get(&PHASE) / 180.0 }
+    Charmm::new([K, N, PHASE].map(|parameter| values.get(&parameter)))
 }
 
 #[inline(always)]

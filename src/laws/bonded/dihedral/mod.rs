@@ -5,6 +5,9 @@ use super::*;
 styles! {
     DihedralStyle: Description, fn dihedral_law(phi) -> Bend;
     "charmm" => charmm::Charmm,
+    "opls" => opls::Opls,
+    "multi/harmonic" => multi_harmonic::MultiHarmonic,
+    "fourier" => fourier::Fourier,
 }
 
 /// Each link leads from a member to the next, and `role` counts the members from 0.

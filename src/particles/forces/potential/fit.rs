@@ -6,7 +6,8 @@
 use std::f64::consts::PI;
 
 use crate::formats::lammps_table::Row;
-use crate::laws::pair::table::{Segment, polynomial};
+use crate::laws::pair::polynomial;
+use crate::laws::pair::table::Segment;
 
 const NODES: usize = 7;
 const MOST_SEGMENTS: usize = 2048;

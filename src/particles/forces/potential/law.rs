@@ -9,8 +9,10 @@ use crate::base::lanes::{LANES, Lanes};
 use crate::base::real::Real;
 use crate::base::scalar::{Scalar, Value};
 use crate::device::layout;
+use crate::laws::dynamics::sums::plus;
 use crate::laws::pair::table::{self, Segment, Table};
 use crate::laws::pair::{Interaction, PairStyle};
+use crate::laws::resampled;
 use crate::laws::style::Style;
 
 const CONSTANTS: usize = PairStyle::CONSTANTS.next_multiple_of(4);
@@ -29,10 +31,11 @@ layout! {
         pub energy_shift: R,
         // The number of a `PairStyle::form`.
         pub style: R,
-        /// At a power of two apart, the laws of a mixture would meet in the same banks of a GPU's cache.
-        pub padding: [R; 4],
     }
 }
+
+// At a power of two apart, the laws of a mixture would meet in the same banks of a GPU's cache.
+const _: () = assert!(!size_of::<Law<f32>>().is_power_of_two());
 
 // SAFETY: plain numbers, which fill a multiple of 16 bytes without gaps in either precision.
 unsafe impl<R: Real> Zeroable for Law<R> {}
@@ -68,17 +71,20 @@ fn evaluate<S: Scalar>(
             constant(taken - 1)
         },
     );
-    if form != PairStyle::Table {
+    if !form.has_file() {
         return form.evaluate(next, r2);
     }
-    let law = Table::from_fn(next);
-    table::evaluate(law, segment(table::segment(law, r2)), r2)
+    let (law, is_fitted) = (Table::from_fn(next), form == PairStyle::Table);
+    let segment = segment(if is_fitted { table::segment(law, r2) } else { resampled::segment(law, r2) });
+    if is_fitted { table::evaluate(law, segment, r2) } else { table::resampled(law, segment, r2) }
 }
 
 /// In one precision.
 pub(crate) struct Laws<R: Copy> {
     types: usize,
-    /// Row-major over two types.
+    /// How many laws two types may have, which add up.
+    pub layers: usize,
+    /// Layer by layer, row-major over two types. One that is not needed has a cutoff of 0.
     pub all: Vec<Law<R>>,
     /// Of all tables, end to end.
     pub segments: Vec<Segment<R>>,
@@ -90,12 +96,15 @@ pub(crate) struct Laws<R: Copy> {
 impl<R: Real> Laws<R> {
     pub(super) fn new(types: usize, all: &[Law<f64>], segments: &[Segment<f64>]) -> Self {
         let numbers: Vec<R> = bytemuck::cast_slice(all).iter().copied().map(R::of).collect();
-        let occurs = |form: &PairStyle| all.iter().any(|law| law.form() == *form);
+        let occurs = |form: &PairStyle| all.iter().any(|law| law.cutoff_squared > 0.0 && law.form() == *form);
+        let mut forms: Vec<_> = PairStyle::ALL.iter().copied().filter(occurs).collect();
+        forms.extend(forms.is_empty().then_some(PairStyle::Lj));
         Self {
             types,
+            layers: all.len() / (types * types).max(1),
             all: bytemuck::pod_collect_to_vec(&numbers),
             segments: segments.iter().map(|segment| segment.map(R::of)).collect(),
-            forms: PairStyle::ALL.iter().copied().filter(occurs).collect(),
+            forms,
             shifts_force: all.iter().any(|law| law.force_shift != 0.0),
         }
     }
@@ -107,19 +116,21 @@ impl<R: Real> Laws<R> {
 
     /// One type under Lennard-Jones without a shifted force, which is worth a loop of its own.
     pub fn are_simple(&self) -> bool {
-        self.types == 1 && self.are_cheap() && !self.shifts_force
+        self.all.len() == 1 && self.are_cheap() && !self.shifts_force
     }
 
     /// Those of one type with each.
     #[inline(always)]
-    pub fn of(&self, kind: usize) -> &[Law<R>] {
-        &self.all[kind * self.types..][..self.types]
+    pub fn of(&self, layer: usize, kind: usize) -> &[Law<R>] {
+        &self.all[(layer * self.types + kind) * self.types..][..self.types]
     }
 
     /// Of one pair of types. It is 0 from the cutoff on.
     pub fn single(&self, own: usize, other: usize, r2: R) -> Interaction<R> {
-        let law = &self.of(own)[other];
-        if r2 >= law.cutoff_squared { Value::zeros() } else { law.evaluate(r2, &self.segments) }
+        let laws = (0..self.layers).map(|layer| &self.of(layer, own)[other]);
+        laws.fold(Value::zeros(), |sum, law| {
+            if r2 >= law.cutoff_squared { sum } else { plus::<R, _>(sum, law.evaluate(r2, &self.segments)) }
+        })
     }
 
     /// The same for a partner in each lane, of the type in `kinds`. `own` is from [`Self::of`].

@@ -12,10 +12,8 @@ use crate::laws::formula::Formula;
 use crate::laws::pair::CUTOFF;
 use crate::laws::pair::table::{self, Segment, Table};
 use crate::laws::parameter::SIGMA;
+use crate::particles::forces::resample::{self, MOST_SEGMENTS};
 use crate::scene::particles::{Pair, PairEntry, PairStyle, Style};
-
-/// Of all tables together: 64 MiB in double precision.
-const MOST_SEGMENTS: usize = 1 << 20;
 
 pub(super) struct Tables<'a> {
     pair: &'a Pair,
@@ -32,20 +30,18 @@ impl<'a> Tables<'a> {
         Self { pair, folder, tolerance, fitted: HashMap::new(), segments: Vec::new(), notices: Vec::new() }
     }
 
-    /// The table of an entry with this `number` in the scene, and its cutoff, which a file may bring nearer.
-    pub fn of(&mut self, entry: &PairEntry, number: Option<usize>) -> Result<(Table<f64>, f64)> {
+    /// The table of an entry that is this `section` of the scene, and its cutoff, which a file may bring nearer.
+    pub fn of(&mut self, entry: &PairEntry, section: Option<&str>) -> Result<(Table<f64>, f64)> {
         let substance = format!("{:?}", PairEntry { types: [0; 2], ..entry.clone() });
         if !self.fitted.contains_key(&substance) {
-            let key = |name: &str, is_own: bool| match number.filter(|_| is_own) {
-                Some(number) => format!("pair.coefficients.{number}.{name}"),
-                None => format!("pair.{name}"),
-            };
+            let key =
+                |name: &str, is_own: bool| format!("{}.{name}", section.filter(|_| is_own).unwrap_or("pair"));
             let cutoff_key = key("cutoff", entry.cutoff.is_some());
             let fitted = match self.pair.style_of(entry) {
                 PairStyle::Formula => {
                     self.of_formula(entry, &key("formula", entry.formula.is_some()), &cutoff_key)
                 }
-                _ => self.of_file(entry, &key("file", entry.file.is_some()), &cutoff_key),
+                _ => self.of_file(entry, section, &key("file", entry.file.is_some()), &cutoff_key),
             };
             self.fitted.insert(substance.clone(), fitted?);
         }
@@ -66,21 +62,32 @@ impl<'a> Tables<'a> {
         Ok((self.add(key, |r| -at(r).1.unwrap_or(0.0), [inner, cutoff], at(cutoff).0)?, cutoff))
     }
 
-    fn of_file(&mut self, entry: &PairEntry, key: &str, cutoff_key: &str) -> Result<(Table<f64>, f64)> {
+    fn of_file(
+        &mut self,
+        entry: &PairEntry,
+        section: Option<&str>,
+        key: &str,
+        cutoff_key: &str,
+    ) -> Result<(Table<f64>, f64)> {
         let pair = self.pair;
         let file = entry.file.as_ref().or(pair.file.as_ref());
         let file = file.ok_or_else(|| Error::key(key, "the style `table` needs a LAMMPS table file"))?;
-        let path = self.folder.join(file);
-        let mut rows = TextFile::read(&path).and_then(|text| {
-            lammps_table::parse(&text, entry.keyword.as_deref().or(pair.keyword.as_deref()))
-        })?;
-        let text = TextFile::read(&path)?;
+        let text = TextFile::read(&self.folder.join(file))?;
+        let table = lammps_table::section(&text, entry.keyword.as_deref().or(pair.keyword.as_deref()))?;
         let unended = text.unended(text.text().contains("Created by pair_write"))?;
         self.notices.extend(unended.filter(|notice| !self.notices.contains(notice)));
-        let (inner, end) = (rows[0].distance, rows[rows.len() - 1].distance);
+        let (inner, end) = (table.rows[0].distance, table.rows[table.rows.len() - 1].distance);
         let cutoff = entry.cutoff.or(pair.cutoff).unwrap_or(end);
         let why = format_args!("must lie within the table, which runs from {inner} to {end}");
         require(cutoff > inner && cutoff <= end * (1.0 + 1e-12), cutoff_key, why)?;
+        if pair.style_of(entry) == PairStyle::Resampled {
+            let section = section.unwrap_or("pair");
+            return Ok((
+                resample::of_pair(&table, cutoff, &entry.values, section, &mut self.segments)?,
+                cutoff,
+            ));
+        }
+        let mut rows = table.rows;
         let cutoff = lammps_table::cut_at_drop(&mut rows).map_or(cutoff, |drop| drop.min(cutoff));
         let force = |r| fit::between_rows(&rows, r, |row| row.force);
         let law =
