@@ -29,7 +29,7 @@ impl Start {
             shrink(script, trace, Condition::of(true), Condition::of(true));
             return Vector::zeros();
         }
-        let rule = script.forces.reneighbor;
+        let rule = &script.forces.reneighbor;
         let age = trace.register("list age", 0.0) + of(1.0);
         let may = Condition::of(!rule.once)
             & age.at_least(of(rule.delay as f64))
@@ -41,7 +41,7 @@ impl Start {
         let moved = (held - self.position - self.cell.along_edges(lag)).length_squared();
         let old = registers(trace, "list box", Prism::zeros());
 
-        let leeway = of(0.5) * (of(script.forces.skin()) - corners_way(script, old, self.cell));
+        let leeway = of(0.5) * (of(script.skin()) - corners_way(script, old, self.cell));
         let is_stale = Condition::of(!rule.check) | trace.largest_if(may, moved).above(leeway.squared());
         let turn = (self.cell.tilt - old.tilt).convert(&mut Expr::abs);
         let has_flipped =

@@ -49,7 +49,7 @@ impl Script {
             shared.lag(self, trace);
         }
         let why = "atoms are lost: one has left through a fixed side of the box. Put a wall there, or use `boundary s`";
-        trace.fail_if(is_lost(self, trace, self.forces.skin()), why);
+        trace.fail_if(is_lost(self, trace, self.skin()), why);
         self.stage(trace, shared, |act, step| act.post_force(step))?;
         let axes = ones([true, true, self.world.dimension == 3]);
         trace.force = trace.force.times(axes);

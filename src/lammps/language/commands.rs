@@ -14,7 +14,7 @@ use crate::lammps::{Command, Script, Words};
 const MOST_QUEUED: usize = 1000;
 const IGNORED: &str = "ignored, since it changes no result";
 
-pub(super) const COMMANDS: [Command; 20] = [
+pub(super) const COMMANDS: [Command; 19] = [
     Command::long("include", "", |script, words| Box::pin(include(script, words))),
     Command::new("if", "`then`, `elif`, `else`", choose),
     Command::new("label", "", |_, words| words.word("the name").map(drop)),
@@ -55,7 +55,6 @@ pub(super) const COMMANDS: [Command; 20] = [
     Command::new("newton", IGNORED, ignore),
     Command::new("package", IGNORED, ignore),
     Command::new("processors", IGNORED, ignore),
-    Command::new("suffix", IGNORED, ignore),
 ];
 
 fn is_to_file(pair: &[&str]) -> bool {
