@@ -218,7 +218,7 @@ impl Script {
                     let positions = creation.positions(self.world.dimension, place);
                     creation.add(&self.world, &mut stamp, &positions, None);
                 }
-                Sites::Single(_) => return Err(Error::input("the position lies outside the box")),
+                Sites::Single(_) => self.say("WARNING: The position lies outside the box\n"),
             }
             self.world.absorb(stamp.batch)
         };
@@ -309,7 +309,7 @@ impl Script {
                 tries_left -= 1;
                 let mut place = low + DVec3::from([(); 3].map(|()| random.uniform())) * (high - low);
                 if dimension == 2 {
-                    place.z = 0.0;
+                    place.z = low.z + 0.5 * (high.z - low.z);
                 }
                 let is_within =
                     self.world.holds(place, 0.0) && region.is_none_or(|region| region.holds(place));

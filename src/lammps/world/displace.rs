@@ -67,10 +67,9 @@ impl Script {
         while words.take("units") {
             skip_units(words)?;
         }
-        let in_plane = DVec3::new(1.0, 1.0, f64::from(self.world.dimension == 3));
         for (index, (shift, is_member)) in shifts.into_iter().zip(members).enumerate() {
             let (place, image) = self.world.wrapped(index);
-            self.world.put_wrapped(index, if is_member { place + shift * in_plane } else { place }, image);
+            self.world.put_wrapped(index, if is_member { place + shift } else { place }, image);
         }
         self.world.shrink_wrap();
         self.say("Displacing atoms ...\n");

@@ -152,7 +152,8 @@ impl Deposit {
             let heights = places.iter().filter(|place| aside(place) <= reach).map(|place| place[up]);
             site[up] = heights.fold(world.system.origin[up], f64::max) + least + random.uniform() * (most - least);
         }
-        Ok(if world.dimension == 2 { site.with_z(0.0) } else { site })
+        let plane = places.first().map_or(0.0, |place| place.z);
+Ok(if world.dimension == 2 { site.with_z(plane) } else { site })
     }
 
     /// Tells whether there was room.

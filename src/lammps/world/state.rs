@@ -45,6 +45,8 @@ pub(crate) struct World {
     /// The high corner as it was given, which the origin and the size may round.
     pub(super) high: DVec3,
     pub(super) storage: Storage,
+    /// The run and the step at which a fix has last taken the atoms from the engine.
+    pub(super) taken_at: Option<(u64, u64)>,
     /// The name of each group, by its bit. That of a deleted one is empty.
     pub(super) groups: Vec<String>,
 }
@@ -82,6 +84,7 @@ impl Default for World {
             dynamic_groups: Vec::new(),
             high: DVec3::splat(0.5),
             storage: Storage::default(),
+            taken_at: None,
             groups: vec!["all".into()],
         }
     }
@@ -163,6 +166,13 @@ impl World {
             return Err(Error::input(NO_BOX));
         } else if let Some(kind) = self.has_mass.iter().position(|has| !has) {
             return Err(Error::input(format!("type {} has no mass", kind + 1)));
+        }
+        if self.dimension == 2 {
+            let (atoms, rounding) = (&self.system.particles, 1e-9 * self.system.size.x);
+            if let Some(pair) = atoms.windows(2).find(|pair| (pair[0].position.z - pair[1].position.z).abs() > rounding) {
+                let cause = format!("the atoms {} and {} differ in z", pair[0].id, pair[1].id);
+                return Err(Error::input(format!("{cause}, but in two dimensions all must lie in one plane")));
+            }
         }
         self.shrink_wrap();
         Ok(())
