@@ -7,6 +7,7 @@ use super::polar_pair;
 
 const MODULUS: u64 = (1 << 31) - 1;
 
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) struct ParkMiller {
     state: u64,
     /// The polar method makes normal numbers in pairs.

@@ -15,7 +15,7 @@ use super::transport::{Heat, Swap};
 use super::walls::{Indent, RegionWall, Walls};
 use super::watchers::{Controller, Halt};
 use crate::base::error::Result;
-use crate::lammps::{Look, Recorder, Script, Shape, Style, Values, Words};
+use crate::lammps::{Deposit, Evaporate, Look, Recorder, Script, Shape, Style, Values, Words};
 
 macro_rules! kinds {
     ($($kind:ident),* $(,)?) => {
@@ -43,7 +43,9 @@ kinds! {
     BoxRelax,
     Controller,
     Deform,
+    Deposit,
     Drag,
+    Evaporate,
     Gravity,
     Halt,
     Heat,
@@ -132,6 +134,13 @@ pub(super) const STYLES: &[Style<Read>] = &[
     style!("viscosity", "`swap`, up to 20; `vtarget`", Swap),
     style!("momentum", "`linear`, `angular`, `rescale`", Momentum),
     style!("recenter", "`shift`, `units`", Recenter),
+    style!(
+        "deposit",
+        "`region`, `id`, `global`, `local`, `near`, `gaussian`, `attempt`, `rate`, `vx`, `vy`, `vz`, `target`, \
+        `mol`, `molfrac`, `shake`, `orient`, `units`",
+        Deposit
+    ),
+    style!("evaporate", "`molecule`", Evaporate),
     style!("halt", "A variable, `bondmax` or `tlimit`; `error`, `message`", Halt),
     style!("controller", "", Controller),
     Style::new("balance", "It has nothing to do in one process", |_, words, _| {

@@ -86,12 +86,15 @@ impl Script {
     /// The next step at which a fix acts on the host.
     pub fn next_intervention(&self) -> u64 {
         let own = self.fixes.all.iter().map(|(_, kind)| kind.act().next_intervention(self));
-        own.fold(self.next_renewal(self.clock.step), u64::min)
+        own.fold(self.next_renewal(self.clock.step).min(self.next_regrouping()), u64::min)
     }
 
     /// If it fails for want of the atoms, the next call goes on with the fix that wanted them.
     pub fn intervene(&mut self, look: &Look) -> Result<Intervention> {
         let (first, mut all) = std::mem::take(&mut self.fixes.served);
+        if first == 0 {
+            all.system |= self.regroup(look)?;
+        }
         for at in first..self.fixes.all.len() {
             let own = self.take_turn(at, |act, script, fix| act.intervene(script, fix, look));
             if own.is_err() && look.wants_atoms() {

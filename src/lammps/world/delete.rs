@@ -2,7 +2,6 @@
 
 use glam::DVec3;
 
-use super::pending::Pending;
 use super::subset::{fraction, generator, subset};
 use crate::base::error::Result;
 use crate::base::turns;
@@ -111,7 +110,7 @@ impl Script {
         }
         self.world.remove(&marks);
         if compresses && self.world.atom_style.term_kinds == 0 {
-            self.renumber();
+            self.renumber(words)?;
         }
         let left = self.world.system.particles.len();
         self.say(&format!("Deleted {} atoms, new total = {left}\n", marks.len() - left));
@@ -126,11 +125,17 @@ impl Script {
         if words.take("sort") {
             words.flag("sort").and_then(|sorts| words.require(!sorts, "`sort yes` is not supported"))?;
         }
-        self.renumber();
+        self.renumber(words)?;
         self.world.changed(words)
     }
 
-    fn renumber(&mut self) {
-        self.world.renumber();
+    fn renumber(&mut self, words: &Words) -> Result<()> {
+        let (world, anchoring) = (&mut self.world, ["move", "spring/self", "store/state"]);
+        let are_kept =
+            self.computes.remember_atoms() || self.fixes.iter().any(|fix| anchoring.contains(&&*fix.style));
+        let would_change =
+            || !(1..).zip(world.order()).all(|(id, index)| world.system.particles[index].id == id);
+        let why = "new ids are not supported while a compute or a fix remembers atoms by theirs; `compress no` keeps them";
+        words.require(!(are_kept && would_change()), why).map(|()| world.renumber())
     }
 }

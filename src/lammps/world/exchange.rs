@@ -57,19 +57,19 @@ pub(crate) struct Evaporate {
     takes_molecules: bool,
 }
 
-
 fn bounds(words: &mut Words, unit: f64) -> Result<[f64; 2]> {
     Ok([words.real("a bound")? * unit, words.real("a bound")? * unit])
 }
 
 impl Deposit {
-    pub fn read(script: &mut Script, words: &mut Words) -> Result<Self> {
+    pub fn read(script: &mut Script, words: &mut Words, _: &Fix) -> Result<Self> {
         const KEYWORDS: [&str; 17] = [
-            "region", "id", "global", "local", "near", "gaussian", "attempt", "rate", "vx", "vy", "vz", "target",
-            "mol", "molfrac", "shake", "orient", "units",
+            "region", "id", "global", "local", "near", "gaussian", "attempt", "rate", "vx", "vy", "vz",
+            "target", "mol", "molfrac", "shake", "orient", "units",
         ];
         let (world, units) = (&script.world, script.world.length_units(words));
-        let (wanted, mut kind, upward) = (words.whole("the count")?, words.clone(), units[world.dimension - 1]);
+        let (wanted, mut kind, upward) =
+            (words.whole("the count")?, words.clone(), units[world.dimension - 1]);
         words.word("the type")?;
         let mut fix = Self {
             wanted,
@@ -94,11 +94,19 @@ impl Deposit {
         while words.peek().is_some() {
             match words.choice("the keyword", &KEYWORDS)? {
                 "region" => fix.region = world.region(words)?.0.into(),
-                "id" => fix.last_id = (words.choice("the choice", &["max", "next"])? == "next").then(|| world.last_id()),
+                "id" => {
+                    fix.last_id =
+                        (words.choice("the choice", &["max", "next"])? == "next").then(|| world.last_id())
+                }
                 "global" => fix.above = Some((bounds(words, upward)?, f64::MAX)),
-                "local" => fix.above = Some((bounds(words, upward)?, words.not_negative("the distance")? * units.x)),
+                "local" => {
+                    fix.above = Some((bounds(words, upward)?, words.not_negative("the distance")? * units.x))
+                }
                 "near" => fix.nearest = words.not_negative("the distance")? * units.x,
-                "gaussian" => fix.gaussian = Some((words.vector("the middle")? * units, words.positive("the width")? * units.x)),
+                "gaussian" => {
+                    fix.gaussian =
+                        Some((words.vector("the middle")? * units, words.positive("the width")? * units.x))
+                }
                 "attempt" => fix.attempts = words.count::<u16>("the number of attempts")?.into(),
                 "rate" => fix.rate = words.real("the rate")? * upward,
                 "target" => fix.target = Some(words.vector("the target")? * units),
@@ -111,7 +119,10 @@ impl Deposit {
                         *share = words.not_negative("a share")?;
                     }
                     let total: f64 = fix.molecules.iter().map(|(_, share)| share).sum();
-                    words.require((total - 1.0).abs() < 1e-3, "`molfrac` follows `mol`, with shares that add up to 1")?;
+                    words.require(
+                        (total - 1.0).abs() < 1e-3,
+                        "`molfrac` follows `mol`, with shares that add up to 1",
+                    )?;
                 }
                 // The fix finds the bonds that it holds by itself.
                 "shake" => _ = words.word("the fix")?,
@@ -124,24 +135,32 @@ impl Deposit {
                 }
             }
         }
-        fix.kind = if fix.molecules.is_empty() { one_type(&mut kind, &world.types[0])? } else { kind.whole("the type")? };
-        let region = world.region_named(&fix.region).map_err(|_| words.error("needs the keyword `region`"))?;
+        fix.kind = if fix.molecules.is_empty() {
+            one_type(&mut kind, &world.types[0])?
+        } else {
+            kind.whole("the type")?
+        };
+        let region =
+            world.region_named(&fix.region).map_err(|_| words.error("needs the keyword `region`"))?;
         let extent = script.placed(region).map_err(|error| words.error(error))?.extent();
         let [low, high] = world.system.cell().extent();
         let slack = 1e-12 * (high - low);
-        let is_within = extent.is_some_and(|[from, to]| from.cmpge(low - slack).all() && to.cmple(high + slack).all());
+        let is_within =
+            extent.is_some_and(|[from, to]| from.cmpge(low - slack).all() && to.cmple(high + slack).all());
         words.require(is_within, "the region must lie within the box, and stay where it is").map(|()| fix)
     }
 
     /// Where the next atom or molecule would go.
     fn site(&mut self, script: &Script, region: &Placed<f64>, places: &[DVec3]) -> Result<DVec3> {
-        let (world, random, [low, high]) = (&script.world, &mut self.random, region.extent().unwrap_or_default());
+        let (world, random, [low, high]) =
+            (&script.world, &mut self.random, region.extent().unwrap_or_default());
         let mut draw = || match self.gaussian {
             Some((middle, width)) => middle + DVec3::from([(); 3].map(|()| random.normal())) * width,
             None => low + DVec3::from([(); 3].map(|()| random.uniform())) * (high - low),
         };
         let site = (0..MOST_DRAWS).map(|_| draw()).find(|&site| region.holds(site));
-        let (mut site, up) = (site.ok_or_else(|| Error::input("the region has too little room"))?, world.dimension - 1);
+        let (mut site, up) =
+            (site.ok_or_else(|| Error::input("the region has too little room"))?, world.dimension - 1);
         site[up] += script.clock.step.saturating_sub(self.first) as f64 * script.clock.dt * self.rate;
         if let Some(([least, most], reach)) = self.above {
             let aside = |place: &DVec3| {
@@ -150,14 +169,21 @@ impl Deposit {
                 world.boundary.nearest_image(&world.system.cell(), way).length()
             };
             let heights = places.iter().filter(|place| aside(place) <= reach).map(|place| place[up]);
-            site[up] = heights.fold(world.system.origin[up], f64::max) + least + random.uniform() * (most - least);
+            site[up] =
+                heights.fold(world.system.origin[up], f64::max) + least + random.uniform() * (most - least);
         }
         let plane = places.first().map_or(0.0, |place| place.z);
-Ok(if world.dimension == 2 { site.with_z(plane) } else { site })
+        Ok(if world.dimension == 2 { site.with_z(plane) } else { site })
     }
 
     /// Tells whether there was room.
-    fn attempt(&mut self, script: &mut Script, fix: &Fix, region: &Placed<f64>, places: &[DVec3]) -> Result<bool> {
+    fn attempt(
+        &mut self,
+        script: &mut Script,
+        fix: &Fix,
+        region: &Placed<f64>,
+        places: &[DVec3],
+    ) -> Result<bool> {
         let site = self.site(script, region, places)?;
         let (world, random) = (&mut script.world, &mut self.random);
         let molecule = self.molecules.split_last().map(|((last, _), others)| {
@@ -168,7 +194,9 @@ Ok(if world.dimension == 2 { site.with_z(plane) } else { site })
             };
             others.iter().find(is_drawn).map_or(last, |(molecule, _)| molecule)
         });
-        let turned = |molecule| positions(molecule, site, random_rotation(world.dimension, self.axis, || random.uniform()));
+        let turned = |molecule| {
+            positions(molecule, site, random_rotation(world.dimension, self.axis, || random.uniform()))
+        };
         let (new, cell) = (molecule.map_or_else(|| vec![site], turned), world.system.cell());
         let is_near = |way: DVec3| world.boundary.nearest_image(&cell, way).length() < self.nearest;
         if new.iter().any(|&own| places.iter().any(|&other| is_near(own - other))) {
@@ -215,7 +243,11 @@ impl Act for Deposit {
 
     fn next_intervention(&self, script: &Script) -> u64 {
         let tries = script.clock.step.checked_sub(self.first).map_or(0, |since| since / self.every + 1);
-        if self.made < self.wanted { self.first.saturating_add(tries.saturating_mul(self.every)) } else { u64::MAX }
+        if self.made < self.wanted {
+            self.first.saturating_add(tries.saturating_mul(self.every))
+        } else {
+            u64::MAX
+        }
     }
 
     fn intervene(&mut self, script: &mut Script, fix: &Fix, look: &Look) -> Result<Intervention> {
@@ -242,7 +274,7 @@ impl Act for Deposit {
 }
 
 impl Evaporate {
-    pub fn read(script: &mut Script, words: &mut Words) -> Result<Self> {
+    pub fn read(script: &mut Script, words: &mut Words, _: &Fix) -> Result<Self> {
         let (every, most) = (words.count("the interval")?, words.count("the count")?);
         let (region, seed) = (script.world.region(words)?.0.into(), words.seed()?);
         let takes_molecules = words.take("molecule") && words.flag("molecule")?;
@@ -293,8 +325,9 @@ impl Act for Evaporate {
         let region = region.placed(&mut |name| script.variable(name, look))?;
         script.take_atoms(look)?;
         self.latest = step;
-        let (world, members) = (&mut script.world, script.world.members(fix.group));
-        let eligible = world.order().into_iter().filter(|&index| members[index] && region.holds(world.wrapped(index).0));
+        let (members, world) = (script.world.members(fix.group), &mut script.world);
+        let eligible =
+            world.order().into_iter().filter(|&index| members[index] && region.holds(world.wrapped(index).0));
         let marks = self.choose(world, eligible.collect());
         world.remove(&marks);
         world.revision += 1;

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use super::groups::{DynamicGroup, Group, MOST_GROUPS};
-use super::pending::Pending;
 use crate::base::error::Result;
 use crate::formats::text::is_number;
 use crate::lammps::{Look, Script, Words, World};
@@ -180,7 +179,10 @@ impl Script {
             }
         };
         if style == "delete" {
-            words.require(!self.uses_group(group), "a fix, a compute or a dump still uses this group")?;
+            let is_used = self.fixes.uses_group(group)
+                || self.computes.uses_group(group)
+                || self.outputs.dumps_group(group);
+            words.require(!is_used, "a fix, a compute or a dump still uses this group")?;
             self.world.dynamic_groups.retain(|other| other.group != group);
             self.world.groups[usize::from(group.0)].clear();
         }

@@ -169,9 +169,13 @@ impl World {
         }
         if self.dimension == 2 {
             let (atoms, rounding) = (&self.system.particles, 1e-9 * self.system.size.x);
-            if let Some(pair) = atoms.windows(2).find(|pair| (pair[0].position.z - pair[1].position.z).abs() > rounding) {
+            if let Some(pair) =
+                atoms.windows(2).find(|pair| (pair[0].position.z - pair[1].position.z).abs() > rounding)
+            {
                 let cause = format!("the atoms {} and {} differ in z", pair[0].id, pair[1].id);
-                return Err(Error::input(format!("{cause}, but in two dimensions all must lie in one plane")));
+                return Err(Error::input(format!(
+                    "{cause}, but in two dimensions all must lie in one plane"
+                )));
             }
         }
         self.shrink_wrap();

@@ -4,10 +4,9 @@ use glam::{DMat3, DVec3};
 
 use super::declarations::skip_units;
 use super::displace::Ramp;
-use super::pending::{Pending, Temperature};
 use crate::base::error::{Error, Result};
 use crate::base::random::park_miller::ParkMiller;
-use crate::lammps::{Script, Value, Words, World};
+use crate::lammps::{Group, Script, Temperature, Value, VariableKind, Words, World};
 
 enum Change {
     Create { temperature: f64, seed: u64 },
@@ -118,7 +117,7 @@ impl Script {
                 "mom" => all.removes_drift = words.flag("mom")?,
                 "rot" => all.removes_rotation = words.flag("rot")?,
                 "temp" => {
-                    let compute = self.temperature_compute(words.word("the compute")?);
+                    let compute = self.computes.temperature(words.word("the compute")?);
                     all.temperature = Some(compute.map_err(|error| words.error(error))?.clone());
                 }
                 "bias" => all.keeps_bias = words.flag("bias")?,
@@ -141,7 +140,7 @@ impl Script {
         }
     }
 
-    fn change_velocities(&mut self, change: Change, group: super::Group, keywords: &Keywords) -> Result<()> {
+    fn change_velocities(&mut self, change: Change, group: Group, keywords: &Keywords) -> Result<()> {
         let (marks, old, plain) =
             (self.world.members(group), self.world.velocities(), Temperature::of_group(group));
         let members: Vec<usize> = self.world.order().into_iter().filter(|&index| marks[index]).collect();
@@ -215,7 +214,7 @@ impl Script {
                         Some(Value::Number(number)) => Some(Value::Number(number * unit)),
                         // No lattice scales a variable of the style atom.
                         Some(Value::Variable(name))
-                            if self.variable_kind(&name) != Ok(crate::lammps::VariableKind::Atom) =>
+                            if self.variable_kind(&name) != Ok(VariableKind::Atom) =>
                         {
                             Some(Value::Number(
                                 unit * self

@@ -13,7 +13,7 @@ use super::look::{Look, Moment};
 use super::schedule::Every;
 use crate::base::error::Result;
 use crate::formats::text::shortened;
-use crate::lammps::{Group, Origin, Outbox, Script, Style, Words};
+use crate::lammps::{Group, Origin, Outbox, Outputs, Script, Style, Words};
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Layout {
@@ -219,6 +219,12 @@ impl Dump {
             outbox.save(&self.file_at(step), frame)?;
         }
         Ok(())
+    }
+}
+
+impl Outputs {
+    pub fn dumps_group(&self, group: Group) -> bool {
+        self.dumps.iter().any(|dump| dump.group == group)
     }
 }
 
