@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::pending::Pending;
 use super::state::{one_type, type_range};
 use super::terms::{self, SIZES, TERMS};
 use crate::base::error::Result;

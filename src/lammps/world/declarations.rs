@@ -3,7 +3,6 @@
 use glam::DVec3;
 
 use super::boundary::Side;
-use super::pending::Pending;
 use super::state::{AtomStyle, one_type, type_range};
 use super::terms::TERMS;
 use crate::base::error::Result;

@@ -6,7 +6,6 @@ use std::path::Path;
 use glam::DVec3;
 
 use super::declarations::{counted_kind, is_room};
-use super::pending::Pending;
 use super::storage::{Atom, Batch};
 use super::terms::{self, TERMS};
 use crate::base::error::{Error, Result};

@@ -2,7 +2,6 @@
 
 use std::fmt::{Display, Formatter, Write};
 
-use super::pending::Pending;
 use super::terms::{self, TERMS};
 use crate::base::error::Result;
 use crate::base::turns;

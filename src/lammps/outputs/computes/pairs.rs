@@ -5,9 +5,10 @@ use rayon::prelude::*;
 
 use crate::base::error::Result;
 use crate::base::vector::Vector;
-use crate::lammps::{Array, Interactions, Look, Script, Values};
+use crate::lammps::{Array, Look, Script, Values};
 use crate::laws::dynamics::sums::outer;
 use crate::laws::pair::Interaction;
+use crate::particles::Interactions;
 use crate::system::neighbours::Neighbours;
 
 /// An energy and a virial.
