@@ -1,5 +1,6 @@
 //! What the engine needs of a physical model.
 
+use std::any::Any;
 use std::path::Path;
 use std::pin::Pin;
 
@@ -58,7 +59,7 @@ pub(crate) struct Info {
 ///
 /// Only steps, `set`, `act` and `fix_precision` change it: the steps after anything else have the same bits as
 /// without. Nor do the bits depend on how the steps are split over requests.
-pub(crate) trait Model: Send {
+pub(crate) trait Model: Any + Send {
     fn info(&self) -> Info;
 
     fn progress(&self) -> Progress;

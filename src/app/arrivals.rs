@@ -52,8 +52,8 @@ async fn open(paths: &[PathBuf]) -> Result<Scene> {
     }
     let together = Scene::load_together(paths).await;
     for path in paths.iter().filter(|_| together.is_err() && paths.len() > 1) {
-        if let Ok(scene) = Scene::load_with(path, &[]).await
-            && scene.script_notices().is_some()
+        if let Ok(scene) = Scene::open(path).await
+            && scene.settings.script.is_some()
         {
             return Ok(scene);
         }

@@ -92,15 +92,16 @@ pub(super) struct SceneFlags {
 
 impl SceneFlags {
     pub fn load(&self, name: &Path) -> Result<Scene> {
+        self.with_variables(turns::at_once(Scene::open(name))?)
+    }
+
+    pub fn with_variables(&self, mut scene: Scene) -> Result<Scene> {
         let variable = |text: &String| match text.split_once('=') {
             Some((name, value)) => Ok((name.trim().to_owned(), value.trim().to_owned())),
             None => Err(Error::input(format!("--var {text}: expected NAME=VALUE, as in t=1.0"))),
         };
         let variables: Vec<_> = self.variables.iter().map(variable).collect::<Result<_>>()?;
-        let scene = turns::at_once(Scene::load_with(name, &variables))?;
-        if !variables.is_empty() && scene.script_notices().is_none() {
-            return Err(Error::input("--var is for LAMMPS scripts; --set changes the keys of a scene"));
-        }
+        scene.give_variables(&variables)?;
         self.applied_to(scene)
     }
 
@@ -112,7 +113,7 @@ impl SceneFlags {
             scene.set(key.trim(), value).map_err(|error| error.within("--set"))?;
         }
         match self.kernel.as_deref() {
-            Some(kernel) if scene.settings.particles.is_some() => {
+            Some(kernel) if scene.settings.is_of_particles() => {
                 scene.set("pair.kernel", kernel).map_err(|error| error.within("--kernel"))?;
             }
             None | Some("auto") => {}

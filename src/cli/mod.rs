@@ -4,6 +4,7 @@ mod bench;
 mod completions;
 mod flags;
 mod info;
+mod lammps;
 #[cfg(feature = "gui")]
 mod render;
 mod run;
@@ -62,7 +63,7 @@ pub fn run_command_line() -> ExitCode {
     unsafe {
         crate::render::silence_mesa();
     }
-    ranks::host(|| match Arguments::try_parse() {
+    ranks::host(|| match Arguments::try_parse_from(lammps::translated(std::env::args_os())?) {
         Ok(arguments) => perform(arguments).and_then(|()| terminal::require_printed()),
         Err(help) if ranks::count() == 1 && !help.use_stderr() => {
             terminal::printed(help.print());

@@ -6,7 +6,7 @@ mod summary;
 use std::path::PathBuf;
 
 use super::flags::{ComputeFlags, SceneFlags, count_above_zero, whole_number};
-use super::terminal::{note, progress_bar, show_share};
+use super::terminal::{note, progress_bar, show, show_share};
 use crate::base::error::{Error, Result};
 use crate::base::platform::interrupt;
 use crate::engine::Simulation;
@@ -14,14 +14,18 @@ use crate::engine::doctor::{Diagnosis, Doctor};
 use crate::engine::job::Job;
 use crate::engine::outputs::Request;
 use crate::ranks;
-use crate::scene::{OutputFlags, Save};
+use crate::scene::{OutputFlags, Save, Scene};
 use crate::storage::output::shell_word;
 use summary::summarise;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// A built-in name, a TOML scene, a checkpoint, or a file of LAMMPS, ASE, HOOMD or open-Qmin
-    pub scene: PathBuf,
+    #[arg(required_unless_present = "script")]
+    scene: Option<PathBuf>,
+    /// Run a LAMMPS script and print only what it does, as by LAMMPS's -in; -var, -log, -screen and -echo work too
+    #[arg(long, value_name = "FILE", conflicts_with = "scene")]
+    script: Option<PathBuf>,
     #[command(flatten)]
     pub compute: ComputeFlags,
     #[command(flatten)]
@@ -53,6 +57,13 @@ pub(super) struct Arguments {
 }
 
 impl Arguments {
+    fn load(&self) -> Result<Scene> {
+        match (&self.scene, &self.script) {
+            (_, Some(script)) => self.changes.with_variables(Scene::of_script(script)),
+            (scene, None) => self.changes.load(scene.as_deref().expect("clap asks for one of them")),
+        }
+    }
+
     /// Without the `pictures` among those of `--save`.
     fn outputs(&self, pictures: &[PathBuf]) -> Result<OutputFlags> {
         let finals = self.save.iter().filter(|file| !pictures.contains(file));
@@ -86,12 +97,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
 
 /// `pictures` are those of `--save` that the caller writes.
 pub(super) fn start(arguments: &Arguments, pictures: Vec<PathBuf>) -> Result<Job> {
-    let (flags, mut scene) = (arguments.outputs(&pictures)?, arguments.changes.load(&arguments.scene)?);
+    let (flags, mut scene) = (arguments.outputs(&pictures)?, arguments.load()?);
     // As a key, so that a checkpoint knows where its run was to end. A mere conversion leaves that.
     if let Some(steps) = arguments.steps.filter(|&steps| steps > 0) {
         scene.end_at(scene.first_step().saturating_add(steps).min(i64::MAX as u64));
     }
-    if ranks::count() > 1 && scene.settings.particles.is_some() {
+    if ranks::count() > 1 && scene.settings.is_of_particles() {
         return Err(Error::input(
             "only a lattice can be split over MPI ranks; start particles without mpirun",
         ));
@@ -103,7 +114,9 @@ pub(super) fn start(arguments: &Arguments, pictures: Vec<PathBuf>) -> Result<Job
     }
     let simulation = Simulation::on(&scene, &compute, arguments.compute.precision)?;
     interrupt::catch(note)?;
-    let request = Request { flags, pictures, steps: arguments.steps, overwrites: arguments.overwrite };
+    let screen = (!arguments.json).then_some(show as fn(&str));
+    let request =
+        Request { flags, pictures, steps: arguments.steps, overwrites: arguments.overwrite, screen };
     let mut job = Job::start(simulation, &request)?;
     job.take_notices().into_iter().for_each(note);
     Ok(job)
@@ -120,6 +133,10 @@ pub(super) fn take_steps(
         true => "{wide_bar} step {pos}/{len}, {eta} left",
         false => "{spinner} iteration {pos}, {elapsed}",
     });
+    // A script tells by itself how far it has come.
+    if job.simulation().scene().settings.script.is_some() {
+        bar.set_draw_target(indicatif::ProgressDrawTarget::hidden());
+    }
     job.take_steps(every, |job| {
         let step = job.simulation().step();
         bar.set_length(job.goal);

@@ -24,6 +24,11 @@ pub(super) fn print(line: impl std::fmt::Display) {
     }
 }
 
+/// The same for a script's text, which has its own line ends.
+pub(super) fn show(text: &str) {
+    printed(io::stdout().write_all(text.as_bytes()));
+}
+
 /// Takes note of how a write to standard output went.
 pub(super) fn printed(outcome: io::Result<()>) {
     if let Err(error) = outcome.and_then(|()| io::stdout().flush())

@@ -112,7 +112,7 @@ async fn errors(simulation: &mut Simulation) -> Result<Option<[f64; 2]>> {
 impl Doctor {
     /// Says whether a run is one that the doctor can look at.
     pub fn admit(settings: &Settings) -> Result<()> {
-        if settings.particles.as_ref().is_none_or(|keys| keys.play)
+        if settings.particles.as_ref().map_or(settings.script.is_none(), |keys| keys.play)
             || settings.dynamics.integrator == Integrator::Fire
         {
             return Err(Error::input(
@@ -126,6 +126,7 @@ impl Doctor {
     pub async fn new(mut patient: Simulation, steps: u64) -> Result<Self> {
         Self::admit(&patient.settings())?;
         patient.drop_events();
+        let of_fixes = patient.keep_script_to_its_run().await?;
         let isolated = errors(&mut patient).await?.is_none();
         if isolated {
             patient
@@ -164,7 +165,7 @@ impl Doctor {
                 trials,
                 cause: None,
                 done: 0.0,
-                isolated,
+                isolated: isolated || of_fixes,
                 dt,
                 is_on_wgpu: patient.compute().backend() == "wgpu",
             },

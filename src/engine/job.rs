@@ -44,6 +44,8 @@ struct Length {
     /// Otherwise, that of dynamics and that of a relaxation.
     evolving: u64,
     relaxing: u64,
+    /// A script ends no sooner.
+    last_event: u64,
     /// Whether a relaxation that stalls goes on to the last step.
     is_fixed: bool,
 }
@@ -57,15 +59,17 @@ impl Length {
             asked: steps.map(|steps| first.saturating_add(steps)).or(settings.run.steps),
             evolving: planned.filter(|&end| end > last_event).unwrap_or(last_event + DEFAULT_STEPS),
             relaxing: last_event + ITERATION_LIMIT,
+            last_event,
             is_fixed: steps.is_some(),
         }
     }
 
     fn end(self, simulation: &Simulation) -> u64 {
-        self.asked.unwrap_or(if simulation.progress() == Progress::Evolving {
-            self.evolving
-        } else {
-            self.relaxing
+        self.asked.unwrap_or(match simulation.script_goes_on() {
+            Some(true) => i64::MAX as u64,
+            Some(false) => self.last_event.max(simulation.step()),
+            None if simulation.progress() == Progress::Evolving => self.evolving,
+            None => self.relaxing,
         })
     }
 
@@ -124,7 +128,9 @@ impl Job {
 
     /// Whether it ends at a known step, as opposed to on converging.
     pub fn has_length(&self) -> bool {
-        self.length.asked.is_some() || self.timeline.present().progress() == Progress::Evolving
+        let present = self.timeline.present();
+        self.length.asked.is_some()
+            || (present.progress() == Progress::Evolving && present.script_goes_on().is_none())
     }
 
     pub fn simulation(&mut self) -> &mut Simulation {
@@ -138,7 +144,7 @@ impl Job {
         mut visit: impl FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
         self.false_start.take().map_or(Ok(()), Err)?;
-        self.outputs.begin()?;
+        self.outputs.begin(self.timeline.look())?;
         let (mut batch, mut is_fast) = (1, false);
         loop {
             let step = self.simulation().step();
@@ -213,8 +219,9 @@ impl Job {
     /// For the run from its last event to where it was to end.
     pub fn doctor(&mut self) -> Result<Doctor> {
         let reached = self.simulation().step();
-        let first = self.timeline.last_change_until(reached.min(self.goal.saturating_sub(1)));
-        let steps = Some(self.goal.saturating_sub(first)).filter(|&steps| steps > 0).unwrap_or(DEFAULT_STEPS);
+        let goal = self.simulation().script_dynamics().map_or(self.goal, |steps| steps.end.min(self.goal));
+        let first = self.timeline.last_change_until(reached.min(goal.saturating_sub(1)));
+        let steps = Some(goal.saturating_sub(first)).filter(|&steps| steps > 0).unwrap_or(DEFAULT_STEPS);
         block_on(async { Doctor::new(self.timeline.copy_at(first).await?, steps).await })
     }
 }

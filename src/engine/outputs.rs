@@ -7,6 +7,7 @@ mod files;
 mod log;
 mod plan;
 mod policy;
+mod script;
 mod sweep;
 
 pub(crate) use log::Log;
@@ -14,11 +15,13 @@ pub(crate) use plan::Request;
 #[cfg(feature = "gui")]
 pub(crate) use policy::claim;
 pub(crate) use policy::{Care, Policy};
+pub(crate) use script::ScriptFiles;
 pub(crate) use sweep::SweepFile;
 
 #[cfg(feature = "gui")]
 use std::path::Path;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use pollster::block_on;
 
@@ -66,6 +69,8 @@ pub(crate) struct Outputs {
     /// Every rank takes the samples, and the first has the `log`.
     logs: bool,
     log: Option<Log>,
+    /// Until they begin.
+    of_script: Option<Arc<ScriptFiles>>,
     policy: Policy,
     /// The thread has these while there is one.
     files: Option<Files>,
@@ -92,6 +97,10 @@ impl Outputs {
             |log: &PathBuf| curves.iter().map(|curve| curve_path(log, &curve.name)).collect::<Vec<_>>();
         let tables = plan.flags.log.iter().flat_map(|log| std::iter::once(log.clone()).chain(beside(log)));
         let locks = ranks::agree(claim_all(&plan, tables, &request.pictures, &policy, simulation))?;
+
+        let [written, read] = simulation.script_names();
+        let of_script = ScriptFiles::new(&policy, &read, request.screen);
+        of_script.check(&written)?;
 
         let marks = scene.remembered().map(|past| past.growing.values().copied().collect());
         let past = scene.resumption.as_ref().map(|_| Past { step: simulation.step(), marks });
@@ -134,6 +143,7 @@ impl Outputs {
             starts,
             logs: plan.flags.log.is_some(),
             log,
+            of_script: Some(of_script.into()),
             policy,
             files: Some(files),
             writing: None,
@@ -146,8 +156,9 @@ impl Outputs {
         self.logs || self.outputs.iter().any(|(output, _)| output.save.repeats())
     }
 
-    /// Opens the trajectories, once the run has shown that it starts.
-    pub fn begin(&mut self) -> Result<()> {
+    /// Opens the trajectories and a script's files, once the run has shown that it starts.
+    pub fn begin(&mut self, simulation: &mut Simulation) -> Result<()> {
+        simulation.write_script_files(self.of_script.take())?;
         for (place, start) in std::mem::take(&mut self.starts) {
             let writer = Writer::begin(&self.outputs[place].0.save.file, start, &self.policy.backups)?;
             self.outputs[place].1 = writer.step;
@@ -186,7 +197,7 @@ impl Outputs {
         if due.is_empty() {
             return Ok(());
         }
-        self.mark_log(&due)?;
+        self.mark_log(simulation, &due)?;
         // Ranks write together, which takes their main threads.
         let Some(Ok(mut copy)) = (ranks::count() == 1).then(|| simulation.fork()) else {
             return self.files().write(simulation, &due, None);
@@ -211,11 +222,12 @@ impl Outputs {
             }
             false => true,
         });
-        let marked = self.mark_log(&due);
+        let marked = self.mark_log(simulation, &due);
         let mut outcome = earlier.and(marked).and(self.files().write(simulation, &due, Some(ending)));
         // Frames that lie further on are left to a run that was stopped, which may yet write the same.
         if ending == Ending::Finished && outcome.is_ok() {
             let logs = self.log.iter_mut().try_for_each(Log::cut);
+            let logs = logs.and(simulation.script_files().map_or(Ok(()), ScriptFiles::cut));
             outcome = logs.and_then(|()| self.files().trajectories.values_mut().try_for_each(Writer::cut));
         }
         outcome.map(|()| !due.is_empty())
@@ -236,9 +248,12 @@ impl Outputs {
         self.files.as_mut().expect("the thread has been waited for")
     }
 
-    fn mark_log(&mut self, due: &[Due]) -> Result<()> {
-        if let Some(log) = self.log.as_mut().filter(|_| due.iter().any(|(_, output)| output.is_checkpoint()))
-        {
+    fn mark_log(&mut self, simulation: &Simulation, due: &[Due]) -> Result<()> {
+        if !due.iter().any(|(_, output)| output.is_checkpoint()) {
+            return Ok(());
+        }
+        simulation.script_files().map_or(Ok(()), ScriptFiles::sync)?;
+        if let Some(log) = &mut self.log {
             let marks = log.marks()?.into_iter().map(|(path, mark)| (key(&path), mark));
             self.files().remembered.growing.extend(marks);
         }

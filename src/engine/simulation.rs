@@ -2,22 +2,23 @@
 
 mod checkpoint;
 mod saving;
+mod script;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use pollster::block_on;
 
-use super::outputs::Policy;
+use super::outputs::{Policy, ScriptFiles};
 use crate::base::error::{Error, Result};
 use crate::compute::{Compute, Options, Precision};
 use crate::formats::snapshot::Snapshot;
 use crate::frame::{Curve, Frame, History, Inspection, Picture, Sample, Subject};
 use crate::model::{Kind, Model, OfLattice, OfParticles, Progress};
 use crate::scene::nematic::Method;
-use crate::scene::{Breakpoints, Change, Command, Edit, Moment, Scene, Settings};
+use crate::scene::{Action, Breakpoints, Change, Command, Edit, Moment, Scene, Settings};
 use crate::state::{Particles, Sites};
-use crate::{nematic, particles};
+use crate::{lammps, nematic, particles};
 
 /// A running simulation.
 ///
@@ -39,6 +40,8 @@ pub struct Simulation {
     pub(super) history: History,
     attachments: checkpoint::Attachments,
     policy: Policy,
+    /// Only the present of a run has them, and no copy of it.
+    script_files: Option<Arc<ScriptFiles>>,
 }
 
 impl Simulation {
@@ -69,6 +72,9 @@ impl Simulation {
         settings.validate().map_err(|error| scene.locate(error))?;
         // These futures are large, and would be part of all that may start a run.
         let model = match settings.particles {
+            _ if settings.script.is_some() => {
+                Box::pin(lammps::start(&mut settings, scene, compute, precision)).await
+            }
             Some(_) => {
                 Box::pin(particles::start(&mut settings, &scene.folder, compute, precision, &|key| {
                     scene.states(key)
@@ -99,7 +105,7 @@ impl Simulation {
         for (number, event) in settings.events_in_order() {
             pending.extend(event.commands().map(|command| (event.step, number, command)));
         }
-        let mut notices = [scene.script_notices().unwrap_or_default(), &scene.migrations].concat();
+        let mut notices = scene.migrations.clone();
         notices.extend(scene.lattice_notice(&settings).into_iter().chain(scene.idle_notices(&settings)));
         notices.extend(settings.formula_notice());
         let shared = Arc::new(scene.clone());
@@ -115,6 +121,7 @@ impl Simulation {
             notices,
             history: History::default(),
             attachments: Default::default(),
+            script_files: None,
         };
         simulation.attach_files();
         Ok(simulation)
@@ -205,6 +212,9 @@ impl Simulation {
 
     pub(crate) async fn request_change(&mut self, command: &Command) -> Result<()> {
         match &command.0 {
+            Change::Action(action @ Action::Lammps(_)) if self.script().is_none() => {
+                self.become_script(action).await
+            }
             Change::Action(action) => self.model.act(action).await,
             Change::Set(assignments) => {
                 let moment = Moment { time: self.model.time(), step: self.step };
@@ -298,6 +308,7 @@ impl Simulation {
             history: self.history.clone(),
             attachments: self.attachments.clone(),
             policy: self.policy.clone(),
+            script_files: None,
         })
     }
 

@@ -98,7 +98,8 @@ impl Timeline {
     /// The step of the latest command or event that is no later than `step`, or else the first.
     pub fn last_change_until(&self, step: u64) -> u64 {
         let marked = self.marks().into_iter().map(|(marked, _)| marked).rfind(|&marked| marked <= step);
-        marked.unwrap_or(0).max(self.present.scene().first_step())
+        let run = self.present.script_dynamics().map(|steps| steps.start).filter(|&first| first <= step);
+        marked.max(run).unwrap_or(0).max(self.present.scene().first_step())
     }
 
     /// The step of the next event, or of the next command to replay.
@@ -115,6 +116,7 @@ impl Timeline {
         self.present.request_change(command).await?;
         self.watch.forget();
         if command.changes_physics() {
+            self.present.script_files().inspect(|files| files.branch());
             self.end = self.present.step();
             self.keyframes.drop_after(self.end, self.applied);
             self.journal.truncate(self.applied);
@@ -144,6 +146,7 @@ impl Timeline {
             self.journal.splice(old.after.., old.commands);
             return Err(error);
         }
+        self.present.script_files().inspect(|files| files.branch());
         self.end = new.end;
         self.watch = Watch::default();
         Ok(old)
@@ -244,7 +247,9 @@ impl Timeline {
 
     async fn restore(&mut self, step: u64) -> Result<()> {
         let Settings { view, plot, breakpoints, .. } = self.present.settings();
-        (self.present, self.applied) = self.copy_until(step).await?;
+        let (copy, applied) = self.copy_until(step).await?;
+        self.present.give_way_to(copy)?;
+        self.applied = applied;
         self.apply_due_commands().await?;
         // How one looks is no part of the past, and its notices have been given.
         self.present.take_notices();

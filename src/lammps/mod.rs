@@ -49,5 +49,6 @@ pub(crate) struct Script {
     pub outputs: Outputs,
 
     pub clock: Clock,
+    pub runs: Runs,
     pub outbox: Outbox,
 }

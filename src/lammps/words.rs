@@ -93,6 +93,11 @@ impl<'a> Words<'a> {
         }
     }
 
+    /// Without any, for errors about a command that has been read.
+    pub fn at(origin: &'a Origin) -> Self {
+        Self::new(Path::new(&origin.file), origin.line, &origin.command)
+    }
+
     pub fn error(&self, message: impl std::fmt::Display) -> Error {
         self.line.error(format!("{}: {message}", shortened(self.command)))
     }

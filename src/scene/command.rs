@@ -68,6 +68,8 @@ pub(crate) enum Action {
     /// Lets go of the particle that is pulled.
     Release,
     Melt(Melt),
+    /// Commands of a LAMMPS script, one to a line.
+    Lammps(String),
 }
 
 fn first_type() -> u32 {

@@ -58,7 +58,9 @@ mod tests {
         }
         // These hold values of other keys, and steps.
         all.retain(|key| {
-            !["event", "lesson", "sweep", "recorded", "cuda"].iter().any(|own| keys::is_within(key, own))
+            !["event", "lesson", "sweep", "recorded", "cuda", "script"]
+                .iter()
+                .any(|own| keys::is_within(key, own))
         });
         let missing: Vec<_> = all.iter().filter(|key| Dimension::of_key(key).is_none()).collect();
         assert!(all.len() > 1000 && missing.is_empty(), "state the dimensions of {missing:?}");

@@ -9,7 +9,6 @@ mod dimensions;
 mod files;
 mod formulas;
 mod keys;
-mod lammps;
 #[cfg_attr(not(feature = "gui"), allow(dead_code, reason = "only the window leads through a lesson"))]
 pub(crate) mod lesson;
 #[cfg(any(target_family = "wasm", test))]
@@ -24,6 +23,7 @@ pub(crate) mod plot;
 mod point;
 mod resumption;
 mod run;
+mod script;
 mod settings;
 mod sizing;
 pub(crate) mod sweep;
@@ -38,6 +38,7 @@ pub(crate) use formulas::Moment;
 pub(crate) use observed::{Edit, Observed};
 pub(crate) use resumption::{Resumption, RunHeader};
 pub(crate) use run::{OutputFlags, OutputState, Save};
+pub(crate) use script::{RESTART, ScriptKeys};
 pub(crate) use settings::{Event, Recorded, Settings};
 
 use std::path::{Path, PathBuf};
@@ -70,8 +71,6 @@ pub struct Scene {
     inherits: bool,
     /// Notes on keys that an earlier release meant otherwise.
     pub(crate) migrations: Vec<String>,
-    /// What is known of the LAMMPS script that this was translated from.
-    script: Option<Arc<lammps::Origin>>,
     /// The scene that a lesson's button made this one of.
     original: Option<Arc<Scene>>,
     /// The checkpoint that takes the place of the start, and where its files were unpacked.
@@ -83,18 +82,17 @@ impl Scene {
     /// Opens a built-in scene by its name, a TOML scene, a LAMMPS script, a checkpoint, or a file of
     /// particles or of a lattice with default settings.
     pub fn load(name: impl AsRef<Path>) -> Result<Self> {
-        turns::at_once(Self::load_with(name.as_ref(), &[]))
+        turns::at_once(Self::open(name.as_ref()))
     }
 
-    /// `variables` are for a LAMMPS script, as by its `-var`.
-    pub(crate) async fn load_with(path: &Path, variables: &[(String, String)]) -> Result<Self> {
+    pub(crate) async fn open(path: &Path) -> Result<Self> {
         let name = path.to_string_lossy();
         if !crate::base::platform::files::is_file(path) {
             if let Some(text) = builtin::text(&name) {
                 return Self::from_text(&name, text, Path::new(""));
             }
             if let Some(first_block) = completed(path) {
-                return Box::pin(Self::load_with(&first_block, &[])).await;
+                return Box::pin(Self::open(&first_block)).await;
             }
             if path.extension().is_none() && path.components().count() == 1 {
                 let hint = suggest(&name, builtin_names());
@@ -109,17 +107,10 @@ impl Scene {
             return Self::from_text(&name, file.text(), path.parent().unwrap_or(Path::new("")));
         }
         let opening = Opening::read(path)?;
-        if opening.format.is_none() && lammps::recognises(path, &opening.text) {
-            let (settings, origin) = lammps::translate(path, &TextFile::read(path)?, variables).await?;
-            let folder = path.parent().unwrap_or(Path::new("")).to_owned();
-            return Ok(Self { folder, script: Some(origin.into()), ..Self::of(&name, settings) });
+        if let Some(scene) = Self::around_script(path, &opening.text).filter(|_| opening.format.is_none()) {
+            return Ok(scene);
         }
         Ok(Self { inherits: true, ..Self::of(&name, Settings::around_file(path, &opening).await?) })
-    }
-
-    /// What the user should know of the translation, if this came from a LAMMPS script.
-    pub(crate) fn script_notices(&self) -> Option<&[String]> {
-        self.script.as_ref().map(|script| &script.notices[..])
     }
 
     /// Reads a scene from TOML text. Paths in it are relative to the working directory.
@@ -153,7 +144,6 @@ impl Scene {
             own_steps: None,
             inherits: false,
             migrations: Vec::new(),
-            script: None,
             original: None,
             resumption: None,
             unpacked: None,
@@ -178,7 +168,9 @@ impl Scene {
     }
 
     fn set_values(&mut self, values: &Table) -> Result<()> {
-        self.settings = self.settings.with(values)?;
+        let mut now = values.clone();
+        self.settings.defer_to_script(&mut now);
+        self.settings = self.settings.with(&now)?;
         self.settings.yield_sizes_to(values);
         self.overridden.extend(values.keys().cloned());
         Ok(())
@@ -209,11 +201,7 @@ impl Scene {
         if self.overridden.iter().any(|set| keys::is_within(key, set)) {
             return error;
         }
-        match self
-            .script
-            .as_ref()
-            .map_or_else(|| keys::line_of(&self.text, key), |script| script.line_of(key))
-        {
+        match keys::line_of(&self.text, key) {
             Some(line) => error.within(format_args!("{}:{line}", self.name)),
             None => error.within(&self.name),
         }

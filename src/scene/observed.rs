@@ -20,6 +20,8 @@ pub(crate) enum Observed {
         /// The masses and the pair keys of a trajectory's present frame.
         played: Option<(Vec<f64>, Box<Pair>)>,
     },
+    /// All keys of the particles are the script's doing.
+    Script(Box<Settings>),
     Lattice {
         size: [u32; 3],
         /// Both reduced and physical. Spins have none.
@@ -52,6 +54,11 @@ impl Settings {
                     keys.masses = masses;
                     settings.pair = *pair;
                 }
+            }
+            Observed::Script(own) => {
+                let Settings { units, particles, simulation_box, wall, pair, bonded, dynamics, .. } = *own;
+                settings =
+                    Self { units, particles, simulation_box, wall, pair, bonded, dynamics, ..settings };
             }
             Observed::Lattice { size, phase, objects } => {
                 settings.object = objects;

@@ -49,6 +49,9 @@ impl std::fmt::Debug for Resumption {
 impl Scene {
     pub(super) fn from_checkpoint(path: &Path) -> Result<Self> {
         let reader = Reader::open(path)?;
+        if let Some(scene) = Self::around_restart(&reader) {
+            return Ok(scene);
+        }
         let header: RunHeader = reader.run()?;
         if i64::try_from(header.step).is_err() {
             return Err(reader.damaged("its step is out of range"));
@@ -99,6 +102,7 @@ impl Scene {
         let is_empty = |keys: &Particles| keys.starts_empty() && keys.insert.is_empty();
         self.resumption.is_none()
             && self.settings.event.is_empty()
+            && self.settings.script.is_none()
             && self.settings.particles.as_ref().is_some_and(is_empty)
     }
 

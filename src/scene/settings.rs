@@ -15,7 +15,7 @@ use super::particles::{self, Bonded, Dynamics, Observe, Pair, PairEntry, Particl
 use super::plot::{self, Plot};
 use super::run::Run;
 use super::view::View;
-use super::{Action, Breakpoints, Change, Command, Moment, formulas, keys};
+use super::{Action, Breakpoints, Change, Command, Moment, ScriptKeys, formulas, keys};
 use crate::base::error::{Error, Result, require};
 use crate::base::units::{Units, dimensions};
 use crate::compute::Precision;
@@ -48,6 +48,7 @@ pub(crate) struct Settings {
     pub bonded: Bonded,
     pub dynamics: Dynamics,
     pub observe: Observe,
+    pub script: Option<ScriptKeys>,
 
     pub nematic: Option<Nematic>,
     pub object: Vec<Object>,
@@ -90,6 +91,7 @@ impl Default for Settings {
             bonded: Bonded::default(),
             dynamics: Dynamics::default(),
             observe: Observe::default(),
+            script: None,
             nematic: None,
             object: Vec::new(),
             relax: Relax::default(),
@@ -280,6 +282,11 @@ impl Settings {
     pub fn changed_live(&self, assignments: &Table, moment: Option<Moment>) -> Result<Self> {
         let mut new = self.with_at(assignments, moment)?;
         require(new.has_events_of(self), "event", "cannot change while the scene runs")?;
+        require(
+            new.script == self.script,
+            "script",
+            "cannot change while it runs; the action `lammps` adds to it",
+        )?;
         require(new.units == self.units, "units", "cannot change while the scene runs")?;
         if let (Some(before), Some(after)) = (&self.particles, &new.particles) {
             after.require_same_start(before)?;
@@ -343,7 +350,15 @@ impl Settings {
         self.view.validate()?;
         plot::validate(&self.plot)?;
         self.breakpoints.validate(self.nematic.is_some())?;
+        self.script.iter().try_for_each(ScriptKeys::validate)?;
         match (&self.particles, &self.nematic) {
+            (_, Some(_)) if self.script.is_some() => {
+                Err(Error::key("script", "is for particles, not for [nematic]"))
+            }
+            (None, None) if self.script.is_some() => {
+                self.forbid(&LATTICE_SECTIONS, "nematic")?;
+                self.forbid(&PARTICLE_SECTIONS, "particles").and_then(|()| self.observe.validate())
+            }
             (Some(_), None) => {
                 self.forbid(&LATTICE_SECTIONS, "nematic").and_then(|()| particles::validate(self))
             }
@@ -374,10 +389,9 @@ impl Settings {
 }
 
 fn drop_foreign_sections(scene: &mut Table) {
-    let foreign: &[&str] =
-        if scene.contains_key("particles") { &LATTICE_SECTIONS } else { &PARTICLE_SECTIONS };
+    let has_particles = scene.contains_key("particles") || scene.contains_key("script");
+    let foreign: &[&str] = if has_particles { &LATTICE_SECTIONS } else { &PARTICLE_SECTIONS };
     scene.retain(|section, _| !foreign.contains(&section));
-    let has_particles = scene.contains_key("particles");
     if let Some(Value::Table(observe)) = scene.get_mut("observe") {
         observe.retain(|key, _| key == "profile_axis" || (key == "director_profile") != has_particles);
     }

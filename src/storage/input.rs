@@ -16,7 +16,7 @@ fn open_file(path: &Path) -> Result<File> {
 }
 
 /// As it lies on the disk.
-pub(super) fn open_input(path: &Path) -> Result<Input> {
+pub(crate) fn open_input(path: &Path) -> Result<Input> {
     Input::new(path, open_file(path)?)
 }
 

@@ -70,7 +70,7 @@ pub(crate) struct Heading {
 }
 
 /// In the order of [`ALL`].
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "ByName", into = "ByName")]
 pub(crate) struct Columns(pub [Option<Arc<[f64]>>; ALL.len()]);
 

@@ -10,7 +10,7 @@ use crate::base::cell::{Cell, shear_matrix};
 use crate::base::units::Units;
 use columns::Columns;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct System {
     /// These three are its [`Cell`].
     pub origin: DVec3,
@@ -53,7 +53,7 @@ impl From<Particle> for ParticleRow {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Topology {
     pub bonds: Vec<BondedTerm<2>>,

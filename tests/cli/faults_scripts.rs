@@ -9,7 +9,8 @@ fn assert_end_as_in_lammps(backend: &str) {
     let scripts: Vec<_> = glob::glob("tests/reference/scripts/in.*").unwrap().flatten().collect();
     assert!(!scripts.is_empty());
     for script in scripts {
-        let mut command = Desk::new().command(&format!("run --backend {backend} --precision double --json"));
+        let mut command =
+            Desk::new().command(&format!("run --backend {backend} --precision double --json -log none"));
         let summary = crate::Outcome::of(command.current_dir(".").arg(&script)).json();
         let text = std::fs::read_to_string(&script).unwrap();
         let stated: Vec<_> =

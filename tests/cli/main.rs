@@ -29,6 +29,8 @@ mod reopened_files;
 mod resumed_files;
 mod scans;
 mod scenes;
+mod script_files;
+mod script_rows;
 mod scripts;
 mod stored;
 mod sweeps;

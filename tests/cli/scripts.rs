@@ -23,14 +23,6 @@ fn reference(case: &str, folder: &str) -> Desk {
     files.fold(Desk::new(), |desk, (name, text)| desk.with(&format!("{folder}/{name}"), text))
 }
 
-/// The scene that a script becomes.
-#[track_caller]
-fn translated(script: &str) -> toml::Table {
-    let desk = Desk::new().with("in.test", script);
-    desk.summary("in.test --steps 0 --save scene.toml");
-    desk.read("scene.toml").parse().unwrap()
-}
-
 #[test]
 fn the_reference_scripts_run_unchanged_and_end_as_in_lammps() {
     let cases = [
@@ -53,21 +45,6 @@ fn the_reference_scripts_run_unchanged_and_end_as_in_lammps() {
             assert!((number(&summary, name) - expected).abs() < tolerance, "{case}: {name} in {summary}");
         }
     }
-}
-
-#[test]
-fn outputs_are_skipped_with_one_notice_even_if_they_need_a_run() {
-    let outputs = "thermo 5\ncompute m all msd\nvariable e equal ${pe}\nvariable f atom fx\nprint \"# $(temp) &\nis $e\"
-        fix 2 all print 5 $e file $(step).txt\nprint \"\"\"\nrun 5\n\"\"\"\ndump 1 all atom 5 a.dump\nunfix 2\nrun 10";
-    let desk = Desk::new().with("in.test", MELT.replace("run 10", outputs));
-    let outcome = desk.run("in.test --json");
-    assert_eq!(number(&outcome.json(), "steps"), 10.0);
-    let notices: Vec<_> = outcome.errors.lines().filter(|line| line.starts_with("note:")).collect();
-    assert!(
-        notices.len() == 1 && notices[0].contains("(thermo, compute, print, fix print, dump)"),
-        "{notices:?}"
-    );
-    assert!(!desk.path("a.dump").exists());
 }
 
 #[test]
@@ -106,30 +83,64 @@ fn the_saved_scene_gives_the_same_bits_from_any_folder() {
 }
 
 #[test]
-fn fixes_become_the_keys_of_dynamics() {
-    for (fixes, expected) in [
-        ("fix 1 all nvt temp 2 2 0.1", "integrator = 'nose_hoover'\ntemperature = 2.0\ndamping = 0.1"),
-        (
-            "fix 1 all npt temp 2 2 0.1 iso 3 3 0.7",
-            "integrator = 'nose_hoover'\ntemperature = 2.0\ndamping = 0.1\npressure = 3.0\npressure_damping = 0.7",
-        ),
-        (
-            "fix 2 all langevin 2 2 0.1 5\nfix 1 all nve\nfix 3 all momentum 7 linear 1 1 1",
-            "integrator = 'langevin'\ntemperature = 2.0\ndamping = 0.1\nremove_drift_every = 7",
-        ),
-        ("fix 1 all nvt temp 2 2 0.1\nfix 1 all nve\ntimestep 0.002", "dt = 0.002"),
-    ] {
-        let scene = translated(&MELT.replace("fix 1 all nve", fixes));
-        assert_eq!(scene["dynamics"].as_table(), Some(&expected.parse().unwrap()), "{fixes}");
+fn keys_that_are_set_last_until_the_script_changes_them() {
+    let later = "run 10\npair_modify shift yes\nrun 10\ntimestep 0.002\nrun 10\n";
+    let script = MELT.replace("run 10\n", later);
+    let edited = script.replace("1.0 1.0 2.5", "1.5 1.0 2.5\ntimestep 0.001");
+    let desk = Desk::new().with("in.test", script).with("in.edited", edited);
+    let set = desk.summary("in.test --set dynamics.dt=0.001 --set pair.coefficients.1.epsilon=1.5");
+    let stated = desk.summary("in.edited");
+    assert!((number(&set, "time") - 0.04).abs() < 1e-12, "{set}");
+    assert_eq!(set["potential_energy"], stated["potential_energy"]);
+    desk.run("in.test --set dynamics.temperature=2").assert_fails(2, "a script's fixes move its atoms");
+}
+
+#[test]
+fn the_flags_of_lammps_work_with_and_without_the_word_run() {
+    let script = format!("{MELT}label again\nprint \"T is $T\"\nnext T\njump SELF again\n");
+    let desk = Desk::new().with("melt", script);
+    for start in ["run -in", "-i"] {
+        let outcome =
+            desk.call(&format!("{start} melt -var T 1.5 -2 -log x.log -sf omp -pk omp 2 --backend cpu"));
+        assert!(outcome.output.contains("T is 1.5\nT is -2\nTotal wall time"), "{outcome:?}");
+        assert!(desk.read("x.log").contains("Loop time of") && !desk.path("log.lammps").exists());
     }
-    assert_eq!(translated(MELT)["run"]["steps"].as_integer(), Some(10));
-    let ramp = translated(&MELT.replace("nve\nrun 10", "nvt temp 1 2 0.1\nrun 1000"));
-    let last = ramp["event"].as_array().unwrap().last().unwrap();
-    assert_eq!(
-        (ramp["dynamics"]["temperature"].as_float(), last["step"].as_integer()),
-        (Some(1.01), Some(980))
-    );
-    assert_eq!(last["set"]["dynamics.temperature"].as_float(), Some(1.99));
+    assert_eq!(desk.run("-in melt -v T 1 -screen none").output, "");
+    assert!(desk.read("log.lammps").contains("T is 1\n"));
+    desk.run("-in melt -partition 2x1").assert_fails(2, "-partition is not supported");
+}
+
+#[test]
+fn a_scene_takes_commands_and_its_dynamics_moves_the_atoms_until_a_fix_does() {
+    let scene = "[particles]\ncells = [4, 4, 4]\n[run]\nsteps = 20\n";
+    let push = "group some id 1:10\\nfix 2 some addforce 3 0 0";
+    let desk = Desk::new()
+        .with("plain.toml", scene)
+        .with("start.toml", format!("{scene}[script]\ntext = \"{push}\""))
+        .with("event.toml", format!("{scene}[[event]]\nstep = 5\naction = {{ lammps = \"{push}\" }}"))
+        .with("own.toml", format!("{scene}[script]\ntext = 'fix 1 all nve'"));
+    let summary = |scene: &str| desk.summary(&format!("{scene} --precision double"));
+    for (scene, steps) in [("start.toml", 20.0), ("event.toml", 15.0)] {
+        let momentum = summary(scene)["momentum"][0].as_f64().unwrap();
+        assert!((momentum - 30.0 * steps * 0.005).abs() < 1e-9, "{scene}: {momentum}");
+    }
+    let [plain, own] = ["plain.toml", "own.toml"].map(|scene| number(&summary(scene), "potential_energy"));
+    assert!((own / plain - 1.0).abs() < 1e-10, "{own} and {plain}");
+}
+
+#[test]
+fn an_endless_loop_counts_steps() {
+    let script = "variable i equal 0\nlabel again\nvariable i equal $(v_i+1)\njump SELF again\n";
+    assert_eq!(number(&Desk::new().with("in.loop", script).summary("in.loop --steps 1"), "steps"), 1.0);
+}
+
+#[test]
+fn the_drift_doctor_looks_at_the_last_run() {
+    let stages = "minimize 0 0 3 30\ntimestep 0.018\nrun 50\n";
+    let script = MELT.replace("lj/cut", "lj/smooth/linear").replace("run 10\n", stages);
+    let summary = Desk::new().with("in.test", script).summary("in.test --diagnose");
+    assert_eq!(summary["cause"], "time_step", "{summary}");
+    assert_eq!(summary["diagnosis"]["steps"], 50, "{summary}");
 }
 
 #[test]
@@ -184,7 +195,7 @@ fn the_way_a_script_was_saved_changes_nothing() {
 }
 
 #[test]
-fn what_cannot_be_translated_is_an_error_with_its_line() {
+fn what_cannot_run_is_an_error_with_its_line() {
     let doubling: String =
         (0..40).map(|at| format!("variable a{} equal v_a{at}+v_a{at}\n", at + 1)).collect();
     for (good, bad, message) in [

@@ -42,7 +42,7 @@ pub(super) fn summarise(job: &mut Job, arguments: &Arguments, diagnosis: Option<
             summary["diagnosis"] = json!(diagnosis);
         }
         print(summary);
-    } else {
+    } else if arguments.script.is_none() || diagnosis.is_some() {
         for (name, value) in summary.as_object().into_iter().flatten() {
             let dimension = sample.dimension(name).filter(|_| !settings.units.is_reduced());
             let symbol = dimension.map_or("", |of| settings.units.symbol(of, settings.is_flat()));

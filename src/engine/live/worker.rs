@@ -64,7 +64,7 @@ impl Worker {
         let mut worker = Self {
             pacing: Pacing::new(Instant::now()),
             speedometer: Speedometer::new(simulation.step()),
-            timeline: Timeline::new(simulation, true),
+            timeline: Timeline::new(simulation.holding_files(), true),
             doctor: None,
             twin: None,
             inspector: None,

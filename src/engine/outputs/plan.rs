@@ -19,6 +19,8 @@ pub(crate) struct Request {
     /// How many to take.
     pub steps: Option<u64>,
     pub overwrites: bool,
+    /// Shows what a script prints.
+    pub screen: Option<fn(&str)>,
 }
 
 #[derive(Clone)]

@@ -79,7 +79,9 @@ impl Policy {
             _ if scene.starts_from(path) => {
                 has_several_frames().then_some("is what the run starts from, and has several frames")
             }
-            _ if scene.script_notices().is_some() && scene.is_in(path) => Some("is the script itself"),
+            _ if scene.settings.script.is_some() && scene.draws_on(path) && scene.is_in(path) => {
+                Some("is the script itself")
+            }
             _ => (format_extension(path) != "boundary" && scene.draws_on(path))
                 .then_some("is a file that the scene reads"),
         };

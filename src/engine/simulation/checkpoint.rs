@@ -15,7 +15,7 @@ use crate::frame::History;
 use crate::scene::{Command, OutputState, Resumption, RunHeader, Scene, Settings};
 use crate::storage::blocks::blocks;
 use crate::storage::checkpoint::{Attachment, Draft};
-use crate::{nematic, particles};
+use crate::{lammps, nematic, particles};
 
 /// The section that holds a [`History`].
 const HISTORY: &str = "history";
@@ -36,6 +36,9 @@ impl Simulation {
         let settings = Arc::new(Settings { event: scene.settings.event.clone(), ..from.settings.clone() });
         settings.validate().map_err(|error| scene.locate(error))?;
         let model = match settings.particles {
+            _ if lammps::is_stored_in(reader) => {
+                Box::pin(lammps::resume(&settings, &scene.folder, compute, precision, reader)).await
+            }
             Some(_) => particles::resume(&settings, &scene.folder, compute, precision, reader).await,
             None => nematic::resume(&settings, &scene.folder, compute, precision, reader).await,
         };

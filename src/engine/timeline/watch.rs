@@ -124,7 +124,7 @@ impl Timeline {
             self.replay_until(step).await?;
             let now = self.present.request_sample().await?;
             let Some(breach) = self.watch.breach(limits, last, &now) else { continue };
-            let mut after = std::mem::replace(&mut self.present, before);
+            let mut after = self.present.give_way_to(before)?;
             self.watch.excused = Some(step);
             self.watch.force_known |= matches!(breach, Breach::Force(_));
             let (what, culprit) = match breach {

@@ -67,7 +67,16 @@ impl Fixes {
     }
 
     pub fn moves_atoms(&self) -> bool {
-        self.with_roles(&[Role::Integrator, Role::Ensemble]).next().is_some()
+        self.integrators().next().is_some()
+    }
+
+    pub fn integrators(&self) -> impl Iterator<Item = &Fix> {
+        self.with_roles(&[Role::Integrator, Role::Ensemble])
+    }
+
+    /// Those, and the thermostats.
+    pub fn dynamics(&self) -> impl Iterator<Item = &Fix> {
+        self.with_roles(&[Role::Integrator, Role::Ensemble, Role::Thermostat])
     }
 
     pub fn changes_box(&self) -> bool {

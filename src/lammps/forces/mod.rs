@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::{Command, Part, Script, Styles, Words};
 use crate::base::error::Result;
 use crate::base::units::Units;
-use crate::particles::Interactions;
+pub(crate) use crate::particles::Interactions;
 use crate::scene::particles::{AngleStyle, BondStyle, Bonded, DihedralStyle, ImproperStyle, Pair};
 use crate::system::System;
 use neighbors::Neighbors;

@@ -84,8 +84,14 @@ impl Script {
 
     /// The look has its atoms.
     pub fn end_outputs(&mut self, look: &Look) -> Result<()> {
-        self.outputs.ended = Some((look.totals.clone(), look.atoms()?.forces.clone()));
+        self.remember(look)?;
         self.say(&(self.thermo_footing().to_owned() + &self.loop_time(look)));
+        Ok(())
+    }
+
+    /// Keeps its energies and forces for the commands that follow.
+    pub fn remember(&mut self, look: &Look) -> Result<()> {
+        self.outputs.ended = Some((look.totals.clone(), look.atoms()?.forces.clone()));
         Ok(())
     }
 }

@@ -18,7 +18,7 @@ pub(crate) struct Clock {
     /// Those of its `start` and `stop`, between which ramps go.
     pub begin: u64,
     pub end: u64,
-    /// From the start of a run or a minimisation to its end, also between the pieces of `run every`.
+    /// From the start of a run or a minimisation to its end.
     pub is_running: bool,
     pub is_minimizing: bool,
     /// How many runs and minimisations have begun.

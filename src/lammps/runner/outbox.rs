@@ -30,6 +30,8 @@ pub(crate) struct Outbox {
     /// A file that takes the screen's text, or `none`.
     screen: Option<String>,
     recent: VecDeque<Arc<str>>,
+    /// The names of the latest whole files.
+    saved: VecDeque<String>,
     /// The content of the files that the script is known to read back.
     kept: BTreeMap<String, Vec<Arc<[u8]>>>,
     #[serde(skip)]
@@ -167,6 +169,9 @@ impl Outbox {
         self.close(&name);
         self.begin_edition(&name);
         self.keep(&name, vec![bytes.clone()]);
+        self.saved.retain(|other| *other != name);
+        self.saved.truncate(MOST_OPEN);
+        self.saved.push_front(name.clone());
         self.pending.push(Delivery::Whole { name, edition: self.editions, bytes });
         Ok(())
     }
@@ -192,6 +197,10 @@ impl Outbox {
         }
         shelf.read_back.insert(name);
         Ok(Some(path))
+    }
+
+    pub(super) fn saved(&self) -> impl Iterator<Item = String> {
+        self.saved.iter().cloned()
     }
 
     /// The whole of a file, if none of it has been passed on.

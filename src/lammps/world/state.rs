@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::boundary::Boundary;
+use super::boundary::{Boundary, Side};
 use super::groups::{DynamicGroup, Group};
 use super::lattice::Lattice;
 use super::region::Region;
@@ -180,6 +180,20 @@ impl World {
         }
         self.shrink_wrap();
         Ok(())
+    }
+
+    /// For the particles of a scene, which has so many `types` of bonds, angles, dihedrals and impropers.
+    pub fn around(system: System, dimension: usize, periodic: [bool; 3], types: [usize; 4]) -> Self {
+        let (mut world, name) = (Self::default(), if types == [0; 4] { "atomic" } else { "molecular" });
+        world.atom_style.name = name.into();
+        world.atom_style.term_kinds = if types == [0; 4] { 0 } else { 4 };
+        for (kind, count) in [system.masses.len()].into_iter().chain(types).enumerate() {
+            world.types[kind] = Types { count, labels: system.labels.get(kind).cloned().unwrap_or_default() };
+        }
+        world.boundary.sides = periodic.map(|is| [if is { Side::Periodic } else { Side::Fixed }; 2]);
+        world.boundary.is_triclinic = system.tilt != DVec3::ZERO;
+        let (has_mass, high) = (vec![true; system.masses.len()], system.origin + system.size);
+        Self { system, dimension, has_box: true, has_mass, high, ..world }
     }
 
     /// What a restart file keeps.

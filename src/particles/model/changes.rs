@@ -135,6 +135,7 @@ impl ParticleModel {
         }
         match action {
             Action::ResetAverages => Ok(()),
+            Action::Lammps(_) => Err(Error::input("this run takes no commands of LAMMPS")),
             Action::Heat(heat) => self.heat(heat).await,
             _ => self.booked(async |model| model.work(action).await).await,
         }
@@ -175,7 +176,7 @@ impl ParticleModel {
             Action::Pull(pull) => self.pull(&pull).await,
             Action::Release => self.set_grip(None).await,
             Action::Melt(_) => Err(Error::input("this action belongs to a scene with [nematic]")),
-            Action::Heat(_) | Action::ResetAverages => unreachable!("these are no work"),
+            Action::Heat(_) | Action::ResetAverages | Action::Lammps(_) => unreachable!("these are no work"),
         }
     }
 

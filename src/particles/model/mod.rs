@@ -11,11 +11,13 @@ mod portrait;
 mod race;
 mod readings;
 mod routine;
+mod script;
 mod stepping;
 mod stored;
 mod tools;
 mod walls;
 
+pub(crate) use script::{Drive, Glance, Hardware};
 pub(crate) use stored::resume;
 
 use std::path::Path;
@@ -103,7 +105,7 @@ fn space_of(settings: &Settings, system: &System) -> Space {
     )
 }
 
-struct ParticleModel {
+pub(crate) struct ParticleModel {
     environment: Environment,
     /// The engine's, whose size and density of the box may be old. A trajectory's frame has its own.
     settings: Arc<Settings>,

@@ -28,13 +28,14 @@ impl ParticleModel {
         mut environment: Environment,
         settings: Arc<Settings>,
         mut system: System,
+        bodies: super::walls::States,
     ) -> Result<Self> {
         environment.bounds = Some(system.cell());
         let molecules = Molecules::of(&system).await?;
         enclose(&mut system, &settings);
         let setup = environment.setup(&settings, &system, space_of(&settings, &system), molecules)?;
         setup.constraints.iter().try_for_each(|constraints| constraints.impose(&mut system, &setup.space))?;
-        let state = State::of(&system, setup.space.dimension, Globals::start());
+        let state = State::of(&system, setup.space.dimension, Globals { bodies, ..Globals::start() });
         let backend = environment.start(&setup, &system, &state).await?;
         let mut model = Self::around(environment, settings, system, setup, backend);
         model.open_books().await?;

@@ -110,7 +110,7 @@ impl Scene {
     )]
     pub(crate) async fn load_together(paths: &[PathBuf]) -> Result<Self> {
         if let [path] = paths {
-            return Self::load_with(path, &[]).await;
+            return Self::open(path).await;
         }
         let refusal = || {
             Error::input(
@@ -122,7 +122,7 @@ impl Scene {
         for path in paths {
             if !seen.contains(path) {
                 seen.extend(blocks(path)?);
-                scenes.push(Self::load_with(path, &[]).await?);
+                scenes.push(Self::open(path).await?);
             }
         }
         // The state knows the size best, and a field better than a boundary.

@@ -143,7 +143,7 @@ impl Observe {
         require(rest == Self::default(), "observe", why)
     }
 
-    pub(super) fn validate(&self) -> Result<()> {
+    pub(in crate::scene) fn validate(&self) -> Result<()> {
         require(!self.director_profile, "observe.director_profile", "belongs to a scene with [nematic]")?;
         self.rdf_range.map_or(Ok(()), |range| require_positive(range, "observe.rdf_range"))?;
         require_positive(self.correlation_time, "observe.correlation_time")?;

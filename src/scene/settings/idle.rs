@@ -15,7 +15,7 @@ const NO_PARAMETER: &str = "this style has no such parameter";
 pub(crate) struct Idle {
     pub key: String,
     reason: &'static str,
-    /// Whether a scene may well state it for the sake of completeness, as a translated script does.
+    /// Whether a scene may well state it for the sake of completeness.
     pub is_common: bool,
 }
 
@@ -69,7 +69,7 @@ impl Settings {
         self.nematic.iter().for_each(|nematic| self.rules_of_lattices(nematic, &mut rules));
         let for_particles =
             "colour colour_range neighbour_range hide_perfect particle_size selection trajectory_rate";
-        rules.unless(self.particles.is_some(), "view", for_particles, "it is for particles");
+        rules.unless(self.is_of_particles(), "view", for_particles, "it is for particles");
         let for_lattices =
             "slice_axis slice slice_colour glyphs defects core_threshold arrows paths microscope";
         rules.unless(self.nematic.is_some(), "view", for_lattices, "it is for a lattice");

@@ -107,21 +107,14 @@ impl Settings {
 
 impl Scene {
     /// Has a file of ours that was opened by itself take the keys that it was saved with, below those
-    /// of `--set`. A script takes nothing that LAMMPS would not.
+    /// of `--set`.
     pub(in crate::scene) async fn inherit(&mut self) -> Result<()> {
         let inherits = std::mem::take(&mut self.inherits);
-        let Some(start) = self.settings.particles.as_mut().filter(|_| inherits || self.script.is_some())
-        else {
-            return Ok(());
-        };
+        let Some(start) = self.settings.particles.as_mut().filter(|_| inherits) else { return Ok(()) };
         let Some(file) = &start.file else { return Ok(()) };
         // What cannot be read is for the start to explain.
         let physics = saved_physics(&self.folder.join(file), start).await;
-        let Some(Physics { keys: mut saved, pinned, pair_checksum, .. }) = physics else { return Ok(()) };
-        if !inherits {
-            start.ignore_pins = !pinned.is_empty();
-            return Ok(());
-        }
+        let Some(Physics { keys: mut saved, pair_checksum, .. }) = physics else { return Ok(()) };
         let is_set = |key: &str| self.overridden.iter().any(|set| keys::overlap(key, set));
         // Without coefficients, the scene would leave the style to the file.
         let is_restyled = is_set("pair.style") && !is_set("pair.coefficients");

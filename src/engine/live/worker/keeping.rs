@@ -208,7 +208,7 @@ impl Worker {
         let Some((frame, simulation)) = self.accepted(started) else { return false };
         let mut history = simulation.history.clone();
         history.record(&frame.sample, 0);
-        let (timeline, mut edits) = (Timeline::new(simulation, true), Edits::new(is_saved));
+        let (timeline, mut edits) = (Timeline::new(simulation.holding_files(), true), Edits::new(is_saved));
         edits.has_own_plots = plots.is_some();
         self.edits.forget_undone();
         self.replace_run(Run { scene, timeline, edits, history, sweep: (None, false) }, frame, false).await;

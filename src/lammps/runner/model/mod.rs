@@ -1,0 +1,289 @@
+//! A script as a model: it wraps the particle model, and carries out commands between its steps.
+//!
+//! Commands take no step. All that follow a run, up to the first outputs of the next, belong to the step at
+//! which that run ends.
+
+mod adopting;
+mod handover;
+mod running;
+mod steering;
+mod stored;
+
+pub(super) use stored::read_run;
+pub(crate) use stored::{is_stored_in, resume};
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use serde::{Deserialize, Serialize};
+
+use super::orders::Order;
+use super::outbox::{DEFAULT_LOG, Destination};
+use crate::base::error::{Error, Result};
+use crate::compute::{Compute, Precision};
+use crate::formats::text::TextFile;
+use crate::formats::trajectory::Trajectory;
+use crate::frame::{Curve, Inspection, Picture, Sample, Subject};
+use crate::lammps::Script;
+use crate::model::{Info, Kind, Model, Pending, Progress};
+use crate::particles::{self, Hardware, ParticleModel};
+use crate::scene::particles::{Bonded, Dynamics, Pair};
+use crate::scene::view::View;
+use crate::scene::{Action, Edit, Observed, Scene, Settings};
+use crate::storage::checkpoint::Draft;
+use crate::system::System;
+
+pub(crate) struct ScriptModel {
+    script: Script,
+    course: Course,
+    /// In a run it has the atoms. Between runs it shows them.
+    engine: ParticleModel,
+    hardware: Hardware,
+    /// The system that the engine has, unless it has moved on since.
+    handed: Option<Arc<System>>,
+    /// Whether it stands in mid-step where the last run has ended, so that `pre no` can go on from there.
+    is_poised: bool,
+    mail: Mail,
+    /// The seconds that a run had taken at a step, when any copy first came there. So a replay prints the same.
+    timings: Arc<Mutex<BTreeMap<[u64; 2], f64>>>,
+    /// The dump that is being rerun, with its place among the files.
+    dump: Option<Arc<(usize, Trajectory)>>,
+    notices: Vec<String>,
+}
+
+/// How far the model has come with its script.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Course {
+    run: Option<Order>,
+    /// The step of the timeline, and the stretch of that which the latest dynamics takes.
+    step: u64,
+    dynamics: Option<Range<u64>>,
+    /// What the present run has taken so far, and all before it.
+    seconds: f64,
+    all_seconds: f64,
+    /// Whether the engine is in double precision, unless the user has chosen.
+    is_fine: bool,
+    has_ordered: bool,
+    has_ended: bool,
+    /// Why the script cannot go on.
+    failure: Option<String>,
+    /// The force field as the script last stated it. The engine's has the user's changes on top.
+    stated: Option<(Pair, Bonded)>,
+    /// Keys that wait for the first run.
+    deferred: toml::Table,
+    /// The scene's own, if it has particles, and the commands that stand for it at present.
+    own_dynamics: Option<Dynamics>,
+    lent: String,
+    /// For the drift doctor: one run without end, and without outputs.
+    is_isolated: bool,
+}
+
+impl Course {
+    fn hardware(&self, asked: &Hardware) -> Hardware {
+        Hardware { precision: asked.precision.or(self.is_fine.then_some(Precision::Double)), ..asked.clone() }
+    }
+}
+
+/// What becomes of the script's outbox.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mail {
+    /// Until the first step, since only a run that stands can be given files.
+    Held,
+    Sent,
+    Discarded,
+}
+
+/// Refuses a script with all its blockers, or else carries it out up to its first step.
+pub(crate) async fn start(
+    settings: &mut Arc<Settings>,
+    scene: &Scene,
+    compute: &Compute,
+    precision: Option<Precision>,
+) -> Result<Box<dyn Model>> {
+    let keys = settings.script.clone().unwrap_or_default();
+    let mut script = match &keys.file {
+        Some(file) => {
+            let path = scene.folder.join(file);
+            Script::open(&path, TextFile::read(&path)?.text(), &keys.given())
+        }
+        None => {
+            Script::open(&scene.folder.join("script.text"), keys.text.as_deref().unwrap_or(""), &keys.given())
+        }
+    };
+    keys.screen.iter().try_for_each(|name| script.outbox.redirect_screen(name))?;
+    let log = keys.log.as_deref().or(keys.file.as_ref().map(|_| DEFAULT_LOG));
+    script.set_log(log.filter(|name| *name != "none"))?;
+    if let Some(style) = &keys.echo {
+        script.control.interject("script.echo", &format!("echo {style}"));
+    }
+    let hardware = Hardware { compute: compute.clone(), folder: scene.folder.clone(), precision };
+    let mut model = if settings.particles.is_some() {
+        let stated = |key: &str| scene.states(key);
+        let own = Box::pin(particles::start(settings, &scene.folder, compute, precision, &stated)).await?;
+        ScriptModel::around_particles(script, ParticleModel::of(own)?, 0).await?
+    } else {
+        let engine = Box::pin(handover::empty(&hardware, settings)).await?;
+        ScriptModel::around(script, Course::default(), engine, hardware)
+    };
+    model.course.deferred = keys.assignments();
+    Box::pin(model.script.blockers()).await?;
+    Box::pin(model.proceed()).await?;
+    Ok(Box::new(model))
+}
+
+impl ScriptModel {
+    fn around(script: Script, course: Course, engine: ParticleModel, hardware: Hardware) -> Self {
+        let (timings, notices) = Default::default();
+        Self {
+            script,
+            course,
+            engine,
+            hardware,
+            handed: None,
+            is_poised: false,
+            mail: Mail::Held,
+            timings,
+            dump: None,
+            notices,
+        }
+    }
+
+    pub fn script(&self) -> &Script {
+        &self.script
+    }
+
+    /// Nothing if it only adds to a scene, which then says how long the run is.
+    pub fn goes_on(&self) -> Option<bool> {
+        let only_adds =
+            self.course.own_dynamics.is_some() && self.course.has_ended && !self.course.has_ordered;
+        (!only_adds).then_some(!self.course.has_ended)
+    }
+
+    /// The steps of the timeline that its present or latest dynamics takes.
+    pub fn dynamics(&self) -> Option<Range<u64>> {
+        self.course.dynamics.clone()
+    }
+
+    pub fn write_to(&mut self, destination: Arc<dyn Destination>) -> Result<()> {
+        self.script.outbox.set_destination(destination);
+        self.mail = Mail::Sent;
+        self.post()
+    }
+
+    fn post(&mut self) -> Result<()> {
+        match self.mail {
+            Mail::Held => {}
+            Mail::Sent => self.script.outbox.send()?,
+            Mail::Discarded => self.script.outbox.discard(),
+        }
+        Ok(())
+    }
+
+    fn copy(&self, mail: Mail) -> Result<Self> {
+        let mut script = self.script.clone();
+        if mail == Mail::Discarded {
+            script.outbox.discard();
+        }
+        Ok(Self {
+            script,
+            course: self.course.clone(),
+            engine: self.engine.copy()?,
+            hardware: self.hardware.clone(),
+            handed: self.handed.clone(),
+            is_poised: false,
+            mail,
+            timings: self.timings.clone(),
+            dump: self.dump.clone(),
+            notices: Vec::new(),
+        })
+    }
+}
+
+impl Model for ScriptModel {
+    fn info(&self) -> Info {
+        let (info, own) = (self.engine.info(), size_of_val(&self.script.world.system.particles[..]));
+        Info { bytes: info.bytes + own as f64, ..info }
+    }
+
+    fn progress(&self) -> Progress {
+        Progress::Evolving
+    }
+
+    fn time(&self) -> f64 {
+        self.script.clock.time()
+    }
+
+    fn observed(&self, _asked: &Settings) -> Observed {
+        let own = self.engine.settings();
+        let mut settings = own.as_observed(self.engine.observed(own));
+        settings.dynamics =
+            Dynamics { dt: self.script.clock.dt, ..self.course.own_dynamics.clone().unwrap_or_default() };
+        Observed::Script(settings.into())
+    }
+
+    fn kind(&mut self) -> Kind<'_> {
+        self.engine.kind()
+    }
+
+    fn set<'a>(&'a mut self, edit: &'a Edit) -> Pending<'a, ()> {
+        Box::pin(self.change_keys(edit))
+    }
+
+    fn act<'a>(&'a mut self, action: &'a Action) -> Pending<'a, ()> {
+        Box::pin(self.perform(action))
+    }
+
+    fn request_steps<'a>(&'a mut self, step: &'a mut u64, until: u64) -> Pending<'a, ()> {
+        Box::pin(async move {
+            if let Some(failure) = &self.course.failure {
+                return Err(Error::input(failure));
+            } else if self.mail == Mail::Held {
+                self.mail = Mail::Discarded;
+            }
+            self.course.step = *step;
+            let outcome = self.take_steps(until).await;
+            *step = self.course.step;
+            outcome.and(self.post())
+        })
+    }
+
+    fn request_sample(&mut self, step: u64) -> Pending<'_, Sample> {
+        self.engine.request_sample(step)
+    }
+
+    fn request_curves(&mut self) -> Pending<'_, Vec<Curve>> {
+        self.engine.request_curves()
+    }
+
+    fn request_picture<'a>(&'a mut self, view: &'a View) -> Pending<'a, Picture> {
+        self.engine.request_picture(view)
+    }
+
+    fn request_inspection(&mut self, subject: Subject) -> Pending<'_, Option<Inspection>> {
+        self.engine.request_inspection(subject)
+    }
+
+    fn save<'a>(&'a mut self, step: u64, stride: u32, path: &'a Path) -> Pending<'a, ()> {
+        self.engine.save(step, stride, path)
+    }
+
+    fn store<'a>(&'a mut self, draft: &'a Draft) -> Pending<'a, ()> {
+        Box::pin(self.write_checkpoint(draft))
+    }
+
+    fn take_notices(&mut self) -> Vec<String> {
+        [std::mem::take(&mut self.notices), self.script.control.take_notices(), self.engine.take_notices()]
+            .concat()
+    }
+
+    fn fork(&self) -> Result<Box<dyn Model>> {
+        Ok(Box::new(self.copy(Mail::Discarded)?))
+    }
+
+    fn fix_precision(&mut self, precision: Precision) -> Pending<'_, ()> {
+        self.hardware.precision = Some(precision);
+        self.engine.fix_precision(precision)
+    }
+}
