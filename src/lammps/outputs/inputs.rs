@@ -208,6 +208,10 @@ impl AtomValues {
         self.0.len()
     }
 
+    pub(super) fn name(&self, column: usize) -> Option<&str> {
+        self.0.get(column).map(|input| &*input.name)
+    }
+
     /// With zeros outside the group.
     pub fn array(&self, script: &Script, look: &Look, group: Group) -> Result<Array> {
         let mut columns = Input::columns(&self.0, script, look, Form::PerAtom)?;

@@ -60,7 +60,7 @@ impl Host<'_> {
         let mut inside = world.group_named(group)?.members(&atoms.system);
         if let Some(region) = region {
             self.guesses();
-            let mut value = |name: &str| self.number(&format!("v_{name}"), depth + 1);
+            let mut value = |name: &str| self.global(name, depth + 1);
             let placed = world.region_named(region)?.placed(&mut value)?;
             inside
                 .iter_mut()

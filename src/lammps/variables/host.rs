@@ -8,7 +8,10 @@ use super::term::{ATOM_VECTORS, Reader, Term, listed};
 use crate::base::error::{Error, Result};
 use crate::formats::text::shortened;
 use crate::lammps::{Look, Script, Value, general, is_thermo_keyword};
-use crate::laws::formula::Function;
+use crate::laws::formula::{DEEPEST, Function};
+
+/// Of a variable's value as text.
+const DIGITS: usize = 15;
 
 /// What a formula or a term gives.
 pub(super) enum Quantity {
@@ -98,6 +101,16 @@ impl<'a> Host<'a> {
         }
     }
 
+    /// The one number of a variable.
+    pub fn global(&self, name: &str, depth: usize) -> Result<f64> {
+        if depth > DEEPEST {
+            return Err(Error::input(format!(
+                "the variable `{name}` is nested too deeply, or refers to itself"
+            )));
+        }
+        Ok(self.variable(name, VariableKind::Equal, depth)?.at(0))
+    }
+
     pub fn numbers(&self, formulas: &[&str], depth: usize) -> Result<Vec<f64>> {
         formulas.iter().map(|formula| self.number(formula, depth)).collect()
     }
@@ -107,14 +120,12 @@ impl<'a> Host<'a> {
             Variable::List(values, place) => values.get(*place).cloned().unwrap_or_default(),
             Variable::Loop { value, digits, .. } => format!("{value:0digits$}"),
             Variable::Text(text) => text.clone(),
-            Variable::Formatted(other, format) => {
-                format.number(self.number(&format!("v_{other}"), depth + 1)?)
-            }
+            Variable::Formatted(other, format) => format.number(self.global(other, depth + 1)?),
             Variable::Formula(VariableKind::Vector, _) => {
-                let elements = self.vector(name, depth)?.into_iter().map(|element| general(element, 15));
+                let elements = self.vector(name, depth)?.into_iter().map(|element| general(element, DIGITS));
                 format!("[{}]", elements.collect::<Vec<_>>().join(","))
             }
-            _ => general(self.variable(name, VariableKind::Equal, depth)?.at(0), 15),
+            _ => general(self.global(name, depth)?, DIGITS),
         })
     }
 
@@ -125,8 +136,8 @@ impl<'a> Host<'a> {
         }
     }
 
-    pub fn per_atom(&self, formula: &str, depth: usize) -> Result<Vec<f64>> {
-        match self.formula(formula, VariableKind::Atom, depth)? {
+    pub fn per_atom(&self, name: &str, depth: usize) -> Result<Vec<f64>> {
+        match self.variable(name, VariableKind::Atom, depth)? {
             Many(values) => Ok(values),
             One(value) => Ok(vec![value; self.look().atoms()?.count()]),
         }
@@ -143,9 +154,20 @@ impl<'a> Host<'a> {
         };
         let indices = term.indices().into_iter().map(index).collect::<Result<Vec<_>>>()?;
         match (name.strip_prefix("v_"), &indices[..]) {
-            (Some(name), []) => self.variable(name, kind, term.depth),
+            (Some(name), []) => Ok(match self.variable(name, kind, term.depth)? {
+                // LAMMPS passes it on as text, and scripts count on that where they need a whole number.
+                One(value)
+                    if matches!(
+                        self.script.variables.get(name)?,
+                        Variable::Formula(VariableKind::Equal, _)
+                    ) =>
+                {
+                    One(general(value, DIGITS).parse().unwrap_or(value))
+                }
+                other => other,
+            }),
             (Some(name), &[id]) if self.script.variable_kind(name)? == VariableKind::Atom => {
-                self.of_atom(&self.per_atom(&format!("v_{name}"), term.depth)?, id, term)
+                self.of_atom(&self.per_atom(name, term.depth)?, id, term)
             }
             (Some(name), &[index]) => match self.vector(name, term.depth)?.get(index - 1) {
                 Some(element) => Ok(One(*element)),
@@ -229,8 +251,7 @@ impl Script {
     }
 
     pub fn variable(&self, name: &str, look: &Look) -> Result<f64> {
-        self.variables.get(name)?;
-        Host::new(self, Some(look)).number(&format!("v_{name}"), 0)
+        Host::new(self, Some(look)).global(name, 0)
     }
 
     pub fn variable_vector(&self, name: &str, look: &Look) -> Result<Vec<f64>> {
@@ -239,8 +260,7 @@ impl Script {
 
     /// A global variable is the same for all atoms. Where a formula has no value, neither has its atom.
     pub fn variable_atoms(&self, name: &str, look: &Look) -> Result<Vec<f64>> {
-        self.variables.get(name)?;
-        Host::new(self, Some(look)).per_atom(&format!("v_{name}"), 0)
+        Host::new(self, Some(look)).per_atom(name, 0)
     }
 
     pub fn variable_text(&self, name: &str, look: &Look) -> Result<String> {

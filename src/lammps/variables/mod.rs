@@ -5,6 +5,7 @@ mod effects;
 mod functions;
 mod groups;
 mod host;
+mod leaves;
 mod queries;
 mod references;
 mod steps;

@@ -2,22 +2,20 @@
 
 use super::groups::{FAR, GroupFunction, Member, Members};
 use super::host::{Host, Quantity};
-use super::references::{REDUCTIONS, provider};
+use super::leaves::{is_steady, leaves};
+use super::references::provider;
 use super::steps::{smooth, smooth_arguments};
 use super::store::{Variable, VariableKind};
-use super::term::{ATOM_VECTORS, Term, axis, listed};
+use super::term::{ATOM_VECTORS, Term, axis};
 use crate::base::error::Result;
 use crate::base::scalar::{Scalar, Value as Scalars};
-use crate::lammps::{Provider, Script, Value};
+use crate::base::vector::Vector;
+use crate::lammps::{Provider, Restated, Script, Value};
 use crate::laws::formula::Function;
 use crate::laws::print::{Condition, Expr};
 use crate::particles::routine::Trace;
 
-/// These stay as they are for a whole run.
-const CONSTANT_KEYWORDS: [&str; 8] =
-    ["atoms", "bonds", "angles", "dihedrals", "impropers", "xlat", "ylat", "zlat"];
-const CONSTANT_FUNCTIONS: [&str; 7] =
-    ["is_file", "is_defined", "is_available", "is_active", "is_typelabel", "label2type", "extract_setting"];
+const UNWRAPPED: [&str; 3] = ["xu", "yu", "zu"];
 
 struct Tracer<'a, 'b> {
     script: &'a Script,
@@ -37,13 +35,15 @@ impl Tracer<'_, '_> {
             Variable::Formula(own, formula) if [kind, VariableKind::Equal].contains(own) => {
                 self.formula(formula, *own, depth)
             }
-            Variable::AtomFile(..) if kind == VariableKind::Atom => self.column(&format!("v_{name}"), depth),
-            _ => self.host.number(&format!("v_{name}"), depth).map(Expr::of),
+            Variable::AtomFile(..) if kind == VariableKind::Atom => {
+                Ok(self.trace.column(self.host.per_atom(name, depth)?))
+            }
+            _ => self.host.global(name, depth).map(Expr::of),
         }
     }
 
-    fn column(&self, formula: &str, depth: usize) -> Result<Expr> {
-        Ok(self.trace.column(self.host.per_atom(formula, depth)?))
+    fn column(&self, name: &str) -> Result<Expr> {
+        Ok(self.trace.column(self.host.atom_vector(name)?))
     }
 
     fn term(&mut self, term: &Term, kind: VariableKind) -> Result<Expr> {
@@ -51,14 +51,17 @@ impl Tracer<'_, '_> {
         let traced = match name.strip_prefix("v_") {
             Some(name) if term.is_bare() => Some(self.variable(name, kind, term.depth)?),
             _ if term.is_call() => self.call(term, kind)?,
-            _ if term.is_bare() && kind == VariableKind::Atom && ATOM_VECTORS.contains(&name) => {
-                Some(self.atom_vector(term)?)
+            _ if term.is_bare()
+                && kind == VariableKind::Atom
+                && (ATOM_VECTORS.contains(&name) || UNWRAPPED.contains(&name)) =>
+            {
+                Some(self.atom_vector(name)?)
             }
             _ => match (provider(name), &term.indices()[..]) {
-                (Some(provider), []) => script.traced_value(provider, None, self.trace)?,
+                (Some(provider), []) => self.reference(provider, None, kind, term.depth)?,
                 (Some(provider), [index]) => {
                     let index = self.host.number(index, term.depth + 1)? as usize;
-                    script.traced_value(provider, Some(index), self.trace)?
+                    self.reference(provider, Some(index), kind, term.depth)?
                 }
                 (None, []) => self.keyword(name)?,
                 _ => None,
@@ -77,6 +80,50 @@ impl Tracer<'_, '_> {
                 Quantity::Many(values) => self.trace.column(values),
             }),
         }
+    }
+
+    fn reference(
+        &mut self,
+        provider: Provider,
+        index: Option<usize>,
+        kind: VariableKind,
+        depth: usize,
+    ) -> Result<Option<Expr>> {
+        let (script, depth, zero) = (self.script, depth + 1, Expr::zero());
+        let restated = match provider {
+            Provider::Compute(id) => {
+                script.computes.restated(id, index, &script.world, self.trace.given.system)
+            }
+            Provider::Fix(_) => None,
+        };
+        let (value, group) = match restated {
+            Some(Restated::Global(formula)) => {
+                return self.formula(&formula, VariableKind::Equal, depth).map(Some);
+            }
+            Some(Restated::Reduced { mode, formula, group, region }) => {
+                let (value, inside) =
+                    (self.formula(&formula, VariableKind::Atom, depth)?, self.inside(group, region, depth)?);
+                let sum = |term| self.trace.sum(Expr::select(inside, term, zero));
+                let largest = |term| self.trace.largest(Expr::select(inside, term, Expr::of(-FAR)));
+                return Ok(Some(match mode {
+                    "sum" => sum(value),
+                    "ave" => sum(value) / sum(Expr::one()).max(Expr::one()),
+                    "max" => largest(value),
+                    _ => -largest(-value),
+                }));
+            }
+            Some(Restated::PerAtom { formula, group }) if kind == VariableKind::Atom => {
+                (self.formula(&formula, kind, depth)?, group)
+            }
+            Some(Restated::Displacement { origins, axis, group }) if kind == VariableKind::Atom => {
+                let now = self.trace.unwrapped().to_array();
+                let way =
+                    |axis: usize| now[axis] - self.trace.column(origins.iter().map(|at| at[axis]).collect());
+                (axis.map_or_else(|| Vector::from([0, 1, 2].map(way)).length(), way), group)
+            }
+            _ => return script.traced_value(provider, index, self.trace),
+        };
+        Ok(Some(Expr::select(self.inside(group, None, depth)?, value, zero)))
     }
 
     fn keyword(&mut self, name: &str) -> Result<Option<Expr>> {
@@ -107,15 +154,16 @@ impl Tracer<'_, '_> {
         }))
     }
 
-    fn atom_vector(&self, term: &Term) -> Result<Expr> {
-        let (name, trace) = (term.name(), &*self.trace);
+    fn atom_vector(&self, name: &str) -> Result<Expr> {
+        let trace = &*self.trace;
         let vector = match name {
             "x" | "y" | "z" => trace.position(),
+            "xu" | "yu" | "zu" => trace.unwrapped(),
             "vx" | "vy" | "vz" => trace.velocity,
             "fx" | "fy" | "fz" => trace.force,
             "type" => return Ok(trace.kind),
             "mass" => return Ok(self.mass()),
-            _ => return self.column(name, term.depth),
+            _ => return self.column(name),
         };
         Ok(vector.to_array()[axis(name)])
     }
@@ -171,7 +219,7 @@ impl Tracer<'_, '_> {
             return Ok(Expr::of(self.script.world.group_named(function.group)?.count(system) as f64));
         }
         let inside = self.inside(function.group, function.region, depth)?;
-        let charge = if function.name == "charge" { self.column("q", depth)? } else { Expr::zero() };
+        let charge = if function.name == "charge" { self.column("q")? } else { Expr::zero() };
         let trace = &*self.trace;
         let (position, unwrapped) = (trace.position(), trace.unwrapped());
         let one = Member {
@@ -203,39 +251,6 @@ impl Members<Expr> for Inside<'_, '_> {
     }
 }
 
-/// The terms that one comes down to, through variables and arguments that are formulas.
-fn leaves(host: &Host, term: &Term) -> Result<Vec<Term>> {
-    let mut formulas = term.indices();
-    let variable = term.name().strip_prefix("v_").map(|name| host.script.variables.get(name)).transpose()?;
-    let mut found = Vec::new();
-    match variable {
-        Some(Variable::Formula(_, formula)) => formulas
-            .extend(listed(formula.strip_prefix('[').map_or(formula, |list| list.trim_end_matches(']')))),
-        Some(_) => {}
-        None if REDUCTIONS.contains(&term.name()) => formulas.extend(term.arguments()),
-        None => {
-            found.push(Term::new(term.text(), term.depth));
-            if smooth_arguments(term.name()).is_some() || ["random", "normal"].contains(&term.name()) {
-                formulas.extend(term.arguments());
-            }
-        }
-    }
-    for formula in formulas {
-        for inner in host.reader.read(formula, term.depth + 1)?.1 {
-            found.extend(leaves(host, &inner)?);
-        }
-    }
-    Ok(found)
-}
-
-/// Whether it changes only when the host has had a hand in it.
-fn is_steady(leaf: &Term) -> bool {
-    let name = leaf.name();
-    CONSTANT_KEYWORDS.contains(&name)
-        || CONSTANT_FUNCTIONS.contains(&name)
-        || matches!(provider(name), Some(Provider::Fix(_)))
-}
-
 /// The `pow` of WGSL takes no base below 0.
 fn call(function: Function, a: Expr, b: Expr) -> Expr {
     if function != Function::Power {
@@ -248,17 +263,6 @@ fn call(function: Function, a: Expr, b: Expr) -> Expr {
 }
 
 impl Script {
-    /// The IDs of the fixes that a variable reads. It must be traced anew when one that only records has a new value.
-    pub fn fixes_read_by(&self, value: &Value) -> Vec<String> {
-        let Value::Variable(name) = value else { return Vec::new() };
-        let leaves = leaves(&Host::new(self, None), &Term::new(&format!("v_{name}"), 0)).unwrap_or_default();
-        let id = |leaf: &Term| match provider(leaf.name())? {
-            Provider::Fix(id) => Some(id.into()),
-            Provider::Compute(_) => None,
-        };
-        leaves.iter().filter_map(id).collect()
-    }
-
     /// A number, or a variable of the style equal or atom.
     pub fn traced(&self, value: &Value, trace: &mut Trace) -> Result<Expr> {
         match value {

@@ -5,7 +5,7 @@ mod parser;
 use std::cell::RefCell;
 use std::f64::consts::{FRAC_1_PI, FRAC_PI_2, LN_10, PI};
 
-pub(crate) use parser::{CONDITION, LAMMPS};
+pub(crate) use parser::{CONDITION, DEEPEST, LAMMPS};
 
 use crate::base::error::suggest;
 use crate::base::scalar::Scalar;

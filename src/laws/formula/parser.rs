@@ -3,7 +3,8 @@
 use super::Formula::{self, Number};
 use super::Function::{self, *};
 
-const DEEPEST: usize = 100;
+/// Of parentheses and of formulas within each other.
+pub(crate) const DEEPEST: usize = 100;
 
 pub(crate) struct Dialect {
     /// With how tightly each binds. One that another begins with comes after that one.

@@ -66,6 +66,11 @@ impl Displacement {
         self.origins = Kept::new(system, origins);
     }
 
+    /// Those of `displace/atom`.
+    pub(super) fn atom_origins(&self, system: &System) -> Option<Vec<DVec3>> {
+        (self.measure == Measure::Each).then(|| self.pairs(system).map(|(origin, _)| origin).collect())
+    }
+
     pub(super) fn values(&self, look: &Look, group: Group) -> Result<Values> {
         let system = &*look.atoms()?.system;
         let members = group.members(system);

@@ -13,12 +13,14 @@ mod pairs;
 mod per_chunk;
 mod rdf;
 mod reduce;
+mod restated;
 mod structure;
 mod styles;
 
 pub(super) use chunks::{Chunks, Lock};
 pub(crate) use energy::Pressure;
 pub(super) use kept::Kept;
+pub(crate) use restated::Restated;
 use serde::{Deserialize, Serialize};
 pub(super) use styles::COMPUTES;
 use styles::Kind;

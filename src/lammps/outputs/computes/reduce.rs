@@ -65,6 +65,22 @@ impl Reduction {
         Ok((Self { region: region.map(String::from), mode: mode.into(), inputs, replaced }, shape))
     }
 
+    pub(super) fn count(&self) -> usize {
+        self.inputs.len()
+    }
+
+    /// The operation, the per-atom formula that it takes, and the region.
+    pub(super) fn as_formula(&self, at: usize) -> Option<(&str, String, Option<&str>)> {
+        let (Input { name, .. }, form) = self.inputs.get(at)?;
+        let (operation, formula) = match self.mode.split_at_checked(3)? {
+            (operation, "sq") => (operation, format!("{name}^2")),
+            (operation, "abs") => (operation, format!("abs({name})")),
+            (operation, _) => (operation, name.clone()),
+        };
+        let is_plain = *form == Form::PerAtom && self.replaced.is_empty();
+        is_plain.then_some((operation, formula, self.region.as_deref()))
+    }
+
     pub(super) fn values(&self, script: &Script, look: &Look, group: Group) -> Result<Values> {
         let members = script.selected(look, group, self.region.as_deref())?;
         let numbers = |at: usize| self.inputs[at].0.numbers(script, look, self.inputs[at].1);
