@@ -174,3 +174,6 @@ pub(super) fn enclose(system: &mut System, settings: &Settings) {
         system.set_cell(cell);
     }
 }
+
+#[cfg(test)]
+mod tests;
