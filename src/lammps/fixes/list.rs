@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::act::{Fix, Intervention, Role};
 use super::barostat::{Barostat, BoxRelax};
 use super::deform::{Deform, Remap};
+use super::minimize::Minimizer;
 use super::styles::{Kind, STYLES};
 use crate::base::error::{Error, Result};
 use crate::formats::text::shortened;
@@ -16,6 +17,7 @@ const MOST_FIXES: usize = 256;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Fixes {
+    pub(super) minimizer: Minimizer,
     /// In the order in which they act.
     pub(super) all: Vec<(Fix, Kind)>,
     /// Whether `fix halt` has ended all runs.

@@ -11,6 +11,7 @@ mod fields;
 mod formulas;
 mod integrators;
 mod list;
+mod minimize;
 mod nose_hoover;
 mod piston;
 mod reneighbor;
@@ -27,6 +28,7 @@ mod watchers;
 pub(crate) use act::{Act, Fix, Intervention, Role, Step};
 pub(crate) use barostat::{Barostat, BoxRelax};
 pub(crate) use list::Fixes;
+pub(crate) use minimize::Minimization;
 pub(crate) use temperature::{TEMPERATURES, Temperature};
 
 use super::{Command, Part, Script, Style, Styles};
@@ -37,6 +39,14 @@ pub(super) const PART: Part = Part {
         Command::new("fix", "", Script::fix),
         Command::new("unfix", "", Script::unfix),
         Command::new("fix_modify", "`temp`, `press`, `energy`, `virial`", Script::fix_modify),
+        Command::new("min_style", "`cg`, `sd`, `fire`, `fire/old`, `quickmin`", |script, words| {
+            script.fixes.minimizer.min_style(words)
+        }),
+        Command::new(
+            "min_modify",
+            "`dmax`, `norm`, `line quadratic` or `backtrack`, and those of `fire`",
+            |script, words| script.fixes.minimizer.min_modify(words),
+        ),
     ],
     styles: &[Styles { command: "fix", after: 2, rows: || Style::rows(styles::STYLES) }],
 };
