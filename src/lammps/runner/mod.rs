@@ -4,7 +4,6 @@ mod clock;
 mod model;
 mod orders;
 mod outbox;
-mod pending;
 mod rerun;
 mod restart;
 

@@ -3,11 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::clock::LAST_STEP;
-use super::pending::Minimization;
 use super::rerun::Rerun;
 use super::restart::Restarts;
 use crate::base::error::{Error, Result};
-use crate::lammps::{Fixes, Origin, Script, Words};
+use crate::lammps::{Fixes, Minimization, Origin, Script, Words};
 use crate::scene::particles::{Bonded, Pair};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -94,7 +93,7 @@ impl Script {
     }
 
     pub(super) fn minimize(&mut self, words: &mut Words) -> Result<()> {
-        let (minimization, time) = (Minimization::parse(self, words)?, self.clock.time());
+        let (minimization, time) = (Minimization::parse(words)?, self.clock.time());
         let steps = minimization.max_iterations.min(LAST_STEP - self.clock.step);
         self.order(words, Work::Minimize { minimization, until: 0, time }, steps, [None; 2])
     }
