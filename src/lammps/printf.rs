@@ -1,5 +1,7 @@
 //! Numbers as C's `printf` prints them.
 
+use std::fmt::Write;
+
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
@@ -62,6 +64,23 @@ impl Format {
         self.signed(value.is_sign_negative(), &digits)
     }
 
+    /// The same onto the end of a text. It is quick for `%d` and `%g`, which dumps are made of.
+    pub fn push(&self, text: &mut String, value: f64) {
+        let is_bare = self.width == 0 && self.precision.is_none();
+        let is_bare = is_bare && [&self.before, &self.flags, &self.after].iter().all(|part| part.is_empty());
+        match self.conversion {
+            'd' if is_bare && value.is_finite() => _ = write!(text, "{}", value as i64),
+            'g' if is_bare && let Some((digits, decimals)) = six_digits(value.abs()) => {
+                let (sign, unit) = (if value < 0.0 { "-" } else { "" }, 10u32.pow(decimals));
+                _ = match decimals {
+                    0 => write!(text, "{sign}{digits}"),
+                    _ => write!(text, "{sign}{}.{:02$}", digits / unit, digits % unit, decimals as usize),
+                }
+            }
+            _ => *text += &self.number(value),
+        }
+    }
+
     pub fn integer(&self, value: i64) -> String {
         if !self.is_integer() {
             return self.number(value as f64);
@@ -115,6 +134,21 @@ fn shortest(value: f64, digits: usize, keeps_zeros: bool) -> String {
     }
 }
 
+/// Those that `%g` prints without an exponent, and how many are decimals. Nothing where rounding is in doubt.
+fn six_digits(size: f64) -> Option<(u32, u32)> {
+    let scaled = |decimals| (size * f64::from(10u32.pow(decimals)), decimals);
+    let (scaled, mut decimals) = (0..=9).map(scaled).find(|(scaled, _)| *scaled >= 1e5)?;
+    let mut digits = (scaled + 0.5) as u32;
+    if digits >= 1_000_000 || (scaled - f64::from(digits)).abs() > 0.499_999 {
+        return None;
+    }
+    while decimals > 0 && digits % 10 == 0 {
+        digits /= 10;
+        decimals -= 1;
+    }
+    Some((digits, decimals))
+}
+
 /// The rounded mantissa, and the power of ten.
 fn split(value: f64, decimals: usize) -> (String, isize) {
     let mut text = format!("{value:.decimals$e}");
@@ -127,6 +161,20 @@ fn split(value: f64, decimals: usize) -> (String, isize) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_quick_way_prints_the_same() {
+        let spread = (0..20_000).map(|k| f64::from(k).sin() * 10f64.powi(k % 15 - 7));
+        let ties = (0..2000).map(|k| (99_999.5 + 450.0 * f64::from(k)) / 10f64.powi(k % 11));
+        for value in spread.chain(ties).chain([0.0, -0.0, 1e-4, 1e5, 999_999.5, 1e6, f64::NAN, f64::INFINITY])
+        {
+            for format in ["%g", "%d"].map(|format| Format::parse(format).unwrap()) {
+                let mut text = String::new();
+                format.push(&mut text, value);
+                assert_eq!(text, format.number(value));
+            }
+        }
+    }
 
     #[test]
     fn numbers_are_printed_as_in_c() {

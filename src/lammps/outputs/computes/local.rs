@@ -122,7 +122,8 @@ impl Local {
                     let (way, pair) = (other.separation, pairs.interaction(own, other));
                     let is_first = (own, [0.0; 3])
                         < (other.index, if own == other.index { way.to_array() } else { [0.0; 3] });
-                    if is_first && (pair.energy != 0.0 || pair.force_over_r != 0.0) {
+                    let [a, b] = [own, other.index].map(|index| system.particles[index].kind as usize);
+                    if is_first && way.length() < pairs.interactions.cutoff_between(a, b) {
                         let (members, places) = (&[own as u32, other.index as u32], &[DVec3::ZERO, way]);
                         add(Entry {
                             kind: 0,

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use rayon::prelude::*;
 
-use super::{Column, Dump, Layout, Threshold};
+use super::{Column, Dump, Layout, Threshold, cfg};
 use crate::base::error::Result;
 use crate::lammps::outputs::attributes::WHOLE;
 use crate::lammps::outputs::inputs::{Form, Input};
@@ -38,6 +38,9 @@ impl Table {
         for (at, _) in dump.columns.iter().enumerate().filter(|(_, column)| column.input.is_none()) {
             columns.insert(at, (1..=count).map(|index| index as f64).collect());
         }
+        if dump.layout == Layout::Cfg {
+            cfg::fit(dump, &mut columns);
+        }
         let mut rows: Vec<_> = (0..count).collect();
         if dump.form() == Form::PerAtom {
             let members = script.selected(look, dump.group, dump.settings.region.as_deref())?;
@@ -61,6 +64,7 @@ impl Table {
         let settings = &dump.settings;
         let format = |(at, column): (usize, &Column)| match column.is_element {
             true => settings.formats.of_text(at),
+            false if dump.layout == Layout::Cfg && at == 0 => Format::parse("%f"),
             false => {
                 let is_whole = column.input.as_ref().is_none_or(|input| WHOLE.contains(&&*input.name));
                 settings.formats.of(at, is_whole, ["%d", "%g"])
@@ -75,14 +79,13 @@ impl Table {
         let lines = self.rows.par_chunks(1024).map(|rows| {
             let mut text = String::new();
             for &row in rows {
-                for ((column, values), format) in dump.columns.iter().zip(&self.columns).zip(&formats) {
-                    let value = values[row];
-                    text += &if column.is_element {
-                        format.text(&element(value as usize))
-                    } else {
-                        format.number(value)
-                    };
-                    text.push(' ');
+                for (at, (column, format)) in dump.columns.iter().zip(&formats).enumerate() {
+                    let value = self.columns[at][row];
+                    match column.is_element {
+                        true => text += &format.text(&element(value as usize)),
+                        false => format.push(&mut text, value),
+                    }
+                    text += if dump.layout == Layout::Cfg && at < 2 { " \n" } else { " " };
                 }
                 if dump.layout != Layout::Local {
                     text.pop();
@@ -98,7 +101,9 @@ impl Table {
     fn heading(&self, dump: &Dump, script: &Script, look: &Look) -> Result<String> {
         let (settings, step, count, mut text) =
             (&dump.settings, script.clock.step, self.rows.len(), String::new());
-        if dump.layout == Layout::Xyz {
+        if dump.layout == Layout::Cfg {
+            return Ok(cfg::heading(dump, look, count));
+        } else if dump.layout == Layout::Xyz {
             let time =
                 if settings.has_time { format!(" Time: {:.6}", script.clock.time()) } else { String::new() };
             return Ok(format!("{count}\nAtoms. Timestep: {step}{time}\n"));

@@ -1,5 +1,6 @@
 //! `dump`, `dump_modify`, `undump` and `write_dump`.
 
+mod cfg;
 mod dcd;
 mod frame;
 mod modify;
@@ -21,6 +22,7 @@ pub(crate) enum Layout {
     Custom,
     Local,
     Xyz,
+    Cfg,
     Dcd,
 }
 
@@ -33,6 +35,7 @@ pub(super) const DUMPS: &[Style<Layout>] = &[
     ),
     Style::new("local", "index; computes", Layout::Local),
     Style::new("xyz", "", Layout::Xyz),
+    Style::new("cfg", "as `custom`", Layout::Cfg),
     Style::new("dcd", "", Layout::Dcd),
     Style::new("atom/gz", "", Layout::Atom),
     Style::new("custom/gz", "", Layout::Custom),
@@ -127,7 +130,7 @@ impl Dump {
             atoms: 0,
         };
         let mut names = Vec::new();
-        while matches!(layout, Layout::Custom | Layout::Local)
+        while matches!(layout, Layout::Custom | Layout::Local | Layout::Cfg)
             && (names.is_empty() || words.peek().is_some_and(|word| word != "modify"))
         {
             names.push(words.word("a column")?);
@@ -150,6 +153,10 @@ impl Dump {
             }
             Layout::Xyz => vec!["element", "x", "y", "z"],
             Layout::Dcd => if is_unwrapped { ["xu", "yu", "zu"] } else { ["x", "y", "z"] }.into(),
+            Layout::Cfg => {
+                words.require(cfg::has_columns(given), "the first columns must be `mass type xs ys zs`")?;
+                [&["mass", "element"], &given[2..]].concat()
+            }
             _ => given.into(),
         };
         let mut columns = Vec::new();
