@@ -110,11 +110,11 @@ need_nvrtc() {
 need_peers() {
     local folder=$root/target/python-peers
     need_packages lammps lammps-examples
-    [[ -d $folder/ase && -d $folder/gsd && -d $folder/matplotlib && -d $folder/vtkmodules ]] && return
+    [[ -d $folder/ase && -d $folder/gsd && -d $folder/lammps_logfile && -d $folder/matplotlib && -d $folder/vtkmodules ]] && return
     python3 -m pip --version >/dev/null 2>&1 || need_packages python3-pip
-    say "Fetching ASE, gsd, Matplotlib, NumPy and VTK into $folder"
+    say "Fetching ASE, gsd, lammps-logfile, Matplotlib, NumPy and VTK into $folder"
     python3 -m pip install --quiet --disable-pip-version-check --upgrade --target "$folder" \
-        'ase==3.*' 'gsd==5.*' 'matplotlib==3.*' 'numpy==2.*' 'vtk==9.*' >&2
+        'ase==3.*' 'gsd==5.*' 'lammps-logfile==1.*' 'matplotlib==3.*' 'numpy==2.*' 'vtk==9.*' >&2
 }
 
 # Runs ruff or mypy from a folder of their own below target, where the first call installs both.

@@ -30,6 +30,7 @@ mod resumed_files;
 mod scans;
 mod scenes;
 mod script_files;
+mod script_outputs;
 mod script_rows;
 mod scripts;
 mod stored;

@@ -7,6 +7,7 @@ mod lammps_files;
 mod lammps_scripts;
 mod lattice;
 mod python_files;
+mod script_outputs;
 
 use std::path::Path;
 use std::process::Command;

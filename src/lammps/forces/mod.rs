@@ -88,6 +88,10 @@ impl Forces {
         Self { pair: self.pair, terms: self.terms, special: self.special, given: self.given, .. } = stored;
     }
 
+    pub fn has_only_pair_style(&self, name: &str) -> bool {
+        !self.pair.is_hybrid() && !self.pair.named(name).is_empty()
+    }
+
     pub fn reset_skin(&mut self) {
         self.reneighbor.skin = None;
     }

@@ -43,7 +43,16 @@ pub(super) fn is_reference(word: &str) -> bool {
 
 /// The words up to the first that names no value.
 pub(super) fn take_names<'a>(words: &mut Words<'a>) -> Result<Vec<&'a str>> {
-    let count = words.remaining().iter().take_while(|word| is_reference(word) || is_attribute(word)).count();
+    take_while(words, |word| is_reference(word) || is_attribute(word))
+}
+
+/// The same, where attributes of atoms are no values.
+pub(super) fn take_references<'a>(words: &mut Words<'a>) -> Result<Vec<&'a str>> {
+    take_while(words, is_reference)
+}
+
+fn take_while<'a>(words: &mut Words<'a>, is_value: fn(&str) -> bool) -> Result<Vec<&'a str>> {
+    let count = words.remaining().iter().take_while(|word| is_value(word)).count();
     match words.peek() {
         Some(word) if count == 0 => Err(words.unsupported(word)),
         _ => (0..count.max(1)).map(|_| words.word("a value")).collect(),
@@ -132,6 +141,8 @@ impl Input {
         let shape = self.provider().and_then(|provider| script.shape_of(provider).ok());
         shape.is_some_and(|shape| match self.indices.last() {
             None if form == Form::Scalar => shape.is_scalar_extensive,
+            // The flags are then the vector's.
+            Some(_) if shape.vector.is_some() && (form == Form::Vector || self.indices.len() == 2) => false,
             index => shape.is_extensive(index.copied().unwrap_or(0)),
         })
     }

@@ -131,10 +131,6 @@ impl Binning {
         self.slicings.len() + usize::from(self.shells.is_some())
     }
 
-    pub fn has_shells(&self) -> bool {
-        self.shells.is_some()
-    }
-
     pub fn laid_out(&self, cell: &Cell) -> Result<Bins> {
         let mut binning = self.clone();
         if let Some(shells) = binning.shells.as_mut().filter(|_| self.is_reduced) {

@@ -75,12 +75,7 @@ impl Chunking {
             _ if style == "type" || is_reference(style) => value(words, style)?,
             _ => Rule::Bins(Binning::read(words.among(style, "the style", &STYLES)?, words, world)?),
         };
-        let discard = if matches!(&rule, Rule::Bins(bins) if !bins.has_shells()) {
-            Discard::Mixed
-        } else {
-            Discard::Yes
-        };
-        let discard = if style == "bin/cylinder" { Discard::Mixed } else { discard };
+        let discard = if matches!(rule, Rule::Bins(_)) { Discard::Mixed } else { Discard::Yes };
         let (numbering, mut units, mut is_once) = ("every".into(), "lattice", None);
         let mut own = Self {
             rule,

@@ -174,14 +174,37 @@ impl Stress {
             (0..6).for_each(|k| row[k] = -system.units.nktv2p() * (virial[k] + flux[k]));
         }))
     }
+
+    /// Each member of a term with more than two has its own force at its place from their centre. The tensor
+    /// is then not symmetric, and yx, zx and zy follow.
+    pub(super) fn about_centroids(&self, script: &Script, look: &Look, group: Group) -> Result<Values> {
+        let mut of_two = self.clone();
+        of_two.terms.forces[2..].fill(false);
+        let (symmetric, system) = (of_two.values(script, look, group)?.each, &*look.atoms()?.system);
+        let mut numbers: Vec<f64> =
+            symmetric.rows().flat_map(|row| row.iter().chain(&row[3..])).copied().collect();
+        script.interactions(system)?.bonded(system, |kind, _, members, _, forces, places| {
+            let centre = places.iter().sum::<DVec3>() / places.len() as f64;
+            for ((&member, &force), &place) in members.iter().zip(forces).zip(places) {
+                if kind > 0 && self.terms.forces[kind + 1] && group.contains(system, member as usize) {
+                    let (arm, force) = (Vector::<f64>::of(place - centre), Vector::of(force));
+                    let terms = outer(arm, force).into_iter().chain(outer(force, arm).into_iter().skip(3));
+                    let row = numbers[9 * member as usize..].iter_mut();
+                    row.zip(terms).for_each(|(sum, term)| *sum -= system.units.nktv2p() * term);
+                }
+            }
+        });
+        Ok(Values::of_each(9, numbers))
+    }
 }
 
-/// The kinetic energy, the potential energy, and the six columns of the stress.
+/// The kinetic energy, the potential energy, and the six or nine columns of the stress.
 pub(super) fn read_heat_flux(script: &Script, words: &mut Words) -> Result<Vec<Input>> {
     let mut next = |what, columns| words.word(what).map(|id| format!("c_{id}{columns}"));
     let names =
-        [next("the kinetic energy", "")?, next("the potential energy", "")?, next("the stress", "[1*6]")?];
-    Input::read_all(script, words, &names.each_ref().map(String::as_str), Form::PerAtom)
+        [next("the kinetic energy", "")?, next("the potential energy", "")?, next("the stress", "[*]")?];
+    let inputs = Input::read_all(script, words, &names.each_ref().map(String::as_str), Form::PerAtom)?;
+    words.require([8, 11].contains(&inputs.len()), "the third compute is no stress").map(|()| inputs)
 }
 
 /// The whole flux and its convective part, times the volume.
@@ -190,9 +213,10 @@ pub(super) fn heat_flux(inputs: &[Input], script: &Script, look: &Look, group: G
     let (mut carried, mut worked) = (DVec3::ZERO, DVec3::ZERO);
     for (index, atom) in system.particles.iter().enumerate().filter(|(at, _)| group.contains(system, *at)) {
         let [kinetic, potential, xx, yy, zz, xy, xz, yz] = std::array::from_fn(|k| columns[k][index]);
+        let [yx, zx, zy] = std::array::from_fn(|k| columns[columns.len() - 3 + k][index]);
         carried += (kinetic + potential) * atom.velocity;
         worked -=
-            DVec3::from([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]].map(|row| atom.velocity.dot(row.into())));
+            DVec3::from([[xx, xy, xz], [yx, yy, yz], [zx, zy, zz]].map(|row| atom.velocity.dot(row.into())));
     }
     let whole = carried + worked / system.units.nktv2p();
     Ok(Values::of_vector([whole, carried].iter().flat_map(DVec3::to_array)))

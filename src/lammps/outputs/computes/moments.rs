@@ -60,6 +60,18 @@ impl<'a> Body<'a> {
         self.weighted(|atom| (atom.position - centre).cross(atom.velocity))
     }
 
+    pub fn angular_velocity(&self) -> DVec3 {
+        let (gyration @ [xx, yy, zz, xy, xz, yz], spin) = (self.gyration(), self.angular_momentum());
+        let size = trace(gyration);
+        if size == 0.0 {
+            return DVec3::ZERO;
+        }
+        let inertia = DMat3::IDENTITY - DMat3::from_cols_array(&[xx, xy, xz, xy, yy, yz, xz, yz, zz]) / size;
+        // A line has no moment about itself, and the same about every axis across it.
+        let is_line = inertia.determinant() < 1e-10;
+        (if is_line { spin } else { inertia.inverse() * spin }) / (self.mass() * size)
+    }
+
     /// Σ m a ⊗ a.
     fn tensor(&self, value: impl Fn(&Particle) -> DVec3) -> Symmetric<f64> {
         self.atoms().fold([0.0; 6], |sum, (mass, atom)| {

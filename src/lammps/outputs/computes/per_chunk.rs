@@ -19,6 +19,7 @@ pub(crate) enum Quantity {
     },
     Inertia,
     AngularMomentum,
+    AngularVelocity,
     Torque,
     /// From the centres at the start of the first run.
     Displacement(Option<Vec<DVec3>>),
@@ -26,8 +27,6 @@ pub(crate) enum Quantity {
     /// The count, or else the number of a label.
     Properties(Vec<Option<usize>>),
     Reduction(String, Vec<Input>),
-    /// The other way: each atom gets its chunk's values.
-    Spread(Vec<Input>),
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -56,6 +55,7 @@ pub(super) const CENTRES: Read = |_, _, _| with_columns(Quantity::Centre, 3);
 pub(super) const VELOCITIES: Read = |_, _, _| with_columns(Quantity::Velocity, 3);
 pub(super) const INERTIA: Read = |_, _, _| with_columns(Quantity::Inertia, 6);
 pub(super) const ANGULAR_MOMENTA: Read = |_, _, _| with_columns(Quantity::AngularMomentum, 3);
+pub(super) const ANGULAR_VELOCITIES: Read = |_, _, _| with_columns(Quantity::AngularVelocity, 3);
 pub(super) const TORQUES: Read = |_, _, _| with_columns(Quantity::Torque, 3);
 pub(super) const DISPLACEMENTS: Read = |_, _, _| with_columns(Quantity::Displacement(None), 4);
 
@@ -76,8 +76,7 @@ pub(super) fn temperatures(script: &Script, words: &mut Words, _: &[&str]) -> Re
         }
     }
     let array = Some(heat.columns.len()).filter(|&columns| columns > 0);
-    let shape =
-        Shape { scalar: true, vector: Some(6), array, extensive: vec![array.is_none()], ..Shape::default() };
+    let shape = Shape { scalar: true, vector: Some(6), array, extensive: vec![true], ..Shape::default() };
     Ok((Quantity::Temperature(heat), shape))
 }
 
@@ -96,13 +95,6 @@ pub(super) fn reduction(script: &Script, words: &mut Words, _: &[&str]) -> Resul
     let (mode, names) = (words.choice("the mode", &["sum", "min", "max"])?, take_names(words)?);
     let inputs = Input::read_all(script, words, &names, Form::PerAtom)?;
     with_columns(Quantity::Reduction(mode.into(), inputs.clone()), inputs.len())
-}
-
-pub(super) fn spread(script: &Script, words: &mut Words, _: &[&str]) -> Result<(Quantity, Shape)> {
-    let names = take_names(words)?;
-    let inputs = Input::read_all(script, words, &names, Form::Vector)?;
-    let shape = Shape::of_atoms(inputs.len());
-    Ok((Quantity::Spread(inputs), shape))
 }
 
 impl PerChunk {
@@ -135,6 +127,7 @@ impl PerChunk {
             Quantity::Centre => vectors(&|body| body.centre()),
             Quantity::Velocity => vectors(&|body| body.velocity()),
             Quantity::AngularMomentum => vectors(&|body| body.angular_momentum()),
+            Quantity::AngularVelocity => vectors(&|body| body.angular_velocity()),
             Quantity::Torque => vectors(&|body| {
                 let centre = body.centre();
                 body.members
@@ -185,20 +178,6 @@ impl PerChunk {
                     reduced(mode, body.members.iter().map(|&at| (at, column[at]))).0
                 };
                 rows(columns.len(), &|_, body| columns.iter().map(|column| reduce(column, body)).collect())
-            }
-            Quantity::Spread(inputs) => {
-                let columns: Vec<_> = inputs
-                    .iter()
-                    .map(|own| own.numbers(script, look, Form::Vector))
-                    .collect::<Result<_>>()?;
-                let rows = chunks
-                    .numbers
-                    .iter()
-                    .zip(members)
-                    .map(|(number, is_in)| number.checked_sub(1).filter(|_| is_in));
-                let numbers =
-                    rows.flat_map(|row| columns.iter().map(move |column| column.get(row?).copied()));
-                Values::of_each(columns.len(), numbers.map(Option::unwrap_or_default))
             }
         })
     }

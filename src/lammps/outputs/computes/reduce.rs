@@ -1,4 +1,4 @@
-//! `reduce` and `slice`, which make fewer numbers of many.
+//! `reduce`, `slice` and `global/atom`, which pick among numbers or make fewer of them.
 
 use serde::{Deserialize, Serialize};
 
@@ -130,5 +130,33 @@ impl Slice {
             if taken.len() == self.count { Ok(taken) } else { Err(why()) }
         };
         Ok(Values::of_array(Array::of_columns(&self.inputs.iter().map(slice).collect::<Result<Vec<_>>>()?)))
+    }
+}
+
+/// `global/atom` and `chunk/spread/atom`: each atom gets the elements of some vectors that a value of its own numbers.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Lookup {
+    index: Input,
+    vectors: Vec<Input>,
+}
+
+impl Lookup {
+    /// The `prefix` goes before the first word.
+    pub(super) fn read(script: &Script, words: &mut Words, prefix: &str) -> Result<(Self, Shape)> {
+        let (index, names) = (prefix.to_owned() + words.word("the index")?, take_names(words)?);
+        let index = Input::read(script, words, &index, Form::PerAtom)?;
+        let vectors = Input::read_all(script, words, &names, Form::Vector)?;
+        let shape = Shape::of_atoms(vectors.len());
+        Ok((Self { index, vectors }, shape))
+    }
+
+    pub(super) fn values(&self, script: &Script, look: &Look, group: Group) -> Result<Values> {
+        let vectors = self.vectors.iter().map(|own| own.numbers(script, look, Form::Vector));
+        let (vectors, members): (Vec<_>, _) =
+            (vectors.collect::<Result<_>>()?, group.members(&look.atoms()?.system));
+        let rows = self.index.numbers(script, look, Form::PerAtom)?.into_iter().zip(members);
+        let rows = rows.map(|(number, is_in)| (number as usize).checked_sub(1).filter(|_| is_in));
+        let numbers = rows.flat_map(|row| vectors.iter().map(move |vector| vector.get(row?).copied()));
+        Ok(Values::of_each(vectors.len(), numbers.map(Option::unwrap_or_default)))
     }
 }

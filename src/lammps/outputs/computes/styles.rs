@@ -10,7 +10,7 @@ use super::moments::Moment;
 use super::order::Order;
 use super::per_chunk::{self, PerChunk};
 use super::rdf::Rdf;
-use super::reduce::{self, Reduction, Slice};
+use super::reduce::{self, Lookup, Reduction, Slice};
 use super::structure::{self, Coordination, Linking};
 use crate::base::error::Result;
 use crate::lammps::outputs::inputs::{AtomValues, Input};
@@ -21,9 +21,14 @@ pub(crate) enum Kind {
     Temperature(Temperature),
     Pressure(Pressure),
     Energy(Terms),
+    /// Without the tail.
+    PairEnergy {
+        is_coulomb: bool,
+    },
     AtomEnergy(Terms),
     AtomKinetic,
     Stress(Stress),
+    CentroidStress(Stress),
     HeatFlux(Vec<Input>),
     Between(Between),
     Moment(Moment),
@@ -32,6 +37,7 @@ pub(crate) enum Kind {
     Properties(AtomValues),
     Reduction(Reduction),
     Slice(Slice),
+    Lookup(Lookup),
     Rdf(Rdf),
     Coordination(Coordination),
     Centrosymmetry(usize),
@@ -49,9 +55,13 @@ impl Kind {
             Self::Temperature(own) => own.values(script, look),
             Self::Pressure(own) => own.values(script, look),
             Self::Energy(terms) => terms.energy(script, look).map(Values::of_scalar),
+            Self::PairEnergy { is_coulomb } => {
+                Ok(Values::of_scalar(if *is_coulomb { 0.0 } else { look.forces()?.pair }))
+            }
             Self::AtomEnergy(terms) => terms.atom_energies(script, look, group),
             Self::AtomKinetic => energy::kinetic_energies(look, group),
             Self::Stress(own) => own.values(script, look, group),
+            Self::CentroidStress(own) => own.about_centroids(script, look, group),
             Self::HeatFlux(inputs) => energy::heat_flux(inputs, script, look, group),
             Self::Between(own) => own.values(script, look, group),
             Self::Moment(own) => own.values(look, group),
@@ -62,6 +72,7 @@ impl Kind {
             }
             Self::Reduction(own) => own.values(script, look, group),
             Self::Slice(own) => own.values(script, look),
+            Self::Lookup(own) => own.values(script, look, group),
             Self::Rdf(own) => own.values(script, look, group),
             Self::Coordination(own) => own.values(script, look, group),
             Self::Centrosymmetry(count) => structure::centrosymmetry(*count, script, look, group),
@@ -87,6 +98,14 @@ pub(crate) const COMPUTES: &[Style<Read>] = &[
     Style::new("pe/atom", TERMS, |_, words, _| {
         Ok((Kind::AtomEnergy(Terms::read(words, false)?), Shape::of_atoms(1)))
     }),
+    Style::new("pair", "epair, evdwl, ecoul; not of hybrid styles", |script, words, _| {
+        let style = words.word("the pair style")?;
+        let why = "a part of a hybrid style is not supported, and any other style must be the present one";
+        words.require(script.forces.has_only_pair_style(style), why)?;
+        let part =
+            words.peek().map(|_| words.choice("the energy", &["epair", "evdwl", "ecoul"])).transpose()?;
+        Ok((Kind::PairEnergy { is_coulomb: part == Some("ecoul") }, Shape::of_numbers(vec![true])))
+    }),
     Style::new("ke", "", |_, _, _| moment(Moment::Kinetic)),
     Style::new("ke/atom", "", |_, _, _| Ok((Kind::AtomKinetic, Shape::of_atoms(1)))),
     Style::new("pressure", "ke, virial, and those of `pe`", |script, words, group| {
@@ -95,6 +114,9 @@ pub(crate) const COMPUTES: &[Style<Read>] = &[
     }),
     Style::new("stress/atom", "as `pressure`", |script, words, _| {
         Ok((Kind::Stress(Stress::read(script, words)?), Shape::of_atoms(6)))
+    }),
+    Style::new("centroid/stress/atom", "as `pressure`", |script, words, _| {
+        Ok((Kind::CentroidStress(Stress::read(script, words)?), Shape::of_atoms(9)))
     }),
     Style::new("heat/flux", "", |script, words, _| {
         Ok((Kind::HeatFlux(energy::read_heat_flux(script, words)?), Shape::of_numbers(vec![true; 6])))
@@ -124,6 +146,7 @@ pub(crate) const COMPUTES: &[Style<Read>] = &[
         let shape = Shape::of_atoms(values.columns());
         Ok((Kind::Properties(values), shape))
     }),
+    Style::new("global/atom", "", |script, words, _| lookup(script, words, "")),
     Style::new("reduce", reduce::KEYWORDS, |script, words, _| reduction(script, words, None)),
     Style::new("reduce/region", "as `reduce`", |script, words, _| {
         let region = script.world.region(words)?.0;
@@ -161,6 +184,7 @@ pub(crate) const COMPUTES: &[Style<Read>] = &[
     Style::new("gyration/chunk", "tensor", |script, words, _| of_chunks(per_chunk::gyration, script, words)),
     Style::new("inertia/chunk", "", |script, words, _| of_chunks(per_chunk::INERTIA, script, words)),
     Style::new("angmom/chunk", "", |script, words, _| of_chunks(per_chunk::ANGULAR_MOMENTA, script, words)),
+    Style::new("omega/chunk", "", |script, words, _| of_chunks(per_chunk::ANGULAR_VELOCITIES, script, words)),
     Style::new("torque/chunk", "", |script, words, _| of_chunks(per_chunk::TORQUES, script, words)),
     Style::new("msd/chunk", "", |script, words, _| of_chunks(per_chunk::DISPLACEMENTS, script, words)),
     Style::new("temp/chunk", "temp, kecom, internal; com, adof, cdof", |script, words, _| {
@@ -172,7 +196,7 @@ pub(crate) const COMPUTES: &[Style<Read>] = &[
     Style::new("reduce/chunk", "sum, min, max", |script, words, _| {
         of_chunks(per_chunk::reduction, script, words)
     }),
-    Style::new("chunk/spread/atom", "", |script, words, _| of_chunks(per_chunk::spread, script, words)),
+    Style::new("chunk/spread/atom", "", |script, words, _| lookup(script, words, "c_")),
     Style::new("pair/local", "dist, dx, dy, dz, eng, force, fx, fy, fz", |_, words, _| {
         local(Some(Subject::Pair), words)
     }),
@@ -196,6 +220,10 @@ fn displacement(measure: Measure, script: &Script, words: &mut Words, group: Gro
 
 fn reduction(script: &Script, words: &mut Words, region: Option<&str>) -> Result<(Kind, Shape)> {
     Reduction::read(script, words, region).map(|(own, shape)| (Kind::Reduction(own), shape))
+}
+
+fn lookup(script: &Script, words: &mut Words, prefix: &str) -> Result<(Kind, Shape)> {
+    Lookup::read(script, words, prefix).map(|(own, shape)| (Kind::Lookup(own), shape))
 }
 
 fn clusters(linking: Linking) -> Result<(Kind, Shape)> {

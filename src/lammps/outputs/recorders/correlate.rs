@@ -8,7 +8,7 @@ use super::average::{Options, plain};
 use super::{Kind, Outcome, Recorder, Turn};
 use crate::base::error::Result;
 use crate::lammps::outputs::computes::MOST_NUMBERS;
-use crate::lammps::outputs::inputs::{Form, Input, take_names};
+use crate::lammps::outputs::inputs::{Form, Input, take_references};
 use crate::lammps::outputs::schedule::Sampling;
 use crate::lammps::{Array, Script, Shape, Values, Words};
 
@@ -28,7 +28,7 @@ pub(super) struct Correlation {
 
 pub(super) fn read(script: &mut Script, words: &mut Words, id: &str, group: &str) -> Result<Recorder> {
     const TYPES: [&str; 7] = ["auto", "upper", "lower", "auto/upper", "auto/lower", "full", "first"];
-    let (Sampling { every, repeats, period, .. }, given) = (Sampling::read(words)?, take_names(words)?);
+    let (Sampling { every, repeats, period, .. }, given) = (Sampling::read(words)?, take_references(words)?);
     let (mut kind, mut prefactor) = ("auto", 1.0);
     let options = Options::read(words, |keyword, words| {
         match keyword {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::average::{Options, Results, changed_length, formatted, names};
 use super::{Kind, Outcome, Recorder, Turn};
 use crate::base::error::Result;
-use crate::lammps::outputs::inputs::{Form, Input, take_names};
+use crate::lammps::outputs::inputs::{Form, Input, take_references};
 use crate::lammps::outputs::schedule::Sampling;
 use crate::lammps::{Array, Format, Script, Shape, Values, Words};
 
@@ -22,7 +22,7 @@ pub(super) struct OverTime {
 }
 
 pub(super) fn read(script: &mut Script, words: &mut Words, id: &str, group: &str) -> Result<Recorder> {
-    let (mut sampling, given) = (Sampling::read_average(words)?, take_names(words)?);
+    let (mut sampling, given) = (Sampling::read_average(words)?, take_references(words)?);
     let (mut has_rows, mut off) = (false, BTreeSet::new());
     let options = Options::read(words, |keyword, words| {
         match keyword {

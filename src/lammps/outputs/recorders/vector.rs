@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Kind, Outcome, Recorder};
 use crate::base::error::{Error, Result};
 use crate::lammps::outputs::computes::MOST_NUMBERS;
-use crate::lammps::outputs::inputs::{Form, Input, take_names};
+use crate::lammps::outputs::inputs::{Form, Input, take_references};
 use crate::lammps::outputs::schedule::Sampling;
 use crate::lammps::{Array, Script, Shape, Values, Words};
 
@@ -20,7 +20,7 @@ pub(super) struct Series {
 }
 
 pub(super) fn read(script: &mut Script, words: &mut Words, _: &str, group: &str) -> Result<Recorder> {
-    let (every, names) = (words.count::<u32>("Nevery")?.into(), take_names(words)?);
+    let (every, names) = (words.count::<u32>("Nevery")?.into(), take_references(words)?);
     let inputs = Input::read_all(script, words, &names, Form::Scalar)?;
     let most = if words.take("nmax") { Some(words.count("nmax")?) } else { None };
     let shape =
