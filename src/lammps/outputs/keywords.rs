@@ -61,8 +61,11 @@ const KEYWORDS: &[Keyword] = &[
     energy("emol", "E_mol", |_, look| Ok(look.forces()?.bonded.iter().sum())),
     energy("elong", "E_long", |_, _| Ok(0.0)),
     energy("etail", "E_tail", |_, look| Ok(look.forces()?.tail_energy)),
-    energy("ecouple", "Ecouple", |script, look| script.fix_ecouple(look)),
-    energy("econserve", "Econserve", |script, look| Ok(total(script, look)? + script.fix_ecouple(look)?)),
+    // LAMMPS of 2021 never divides the thermostats' energy by the number of atoms.
+    real("ecouple", "Ecouple", Other, |script, look| script.fix_ecouple(look)),
+    real("econserve", "Econserve", Other, |script, look| {
+        Ok(script.thermo_keyword("etotal", look)? + script.fix_ecouple(look)?)
+    }),
     real("vol", "Volume", Volume, |script, look| Ok(script.volume(look))),
     real("density", "Density", Density, density),
     real("lx", "Lx", Length, |_, look| Ok(look.totals.cell.size.x)),
