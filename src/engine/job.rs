@@ -108,11 +108,12 @@ impl Job {
         if has_ended && request.steps.is_none() {
             notices.push(format!("this run has ended at step {}; --steps N takes N more", simulation.step()));
         }
-        let (simulation, false_start) = if outputs.has_series() && !is_reached {
-            try_out(simulation, length)?
-        } else {
-            (simulation, None)
-        };
+        let (simulation, false_start) =
+            if outputs.has_series() && !is_reached && simulation.require_sound_script().is_ok() {
+                try_out(simulation, length)?
+            } else {
+                (simulation, None)
+            };
         Ok(Self {
             goal: length.end(&simulation),
             timeline: Timeline::new(simulation, false),
@@ -145,6 +146,7 @@ impl Job {
     ) -> Result<()> {
         self.false_start.take().map_or(Ok(()), Err)?;
         self.outputs.begin(self.timeline.look())?;
+        self.simulation().require_sound_script()?;
         let (mut batch, mut is_fast) = (1, false);
         loop {
             let step = self.simulation().step();

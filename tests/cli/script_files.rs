@@ -82,3 +82,13 @@ fn a_run_goes_on_from_its_restart_files_and_from_checkpoints() {
     assert!((energy("run.20.restart --steps 0") / whole - 1.0).abs() < 1e-10);
     desk.run("in.again --var from=theirs.restart").assert_fails(2, "is a binary restart file of LAMMPS");
 }
+
+#[test]
+fn a_script_that_fails_or_quits_leaves_what_it_has_said() {
+    for (ending, status) in [("quit 3", 3), ("run $(ln(pe))", 2)] {
+        let desk = Desk::new().with("in.test", format!("{CRYSTAL}run 0\nprint 'so far'\n{ending}\n"));
+        let outcome = desk.run("in.test");
+        assert!(outcome.status == Some(status) && outcome.output.contains("so far"), "{outcome:?}");
+        assert!(desk.read("log.lammps").contains("\nso far\n"));
+    }
+}

@@ -36,6 +36,18 @@ impl Simulation {
         self.script_model()?.dynamics()
     }
 
+    pub(crate) fn require_sound_script(&self) -> Result<()> {
+        self.script_model().map_or(Ok(()), ScriptModel::require_sound)
+    }
+
+    /// The files that it is known to read, and does not write.
+    pub(crate) fn script_inputs(&self) -> Vec<PathBuf> {
+        let [written, read] = self.script_names();
+        let places = |name: &String| [PathBuf::from(name), self.scene.folder.join(name)];
+        let read = read.iter().filter(|name| !written.contains(name));
+        read.filter_map(|name| places(name).into_iter().find(|path| files::is_file(path))).collect()
+    }
+
     /// Has a run of particles take its first command of LAMMPS.
     pub(super) async fn become_script(&mut self, action: &Action) -> Result<()> {
         let mut model = Box::pin(ScriptModel::adopt(self.model.fork()?, &self.scene, self.step)).await?;

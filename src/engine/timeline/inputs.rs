@@ -19,6 +19,7 @@ impl Inputs {
                 files.extend(blocks(&scene.folder.join(name)).into_iter().flatten());
                 name.into()
             });
+            files.extend(simulation.script_inputs());
         }
         Self(files.into_iter().map(|file| (file.clone(), stamp(&file))).collect())
     }

@@ -70,6 +70,16 @@ impl Timeline {
             })
         })?;
         outcome?;
+        // A script names its own files, so a copy under another name would be of no use.
+        for input in self.present.script_inputs() {
+            if Some(bring(&input, &home, &mut copies)?.as_os_str()) != input.file_name()
+                && !files::identity(&input).starts_with(&home)
+            {
+                let cause =
+                    format!("the script reads it, and {} has another file of that name", home.display());
+                return Err(Error::in_file(&input, cause));
+            }
+        }
         self.present.save_text(path, &settings.to_toml())?;
         Ok(copies)
     }

@@ -12,6 +12,13 @@ const MELT: &str = "[particles]\ncells = [5, 5, 5]\ndensity = 0.8442\ntemperatur
 const COLLOID: &str =
     "[nematic]\nsize = [14, 12, 12]\nstart = 'random'\n[[object]]\nshape = 'sphere'\nradius = 3\n";
 
+/// Four runs in a loop, with files.
+const SCRIPT: &str =
+    "lattice fcc 0.8442\nregion box block 0 4 0 4 0 4\ncreate_box 1 box\ncreate_atoms 1 box\nmass 1 1
+pair_style lj/cut 2.5\npair_coeff * * 1 1\nfix 1 all nve\nfix 2 all langevin 1 2 0.5 7\nthermo_style multi
+thermo 5\ndump 1 all atom 4 run.dump\nvariable i loop 4\nlabel again\nrun 12\nprint $(pe) file last.txt
+displace_atoms all move 0.01 0 0\nnext i\njump SELF again";
+
 fn compute(backend: Backend) -> Compute {
     Compute::select(&Options { backend, ..Options::default() }).unwrap()
 }
@@ -60,6 +67,10 @@ fn stories() -> Vec<(String, [Command; 2])> {
     let for_lattices =
         [set("object.1.velocity", "[0.2, 0, 0]"), set("nematic.elastic", "{ L1 = 4.0, L2 = 1.0 }")];
     let melts = melts.into_iter().map(|more| (format!("{MELT}{more}"), for_melts.clone()));
+    let script = format!("[script]\ntext = '''{SCRIPT}'''");
+    let commands =
+        [Command::action("{ lammps = 'fix 3 all addforce 0.2 0 0' }").unwrap(), for_melts[1].clone()];
+    let melts = melts.chain([(script, commands.clone()), (MELT.into(), commands)]);
     melts.chain(lattices.into_iter().map(|scene| (scene, for_lattices.clone()))).collect()
 }
 
@@ -339,4 +350,46 @@ fn wgpu_hands_a_twin_and_the_doctors_trial_in_double_precision_to_the_cpu() {
         *cause == Some(Cause::TimeStep) && (rounding.error / trials[0].error - 1.0).abs() < 0.05,
         "{trials:?}"
     );
+}
+
+#[test]
+fn a_scripts_files_wait_for_consent_and_follow_the_timeline() {
+    let (compute, names) = (compute(Backend::Cpu), ["last.txt", "run.dump", "run.log"]);
+    let open = || {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("in.loop"), SCRIPT).unwrap();
+        let mut scene = Scene::load(folder.path().join("in.loop")).unwrap();
+        scene.set("script.log", "run.log").unwrap();
+        (Timeline::new(Simulation::on(&scene, &compute, None).unwrap().holding_files(), true), folder)
+    };
+    let read =
+        |folder: &tempfile::TempDir| names.map(|name| std::fs::read(folder.path().join(name)).unwrap());
+    let (mut timeline, folder) = open();
+    for step in [3, 14, 30] {
+        timeline.run_to(step).unwrap();
+        timeline.keep_present();
+    }
+    timeline.seek(5);
+    timeline.run_to(26).unwrap();
+    assert_eq!(timeline.present.held_files(), names.map(|name| folder.path().join(name)));
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    timeline.present.allow_files().unwrap();
+    timeline.run_to(48).unwrap();
+    let whole = read(&folder);
+    assert_eq!(String::from_utf8_lossy(&whole[1]).matches("TIMESTEP").count(), 13);
+
+    // A replay and a copy change nothing, and another future keeps the first.
+    timeline.seek(5);
+    timeline.present.fork().unwrap().advance(50).unwrap();
+    timeline.run_to(30).unwrap();
+    assert!(read(&folder) == whole && !folder.path().join("#run.log.1#").exists());
+    let (mut straight, other) = open();
+    straight.present.allow_files().unwrap();
+    for timeline in [&mut timeline, &mut straight] {
+        timeline.run_to(30).unwrap();
+        block_on(timeline.apply(&set("pair.cutoff", "2.2"))).unwrap();
+        timeline.run_to(48).unwrap();
+    }
+    assert!(read(&folder)[..2] == read(&other)[..2] && read(&folder)[1] != whole[1]);
+    assert!(std::fs::read(folder.path().join("#run.dump.1#")).unwrap() == whole[1]);
 }

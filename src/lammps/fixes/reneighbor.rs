@@ -123,7 +123,8 @@ pub(super) fn is_lost(script: &Script, trace: &Trace, margin: f64) -> Condition 
         let (low, size) = (cell.origin.to_array()[axis], cell.size.to_array()[axis]);
         let is_beyond = [place[axis].below(low - of(margin)), place[axis].above(low + size + of(margin))];
         for (side, is_beyond) in sides.into_iter().zip(is_beyond) {
-            is_lost = is_lost | (Condition::of(side == Side::Fixed) & is_beyond);
+            is_lost = is_lost
+                | (Condition::of(side == Side::Fixed && !script.world.boundary.has_walls) & is_beyond);
         }
     }
     is_lost

@@ -34,6 +34,8 @@ pub(crate) struct Boundary {
     pub sides: [[Side; 2]; 3],
     /// Whether the box may tilt, even if it does not now.
     pub is_triclinic: bool,
+    /// Whether its fixed sides are a scene's soft walls, which atoms press into and are not lost.
+    pub has_walls: bool,
     /// How far a side that shrinks stays from the outermost atom.
     pub margin: DVec3,
     /// The low and the high corner that sides of [`Side::Minimum`] enclose.

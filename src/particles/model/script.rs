@@ -65,6 +65,15 @@ impl ParticleModel {
         let environment =
             Environment { interventions: self.environment.interventions, ..driven(hardware, drive) };
         let mut next = Self::hand_over(environment, settings, system, self.backend.globals().bodies).await?;
+        // The books go on, with the change as work.
+        if self.setup.count > 0
+            && let Ok(sums) = self.sums().await
+            && let Ok(before) = self.books(&sums).await
+        {
+            let sums = next.sums().await?;
+            next.ledger = before.after_change(&next.setup, &next.space(), &sums);
+            next.ledger.bodies = next.backend.globals().given_by_bodies();
+        }
         next.notices.retain(|notice| !self.standing_notices.contains(notice));
         next.notices.splice(..0, self.take_notices());
         *self = next;

@@ -18,7 +18,9 @@ impl ScriptModel {
     /// For a run that takes its first command of LAMMPS.
     pub async fn adopt(model: Box<dyn Model>, scene: &Scene, step: u64) -> Result<Self> {
         let script = Script::open(&scene.folder.join("lammps"), "", &[]);
-        Self::around_particles(script, ParticleModel::of(model)?, step).await
+        let mut model = Self::around_particles(script, ParticleModel::of(model)?, step).await?;
+        model.course.has_ended = true;
+        Ok(model)
     }
 
     pub(super) async fn around_particles(
@@ -40,6 +42,7 @@ impl ScriptModel {
         let bonded = &settings.bonded;
         let types = [bonded.bonds.len(), bonded.angles.len(), bonded.dihedrals.len(), 0];
         script.world = World::around(system, dimension, periodic, types);
+        script.world.boundary.has_walls = sides.contains(&Side::Wall);
         script.forces = Forces::given(settings.pair.clone(), settings.bonded.clone());
         script.clock.set_dt(settings.dynamics.dt);
         script.clock.reset(step, Some(engine.time()));

@@ -19,7 +19,7 @@ use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 
-use super::orders::Order;
+use super::orders::{Order, Work};
 use super::outbox::{DEFAULT_LOG, Destination};
 use crate::base::error::{Error, Result};
 use crate::compute::{Compute, Precision};
@@ -65,10 +65,12 @@ struct Course {
     all_seconds: f64,
     /// Whether the engine is in double precision, unless the user has chosen.
     is_fine: bool,
+    /// How many runs have begun, also before a `clear`, and whether the script itself has ordered any.
+    runs: u64,
     has_ordered: bool,
     has_ended: bool,
-    /// Why the script cannot go on.
-    failure: Option<String>,
+    /// Why the script cannot go on, with the status that the program is to end with.
+    failure: Option<(u8, String)>,
     /// The force field as the script last stated it. The engine's has the user's changes on top.
     stated: Option<(Pair, Bonded)>,
     /// Keys that wait for the first run.
@@ -129,7 +131,13 @@ pub(crate) async fn start(
     };
     model.course.deferred = keys.assignments();
     Box::pin(model.script.blockers()).await?;
-    Box::pin(model.proceed()).await?;
+    if let Err(error) = Box::pin(model.proceed()).await {
+        // What it has worked out or said by then is worth having.
+        if model.course.runs <= u64::from(model.script.clock.is_running) && !model.script.control.has_quit() {
+            return Err(error);
+        }
+        model.fail(&error);
+    }
     Ok(Box::new(model))
 }
 
@@ -156,14 +164,23 @@ impl ScriptModel {
 
     /// Nothing if it only adds to a scene, which then says how long the run is.
     pub fn goes_on(&self) -> Option<bool> {
-        let only_adds =
-            self.course.own_dynamics.is_some() && self.course.has_ended && !self.course.has_ordered;
-        (!only_adds).then_some(!self.course.has_ended)
+        let Course { run, has_ended, has_ordered, own_dynamics, .. } = &self.course;
+        let is_ordered = run.as_ref().is_some_and(|order| !matches!(order.work, Work::Open));
+        (own_dynamics.is_none() || *has_ordered || !has_ended).then_some(is_ordered || !has_ended)
     }
 
     /// The steps of the timeline that its present or latest dynamics takes.
     pub fn dynamics(&self) -> Option<Range<u64>> {
         self.course.dynamics.clone()
+    }
+
+    /// Fails if a command has. It has been left behind, and nothing may be skipped.
+    pub fn require_sound(&self) -> Result<()> {
+        self.course.failure.as_ref().map_or(Ok(()), |(status, cause)| Err(Error::with_status(*status, cause)))
+    }
+
+    fn fail(&mut self, error: &Error) {
+        self.course.failure = Some((error.exit_status(), error.to_string()));
     }
 
     pub fn write_to(&mut self, destination: Arc<dyn Destination>) -> Result<()> {
@@ -237,9 +254,8 @@ impl Model for ScriptModel {
 
     fn request_steps<'a>(&'a mut self, step: &'a mut u64, until: u64) -> Pending<'a, ()> {
         Box::pin(async move {
-            if let Some(failure) = &self.course.failure {
-                return Err(Error::input(failure));
-            } else if self.mail == Mail::Held {
+            self.require_sound()?;
+            if self.mail == Mail::Held {
                 self.mail = Mail::Discarded;
             }
             self.course.step = *step;

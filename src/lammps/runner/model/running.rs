@@ -21,11 +21,11 @@ const MOST_TIMINGS: usize = 1 << 18;
 impl ScriptModel {
     /// Returns sooner at the end of the script.
     pub(super) async fn take_steps(&mut self, until: u64) -> Result<()> {
-        let had_ended = self.course.has_ended;
-        if had_ended && self.course.run.is_none() && self.course.step < until {
-            self.open_run().await?;
-        }
-        while self.course.step < until && self.course.has_ended == had_ended {
+        let went_on = self.goes_on();
+        while self.course.step < until && self.goes_on() == went_on {
+            if self.course.has_ended && self.course.run.is_none() {
+                self.open_run().await?;
+            }
             let is_due = match self.course.run.as_ref().map(|order| &order.work) {
                 None | Some(Work::Rerun(_)) => {
                     self.course.step += 1;
@@ -38,11 +38,7 @@ impl ScriptModel {
                 Box::pin(self.serve_step(intervenes)).await?;
                 Box::pin(self.proceed()).await
             };
-            // What has failed has been left behind, and nothing may be skipped.
-            outcome.await.inspect_err(|error| self.course.failure = Some(error.to_string()))?;
-            if had_ended && self.course.run.is_none() {
-                break;
-            }
+            outcome.await.inspect_err(|error| self.fail(error))?;
         }
         Ok(())
     }
@@ -78,7 +74,7 @@ impl ScriptModel {
             turns::tick().await;
             if let Some(order) = self.script.take_order() {
                 commands += COMMANDS_TO_A_RUN;
-                self.course.has_ordered = true;
+                self.course.has_ordered |= !self.course.has_ended;
                 Box::pin(self.begin(order)).await?;
             } else if commands >= COMMANDS_TO_A_STEP {
                 return Box::pin(self.show()).await;
@@ -128,6 +124,7 @@ impl ScriptModel {
             }
             let is_spared = is_dynamics && matches!(order.work, Work::Run { begins_anew: false, .. });
             self.course.seconds = 0.0;
+            self.course.runs += 1;
             self.course.run = Some(order);
             let fine = match self.hardware.precision.is_none() && begins_fine {
                 true => Box::pin(self.fine_look()).await?,
@@ -159,7 +156,9 @@ impl ScriptModel {
             false => self.integrate(stop, until).await,
         };
         self.course.seconds += began.elapsed().as_secs_f64();
-        let clock = &self.script.clock;
+        let (clock, origin) =
+            (&self.script.clock, self.course.run.as_ref().map(|order| order.origin.clone()));
+        let outcome = outcome.map_err(|error| located(&origin.unwrap_or_default(), error));
         outcome.map(|()| (clock.step >= stop.min(clock.last)).then_some(clock.step == intervention))
     }
 
@@ -168,7 +167,8 @@ impl ScriptModel {
         let (clock, before) = (&mut self.script.clock, self.course.step);
         let outcome =
             self.engine.request_steps(&mut self.course.step, until.min(before + (stop - clock.step))).await;
-        clock.step += self.course.step.saturating_sub(before);
+        // A state that has blown up gives way to the one before it.
+        clock.step = (clock.step + self.course.step).saturating_sub(before);
         self.script.runs.has_stepped = true;
         if self.engine.has_halted() {
             clock.last = clock.step;
@@ -205,8 +205,10 @@ impl ScriptModel {
         let origin = order.origin.clone();
         let served = async {
             if let Some(Order { work: Work::Rerun(rerun), .. }) = &mut self.course.run {
+                let began = Instant::now();
                 rerun.take_frame(&mut self.script, &mut self.dump).await?;
                 self.hand_over().await?;
+                self.course.seconds += began.elapsed().as_secs_f64();
             }
             let mut look = self.look().await?;
             if intervenes {
@@ -267,13 +269,13 @@ impl ScriptModel {
     pub(super) async fn look(&mut self) -> Result<Look> {
         let glance = self.engine.glance().await?;
         self.script.registers.clone_from(&glance.registers);
+        self.script.registers.insert("step".into(), self.script.clock.step as f64);
         let mut totals = totals(glance);
         let mut timings = self.timings.lock().unwrap_or_else(PoisonError::into_inner);
         if timings.len() >= MOST_TIMINGS {
             timings.pop_first();
         }
-        totals.seconds =
-            *timings.entry([self.course.step, self.script.clock.runs]).or_insert(self.course.seconds);
+        totals.seconds = *timings.entry([self.course.step, self.course.runs]).or_insert(self.course.seconds);
         Ok(Look::new(totals))
     }
 

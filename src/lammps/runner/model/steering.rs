@@ -16,9 +16,10 @@ const RESHAPING: [&str; 4] = ["npt", "nph", "press/berendsen", "deform"];
 impl ScriptModel {
     pub(super) async fn change_keys(&mut self, edit: &Edit) -> Result<()> {
         fn physics(keys: &Settings) -> impl PartialEq {
-            (&keys.particles, &keys.simulation_box, &keys.wall, &keys.pair, &keys.bonded, &keys.dynamics)
+            (&keys.particles, &keys.simulation_box, &keys.wall, &keys.bonded, &keys.dynamics)
         }
         if physics(&edit.old) == physics(&edit.new) {
+            // The script holds none of the other keys, and keeps the user's changes to its forces.
             return self.set_in_engine(edit).await;
         }
         let mut next = self.copy(Mail::Held)?;
@@ -81,8 +82,13 @@ impl ScriptModel {
     }
 
     pub(super) async fn perform(&mut self, action: &Action) -> Result<()> {
-        if matches!(action, Action::ResetAverages | Action::ResetDisplacement) {
-            return self.engine.act(action).await;
+        let only_looks = matches!(action, Action::ResetAverages | Action::ResetDisplacement);
+        // The mouse sends these at every frame, and they change nothing that the fixes know of.
+        let is_light = matches!(action, Action::Heat(_) | Action::Pull(_) | Action::Release);
+        if only_looks || (is_light && self.course.run.is_some()) {
+            self.engine.act(action).await?;
+            self.handed.take_if(|_| is_light);
+            return Ok(());
         }
         let mut next = self.copy(Mail::Held)?;
         match action {
