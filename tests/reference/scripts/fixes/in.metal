@@ -19,10 +19,9 @@ fix 1 all npt temp 60 50 0.2 iso 10 20 1.0
 fix 2 half gravity 0.0001 spherical 0 120
 fix 3 half efield 0.02 0 0
 fix 4 half heat 5 0.02
-fix 5 all viscosity 10 x y 4
 fix 6 all thermal/conductivity 10 y 4
 fix 7 half temp/berendsen 70 70 0.5
 fix 8 all enforce2d
 thermo 20
-variable columns string "vol f_1 f_3[1] f_4 f_5 f_6 f_7"
+variable columns string "vol f_1 f_3[1] f_4 f_6 f_7"
 include steps.inc
