@@ -17,6 +17,7 @@ mod piston;
 mod reneighbor;
 mod springs;
 mod step;
+mod store;
 mod styles;
 mod temperature;
 mod thermostats;

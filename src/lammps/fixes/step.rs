@@ -48,8 +48,12 @@ impl Script {
         if self.world.boundary.shrinks() {
             shared.lag(self, trace);
         }
-        let why = "atoms are lost: one has left through a fixed side of the box. Put a wall there, or use `boundary s`";
-        trace.fail_if(is_lost(self, trace, self.skin()), why);
+        let why = "atoms are lost: one has left through a fixed side of the box. Put a wall there, \
+            or use `boundary s` or `thermo_modify lost ignore`";
+        match self.drops_lost_atoms() {
+            true => trace.report("lost atoms", trace.sum(is_lost(self, trace, 0.0).number())),
+            false => trace.fail_if(is_lost(self, trace, self.skin()), why),
+        }
         self.stage(trace, shared, |act, step| act.post_force(step))?;
         let axes = ones([true, true, self.world.dimension == 3]);
         trace.force = trace.force.times(axes);

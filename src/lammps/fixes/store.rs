@@ -91,6 +91,9 @@ impl Act for Store {
             return Ok(Intervention::default());
         }
         look.forget();
-        Ok(Intervention { routine: script.fixes_read_in_steps().contains(&fix.id), ..Intervention::default() })
+        Ok(Intervention {
+            routine: script.fixes_read_in_steps().contains(&fix.id),
+            ..Intervention::default()
+        })
     }
 }

@@ -10,6 +10,7 @@ use super::fields::{Applied, Drag, Gravity, Projection, Viscous};
 use super::integrators::{Move, Nve};
 use super::nose_hoover::NoseHoover;
 use super::springs::{Spring, Tethers};
+use super::store::Store;
 use super::thermostats::{Langevin, Rescale};
 use super::transport::{Heat, Swap};
 use super::walls::{Indent, RegionWall, Walls};
@@ -62,6 +63,7 @@ kinds! {
     RegionWall,
     Rescale,
     Spring,
+    Store,
     Swap,
     Tethers,
     Viscous,
@@ -141,6 +143,7 @@ pub(super) const STYLES: &[Style<Read>] = &[
         Deposit
     ),
     style!("evaporate", "`molecule`", Evaporate),
+    style!("store/state", "The values of `dump custom`", Store),
     style!("halt", "A variable, `bondmax` or `tlimit`; `error`, `message`", Halt),
     style!("controller", "", Controller),
     Style::new("balance", "It has nothing to do in one process", |_, words, _| {

@@ -2,10 +2,11 @@
 
 use super::act::{Act, Fix, Intervention, Role};
 use super::barostat::COMPONENTS;
+use super::reneighbor::is_lost;
 use super::styles::{Idle, Kind};
 use super::watchers::after;
 use crate::base::error::Result;
-use crate::lammps::{Look, Script, Value};
+use crate::lammps::{Look, Script, Side, Value};
 
 impl Script {
     /// Once for each run, when its clock is set.
@@ -14,7 +15,7 @@ impl Script {
         self.notice_double_integration();
         self.registers.insert("step".into(), self.clock.step as f64);
         let (world, exchanges) = (&self.world, self.fixes.with_roles(&[Role::Exchange]).next().is_some());
-        let groups = world.groups().filter(|_| exchanges);
+        let groups = world.groups().filter(|_| exchanges || self.drops_lost_atoms());
         self.fixes.first_counts = groups.map(|(_, group)| (group, group.count(&world.system))).collect();
         self.fixes.served = Default::default();
         for at in 0..self.fixes.all.len() {
@@ -83,17 +84,50 @@ impl Script {
         self.fixes_read_in_steps().iter().filter_map(next).min().unwrap_or(u64::MAX)
     }
 
+    /// Whether an atom that leaves through a fixed side is gone, and no error.
+    pub(super) fn drops_lost_atoms(&self) -> bool {
+        self.outputs.ignores_lost_atoms() && self.world.boundary.sides.as_flattened().contains(&Side::Fixed)
+    }
+
+    /// Lost atoms are removed before any output can see them, and every so often besides.
+    fn next_sweep(&self) -> u64 {
+        const EVERY: u64 = 100;
+        match self.drops_lost_atoms() {
+            true => after(self.clock.step, EVERY, 0).min(self.next_output()).min(self.clock.last),
+            false => u64::MAX,
+        }
+    }
+
+    /// Returns whether there were any.
+    fn remove_lost_atoms(&mut self, look: &Look) -> Result<bool> {
+        if !look.is_in_run || look.reading("lost atoms").is_none_or(|count| count == 0.0) {
+            return Ok(false);
+        }
+        let lost = self.on_host(look, |trace| Ok(vec![is_lost(self, trace, 0.0).number()]))?;
+        let ids = look.atoms()?.system.particles.iter().map(|atom| atom.id).enumerate();
+        let gone: Vec<u64> = ids.filter(|(index, _)| lost[0].at(*index) > 0.0).map(|(_, id)| id).collect();
+        self.take_atoms(look)?;
+        let marks: Vec<_> =
+            self.world.system.particles.iter().map(|atom| gone.binary_search(&atom.id).is_ok()).collect();
+        self.world.remove(&marks);
+        self.world.revision += 1;
+        Ok(true)
+    }
+
     /// The next step at which a fix acts on the host.
     pub fn next_intervention(&self) -> u64 {
         let own = self.fixes.all.iter().map(|(_, kind)| kind.act().next_intervention(self));
-        own.fold(self.next_renewal(self.clock.step).min(self.next_regrouping()), u64::min)
+        own.fold(
+            self.next_renewal(self.clock.step).min(self.next_regrouping()).min(self.next_sweep()),
+            u64::min,
+        )
     }
 
     /// If it fails for want of the atoms, the next call goes on with the fix that wanted them.
     pub fn intervene(&mut self, look: &Look) -> Result<Intervention> {
         let (first, mut all) = std::mem::take(&mut self.fixes.served);
         if first == 0 {
-            all.system |= self.regroup(look)?;
+            all.system |= self.regroup(look)? | self.remove_lost_atoms(look)?;
         }
         for at in first..self.fixes.all.len() {
             let own = self.take_turn(at, |act, script, fix| act.intervene(script, fix, look));

@@ -194,7 +194,7 @@ impl World {
     }
 
     /// Removes the marked atoms, with every term that they are in. The last atom takes the place of each.
-    pub(super) fn remove(&mut self, marks: &[bool]) {
+    pub fn remove(&mut self, marks: &[bool]) {
         let (mut order, mut at) = (self.order(), 0);
         while let Some(&index) = order.get(at) {
             if marks[index] {
