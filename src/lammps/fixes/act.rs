@@ -12,6 +12,7 @@ use crate::base::scalar::{Scalar, Value as Scalars};
 use crate::base::vector::Vector;
 use crate::lammps::{Group, Look, Origin, Script, Shape, Value, Values, VariableKind, Words};
 use crate::laws::dynamics::sums::{Symmetric, outer, plus};
+use crate::laws::geometry::Prism;
 use crate::laws::print::{Condition, Expr};
 use crate::particles::routine::Trace;
 
@@ -236,7 +237,7 @@ impl Shared {
     /// Where LAMMPS has the atom: it may have left the box since the lists were built.
     pub fn place(&mut self, script: &Script, trace: &mut Trace) -> Vector<Expr> {
         let lag = self.lag(script, trace);
-        trace.position() + self.start.cell.along_edges(lag)
+        trace.position() + trace.cell().along_edges(lag)
     }
 
     pub fn thermal(
@@ -403,6 +404,16 @@ impl Step<'_, '_> {
 
     pub(super) fn drift(&mut self) {
         self.trace.shift(only(self.inside, self.trace.velocity * self.dt()));
+    }
+
+    /// Gives the box a new shape. An atom that does not follow it stays where LAMMPS has it.
+    pub(super) fn deform(&mut self, to: Prism<Expr>, follows: Condition) {
+        let change = to.zip(self.trace.cell(), &mut |new, old| if new == old { of(0.0) } else { new - old });
+        self.trace.deform(to, follows);
+        if follows.number() != of(1.0) {
+            let lag = self.shared.lag(self.script, self.trace);
+            self.trace.shift(only(!follows, -change.along_edges(lag)));
+        }
     }
 
     pub(super) fn add_force(&mut self, acts: Condition, force: Vector<Expr>) {

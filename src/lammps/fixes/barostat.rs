@@ -144,7 +144,7 @@ impl Barostat {
 
     pub(super) fn deform(&self, step: &mut Step, to: Prism<Expr>) {
         let follows = step.trace.flag(&self.dilated.members(step.trace.given.system));
-        step.trace.deform(to, follows);
+        step.deform(to, follows);
     }
 }
 

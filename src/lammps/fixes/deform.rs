@@ -278,7 +278,7 @@ impl Act for Deform {
         }
         let new =
             Expr::select(due, Prism { origin: origin.into(), size: size.into(), tilt: tilt.into() }, old);
-        step.trace.deform(new, step.inside & Condition::of(self.remap == Remap::Positions));
+        step.deform(new, step.inside & Condition::of(self.remap == Remap::Positions));
         if self.flips && step.script.world.boundary.is_triclinic {
             step.trace.flips_beyond = Some(0.5);
         }

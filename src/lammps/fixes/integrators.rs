@@ -238,7 +238,7 @@ impl Act for Move {
         let (mut velocity, mut shift) = (step.trace.velocity.to_array(), <[Expr; 3]>::zeros());
         for (axis, [way, speed]) in prescribed.into_iter().enumerate().take(step.trace.given.dimension) {
             let way = way.map(|way| back[axis] + way);
-            velocity[axis] = speed.or(way.map(|way| way / step.dt())).unwrap_or(velocity[axis]);
+            velocity[axis] = speed.unwrap_or(velocity[axis]);
             shift[axis] = way.unwrap_or(velocity[axis] * step.dt());
         }
         step.set_velocity(step.inside & has_anchor, velocity.into());

@@ -197,7 +197,7 @@ impl NoseHoover {
 
     fn push(&self, step: &mut Step, piston: &Piston, dt: Expr) -> Result<()> {
         let chain = self.on_box(step, piston);
-        piston.push(step, dt, of(1.0) - dt * of(chain.drag / chain.loops as f64))
+        piston.push(step, dt, of(1.0) - dt * of(chain.drag / chain.loops as f64), step.kept())
     }
 
     /// It aims at the temperature of the step `number`.
@@ -294,16 +294,18 @@ impl Act for NoseHoover {
         let [_, freedoms] = step.kept();
         let mut lists: Vec<_> =
             self.on_atoms(step, freedoms).iter().map(|chain| chain.outputs(step, freedoms)).collect();
-        let mut strain = None;
+        let (mut strain, mut unlisted) = (None, of(0.0));
         if let Some(piston) = self.piston(step) {
             let (own, energy) = piston.outputs(step);
-            let parts = of(piston.barostat.parts().count() as f64);
-            lists.extend([own, self.on_box(step, &piston).outputs(step, parts)]);
+            // The first link's energy is listed once, and is in the total for each component.
+            let chain = self.on_box(step, &piston).outputs(step, of(1.0));
+            unlisted = total(chain[2].first().copied()) * of(piston.barostat.parts().count() as f64 - 1.0);
+            lists.extend([own, chain]);
             strain = energy;
         }
         let from = |first: usize| lists.iter().flat_map(move |list| list[first..][..2].concat());
         step.report_vector(from(0).chain(from(2)).chain(strain));
-        step.report(total(from(2).chain(strain)));
+        step.report(total(from(2).chain(strain)) + unlisted);
         Ok(())
     }
 

@@ -16,6 +16,14 @@ use crate::laws::print::{Condition, Expr};
 /// The row and the column of each part of a symmetric tensor.
 const PLACES: [[usize; 2]; 6] = [[0, 0], [1, 1], [2, 2], [0, 1], [0, 2], [1, 2]];
 
+/// `M T Mᵀ`, for the matrix of a linear map.
+fn transformed(map: impl Fn(Vector<Expr>) -> Vector<Expr>, tensor: Symmetric<Expr>) -> Symmetric<Expr> {
+    let [xx, yy, zz, xy, xz, yz] = tensor;
+    let half = [[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]].map(|column| map(column.into()).to_array());
+    let whole = [0, 1, 2].map(|row| map(half.map(|column| column[row]).into()).to_array());
+    PLACES.map(|[row, column]| whole[row][column])
+}
+
 pub(super) struct Piston<'a> {
     pub barostat: &'a Barostat,
     pub has_mtk: bool,
@@ -89,30 +97,35 @@ impl Piston<'_> {
         }
     }
 
-    /// `V₀ F (P − p) Fᵀ`, where `F` takes the reference to the present box, and `p` is the mean of the targets `P`.
-    fn deviatoric_force(&self, step: &Step) -> Symmetric<Expr> {
+    /// `V₀ h₀⁻¹ (P − p) h₀⁻ᵀ`, where `h₀` is the reference, and `p` the mean of the targets `P`.
+    fn sigma(&self, step: &Step) -> Symmetric<Expr> {
         if !self.barostat.is_deviatoric {
             return Value::zeros();
         }
         let ((reference, volume), targets) = (self.reference(step), self.targets(step));
-        let column = |axis| step.trace.cell().along_edges(reference.in_edges(Vector::of(axis))).to_array();
-        let columns = glam::DVec3::AXES.map(column);
-        let mut stress = [[of(0.0); 3]; 3];
-        for (part, [row, column]) in PLACES.into_iter().enumerate() {
-            stress[row][column] = targets[part] - if part < 3 { self.mean(targets) } else { of(0.0) };
-            stress[column][row] = stress[row][column];
-        }
-        let term = |[i, j]: [usize; 2], k: usize, l: usize| columns[k][i] * stress[k][l] * columns[l][j];
-        PLACES.map(|place| volume * total((0..9).map(|at| term(place, at / 3, at % 3))))
+        let stress = from_fn(|part| targets[part] - if part < 3 { self.mean(targets) } else { of(0.0) });
+        transformed(|vector| reference.in_edges(vector), stress).map(|part| part * volume)
+    }
+
+    /// `½ tr(σ h hᵀ)`.
+    fn strain_energy(&self, step: &Step) -> Expr {
+        let (cell, sigma) = (step.trace.cell(), self.sigma(step));
+        let unit = from_fn(|part| of((part < 3).into()));
+        let square = transformed(|vector| cell.along_edges(vector), unit);
+        total((0..6).map(|part| of(if part < 3 { 0.5 } else { 1.0 }) * sigma[part] * square[part]))
     }
 
     /// Half a step of the rates, under the present pressure.
-    pub fn push(&self, step: &mut Step, dt: Expr, drag: Expr) -> Result<()> {
+    pub fn push(&self, step: &mut Step, dt: Expr, drag: Expr, twice_kinetic: Expr) -> Result<()> {
         let (pressure, volume) = (self.barostat.felt(step)?, step.trace.volume());
-        let (hydrostatic, deviatoric) = (self.mean(self.targets(step)), self.deviatoric_force(step));
+        let (hydrostatic, cell) = (self.mean(self.targets(step)), step.trace.cell());
+        let deviatoric = transformed(|vector| cell.along_edges(vector), self.sigma(step));
         let thermal = step.thermal(Condition::of(true))?;
-        let flux = step.shared.flux(step.trace, thermal, !self.barostat.is_isotropic);
-        let mtk = self.mean(flux) * self.mtk_share();
+        let mtk = self.mtk_share()
+            * match self.barostat.is_isotropic {
+                true => twice_kinetic / of(step.trace.given.dimension as f64),
+                false => self.mean(step.shared.flux(step.trace, thermal, true)),
+            };
         self.change(step, "strain rate", |part, rate| {
             let own = if part < 3 { mtk - hydrostatic * volume } else { of(0.0) };
             let force = pressure[part] * volume + own - deviatoric[part];
@@ -182,8 +195,7 @@ impl Piston<'_> {
             listed(shares, true),
             listed(self.twice_kinetic(step).map(|twice| of(0.5) * twice), true),
         ];
-        let force = self.deviatoric_force(step);
-        (lists, self.barostat.is_deviatoric.then(|| of(0.5) * (force[0] + force[1] + force[2])))
+        (lists, self.barostat.is_deviatoric.then(|| self.strain_energy(step)))
     }
 }
 

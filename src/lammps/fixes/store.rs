@@ -12,7 +12,7 @@ use crate::lammps::{Array, AtomValues, Look, Script, Shape, Values, Words};
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Store {
     /// With 0 it stores once.
-    every: u64,
+    pub every: u64,
     inputs: AtomValues,
     /// The columns that wait for the first run, as those of computes, fixes and variables do.
     waiting: Vec<bool>,
@@ -87,13 +87,8 @@ impl Act for Store {
             self.waiting.clear();
         } else if clock.step > clock.first && clock.step.is_multiple_of(self.every) && !clock.is_minimizing {
             self.store(script, fix, look, None)?;
-        } else {
-            return Ok(Intervention::default());
         }
         look.forget();
-        Ok(Intervention {
-            routine: script.fixes_read_in_steps().contains(&fix.id),
-            ..Intervention::default()
-        })
+        Ok(Intervention::default())
     }
 }

@@ -79,6 +79,7 @@ impl Script {
     fn next_renewal(&self, step: u64) -> u64 {
         let next = |id: &String| match self.fixes.get(id) {
             Some((_, Kind::Recorder(recorder))) => Some(after(step, recorder.period().max(1), 1)),
+            Some((_, Kind::Store(store))) if store.every > 0 => Some(after(step, store.every, 1)),
             _ => None,
         };
         self.fixes_read_in_steps().iter().filter_map(next).min().unwrap_or(u64::MAX)

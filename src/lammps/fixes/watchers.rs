@@ -147,7 +147,7 @@ pub(super) struct Controller {
     setpoint: f64,
     steered: String,
     control: f64,
-    /// The last error, and the sum of all but the first.
+    /// The last error, and the sum of all.
     errors: Option<[f64; 2]>,
     terms: [f64; 3],
     /// The step from which the forces feel the latest change.
@@ -202,7 +202,7 @@ impl Act for Controller {
         let mut routine = self.takes_effect == Some(step);
         if self.watched.is_due(script) && !script.clock.is_minimizing {
             let error = self.watched.value(script, look)? - self.setpoint;
-            let [change, sum] = self.errors.map_or([0.0; 2], |[last, sum]| [error - last, sum + error]);
+            let [change, sum] = self.errors.map_or([0.0, error], |[last, sum]| [error - last, sum + error]);
             let (time, [p, i, d]) = (self.watched.every as f64 * script.clock.dt, self.gains);
             self.errors = Some([error, sum]);
             self.terms = [-p * time * error, -i * time * time * sum, -d * change];

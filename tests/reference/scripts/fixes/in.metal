@@ -23,5 +23,5 @@ fix 6 all thermal/conductivity 10 y 4
 fix 7 half temp/berendsen 70 70 0.5
 fix 8 all enforce2d
 thermo 20
-variable columns string "vol f_1 f_3[1] f_4 f_6 f_7"
+variable columns string "vol ecouple econserve f_1 f_3[1] f_4 f_6 f_7"
 include steps.inc
