@@ -80,8 +80,7 @@ impl Script {
         // An atom that LAMMPS has not wrapped yet still has the velocity of the far side of a sheared box.
         let lags = self.fixes.remaps_velocities();
         let lag = if lags { shared.lag(self, trace) } else { Vector::zeros() };
-        let lagging = self.deformation_rates(trace).along_edges(lag);
-        trace.velocity += lagging;
+        trace.velocity += self.deformation_rates(trace).along_edges(lag);
 
         self.post_force(trace, shared)?;
         if trace.given.constraints.is_empty() {
@@ -97,11 +96,11 @@ impl Script {
             temperature.report(trace, thermal);
         }
         self.keep_readings(trace);
+        let rates = self.deformation_rates(trace);
         if lags {
-            let rates = self.deformation_rates(trace);
             trace.image_velocities = glam::DVec3::AXES.map(|axis| rates.along_edges(Vector::of(axis)));
         }
-        let whole = trace.velocity;
+        let (whole, lagging) = (trace.velocity, rates.along_edges(lag));
         trace.velocity = whole - lagging;
         trace.close();
 
