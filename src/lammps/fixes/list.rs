@@ -235,8 +235,7 @@ impl Script {
 
     /// What the fixes add to the potential energy.
     pub fn fix_energy(&self, look: &Look) -> Result<f64> {
-        let relaxes = self.fixes.box_relax().map(|(fix, _)| fix);
-        self.sum_of_scalars(self.fixes.iter().filter(|fix| fix.adds_energy).chain(relaxes), look)
+        self.sum_of_scalars(self.fixes.iter().filter(|fix| fix.adds_energy), look)
     }
 
     /// The energy that thermostats and barostats have taken from the atoms.

@@ -111,7 +111,6 @@ impl Script {
         let marks: Vec<_> =
             self.world.system.particles.iter().map(|atom| gone.binary_search(&atom.id).is_ok()).collect();
         self.world.remove(&marks);
-        self.world.revision += 1;
         Ok(true)
     }
 
