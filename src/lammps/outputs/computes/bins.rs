@@ -69,6 +69,8 @@ struct Layers {
 pub(super) struct Bins {
     binning: Binning,
     layers: Vec<Layers>,
+    /// Of that box.
+    size: DVec3,
 }
 
 fn axis(words: &mut Words, world: &World) -> Result<usize> {
@@ -167,7 +169,7 @@ impl Binning {
         if !(1.0..=MOST_CHUNKS as f64).contains(&count) {
             return Err(Error::input(format!("there would be {count} bins, and must be 1 to {MOST_CHUNKS}")));
         }
-        Ok(Bins { binning, layers })
+        Ok(Bins { binning, layers, size: cell.size })
     }
 }
 
@@ -207,18 +209,20 @@ impl Bins {
         coordinates
     }
 
-    /// `whole` is that of the box.
-    pub fn volume(&self, bin: usize, cell: &Cell, whole: f64) -> f64 {
+    /// As in LAMMPS, only that of reduced bins follows the box.
+    pub fn volume(&self, bin: usize, cell: &Cell, dimension: usize) -> f64 {
         let Binning { shells, slicings, is_reduced, .. } = &self.binning;
+        let size = if *is_reduced { cell.size } else { self.size };
+        let whole: f64 = size.to_array()[..dimension].iter().product();
         let share = |slicing: &Slicing| {
-            if *is_reduced { slicing.width } else { slicing.width / cell.size[slicing.axis] }
+            if *is_reduced { slicing.width } else { slicing.width / size[slicing.axis] }
         };
         if shells.is_none() {
             return whole * slicings.iter().map(share).product::<f64>();
         }
         let [inner, outer] = [-0.5, 0.5].map(|side| self.coordinates(bin)[0] + side * self.layers[0].width);
         match slicings.first() {
-            Some(along) => PI * (outer.powi(2) - inner.powi(2)) * share(along) * cell.size[along.axis],
+            Some(along) => PI * (outer.powi(2) - inner.powi(2)) * share(along) * size[along.axis],
             None => 4.0 / 3.0 * PI * (outer.powi(3) - inner.powi(3)),
         }
     }
