@@ -273,6 +273,9 @@ impl Chunks {
     /// That of the box, unless it is a bin.
     pub fn volume(&self, chunk: usize, script: &Script, look: &Look) -> f64 {
         let (bin, whole) = (self.original(chunk).saturating_sub(1), script.volume(look));
-        self.layout.bins.as_ref().map_or(whole, |bins| bins.volume(bin, &look.totals.cell, script.world.dimension))
+        self.layout
+            .bins
+            .as_ref()
+            .map_or(whole, |bins| bins.volume(bin, &look.totals.cell, script.world.dimension))
     }
 }
