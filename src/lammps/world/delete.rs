@@ -21,11 +21,7 @@ impl Script {
     async fn overlapping(&self, words: &mut Words<'_>) -> Result<Vec<bool>> {
         let (world, reach) = (&self.world, words.not_negative("the distance")?);
         let (first, second) = (world.members(world.group(words)?), world.members(world.group(words)?));
-        let places: Vec<_> = world
-            .places()
-            .into_iter()
-            .map(|place| world.boundary.wrapped(&world.system.cell(), place).0)
-            .collect();
+        let places: Vec<_> = world.places().into_iter().map(|place| world.remapped(place).0).collect();
         let neighbours = world.neighbours(&places, reach).map_err(|error| words.error(error))?;
         let interactions = self.interactions(&world.system).map_err(|error| words.error(error))?;
         let mut marks = vec![false; places.len()];

@@ -40,9 +40,17 @@ impl Script {
         let places = self.world.places().into_iter();
         let shifts: Vec<DVec3> = match words.choice("the style", &["move", "ramp", "random", "rotate"])? {
             "move" => {
-                let mut part = || words.value("a shift").and_then(|value| self.for_each_atom(words, &value));
-                let (x, y, z) = (part()?, part()?, part()?);
-                (0..members.len()).map(|index| DVec3::new(x[index], y[index], z[index]) * units).collect()
+                // A variable sees the shifts along the axes before its own.
+                for axis in 0..3 {
+                    let shifts =
+                        words.value("a shift").and_then(|value| self.for_each_atom(words, &value))?;
+                    for index in (0..members.len()).filter(|&index| members[index]) {
+                        let (mut place, image) = self.world.wrapped(index);
+                        place[axis] += units[axis] * shifts[index];
+                        self.world.put(index, place, image);
+                    }
+                }
+                vec![DVec3::ZERO; members.len()]
             }
             "ramp" => {
                 let ramp = Ramp::read(words, ["x", "y", "z"], units)?;

@@ -10,7 +10,6 @@ mod exchange;
 mod grouping;
 mod groups;
 mod lattice;
-mod pending;
 mod read_data;
 mod read_dump;
 mod region;

@@ -103,7 +103,7 @@ impl World {
             rank[index] = at;
             let image =
                 self.boundary.along_periodic(data.system.cell().in_edges(particle.position - place).round());
-            let (place, further) = self.boundary.wrapped(&cell, place + keywords.shift);
+            let (place, further) = self.remapped(place + keywords.shift);
             let fractions = cell.fractions(place);
             let is_lost = |axis: usize| {
                 let [low, high] = self.boundary.sides[axis].map(|side| side == Side::Fixed);

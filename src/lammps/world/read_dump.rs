@@ -3,7 +3,6 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::pending::Pending;
 use super::storage::{Atom, Batch, LAST_ID};
 use crate::base::error::{Error, Result};
 use crate::formats::recognition::Format;

@@ -79,8 +79,19 @@ impl World {
 
     /// The same, for a place that is first brought into the box.
     pub(super) fn put_wrapped(&mut self, index: usize, place: DVec3, image: DVec3) {
-        let (place, further) = self.boundary.wrapped(&self.system.cell(), place);
+        let (place, further) = self.remapped(place);
         self.put(index, place, image + further);
+    }
+
+    /// Brings a place into the box, and tells by how many images. One that is in it stays, however near a face.
+    pub(super) fn remapped(&self, place: DVec3) -> (DVec3, DVec3) {
+        let ([low, high], (wrapped, image)) =
+            (self.corners(), self.boundary.wrapped(&self.system.cell(), place));
+        if self.boundary.is_triclinic {
+            return (wrapped, image);
+        }
+        let stays = place.cmpge(low) & place.cmplt(high);
+        (DVec3::select(stays, place, wrapped), DVec3::select(stays, DVec3::ZERO, image))
     }
 
     /// All indices, in the order that LAMMPS has on one process until a run sorts its atoms.

@@ -6,7 +6,7 @@ use super::declarations::skip_units;
 use super::displace::Ramp;
 use crate::base::error::{Error, Result};
 use crate::base::random::park_miller::ParkMiller;
-use crate::lammps::{Group, Script, Temperature, Value, VariableKind, Words, World};
+use crate::lammps::{Group, Script, Temperature, Value, Words, World};
 
 enum Change {
     Create { temperature: f64, seed: u64 },
@@ -212,16 +212,7 @@ impl Script {
                 let mut part = |unit: f64| -> Result<Option<Value>> {
                     Ok(match words.value_or_null("a velocity")? {
                         Some(Value::Number(number)) => Some(Value::Number(number * unit)),
-                        // No lattice scales a variable of the style atom.
-                        Some(Value::Variable(name))
-                            if self.variable_kind(&name) != Ok(VariableKind::Atom) =>
-                        {
-                            Some(Value::Number(
-                                unit * self
-                                    .variable(&name, &self.look())
-                                    .map_err(|error| words.error(error))?,
-                            ))
-                        }
+                        // No lattice scales a variable.
                         other => other,
                     })
                 };

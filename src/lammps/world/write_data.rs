@@ -69,7 +69,7 @@ impl World {
                 write!(out, " {}", Exact(charges[index]))?;
             }
             let (place, image) = self.wrapped(index);
-            let (place, further) = self.boundary.wrapped(&self.system.cell(), place);
+            let (place, further) = self.remapped(place);
             let ([x, y, z], image) = (place.to_array().map(Exact), (image + further).as_ivec3());
             writeln!(out, " {x} {y} {z} {} {} {}", image.x, image.y, image.z)?;
         }
