@@ -23,7 +23,7 @@ fn scaled(mut corners: [DVec3; 2], axis: usize, factor: f64) -> [DVec3; 2] {
 
 impl World {
     /// Reads how one axis changes, and which others keep the volume, and gives the new corners.
-    fn resized(&self, words: &mut Words, axis: usize, unit: f64) -> Result<[DVec3; 2]> {
+    fn resized(&mut self, words: &mut Words, axis: usize, unit: f64) -> Result<[DVec3; 2]> {
         let volume = |[low, high]: [DVec3; 2]| (high - low).element_product();
         let mut corners = self.corners();
         match words.choice("the change", &["final", "delta", "scale"])? {
@@ -45,7 +45,13 @@ impl World {
             words.take(name);
             words.take("volume");
         }
-        let ratio = volume(self.corners()) / volume(corners);
+        let before = volume(self.corners());
+        if !keepers.is_empty() {
+            // The margins of sides that shrink count as volume.
+            self.set_box(corners, self.system.tilt);
+            corners = self.corners();
+        }
+        let ratio = before / volume(corners);
         let factor = if keepers.len() == 2 { ratio.sqrt() } else { ratio };
         Ok(keepers.into_iter().fold(corners, |corners, keeper| scaled(corners, keeper, factor)))
     }
