@@ -32,6 +32,7 @@ mod scenes;
 mod script_files;
 mod script_outputs;
 mod script_rows;
+mod script_systems;
 mod scripts;
 mod stored;
 mod sweeps;

@@ -74,7 +74,6 @@ impl Script {
         if words.take("special") {
             words.flag("special")?;
         }
-        self.world.revision += 1;
         Ok(())
     }
 
@@ -117,7 +116,6 @@ impl Script {
             TERMS.iter().zip(topology.counts()).map(|(name, count)| format!("  {count} total {name}s\n"));
         self.say(&format!("Deleting bonds ...\n{}", counts.collect::<String>()));
         self.world.system.topology = topology;
-        self.world.revision += 1;
         Ok(())
     }
 }

@@ -224,7 +224,7 @@ impl Script {
         };
         create.await.map_err(|error| words.error(error))?;
         self.say(&format!("Created {} atoms\n", self.world.system.particles.len() - before));
-        self.world.changed(words)
+        self.world.validate(words)
     }
 
     fn passes(&mut self, creation: &Creation, look: Option<&Look>, place: DVec3) -> Result<bool> {
@@ -246,7 +246,9 @@ impl Script {
     ) -> Result<()> {
         let lattice = self.world.lattice.clone().ok_or_else(|| Error::input("needs a `lattice`"))?;
         let ([low, high], dimension) = (self.world.reach(region), self.world.dimension);
-        let sides = (high - low).min(self.world.system.size).max(DVec3::ZERO);
+        // Even a flat region can hold a layer of sites.
+        let layer = DVec3::splat(lattice.density().powf(-1.0 / dimension as f64));
+        let sides = (high - low).min(self.world.system.size).max(layer);
         let most = lattice.density() * sides.to_array().iter().take(dimension).product::<f64>();
         self.world.require_room(most * creation.atoms_per_site())?;
         let mut sites = Vec::new();

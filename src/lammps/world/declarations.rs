@@ -124,7 +124,7 @@ impl World {
         let is_flat = self.dimension == 3 || self.periodic()[2];
         words.require(is_flat, "in two dimensions the boundary along z must be p")?;
         self.set_box(corners, tilt);
-        self.changed(words)?;
+        self.validate(words)?;
         self.types.iter_mut().zip(counts).for_each(|(types, count)| types.count = count);
         self.system.masses = vec![1.0; counts[0]];
         self.has_mass = vec![false; counts[0]];
@@ -149,7 +149,6 @@ impl World {
             self.system.masses[kind] = mass;
             self.has_mass[kind] = true;
         }
-        self.revision += 1;
         Ok(())
     }
 

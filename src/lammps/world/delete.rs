@@ -110,7 +110,7 @@ impl Script {
         }
         let left = self.world.system.particles.len();
         self.say(&format!("Deleted {} atoms, new total = {left}\n", marks.len() - left));
-        self.world.changed(words)
+        self.world.validate(words)
     }
 
     pub(super) fn reset_atom_ids(&mut self, words: &mut Words) -> Result<()> {
@@ -122,7 +122,7 @@ impl Script {
             words.flag("sort").and_then(|sorts| words.require(!sorts, "`sort yes` is not supported"))?;
         }
         self.renumber(words)?;
-        self.world.changed(words)
+        self.world.validate(words)
     }
 
     fn renumber(&mut self, words: &Words) -> Result<()> {

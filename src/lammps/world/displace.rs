@@ -81,6 +81,6 @@ impl Script {
         }
         self.world.shrink_wrap();
         self.say("Displacing atoms ...\n");
-        self.world.changed(words)
+        self.world.validate(words)
     }
 }

@@ -220,7 +220,7 @@ impl Deposit {
         self.last_id = self.last_id.and(Some(stamp.last_id));
         world.absorb(stamp.batch)?;
         world.shrink_wrap();
-        world.validated().map(|()| true)
+        world.check().map(|()| true)
     }
 }
 
@@ -330,7 +330,6 @@ impl Act for Evaporate {
             world.order().into_iter().filter(|&index| members[index] && region.holds(world.wrapped(index).0));
         let marks = self.choose(world, eligible.collect());
         world.remove(&marks);
-        world.revision += 1;
         Ok(Intervention { system: marks.contains(&true), ..Intervention::default() })
     }
 }
@@ -356,7 +355,6 @@ impl Script {
         for (group, members) in &changed {
             self.take_atoms(look)?;
             group.set(&mut self.world.system, members);
-            self.world.revision += 1;
         }
         Ok(!changed.is_empty())
     }

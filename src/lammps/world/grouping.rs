@@ -188,7 +188,6 @@ impl Script {
         }
         members.iter_mut().zip(joining).for_each(|(member, joins)| *member |= joins);
         group.set(&mut self.world.system, &members);
-        self.world.revision += 1;
         match style {
             "delete" | "clear" => {}
             _ if self.world.is_dynamic(group) => self.say(&format!("dynamic group {name} defined\n")),

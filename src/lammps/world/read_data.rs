@@ -194,7 +194,7 @@ impl Script {
         }
         text.extend(data.unended.iter().map(|notice| format!("WARNING: {notice}\n")));
         world.shrink_wrap();
-        world.changed(words)?;
+        world.validate(words)?;
         self.say(&text);
         for row in data.constants.iter().filter(|row| row.section == "Masses" || !keywords.skips_coefficients)
         {

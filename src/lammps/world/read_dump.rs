@@ -198,7 +198,7 @@ impl World {
         }
         self.absorb(batch)?;
         self.shrink_wrap();
-        self.validated()
+        self.check()
     }
 }
 

@@ -115,7 +115,7 @@ impl Script {
             world.put_wrapped(index, place, image);
         }
         world.shrink_wrap();
-        world.changed(words)?;
+        world.validate(words)?;
         self.say(&format!("Changing box ...\n  {}\n", self.world.box_in_words()));
         Ok(())
     }
@@ -171,7 +171,7 @@ impl Script {
             [cell.origin, cell.origin + times * cell.size],
             cell.tilt * DVec3::new(times.y, times.z, times.z),
         );
-        world.changed(words)?;
+        world.validate(words)?;
         let count = world.system.particles.len();
         self.say(&format!("Replicating atoms ...\n  {}\n  {count} atoms\n", self.world.box_in_words()));
         Ok(())

@@ -75,7 +75,7 @@ impl Script {
                 None if keyword.starts_with("type/") => self.set_some_types(words, keyword, &chosen)?,
                 None => self.set_values(words, keyword, &chosen).map(|()| chosen.len())?,
             };
-            self.world.changed(words)?;
+            self.world.validate(words)?;
             self.say(&format!("  {count} settings made for {keyword}\n"));
         }
         Ok(())

@@ -35,8 +35,6 @@ pub(crate) struct World {
     pub has_mass: Vec<bool>,
     /// The lengths of a lattice unit: `xlat`, `ylat` and `zlat`.
     pub spacings: DVec3,
-    /// Rises whenever a command changes `system` or `boundary`.
-    pub revision: u64,
     pub(super) lattice: Option<Lattice>,
     pub(super) regions: BTreeMap<String, Region>,
     /// The molecules of each, with their atoms' ids from 1.
@@ -77,7 +75,6 @@ impl Default for World {
             types: Default::default(),
             has_mass: Vec::new(),
             spacings: DVec3::ONE,
-            revision: 0,
             lattice: None,
             regions: BTreeMap::new(),
             templates: BTreeMap::new(),
@@ -134,13 +131,12 @@ impl World {
     }
 
     /// Ends a command that has changed the box or the atoms, unless it has left them out of range.
-    pub(super) fn changed(&mut self, words: &Words) -> Result<()> {
-        self.validated().map_err(|error| words.error(error))
+    pub(super) fn validate(&self, words: &Words) -> Result<()> {
+        self.check().map_err(|error| words.error(error))
     }
 
     /// The same without a line.
-    pub(super) fn validated(&mut self) -> Result<()> {
-        self.revision += 1;
+    pub(super) fn check(&self) -> Result<()> {
         let (cell, atoms) = (self.system.cell(), &self.system.particles);
         let is_below = |vector: DVec3, most| vector.abs().cmplt(DVec3::splat(most)).all();
         let is_finite = [cell.origin, cell.size, cell.tilt].iter().all(|one| is_below(*one, 1e19));
@@ -178,6 +174,7 @@ impl World {
                 )));
             }
         }
+        self.prune_places();
         self.shrink_wrap();
         Ok(())
     }
@@ -206,11 +203,9 @@ impl World {
 
     /// The box and the atoms of a restart file, among the lattice, regions and molecules that there are.
     pub fn restart_from(&mut self, stored: Self) {
-        let Self { lattice, spacings, regions, mut templates, revision, .. } =
-            std::mem::replace(self, stored);
+        let Self { lattice, spacings, regions, mut templates, .. } = std::mem::replace(self, stored);
         templates.append(&mut self.templates);
-        *self =
-            Self { lattice, spacings, regions, templates, revision: revision + 1, ..std::mem::take(self) };
+        *self = Self { lattice, spacings, regions, templates, ..std::mem::take(self) };
     }
 
     /// The lengths of a unit in a command, by the keyword `units` anywhere in the rest of it.

@@ -62,6 +62,15 @@ impl World {
         remembered.unwrap_or_else(|| self.boundary.wrapped(&cell, position))
     }
 
+    /// Forgets the places of atoms that have moved.
+    pub(super) fn prune_places(&mut self) {
+        let mut places = self.storage.places.clone();
+        places.retain(|&id, place| {
+            self.system.index_of(id).is_some_and(|index| self.wrapped(index).0 == *place)
+        });
+        self.storage.places = places;
+    }
+
     pub(super) fn places(&self) -> Vec<DVec3> {
         (0..self.system.particles.len()).map(|index| self.wrapped(index).0).collect()
     }

@@ -231,6 +231,6 @@ impl Script {
             .require(self.world.dimension == 3 || !leaves_plane, "in two dimensions nothing moves along z")?;
         let keywords = self.velocity_keywords(words)?;
         self.change_velocities(change, group, &keywords).map_err(|error| words.error(error))?;
-        self.world.changed(words)
+        self.world.validate(words)
     }
 }
