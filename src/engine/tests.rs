@@ -30,6 +30,10 @@ impl Simulation {
         block_on(self.request_inspection(subject))
     }
 
+    pub(crate) fn into_model(self) -> Box<dyn crate::model::Model> {
+        self.model
+    }
+
     pub(crate) fn picture(&mut self) -> Result<Picture> {
         block_on(self.request_picture())
     }
@@ -92,6 +96,13 @@ const STOPS: &[(&str, &str, &[&str])] = &[
         CHAINS,
         "bonded.bonds = [{ r0 = 1, rigid = true }]\nobserve = { gyration = true, diffusion = true, correlate_every = 2 }",
         &[],
+    ),
+    (MELT, "script.text = 'fix 1 all npt temp 20 20 0.5 aniso 50 50 5'", &[]),
+    (MELT, "script.text = 'minimize 0 0 100 1000'", &[]),
+    (
+        CHAINS,
+        "bonded.bonds = [{ r0 = 1, rigid = true }]\nscript.text = 'fix 1 all nvt temp 1 1 0.5'",
+        &["{ lammps = 'fix 2 all langevin 1 1 1 1 zero yes' }"],
     ),
     (COLLOID, "relax.method = 'model_a'\nrelax.noise = 0.001", LOOKS),
     (COLLOID, "nematic.elastic = { L1 = 4.64, L2 = 2.32, L3 = 1.16, L4 = 0.3, L6 = 1.0 }", &[]),

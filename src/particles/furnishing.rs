@@ -6,6 +6,7 @@ use std::f64::consts::{PI, TAU};
 use glam::{DVec3, IVec3};
 
 use super::forces::molecules::Molecules;
+use super::placing::next_id;
 use super::setup::Setup;
 use super::stream;
 use crate::base::error::{Result, require};
@@ -61,7 +62,7 @@ pub(super) async fn furnish(
     for (number, wall) in settings.wall.iter().enumerate().filter(|(at, _)| fittings[*at] != Fitting::Kept) {
         let Some(kind) = wall.kind else { continue };
         let temperature = wall.temperature.or(settings.dynamics.temperature).unwrap_or(1.0);
-        furnisher.add_layer(system, number, kind - 1, temperature)?;
+        furnisher.add_layer(system, settings, number, kind - 1, temperature)?;
     }
     Ok(removed)
 }
@@ -159,7 +160,14 @@ impl Furnisher<'_> {
     }
 
     /// They start on their sites with twice the temperature, half of which goes into their springs.
-    fn add_layer(&self, system: &mut System, number: usize, kind: u32, temperature: f64) -> Result<()> {
+    fn add_layer(
+        &self,
+        system: &mut System,
+        settings: &Settings,
+        number: usize,
+        kind: u32,
+        temperature: f64,
+    ) -> Result<()> {
         let (Setup { space, bodies, .. }, state) = (self.setup, self.states[number]);
         let (body, spacing) = (&bodies.all[number], SPACING * bodies.grains[number]);
         let most = super::forces::bodies::area(body, space) / spacing.powi(space.dimension as i32 - 1);
@@ -182,7 +190,7 @@ impl Furnisher<'_> {
         let sites = sites.map(|site| site - middle * (1.0 - body.across.wide()));
         let sites: Vec<DVec3> = sites.filter(is_clear).collect();
 
-        let (old, next) = (system.particles.len(), system.particles.last().map_or(1, |last| last.id + 1));
+        let (old, next) = (system.particles.len(), next_id(system, settings)?);
         let rows: Vec<_> =
             (0..old).map(|index| system.columns.row(index)).map(|row| (row.tie, row.site)).collect();
         let rows = rows.into_iter().chain(sites.iter().map(|&site| (body.number, Vector::of(site))));

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::{Desk, REPORT, assert_same_rows, assert_same_totals, number, totals};
 
 /// Where Debian's lammps-examples puts them.
-const EXAMPLES: &str = "/usr/share/lammps/examples";
+pub const EXAMPLES: &str = "/usr/share/lammps/examples";
 /// By default, older versions of LAMMPS wait ten steps before they check their lists.
 const CHECKED: &str = "neigh_modify every 1 delay 0 check yes\n";
 const CRYSTAL: &str = "

@@ -3,6 +3,7 @@
 #[allow(dead_code)]
 #[path = "../cli/desk.rs"]
 mod desk;
+mod lammps_examples;
 mod lammps_files;
 mod lammps_scripts;
 mod lattice;

@@ -9,9 +9,9 @@ use mesoscope::{Backend, Command, Options, Precision, Scene, Simulation};
 /// unless asked for: `--ignored cuda_` or `--ignored wgpu_`. After `long:` come those that take too many
 /// steps or shaders for a software adapter.
 macro_rules! on_every_target {
-    (long: $($test:ident),+ $(,)?) => { on_every_target!(@wgpu_long_single $($test),+); };
-    ($($(#[$attribute:meta])* $test:ident),+ $(,)?) => { on_every_target!(@wgpu_single $($(#[$attribute])* $test),+); };
-    (@$wgpu:ident $($(#[$attribute:meta])* $test:ident),+) => {$(
+    (long: $($test:ident),+ $(,)?) => { on_every_target!(@wgpu_long_single cpu_long_double [ignore = "takes minutes on two cores"] $($test),+); };
+    ($($(#[$attribute:meta])* $test:ident),+ $(,)?) => { on_every_target!(@wgpu_single cpu_double [cfg(test)] $($(#[$attribute])* $test),+); };
+    (@$wgpu:ident $double:ident [$rule:meta] $($(#[$attribute:meta])* $test:ident),+) => {$(
         mod $test {
             use mesoscope::{Backend, Precision};
             use $crate::support::Target;
@@ -23,8 +23,9 @@ macro_rules! on_every_target {
             }
 
             #[test]
+            #[$rule]
             $(#[$attribute])*
-            fn cpu_double() {
+            fn $double() {
                 super::$test(Target { backend: Backend::Cpu, precision: Precision::Double });
             }
 

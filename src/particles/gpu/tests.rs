@@ -8,22 +8,42 @@ use super::look::look_program;
 use super::nearby::{clusters_program, structure_program};
 use super::pacing::sliced_program;
 use super::shape::{Hardware, Shape};
+use crate::base::scalar::Scalar;
 use crate::base::turns;
 use crate::compute::{Compute, Precision};
 use crate::device::{Gpu, LAUNCHED, Program};
+use crate::engine::Simulation;
 use crate::frame::Subject;
+use crate::laws::print::Expr;
 use crate::laws::print::Language;
 use crate::model::Kind;
 use crate::particles::forces::molecules::Molecules;
 use crate::particles::forces::outside::Grip;
 use crate::particles::position::Coordinate;
+use crate::particles::routine::{Recipe, Trace};
+use crate::particles::setup::Steering;
 use crate::particles::setup::{Ingredients, Interventions, Setup};
 use crate::particles::space::Space;
 use crate::scene::Scene;
 use crate::scene::particles::Rung;
 use crate::system::columns::PINNED;
 
-/// A scene with the title `held` has a pin and a spring.
+/// It has every kind of pass and of input.
+fn recipe(trace: &mut Trace) -> crate::base::error::Result<()> {
+    let ([own, ..], [common, ..], mut cell) = (trace.normal(1), trace.common_uniform(2), trace.cell());
+    let odd = trace.flag(&trace.given.system.particles.iter().map(|one| one.id % 2 == 1).collect::<Vec<_>>());
+    trace.velocity +=
+        trace.force * (trace.inverse_mass * trace.memory("noise") * trace.kind * Expr::of(1e-5));
+    trace.constrain();
+    trace.remember("noise", own * trace.winner(!trace.is_setup, odd, trace.unwrapped().x).number());
+    cell.tilt.x += common * Expr::of(1e-3) * trace.virial()[3].min(Expr::one()).max(Expr::zero());
+    trace.deform(cell, odd);
+    trace.close();
+    trace.shift(trace.velocity * Expr::of(trace.given.dt));
+    Ok(())
+}
+
+/// A scene with the title `held` has a pin and a spring, and one with the title `traced` has a routine.
 fn setup<R: Coordinate>(scene: &str, rung: Rung) -> Setup {
     let (mut settings, folder) = (Scene::parse(scene).unwrap().settings, Path::new(""));
     settings.pair.kernel = rung;
@@ -37,8 +57,9 @@ fn setup<R: Coordinate>(scene: &str, rung: Rung) -> Setup {
     let (mut system, is_held) = (built.unwrap().0, settings.title == "held");
     system.columns.mark(PINNED, system.particles.len(), is_held.then_some(0));
     let grip = is_held.then_some(Grip { id: 2, place: [0.0; 3], stiffness: 1.0 });
+    let (recipe, registers) = (&(Arc::new(recipe) as Recipe), &Default::default());
     let from = Ingredients {
-        steering: None,
+        steering: (settings.title == "traced").then_some(Steering { recipe, registers, bounds: None }),
         settings: &settings,
         folder,
         compute: &Compute::Cpu { instead_of_cuda: None },
@@ -71,6 +92,7 @@ fn nvrtc_compiles_every_rung_and_every_feature() {
         "[particles]\nchain_length = 4\n[dynamics]\nintegrator = 'fire'\n[pair]\nstyle = 'formula'\n[bonded]\n\
          bonds = [{ r0 = 1, rigid = true }]\nangles = [{ k = 1, theta0 = 100 }]\ndihedrals = [{ k = 1, n = 2 }]",
         "[particles]\ncells = [10, 10]\n[box]\nsides = ['periodic', 'wall']\ngravity = [1, 0]\ntilt = [0.2, 0, 0]\n[dynamics]\nintegrator = 'rescale'",
+        "title = 'traced'\n[particles]\nchain_length = 4\n[bonded]\nbonds = [{ r0 = 1, rigid = true }]",
         "title = 'held'\n[particles]\n[dynamics]\nintegrator = 'nose_hoover'",
         include_str!("../../../tests/reference/scenes/0.2-laws.toml"),
         include_str!("../../../tests/reference/scenes/0.2-walls.toml"),
@@ -107,6 +129,7 @@ fn nvrtc_compiles_every_rung_and_every_feature() {
 }
 
 const MELT: &str = "particles = { cells = [7, 7, 7], temperature = 6 }\ndynamics.dt = 0.004";
+const SCRIPT: &str = "script.text = '''fix 1 all press/berendsen aniso 5 5 5\nfix 2 all nve'''";
 const OBSERVE: &str = "[observe]\nrdf = true\nmsd = true\nstructure = true\nspeeds = true\nprofile = true
     velocity_profile = true\nby_species = true\nclusters = true\ngyration = true\ndiffusion = true\ncorrelation_time = 0.1";
 
@@ -114,9 +137,19 @@ const OBSERVE: &str = "[observe]\nrdf = true\nmsd = true\nstructure = true\nspee
 fn outcome(scene: &str, gpu: Gpu, precision: Precision) -> (String, Vec<String>) {
     LAUNCHED.take();
     let (mut settings, compute) = (Arc::new(Scene::parse(scene).unwrap().settings), Compute::Gpu(gpu));
-    let mut model =
-        block_on(crate::particles::start(&mut settings, Path::new(""), &compute, Some(precision), &|_| true))
-            .unwrap();
+    let mut model = match settings.script {
+        Some(_) => {
+            Simulation::on(&Scene::parse(scene).unwrap(), &compute, Some(precision)).unwrap().into_model()
+        }
+        None => block_on(crate::particles::start(
+            &mut settings,
+            Path::new(""),
+            &compute,
+            Some(precision),
+            &|_| true,
+        ))
+        .unwrap(),
+    };
     let mut step = 0;
     block_on(model.request_steps(&mut step, 25)).unwrap();
     let mut model = model.fork().unwrap();
@@ -145,6 +178,7 @@ fn cuda_slices_give_the_bits_of_whole_steps() {
         // The cells are crowded, and the lists overflow.
         format!("{MELT}\nbox.size = [2000, 2000, 2000]"),
         format!("{chains}\ndynamics.integrator = 'langevin'"),
+        format!("{MELT}\n{SCRIPT}"),
     ] {
         cases.extend([(scene.clone(), Precision::Single), (scene, Precision::Double)]);
     }
@@ -179,6 +213,7 @@ fn wgpu_slices_give_the_bits_of_whole_dispatches_and_every_shader_is_portable() 
         format!("{chains}\ndynamics = {{ integrator = 'fire', max_force = 0.001 }}"),
         "particles = { dimension = 2, cells = [20, 12] }".into(),
         format!("{small}\nwall = [{{ shape = 'sphere', radius = 2, free = true }}]"),
+        format!("{small}\n{SCRIPT}"),
     ];
     let (open, mut launched) = (|| block_on(Gpu::open_wgpu(0)).unwrap(), Vec::new());
     for scene in scenes {

@@ -15,6 +15,7 @@ use crate::laws::brush::Brush;
 use crate::particles::forces::molecules::Molecules;
 use crate::particles::measures::subject::require_axis;
 use crate::particles::methods::globals::Globals;
+use crate::particles::placing::next_id;
 use crate::particles::setup::Setup;
 use crate::particles::space::Space;
 use crate::particles::start::{confine, set_masses, size_at_density, size_from, velocities};
@@ -198,7 +199,7 @@ impl ParticleModel {
     }
 
     async fn add_particle(&mut self, kind: u32, position: [f64; 3], velocity: [f64; 3]) -> Result<()> {
-        let kind = self.kind(kind, "add_particle")?;
+        let (kind, id) = (self.kind(kind, "add_particle")?, next_id(&self.system, &self.settings)?);
         self.edit_particles(|system, setup| {
             require(
                 system.particles.len() < MOST_PARTICLES,
@@ -218,7 +219,6 @@ impl ParticleModel {
                     system.cell().position(DVec3::ONE)
                 ),
             )?;
-            let id = system.particles.last().map_or(1, |last| last.id + 1);
             system.extend([Particle { id, kind, position, velocity: velocity.into() }]);
             Ok(())
         })

@@ -83,7 +83,7 @@ pub(super) async fn insert(
 }
 
 /// Beyond those that groups list too, whose members may have been deleted.
-fn next_id(system: &System, settings: &Settings) -> Result<u64> {
+pub(super) fn next_id(system: &System, settings: &Settings) -> Result<u64> {
     let listed = settings.dynamics.groups.iter().filter_map(|group| group.members.as_ref()?.last());
     let highest =
         listed.map(|[_, last]| *last).fold(system.particles.last().map_or(0, |last| last.id), u64::max);
