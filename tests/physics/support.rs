@@ -7,9 +7,11 @@ use mesoscope::{Backend, Command, Options, Precision, Scene, Simulation};
 
 /// Runs each named `fn(Target)` on every backend in each of its precisions. Those for GPUs are ignored
 /// unless asked for: `--ignored cuda_` or `--ignored wgpu_`. After `long:` come those that take too many
-/// steps or shaders for a software adapter.
+/// steps or shaders for a software adapter, and after `longest:` those that are also too many to repeat in double
+/// precision on a small processor.
 macro_rules! on_every_target {
-    (long: $($test:ident),+ $(,)?) => { on_every_target!(@wgpu_long_single cpu_long_double [ignore = "takes minutes on two cores"] $($test),+); };
+    (long: $($test:ident),+ $(,)?) => { on_every_target!(@wgpu_long_single cpu_double [cfg(test)] $($test),+); };
+    (longest: $($test:ident),+ $(,)?) => { on_every_target!(@wgpu_long_single cpu_long_double [ignore = "takes minutes on two cores"] $($test),+); };
     ($($(#[$attribute:meta])* $test:ident),+ $(,)?) => { on_every_target!(@wgpu_single cpu_double [cfg(test)] $($(#[$attribute])* $test),+); };
     (@$wgpu:ident $double:ident [$rule:meta] $($(#[$attribute:meta])* $test:ident),+) => {$(
         mod $test {

@@ -6,7 +6,7 @@ use mesoscope::Simulation;
 use super::act;
 use crate::support::{Target, assert_near, reading};
 
-on_every_target!(long: both_flows_have_their_shapes_and_green_and_kubos_viscosity);
+on_every_target!(longest: both_flows_have_their_shapes_and_green_and_kubos_viscosity);
 
 const HEIGHT: f64 = 20.0;
 const WIDTH: f64 = 10.0;

@@ -14,7 +14,7 @@ on_every_target!(
     the_pressure_is_that_of_the_room_which_the_gas_fills,
     a_group_is_pushed_or_moved_and_reports_the_force_on_it,
 );
-on_every_target!(long:
+on_every_target!(longest:
     a_slow_piston_follows_the_adiabat,
     a_gas_that_expands_freely_does_not_cool,
     a_loaded_piston_over_a_warm_wall_obeys_the_gas_law,

@@ -22,7 +22,7 @@ fn start(compute: &Compute, scene: &str, recipe: Option<Recipe>) -> ParticleMode
         block_on(crate::particles::start::build(&mut settings, folder, &|_| true, &|_, _| Ok(()), notices))
             .unwrap();
     let environment = Environment { recipe, ..Environment::new(compute, folder, None) };
-    block_on(ParticleModel::hand_over(environment, settings.into(), system)).unwrap()
+    block_on(ParticleModel::hand_over(environment, settings.into(), system, Default::default())).unwrap()
 }
 
 /// Velocity Verlet, with `middle` before the look.
@@ -109,6 +109,7 @@ fn a_sheared_box_flips(compute: &Compute) {
         Environment::new(compute, Path::new(""), None),
         model.settings.clone(),
         before,
+        Default::default(),
     );
     let energies = [model, block_on(fresh).unwrap()].map(|mut model| reading(&mut model, "potential_energy"));
     assert!((energies[0] - energies[1]).abs() < 1e-2, "{energies:?}");
