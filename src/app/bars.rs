@@ -230,6 +230,10 @@ impl App {
                 ui.separator();
                 ui.weak(format!("{} particles", counted(count as u64)));
             }
+            if let Some(place) = status.script.as_deref().and_then(super::script::place) {
+                ui.separator();
+                ui.weak(place);
+            }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 // Fixed widths, so that changing digits move nothing else.
                 ui.add_sized([84.0, 16.0], Label::new(format!("{frames_per_second:.0} frames/s")))

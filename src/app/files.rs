@@ -224,7 +224,7 @@ impl Files {
             self.showing = None;
             match opened {
                 Ok(scene) => session.send(Request::Load(scene.into())),
-                Err(error) => session.messages.push(Message::Refusal(error.to_string())),
+                Err(error) => session.messages.push(Message::NotOpened(error.to_string())),
             }
         }
     }

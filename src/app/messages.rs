@@ -5,9 +5,10 @@ use std::time::Duration;
 use eframe::egui::{Rect, Ui, UiBuilder, vec2};
 
 use super::recovery::Recovery;
+use super::script::consent::Consent;
 use super::session::Session;
 use super::widgets::{self, as_sentence, card};
-use super::{theme, words};
+use super::{blockers, theme, words};
 use crate::base::error::Error;
 use crate::base::platform::Instant;
 use crate::engine::live::{Message, Request, SavedRun};
@@ -15,7 +16,13 @@ use crate::engine::live::{Message, Request, SavedRun};
 /// A test must find a card however slow its machine is.
 const SHOWN_FOR: Duration = Duration::from_secs(if cfg!(test) { 3600 } else { 10 });
 
-pub(super) fn show(ui: &mut Ui, area: Rect, session: &mut Session, recovery: &mut Recovery) {
+pub(super) fn show(
+    ui: &mut Ui,
+    area: Rect,
+    session: &mut Session,
+    recovery: &mut Recovery,
+    consent: &mut Consent,
+) {
     // High enough to cover the picture's hint.
     let margin = vec2(((area.width() - 560.0) / 2.0).max(12.0), 6.0);
     let ui = &mut ui.new_child(UiBuilder::new().max_rect(area.shrink2(margin)));
@@ -23,6 +30,7 @@ pub(super) fn show(ui: &mut Ui, area: Rect, session: &mut Session, recovery: &mu
         card(ui, &format!("Loading “{}”…", session.asked_for), theme::of(ui).accent, "", |_| {});
     }
     recovery.offer(ui, session);
+    consent.ask(ui, session);
     if let Some(refusal) = widgets::take_refusal(ui) {
         session.messages.push(Message::Refusal(refusal));
     }
@@ -77,8 +85,7 @@ pub(super) fn show(ui: &mut Ui, area: Rect, session: &mut Session, recovery: &mu
                 card(ui, "Not changed", theme::of(ui).warning, &words::spoken(text), |_| {})
             }
             Message::NotSaved(text) => card(ui, "Not saved", theme::of(ui).failure, text, |_| {}),
-            #[cfg(target_family = "wasm")]
-            Message::NotOpened(text) => card(ui, "Not opened", theme::of(ui).failure, text, |_| {}),
+            Message::NotOpened(causes) => return !blockers::show(ui, &words::spoken(causes)),
             Message::Notice(text) => card(ui, "Note", theme::of(ui).accent, &words::spoken(text), |_| {}),
             Message::Left(text) => card(ui, "Unsaved work", theme::of(ui).accent, text, |ui| {
                 goes_back = widgets::button(ui, "Go back to it", "Later too, from the File menu");

@@ -3,6 +3,7 @@
 #[cfg(target_family = "wasm")]
 mod arrivals;
 mod bars;
+mod blockers;
 mod camera;
 mod debug;
 mod export;
@@ -25,6 +26,7 @@ mod plots;
 mod preferences;
 mod recent;
 mod recovery;
+mod script;
 mod session;
 mod sweep;
 #[cfg(test)]
@@ -63,6 +65,7 @@ const PICTURE: f32 = 400.0;
 enum Tab {
     Scenes,
     Lesson,
+    Script,
     Build,
     Controls,
     Debug,
@@ -73,6 +76,7 @@ impl Tab {
     fn first_for(session: &Session) -> Self {
         match &session.draft.particles {
             _ if session.draft.lesson.is_some() => Self::Lesson,
+            _ if session.draft.script.is_some() => Self::Script,
             Some(start) if start.starts_empty() => Self::Build,
             _ => Self::Controls,
         }
@@ -91,6 +95,7 @@ struct App {
     scale_before_presenting: Option<f32>,
     units: units::Units,
     lesson: lesson::LessonPanel,
+    script: script::ScriptPanel,
     plots: plots::PlotPanel,
     viewport: viewport::Viewport,
     gallery: gallery::Gallery,
@@ -131,6 +136,7 @@ impl App {
             scale_before_presenting: None,
             units,
             lesson: Default::default(),
+            script: Default::default(),
             plots: Default::default(),
             gallery: gallery::Gallery::new(&creation.egui_ctx),
             files: Default::default(),
@@ -152,8 +158,18 @@ impl App {
         if std::mem::take(&mut self.tools.calls_for_tab) {
             self.tab = Tab::Build;
         }
-        let mut tabs = vec![Tab::Scenes, Tab::Lesson, Tab::Build, Tab::Controls, Tab::Debug, Tab::Sweep];
-        tabs.retain(|&tab| builds || tab != Tab::Build);
+        let mut tabs =
+            vec![Tab::Scenes, Tab::Lesson, Tab::Script, Tab::Build, Tab::Controls, Tab::Debug, Tab::Sweep];
+        let (has_script, has_lesson) =
+            (self.session.draft.script.is_some(), self.session.draft.lesson.is_some());
+        // The row has room for six.
+        tabs.retain(|&tab| match tab {
+            Tab::Script => has_script,
+            Tab::Lesson => has_lesson || !has_script,
+            Tab::Build => builds && !(has_script && has_lesson && self.tab != Tab::Build),
+            Tab::Sweep => !(has_script && has_lesson && self.tab == Tab::Build),
+            _ => true,
+        });
         let earlier = self.tab;
         if self.tab != Tab::Scenes {
             self.tabs_width = ui.available_width();
@@ -171,6 +187,7 @@ impl App {
                 self.gallery.show(ui, &mut self.session, &mut self.files);
             }
             Tab::Lesson => self.lesson.show(ui, &mut self.session),
+            Tab::Script => self.script.show(ui, &mut self.session),
             Tab::Build => {
                 if let Picture::Particles(picture) = &*self.session.status.frame.picture.clone() {
                     particles::build::show(ui, &mut self.session, picture, &mut self.tools);
@@ -188,6 +205,9 @@ impl App {
                 match &*frame.picture {
                     Picture::Particles(picture) => self.particles.show(ui, &mut self.session, picture),
                     Picture::Lattice(picture) => self.lattice.show(ui, &mut self.session, picture),
+                }
+                if builds && !has_script {
+                    widgets::section(ui, "LAMMPS commands", |ui| self.script.commands(ui, &mut self.session));
                 }
             }
         });
@@ -285,7 +305,11 @@ impl eframe::App for App {
             self.tab = Tab::first_for(&self.session);
             self.tools = Default::default();
             self.sweep = Default::default();
+            self.script = Default::default();
             self.plots = Default::default();
+        }
+        if run != self.session.status.run {
+            self.script.consent = Default::default();
         }
         if run != self.session.status.run && Arc::ptr_eq(scene, &scene.original()) {
             self.lesson = Default::default();
@@ -316,7 +340,7 @@ impl eframe::App for App {
                 area = self.tools.show(ui, area, &mut self.viewport.camera, &mut self.session);
             }
             self.plots.show_window(ui.ctx(), ui.max_rect(), &mut self.session, self.lattice.selected + 1);
-            messages::show(ui, area, &mut self.session, &mut self.recovery);
+            messages::show(ui, area, &mut self.session, &mut self.recovery, &mut self.script.consent);
         });
         self.particles.show_windows(ui.ctx(), &mut self.session);
         if self.recovery.ask(ui.ctx()) {

@@ -112,6 +112,7 @@ impl Session {
     fn pass_on(&mut self, request: Request) {
         match &request {
             Request::Load(scene) | Request::LoadUnsaved(scene) => {
+                self.messages.0.retain(|(message, _)| !matches!(message, Message::NotOpened(_)));
                 self.asked_for = title(&scene.settings, scene).into()
             }
             Request::Reset => self.asked_for = self.title().into(),
@@ -153,7 +154,7 @@ impl Session {
     pub fn open(&mut self, name: &Path) {
         match Scene::load(name) {
             Ok(scene) => self.send(Request::Load(scene.into())),
-            Err(error) => self.messages.push(Message::Refusal(error.to_string())),
+            Err(error) => self.messages.push(Message::NotOpened(error.to_string())),
         }
     }
 }

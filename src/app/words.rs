@@ -3,7 +3,7 @@
 use toml::Value;
 
 use super::units::{Dimension, short};
-use crate::scene::{Change, Command};
+use crate::scene::{Action, Change, Command};
 
 /// Keys without their numbers, and the labels of their controls. Any other is named by its last part.
 const LABELS: &[(&str, &str)] = &[
@@ -185,6 +185,7 @@ pub(super) fn assignments(table: &toml::Table) -> String {
 pub(super) fn command(command: &Command) -> String {
     match &command.0 {
         Change::Set(table) => assignments(table),
+        Change::Action(Action::Lammps(text)) => text.trim().replace('\n', "; "),
         Change::Action(action) => {
             Value::try_from(action).map_or(String::new(), |action| spelled(&value(&action).replace('_', " ")))
         }

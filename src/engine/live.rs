@@ -9,12 +9,14 @@ mod edits;
 mod pacing;
 mod polling;
 mod recovery;
+mod script;
 #[cfg(test)]
 mod tests;
 mod worker;
 
 pub(crate) use branches::OldFuture;
 pub(crate) use recovery::{RecoveryFolder, SavedRun};
+pub(crate) use script::{RunningLine, ScriptStatus};
 
 use std::path::PathBuf;
 use std::sync::mpsc::{Sender, channel};
@@ -75,6 +77,8 @@ pub(crate) enum Request {
     SaveRecording(PathBuf),
     /// With the reading that a plot is to show.
     SaveSweep(PathBuf, String),
+    /// Has a script's files written, those so far and all to come.
+    AllowFiles,
     /// Has the doctor look at the last so many steps; `None` sends the doctor away.
     Diagnose(Option<u64>),
     /// Forks a twin from the present step, or drops it.
@@ -139,6 +143,7 @@ pub(crate) struct Status {
     pub twin: Option<Comparison>,
     /// At the frame's step.
     pub inspection: Option<Arc<Inspection>>,
+    pub script: Option<Arc<ScriptStatus>>,
     /// The results of the latest sweep, and while it goes on the share of it that is done.
     pub sweep: Option<Arc<Report>>,
     pub sweeping: Option<f64>,
@@ -160,8 +165,7 @@ pub(crate) enum Message {
     Notice(String),
     Refusal(String),
     NotSaved(String),
-    /// The scene that a page's address asks for.
-    #[cfg(target_family = "wasm")]
+    /// A scene or a file, with a line for each cause.
     NotOpened(String),
     /// Unsaved work has been left, and one can go back to it.
     Left(String),
@@ -287,6 +291,7 @@ impl Live {
             diagnosis: None,
             twin: None,
             inspection: None,
+            script: ScriptStatus::of(&start.simulation),
             sweep: None,
             sweeping: None,
             steps_per_second: 0.0,

@@ -93,7 +93,7 @@ impl Twin {
                     bead.value = distance.max(NEAREST).log10() as f32;
                 }
                 particles.beads = Beads::Host(beads);
-                particles.quantity = Some("log₁₀ distance");
+                particles.quantity = Some("log₁₀ distance".into());
             }
             Ok(Arc::new(picture))
         };

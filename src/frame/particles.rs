@@ -30,7 +30,9 @@ pub(crate) struct ParticlePicture {
     /// Only if the view needs the local structure.
     pub census: Option<Census>,
     /// What the beads' values are, if not what `view.colour` asks for.
-    pub quantity: Option<&'static str>,
+    pub quantity: Option<String>,
+    /// Unless it is empty, the beads' values count these from 1.
+    pub groups: Vec<String>,
     pub potentials: Arc<[PotentialCurve]>,
 }
 

@@ -51,7 +51,7 @@ pub(crate) fn structure_colour(structure: Structure, flat: bool) -> Colour {
 #[derive(Clone, Default)]
 pub(crate) struct Legend {
     /// The quantity that the colour bar shows, and the values at its ends.
-    pub(super) bar: Option<(&'static str, [f32; 2])>,
+    pub(super) bar: Option<(String, [f32; 2])>,
     /// A clear colour stands for something hidden.
     pub(super) key: Vec<(String, Colour)>,
     /// Counts, beside the first entries of the key.
@@ -84,7 +84,7 @@ impl Legend {
 
     /// A bar that spans all but the outliers of `values`. It keeps the ends of the `earlier` legend
     /// while they still fit, so that colours do not flicker with the noise from frame to frame.
-    pub(super) fn of_values(quantity: &'static str, mut values: Vec<f32>, earlier: &Self) -> Self {
+    pub(super) fn of_values(quantity: &str, mut values: Vec<f32>, earlier: &Self) -> Self {
         values.retain(|value| value.is_finite());
         values.sort_unstable_by(f32::total_cmp);
         let quantile =
@@ -95,17 +95,19 @@ impl Legend {
             let slack = 0.08 * (to - from);
             from - slack <= low && high <= to + slack && to - from < 1.6 * (fresh[1] - fresh[0])
         };
-        let kept = earlier.bar.filter(|&(name, ends)| name == quantity && still_fits(ends));
+        let kept = earlier.bar.clone().filter(|(name, ends)| name == quantity && still_fits(*ends));
         // Plasma's darkest sixth would vanish against the background.
         let palette = std::array::from_fn(|index| {
             opaque(colorous::PLASMA.eval_continuous(0.16 + 0.81 * index as f64 / (PALETTE_LENGTH - 1) as f64))
         });
-        Self { bar: kept.or(Some((quantity, fresh))), palette, ..Self::default() }
+        Self { bar: kept.or(Some((quantity.into(), fresh))), palette, ..Self::default() }
     }
 
     /// An offset and a factor that turn a bead's value into a place in the palette.
     pub(super) fn value_to_index(&self) -> [f32; 2] {
-        self.bar.map_or([1.0, 1.0], |(_, [low, high])| [low, (PALETTE_LENGTH - 1) as f32 / (high - low)])
+        self.bar
+            .as_ref()
+            .map_or([1.0, 1.0], |&(_, [low, high])| [low, (PALETTE_LENGTH - 1) as f32 / (high - low)])
     }
 
     pub(super) fn colour_of(&self, value: f32) -> Colour {

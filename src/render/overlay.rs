@@ -30,7 +30,7 @@ pub(crate) fn paint_overlay(
 ) {
     let clear = area.with_min_x(area.left() + covered);
     let (legend, theme, mut footer) = (&renderer.legend, renderer.theme, Footer::new(clear));
-    if let Some((quantity, ends)) = legend.bar {
+    if let Some((quantity, ends)) = &legend.bar {
         let title = if symbol.is_empty() { quantity.to_owned() } else { format!("{quantity} in {symbol}") };
         bar(painter, theme, footer.place(BAR), &title, ends.map(|end| end * factor), &legend.palette);
     }

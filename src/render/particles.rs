@@ -50,8 +50,12 @@ pub(super) fn legend(picture: &ParticlePicture, view: &View, earlier: &Legend) -
 }
 
 fn of_colouring(picture: &ParticlePicture, view: &View, earlier: &Legend) -> Legend {
-    let mut legend = match (picture.quantity, view.colour) {
+    let mut legend = match (&picture.quantity, view.colour) {
+        (Some(quantity), _) if picture.quantity == view.values => {
+            Legend::of_values(quantity, values(picture), earlier)
+        }
         (Some(quantity), _) => return Legend::of_values(quantity, values(picture), earlier),
+        _ if !picture.groups.is_empty() => Legend::of_types(&picture.groups),
         (_, Colouring::Structure) => {
             return picture.census.map(|census| of_structures(&census, view)).unwrap_or_default();
         }
@@ -71,7 +75,7 @@ fn of_colouring(picture: &ParticlePicture, view: &View, earlier: &Legend) -> Leg
     if let (Some((_, ends)), Some(range)) = (&mut legend.bar, view.colour_range) {
         *ends = range.map(|end| end as f32);
     }
-    if let Some(census) = picture.census {
+    if let Some(census) = picture.census.filter(|_| view.hide_perfect) {
         let (perfect, none) = (census.perfect(), [0; 4]);
         legend.tally = vec![String::new(); legend.key.len()];
         legend.tally.push(tally(&census, perfect));

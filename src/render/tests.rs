@@ -53,6 +53,7 @@ fn particles(extent: [f32; 3], beads: Vec<Bead>, bonds: &[[u32; 2]]) -> Frame {
         types: 2,
         census: None,
         quantity: None,
+        groups: Vec::new(),
         potentials: Arc::new([]),
     };
     frame_of(Picture::Particles(picture))
@@ -232,7 +233,7 @@ fn the_picture_has_a_colour_bar_that_agrees_with_the_beads() {
 
 #[test]
 fn the_colour_bar_holds_still_under_noise_and_follows_a_real_change() {
-    let ends = |legend: &Legend| legend.bar.unwrap().1;
+    let ends = |legend: &Legend| legend.bar.as_ref().unwrap().1;
     let first = Legend::of_values("Speed", vec![0.1, 3.9], &Legend::default());
     assert_eq!(ends(&first), [0.0, 4.0]);
     assert_eq!(ends(&Legend::of_values("Speed", vec![0.1, 4.1], &first)), [0.0, 4.0]);

@@ -32,6 +32,8 @@ pub(crate) struct View {
     /// Whether arrows show gravity and the electric and magnetic fields.
     pub fields: bool,
     pub colour: Colouring,
+    /// Colours by a script's per-atom value instead, such as `c_pe` or `c_stress[1]`, or by its `groups`.
+    pub values: Option<String>,
     /// The ends of the particles' colour bar. Absent, they follow the values.
     pub colour_range: Option<[f64; 2]>,
     /// Particles within so many diameters count towards the coordination.
@@ -89,6 +91,7 @@ impl Default for View {
             fields: true,
             particle_size: None,
             colour: Colouring::Type,
+            values: None,
             colour_range: None,
             neighbour_range: 1.4,
             hide_perfect: false,
@@ -112,6 +115,8 @@ impl Default for View {
 impl View {
     /// Along one axis. Each is drawn on its own.
     pub const MOST_COPIES: u32 = 5;
+    /// As `values`, it gives each particle the colour of the smallest group that it is in.
+    pub const GROUPS: &str = "groups";
 
     pub(super) fn validate(&self) -> Result<()> {
         require((-90.0..=90.0).contains(&self.elevation), "view.elevation", "must lie between -90 and 90")?;

@@ -19,7 +19,9 @@ fn sections(ui: &mut Ui, session: &mut Session, picture: &ParticlePicture, tools
     open_section(ui, "Fill", |ui| tools.fill_panel(ui, session, picture));
     open_section(ui, "Walls", |ui| walls::show(ui, session));
     open_section(ui, "Select", |ui| tools.selection_panel(ui, session, picture));
-    open_section(ui, "Groups", |ui| groups::show(ui, &mut session.draft, picture));
+    if !super::is_made_by_script(session) {
+        open_section(ui, "Groups", |ui| groups::show(ui, &mut session.draft, picture));
+    }
     section(ui, "Box", |ui| simulation_box::show(ui, &mut session.draft));
     section(ui, "Measure", |ui| measure::show(ui, session, picture));
 }

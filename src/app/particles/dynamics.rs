@@ -46,6 +46,9 @@ pub(super) fn essentials(ui: &mut Ui, settings: &mut Settings) {
     if dynamics.temperature != before && !dynamics.integrator.is_thermostat() {
         dynamics.integrator = Integrator::Rescale;
     }
+}
+
+pub(super) fn time_step(ui: &mut Ui, Settings { dynamics, .. }: &mut Settings) {
     row("Time step", "In τ. Longer steps get further, but the energy drifts and at last the run blows up")
         .unit(Dimension::Time)
         .slider(ui, &mut dynamics.dt, logarithmic(0.0005, 0.03));

@@ -13,7 +13,7 @@ mod population;
 mod potential;
 mod simulation_box;
 mod species;
-mod view;
+pub(super) mod view;
 pub(super) mod walls;
 
 use eframe::egui::{Context, Ui};
@@ -41,12 +41,18 @@ impl ParticlePanel {
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, picture: &ParticlePicture) {
         view::show(ui, session, picture);
-        dynamics::essentials(ui, &mut session.draft);
+        let has_fixes = is_made_by_script(session);
+        if !has_fixes {
+            dynamics::essentials(ui, &mut session.draft);
+        }
+        dynamics::time_step(ui, &mut session.draft);
         simulation_box::density(ui, &mut session.draft.simulation_box, &session.status.scene.settings);
         potential::cutoff(ui, &mut session.draft.pair);
         ui.add_space(4.0);
 
-        section(ui, "Dynamics and drift", |ui| dynamics::details(ui, session));
+        if !has_fixes {
+            section(ui, "Dynamics and drift", |ui| dynamics::details(ui, session));
+        }
         section(ui, "Pair potential", |ui| potential::show(ui, session, picture));
         section(ui, "Kernel", |ui| self.ladder.controls(ui, session));
         section(ui, "Box", |ui| simulation_box::show(ui, &mut session.draft));
@@ -64,7 +70,9 @@ impl ParticlePanel {
             self.population.show(ui, session, picture);
         });
         super::picture::show(ui, &mut session.draft.view, picture.extent[2] == 0.0);
-        section(ui, "New start", |ui| self.new_start.show(ui, session));
+        if session.draft.script.is_none() {
+            section(ui, "New start", |ui| self.new_start.show(ui, session));
+        }
     }
 
     /// Returns whether one was open.
@@ -77,6 +85,11 @@ impl ParticlePanel {
             self.ladder.show_windows(context, session);
         }
     }
+}
+
+/// Then fixes move the particles, and `[dynamics]` has only the time step.
+fn is_made_by_script(session: &Session) -> bool {
+    session.status.scene.settings.particles.is_none()
 }
 
 fn dimension(settings: &Settings) -> usize {

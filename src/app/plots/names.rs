@@ -21,12 +21,20 @@ const SPELLED_OUT: [(&str, &str); 6] = [
     ("maxwell", "Maxwell"),
 ];
 
+/// `c_msd_4` of the reading `thermo_c_msd_4`. It keeps the script's spelling.
+pub(super) fn thermo_column(name: &str) -> Option<&str> {
+    name.strip_prefix("thermo_")
+}
+
 fn is_number(part: &str) -> bool {
     part.parse::<u32>().is_ok()
 }
 
 /// The parts of a name, and the types at its end.
 fn parts(name: &str) -> (Vec<&str>, Vec<u32>) {
+    if let Some(column) = thermo_column(name) {
+        return (vec![column], Vec::new());
+    }
     let mut parts: Vec<_> = name.split('_').collect();
     let first_type = parts.iter().rposition(|part| !is_number(part)).map_or(0, |last| last + 1);
     let types = parts.split_off(first_type).iter().filter_map(|part| part.parse().ok()).collect();

@@ -61,6 +61,8 @@ impl<'a> Source<'a> {
     pub fn clock(&self) -> &'static str {
         match self.reading("frame") {
             Some(_) => "frame",
+            // A script's time stands still in a minimisation, and may begin again.
+            None if self.status.frame.settings.script.is_some() => "step",
             None if self.status.frame.settings.has_time() => "time",
             None => "step",
         }

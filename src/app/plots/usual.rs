@@ -1,6 +1,7 @@
 //! The plots that the window makes by itself: one for each curve, and for each family of readings.
 
 use super::names;
+use crate::base::units::Dimension;
 use crate::engine::live::Status;
 use crate::frame::{Curve, Sample};
 use crate::scene::plot::{MOST_LINES, Plot};
@@ -82,6 +83,9 @@ const CURVES: [(&str, &str, &str); 4] = [
 const UNPLOTTED: &str = "time particles converged clamped liquid_sites frame frames frame_step tail_energy \
     constraint_pressure phase_energy sixfold icosahedral object_center object_force wall_position";
 
+/// The columns of thermo that only count steps or seconds.
+const CLOCKS: &str = "step elapsed elaplong time dt cpu tpcpu spcpu cpuremain part timeremain nbuild ndanger";
+
 /// In their order, which never changes. `object` counts from 1.
 pub(super) fn plots(status: &Status, object: usize) -> Vec<Usual> {
     let (frame, settings) = (&status.frame, &status.frame.settings);
@@ -94,6 +98,7 @@ pub(super) fn plots(status: &Status, object: usize) -> Vec<Usual> {
         }
     };
     add_known(&mut plots, &ASKED_FOR[..3]);
+    plots.extend(of_thermo(&frame.sample));
     plots.extend(frame.curves.iter().flat_map(of_curve));
     add_known(&mut plots, &ASKED_FOR[3..]);
 
@@ -104,7 +109,7 @@ pub(super) fn plots(status: &Status, object: usize) -> Vec<Usual> {
         frame.sample.names().filter(|name| !listed.contains(name) && !is_an_error(name, &frame.sample))
     {
         let family = names::family(name);
-        if UNPLOTTED.split(' ').any(|own| own == family) {
+        if UNPLOTTED.split(' ').any(|own| own == family) || names::thermo_column(name).is_some() {
             continue;
         }
         let is_of_object = name.starts_with("wall_") || name.starts_with("group_");
@@ -126,6 +131,34 @@ pub(super) fn plots(status: &Status, object: usize) -> Vec<Usual> {
     plots.extend(of_objects);
     add_known(&mut plots, &of_model[4..]);
     plots
+}
+
+/// Columns share a plot if they have one unit, or are the elements of one vector.
+fn of_thermo(sample: &Sample) -> Vec<Usual> {
+    let kind = |name: &str| match sample.dimension(name) {
+        Some(Dimension::Number | Dimension::Other) | None => Err(name
+            .rsplit_once('_')
+            .filter(|(_, last)| last.parse::<u32>().is_ok())
+            .map_or(name, |it| it.0)
+            .to_owned()),
+        Some(dimension) => Ok(dimension),
+    };
+    let is_drawn =
+        |name: &&str| names::thermo_column(name).is_some_and(|it| !CLOCKS.split(' ').any(|own| own == it));
+    let mut plots: Vec<Plot> = Vec::new();
+    for name in sample.names().filter(is_drawn) {
+        match plots.iter_mut().find(|plot| kind(&plot.name) == kind(name) && plot.y.len() < MOST_LINES) {
+            Some(plot) => plot.y.push(name.into()),
+            None => plots.push(Plot { name: name.into(), y: vec![name.into()], ..Plot::default() }),
+        }
+    }
+    let titled = |plot: Plot| {
+        let columns: Vec<_> = plot.y.iter().filter_map(|name| names::thermo_column(name)).collect();
+        let more = if columns.len() > 3 { ", …" } else { "" };
+        let title = format!("Thermo: {}{more}", columns[..columns.len().min(3)].join(", "));
+        (Plot { title, ..plot }, "As the script's thermo prints it, and between its rows too")
+    };
+    plots.into_iter().map(titled).collect()
 }
 
 fn column_of(line: &str) -> &str {

@@ -10,6 +10,7 @@ mod looking;
 mod measuring;
 mod particles;
 mod plots;
+mod scripts;
 mod teaching;
 mod tools;
 mod trajectory;

@@ -165,6 +165,7 @@ impl Tools {
                     && button(ui, "Colour by speed", "Shows where it is hot")
                 {
                     session.draft.view.colour = Colouring::Speed;
+                    session.draft.view.values = None;
                 }
             }
             Tool::Add if picture.types > 1 => {

@@ -57,6 +57,8 @@ async fn on_host(picture: &Picture, offscreen: &Offscreen) -> Option<Picture> {
         diameters: picture.diameters.clone(),
         held: Held { ..picture.held },
         potentials: picture.potentials.clone(),
+        quantity: picture.quantity.clone(),
+        groups: picture.groups.clone(),
         ..*picture
     }))
 }

@@ -226,7 +226,9 @@ impl Worker {
         self.frame_due =
             began + Duration::from_secs_f64(self.status.frame.settings.view.trajectory_rate.recip());
         let event_is_due = self.timeline.next_change().is_some_and(|step| step <= from + steps);
+        let went_on = self.timeline.present().script_goes_on() == Some(true);
         let outcome = self.timeline.advance_until(from + steps).await;
+        self.status.playing &= !went_on || self.timeline.present().script_goes_on() != Some(false);
         self.with_twin(async |twin, original| twin.catch_up(original.step()).await).await;
         self.pacing.took(self.timeline.present().step() - from, began.elapsed());
         let now = self.timeline.present().step();

@@ -9,7 +9,7 @@ use super::Simulation;
 use crate::base::error::Result;
 use crate::base::platform::files;
 use crate::engine::outputs::ScriptFiles;
-use crate::lammps::{Script, ScriptModel};
+use crate::lammps::{Origin, Script, ScriptModel};
 use crate::model::Model as _;
 use crate::scene::Action;
 
@@ -24,6 +24,12 @@ impl Simulation {
 
     pub(crate) fn script(&self) -> Option<&Script> {
         self.script_model().map(ScriptModel::script)
+    }
+
+    /// Nothing if commands only add to a scene.
+    #[cfg_attr(not(feature = "gui"), allow(dead_code, reason = "only the window shows it"))]
+    pub(crate) fn running_line(&self) -> Option<(Origin, Arc<str>)> {
+        self.script_model().filter(|_| self.asked.script.is_some())?.running_line()
     }
 
     /// Nothing unless it is a script that says how long the run is.

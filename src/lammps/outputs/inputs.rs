@@ -59,6 +59,16 @@ fn take_while<'a>(words: &mut Words<'a>, is_value: fn(&str) -> bool) -> Result<V
     }
 }
 
+impl Script {
+    /// Of an attribute, a compute, a fix or a variable, named as a dump would name it.
+    pub fn per_atom(&self, name: &str, look: &Look) -> Result<Vec<f64>> {
+        let input = Input::named(name)
+            .ok_or_else(|| Error::input(format!("`{}` names no value", shortened(name))))?;
+        input.check(self, Form::PerAtom)?;
+        input.numbers(self, look, Form::PerAtom)
+    }
+}
+
 impl Input {
     /// With `c_ID[*]` and its like written out.
     pub fn read_all(script: &Script, words: &Words, names: &[&str], form: Form) -> Result<Vec<Self>> {

@@ -186,21 +186,37 @@ impl Script {
 
     /// Each column by its keyword or reference, as thermo would print it.
     pub fn thermo_row(&self, look: &Look) -> Result<Vec<(String, Dimension, f64)>> {
-        let value = |Column { name, input, .. }| {
-            let value = match input {
-                Some(input) if input.is_extensive(self, Form::Scalar) => {
-                    self.normalized(input.number(self, look)?, look)
-                }
-                Some(input) => input.number(self, look)?,
-                None => self.thermo_keyword(&name, look)?,
-            };
-            let dimension = match keyword(&name).map_or(Dimension::Other, |keyword| keyword.dimension) {
-                Dimension::TotalEnergy if self.is_thermo_normalized() => Dimension::Energy,
-                dimension => dimension,
-            };
-            Ok((name, dimension, value))
+        self.at_thermo_style(
+            self.thermo_columns().into_iter().map(|column| self.thermo_value(column, look)).collect(),
+        )
+    }
+
+    /// Those that have a value now, and the same in every replay.
+    pub fn thermo_readings(&self, look: &Look) -> Vec<(String, Dimension, f64)> {
+        let is_timing = |column: &Column| {
+            column.input.is_none() && (column.name.contains("cpu") || column.name == "timeremain")
         };
-        self.at_thermo_style(self.thermo_columns().into_iter().map(value).collect())
+        let columns = self.thermo_columns().into_iter().filter(|column| !is_timing(column));
+        columns.filter_map(|column| self.thermo_value(column, look).ok()).collect()
+    }
+
+    fn thermo_value(
+        &self,
+        Column { name, input, .. }: Column,
+        look: &Look,
+    ) -> Result<(String, Dimension, f64)> {
+        let value = match input {
+            Some(input) if input.is_extensive(self, Form::Scalar) => {
+                self.normalized(input.number(self, look)?, look)
+            }
+            Some(input) => input.number(self, look)?,
+            None => self.thermo_keyword(&name, look)?,
+        };
+        let dimension = match keyword(&name).map_or(Dimension::Other, |keyword| keyword.dimension) {
+            Dimension::TotalEnergy if self.is_thermo_normalized() => Dimension::Energy,
+            dimension => dimension,
+        };
+        Ok((name, dimension, value))
     }
 
     pub(super) fn thermo_heading(&self) -> String {

@@ -174,6 +174,16 @@ impl Variables {
         self.all.keys().map(String::as_str)
     }
 
+    /// Those of the style `equal` that are a plain number, each with its text.
+    pub fn constants(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.all.iter().filter_map(|(name, (_, variable))| match variable {
+            Variable::Formula(VariableKind::Equal, text) if text.parse().is_ok_and(f64::is_finite) => {
+                Some((&**name, &**text))
+            }
+            _ => None,
+        })
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.all.contains_key(name)
     }

@@ -37,6 +37,7 @@ impl ParticleModel {
             diameters: self.setup.potential.diameters.iter().map(|&diameter| diameter as f32).collect(),
             held,
             quantity: None,
+            groups: Vec::new(),
             potentials: self.potentials.clone(),
         })
     }
@@ -63,7 +64,7 @@ impl ParticleModel {
         let request = BeadRequest {
             colouring: view.colour,
             // The host makes rods of the bonds, for which it needs the beads at their ends.
-            by_id: self.setup.molecules.is_some() || view.selection.is_some(),
+            by_id: self.setup.molecules.is_some() || view.selection.is_some() || view.values.is_some(),
             classifier,
             common_displacement: common_displacement(&self.setup, &sums),
             hide_perfect: view.hide_perfect,

@@ -205,7 +205,8 @@ impl Worker {
         {
             started = start().await;
         }
-        let Some((frame, simulation)) = self.accepted(started) else { return false };
+        let started = started.inspect_err(|error| self.tell(Message::NotOpened(error.to_string())));
+        let Ok((frame, simulation)) = started else { return false };
         let mut history = simulation.history.clone();
         history.record(&frame.sample, 0);
         let (timeline, mut edits) = (Timeline::new(simulation.holding_files(), true), Edits::new(is_saved));

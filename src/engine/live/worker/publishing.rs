@@ -6,7 +6,7 @@ use super::Worker;
 use super::keeping::title_of;
 use crate::base::error::Result;
 use crate::base::platform::Instant;
-use crate::engine::live::Message;
+use crate::engine::live::{Message, ScriptStatus};
 use crate::engine::timeline::Stop;
 use crate::engine::twin::Twin;
 
@@ -53,6 +53,7 @@ impl Worker {
         let sample = if wanted || !self.is_running() || self.status.handled < self.handled {
             self.show_timeline();
             self.status.frame = self.timeline.look().request_frame().await?;
+            self.status.script = ScriptStatus::of(self.timeline.present());
             self.status.inspection = match &mut self.inspector {
                 Some(inspector) => inspector.look(self.timeline.look()).await?.map(Arc::new),
                 None => None,

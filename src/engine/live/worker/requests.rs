@@ -97,6 +97,9 @@ impl Worker {
                 Request::SaveSweep(path, reading) => {
                     self.tell_if_failed(async |worker| worker.save_sweep(&path, &reading)).await
                 }
+                Request::AllowFiles => {
+                    self.tell_if_failed(async |worker| worker.timeline.present().allow_files()).await
+                }
                 Request::Diagnose(steps) => {
                     self.status.diagnosis = None;
                     self.doctor = None;

@@ -4,6 +4,7 @@
 //! which that run ends.
 
 mod adopting;
+mod display;
 mod handover;
 mod running;
 mod steering;
@@ -266,7 +267,7 @@ impl Model for ScriptModel {
     }
 
     fn request_sample(&mut self, step: u64) -> Pending<'_, Sample> {
-        self.engine.request_sample(step)
+        Box::pin(self.take_sample(step))
     }
 
     fn request_curves(&mut self) -> Pending<'_, Vec<Curve>> {
@@ -274,7 +275,7 @@ impl Model for ScriptModel {
     }
 
     fn request_picture<'a>(&'a mut self, view: &'a View) -> Pending<'a, Picture> {
-        self.engine.request_picture(view)
+        Box::pin(self.take_picture(view))
     }
 
     fn request_inspection(&mut self, subject: Subject) -> Pending<'_, Option<Inspection>> {
