@@ -17,7 +17,7 @@ use crate::scene::{Scene, Settings, builtin_names};
 /// PNG files by name, made by `scripts/thumbnails`.
 const THUMBNAILS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/thumbnails.rs"));
 /// As a course would take them: the particles, and then the lattices.
-const ORDER: &str = "melt rain seed crystal-2d dislocations glass brownian atmosphere expansion mixing \
+const ORDER: &str = "melt rain seed crystal-2d dislocations crack indentation glass brownian atmosphere expansion mixing \
     heat-engine conduction couette poiseuille demixing polymer-melt polymer-collapse micelle \
     rigid-molecules stripes arrow-of-time ice-cube energy-drift kernel-ladder \
     coarsening-2d schlieren coarsening-3d saturn-ring dipole boojums two-colloids stirring freedericksz \

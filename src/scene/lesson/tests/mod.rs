@@ -33,6 +33,7 @@ mod experiments;
 mod lattice;
 mod particles;
 mod plots;
+mod scripts;
 
 use std::ops::RangeBounds;
 use std::sync::Arc;
@@ -130,7 +131,7 @@ fn every_built_in_scene_has_a_whole_lesson_a_size_for_cuda_and_a_test() {
     for name in builtin_names() {
         let scene = Scene::load(name).unwrap();
         assert!(
-            [particles::SCENES, experiments::SCENES, lattice::SCENES]
+            [particles::SCENES, experiments::SCENES, scripts::SCENES, lattice::SCENES]
                 .concat()
                 .contains(&name.replace('-', "_").as_str()),
             "{name}"
