@@ -71,7 +71,8 @@ unsafe impl<R: Coordinate> Pod for Position<R> {}
 impl<R: Coordinate> Position<R> {
     /// The position `periods` from the centre, and the periodic image that it lies in.
     pub fn new(periods: DVec3, tag: u32) -> (Self, IVec3) {
-        let image = periods.round();
+        // What lies on a lower face, or a rounding error below it, is in the box.
+        let image = (periods + (0.5 + 1e-14)).floor();
         let largest = (0.5 * R::SPAN - 1.0) as i64;
         let at = ((periods - image) * R::SPAN)
             .round()

@@ -367,7 +367,7 @@ impl Step<'_, '_> {
     pub(super) fn within(&mut self, region: &Option<String>) -> Result<Condition> {
         let Some(name) = region else { return Ok(self.inside) };
         let place = self.place();
-        Ok(self.inside & self.script.traced_region(name, self.trace)?.contains(place))
+        Ok(self.inside & self.script.traced_inside(name, self.trace, place)?)
     }
 
     /// By the fix's compute, or of its group if it has none.

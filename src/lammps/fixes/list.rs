@@ -248,7 +248,8 @@ impl Script {
     }
 
     pub(super) fn count_at_start(&self, group: Group) -> Option<usize> {
-        let counts = self.fixes.first_counts.iter().filter(|_| self.clock.is_running);
+        let counts =
+            self.fixes.first_counts.iter().filter(|_| self.clock.is_running && !self.world.is_dynamic(group));
         counts.copied().find(|(own, _)| *own == group).map(|(_, count)| count)
     }
 

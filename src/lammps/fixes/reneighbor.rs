@@ -25,7 +25,9 @@ impl Start {
     /// Shrinks the box if that is due, and gives the edges by which an atom has not been wrapped yet.
     /// Call it at most once, and before the box has changed if it shrinks.
     pub fn reneighbor(self, script: &Script, trace: &mut Trace) -> Vector<Expr> {
-        if script.clock.is_minimizing {
+        let boundary = &script.world.boundary;
+        let is_needed = boundary.shrinks() || boundary.periodic()[..script.world.dimension].contains(&true);
+        if script.clock.is_minimizing || !is_needed {
             shrink(script, trace, Condition::of(true), Condition::of(true));
             return Vector::zeros();
         }
@@ -49,7 +51,7 @@ impl Start {
         let builds = trace.is_setup | (may & is_stale) | has_flipped;
 
         shrink(script, trace, may | trace.is_setup | has_flipped, builds);
-        let cell = if script.world.boundary.shrinks() { trace.cell() } else { self.cell };
+        let cell = if boundary.shrinks() { trace.cell() } else { self.cell };
         trace.set("list age", only(!builds, age));
         set_registers(trace, "list box", Expr::select(builds, cell, old));
         for (name, part) in names.into_iter().zip(Expr::select(builds, self.position, held).to_array()) {

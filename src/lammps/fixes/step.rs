@@ -12,6 +12,7 @@ use crate::lammps::{Group, Look, Placed, Provider, Script, Value};
 use crate::laws::geometry::Prism;
 use crate::laws::print::{Condition, Expr};
 use crate::particles::routine::{Evaluated, Given, Trace};
+use crate::system::Particle;
 
 const PRESSURES: [&str; 6] = ["pxx", "pyy", "pzz", "pxy", "pxz", "pyz"];
 
@@ -136,6 +137,26 @@ impl Script {
 
     pub(super) fn traced_region(&self, name: &str, trace: &mut Trace) -> Result<Placed<'_, Expr>> {
         self.world.region_named(name)?.placed(&mut |name| self.traced(&Value::Variable(name.into()), trace))
+    }
+
+    /// Whether a region holds the atom. Lattice sites often lie on its very surface, so at the first step of a run
+    /// the script's own positions decide, and not the backend's rounded ones.
+    pub(super) fn traced_inside(
+        &self,
+        name: &str,
+        trace: &mut Trace,
+        place: Vector<Expr>,
+    ) -> Result<Condition> {
+        let is_inside = self.traced_region(name, trace)?.contains(place);
+        let fixed = self.world.region_named(name)?.placed::<f64>(&mut |_| Err(Error::input("it moves")));
+        let Some(region) = fixed.ok().filter(|_| self.clock.is_running && !self.clock.is_minimizing) else {
+            return Ok(is_inside);
+        };
+        let (system, boundary) = (trace.given.system, &self.world.boundary);
+        let holds = |atom: &Particle| region.holds(boundary.wrapped(&system.cell(), atom.position).0);
+        let at_first = trace.flag(&system.particles.iter().map(holds).collect::<Vec<_>>());
+        let is_first = trace.is_setup & self.traced_step(trace).equals(of(self.clock.first as f64));
+        Ok((is_first & at_first) | (!is_first & is_inside))
     }
 
     /// How fast `fix deform` changes the box.

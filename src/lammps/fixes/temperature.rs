@@ -214,7 +214,7 @@ impl Temperature {
                 velocity.times(ones(flags.map(|is| !is)))
             }
             Bias::Region(ref name) => {
-                let is_inside = script.traced_region(name, trace)?.contains(place);
+                let is_inside = script.traced_inside(name, trace, place)?;
                 counts = counts & is_inside;
                 axes = only(is_inside, axes);
                 let count = trace.sum_if(due, counts.number());

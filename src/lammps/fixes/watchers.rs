@@ -124,8 +124,7 @@ impl Act for Halt {
         };
         if halts {
             let (step, value) = (script.clock.step, general(value, 15));
-            let message =
-                format!("fix `{}` halts the run at step {step}, where its value is {value}", fix.id);
+            let message = format!("`{}` halts the run at step {step}, where its value is {value}", fix.id);
             if self.error == "hard" {
                 return Err(Error::run(message));
             }
