@@ -98,9 +98,8 @@ impl Outputs {
         let tables = plan.flags.log.iter().flat_map(|log| std::iter::once(log.clone()).chain(beside(log)));
         let locks = ranks::agree(claim_all(&plan, tables, &request.pictures, &policy, simulation))?;
 
-        let [written, read] = simulation.script_names();
-        let of_script = ScriptFiles::new(&policy, &read, request.screen);
-        of_script.check(&written)?;
+        let of_script = ScriptFiles::new(&policy, request.screen);
+        of_script.check(&simulation.script_names()[0])?;
 
         let marks = scene.remembered().map(|past| past.growing.values().copied().collect());
         let past = scene.resumption.as_ref().map(|_| Past { step: simulation.step(), marks });

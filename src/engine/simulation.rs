@@ -11,6 +11,7 @@ use pollster::block_on;
 
 use super::outputs::{Policy, ScriptFiles};
 use crate::base::error::{Error, Result};
+use crate::base::platform::files::identity;
 use crate::compute::{Compute, Options, Precision};
 use crate::formats::snapshot::Snapshot;
 use crate::frame::{Curve, Frame, History, Inspection, Picture, Sample, Subject};
@@ -124,6 +125,8 @@ impl Simulation {
             script_files: None,
         };
         simulation.attach_files();
+        simulation.policy.read_by_script =
+            simulation.script_inputs().iter().map(|path| identity(path)).collect();
         Ok(simulation)
     }
 

@@ -54,15 +54,15 @@ fn the_computes_of_a_thermostat_are_no_output() {
 #[test]
 fn a_scripts_files_are_those_of_the_working_directory_first() {
     let commands = format!("read_data a.data\n{LJ}");
-    let kinetic = |desk: &Desk| number(&desk.summary("sub/in.a"), "kinetic_energy");
+    let kinetic = |desk: &Desk| number(&desk.summary("sub/in.a -log none"), "kinetic_energy");
     let slow = CLEAN.replace("0.0 -1.5", "0.0 0.0");
     let desk = Desk::new().with("sub/in.a", &commands).with("sub/a.data", &slow);
-    assert_eq!((kinetic(&desk), notes(&desk, "sub/in.a")), (0.125, String::new()));
+    assert_eq!((kinetic(&desk), notes(&desk, "sub/in.a -log none")), (0.125, String::new()));
     let desk = desk.with("a.data", CLEAN);
     assert_eq!(kinetic(&desk), 4.625);
-    assert_notes(&desk, "sub/in.a", "that of the working directory");
+    assert_notes(&desk, "sub/in.a -log none", "that of the working directory");
     let desk = Desk::new().with("sub/in.a", &commands).with("a.data", CLEAN);
-    assert_eq!((kinetic(&desk), notes(&desk, "sub/in.a")), (4.625, String::new()));
+    assert_eq!((kinetic(&desk), notes(&desk, "sub/in.a -log none")), (4.625, String::new()));
 }
 
 #[test]
@@ -80,11 +80,9 @@ fn a_table_that_drops_to_zero_at_the_cutoff_keeps_its_energies() {
             )
         };
         let table = format!("A\nN {count}\n\n{}", (0..count).map(row).collect::<String>());
-        let desk =
-            script("pair_write 1 1 9 r 1 2 lj.tab A\npair_style table linear 2000\npair_coeff * * lj.tab A");
+        let desk = script("pair_style table linear 2000\npair_coeff * * lj.tab A");
         let desk = desk.with("lj.tab", table);
         assert!((energy(&desk, "in.test") / expected - 1.0).abs() < 1e-6, "{count}");
-        desk.with("lj.tab", "").run("in.test").assert_fails(2, "`pair_write` is skipped");
     }
 }
 

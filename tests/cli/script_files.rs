@@ -9,7 +9,10 @@ fix 2 all ave/time 2 3 6 v_e file mean.txt\nvariable i loop 3\nlabel again\nrun 
 write_data last.data\nnext i\njump SELF again\n";
 
 fn results(desk: &Desk) -> Vec<(String, String)> {
-    let names = desk.files().into_keys().filter(|name| !name.contains("log") && !name.contains("ckpt"));
+    let names = desk
+        .files()
+        .into_keys()
+        .filter(|name| !["log", "ckpt", "#last"].iter().any(|part| name.contains(part)));
     names.map(|name| (name.clone(), desk.read(&name))).collect()
 }
 
@@ -29,10 +32,9 @@ fn a_script_resumes_in_the_middle_of_a_loop_and_leaves_the_same_files() {
         for _ in 0..2 {
             let resumed = desk.summary(&format!("half.ckpt --steps {}", 30 - step));
             assert_eq!(resumed["potential_energy"], end["potential_energy"], "{step}");
-            let own: Vec<_> =
-                results(&desk).into_iter().filter(|(name, _)| !name.contains("#last")).collect();
-            assert_eq!(own, results(&whole), "{step}");
+            assert_eq!(results(&desk), results(&whole), "{step}");
         }
+        assert!(!desk.path("#last.data.2#").exists());
         assert_eq!(desk.read("log.lammps").matches("Loop time").count(), 3);
     }
 }

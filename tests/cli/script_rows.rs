@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use crate::Desk;
 
-/// Relative to a number, or to 1 if that is larger.
+/// `single` stands for the default, where `run 0` and minimisations are double. Each is relative to a number, or to 1 if that is larger.
 const TOLERANCES: [(&str, f64); 2] = [("double", 1e-8), ("single", 1e-3)];
 
 fn numeric_lines(text: &str) -> String {

@@ -44,6 +44,8 @@ pub(crate) struct Policy {
     own: Arc<Mutex<HashMap<PathBuf, Mark>>>,
     /// The checkpoint that the run goes on from, if it goes the same way in the same precision.
     origin: Option<Mark>,
+    /// The identities of the files that a script is known to read.
+    pub read_by_script: Arc<[PathBuf]>,
 }
 
 impl Policy {
@@ -57,7 +59,13 @@ impl Policy {
         let mut backups = Backups::default();
         backups.drops_equal = scene.resumption.is_some();
         let origin = goes_on.and_then(|from| Mark::of_file(from.reader.path()));
-        Self { scene: scene.clone(), backups, own: Arc::new(Mutex::new(interim)), origin }
+        Self {
+            scene: scene.clone(),
+            backups,
+            own: Arc::new(Mutex::new(interim)),
+            origin,
+            read_by_script: Arc::new([]),
+        }
     }
 
     /// For a state, a picture or a film.
@@ -82,6 +90,9 @@ impl Policy {
             _ if scene.settings.script.is_some() && scene.draws_on(path) && scene.is_in(path) => {
                 Some("is the script itself")
             }
+            _ if self.read_by_script.contains(&identity(path)) => (Kind::found(path).is_none()
+                || has_several_frames())
+            .then_some("is a file that the scene reads"),
             _ => (format_extension(path) != "boundary" && scene.draws_on(path))
                 .then_some("is a file that the scene reads"),
         };
@@ -163,8 +174,10 @@ impl Policy {
         Ok(new)
     }
 
-    fn is_input(&self, path: &Path) -> bool {
-        self.scene.is_in(path) || self.scene.starts_from(path) || self.scene.draws_on(path)
+    pub(super) fn is_input(&self, path: &Path) -> bool {
+        let is_the_scenes =
+            self.scene.is_in(path) || self.scene.starts_from(path) || self.scene.draws_on(path);
+        is_the_scenes || self.read_by_script.contains(&identity(path))
     }
 
     fn own(&self) -> MutexGuard<'_, HashMap<PathBuf, Mark>> {

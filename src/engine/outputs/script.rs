@@ -3,7 +3,7 @@
 //! Each piece comes with its place in its file. So a replay or a resumed run goes over what is there, and
 //! only what comes out otherwise leads to a backup.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, VecDeque};
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::policy::{Care, Policy, claim};
 use crate::base::error::{Error, Result, write_failed};
-use crate::base::platform::files::{self, TempDir, identity};
+use crate::base::platform::files::{self, TempDir};
 use crate::base::platform::lock::Lock;
 use crate::base::platform::replacement::Replacement;
 use crate::formats::checkpoint::PIECE;
@@ -35,9 +35,9 @@ struct Writer {
     is_held: bool,
     private: Option<TempDir>,
     screen: Option<fn(&str)>,
-    /// The files that the script reads.
-    inputs: BTreeSet<PathBuf>,
     files: BTreeMap<String, File>,
+    /// The latest names, whose files may be open.
+    opened: VecDeque<String>,
 }
 
 struct File {
@@ -49,27 +49,25 @@ struct File {
     is_ahead: bool,
     /// Where the script's first byte lies. Below 0 if the beginning is lost.
     start: i64,
-    /// With the place that it has come to.
-    open: Option<(Continuation, u64)>,
+    /// How many of the script's bytes it has come to.
+    length: u64,
+    open: Option<Continuation>,
     lock: Option<Lock>,
     /// A log that nobody has asked for does not stop a run that cannot have it.
     is_given_up: bool,
 }
 
 impl ScriptFiles {
-    /// Into the working directory. `inputs` are the files that the script reads.
-    pub fn new(policy: &Policy, inputs: &[String], screen: Option<fn(&str)>) -> Self {
+    /// Into the working directory.
+    pub fn new(policy: &Policy, screen: Option<fn(&str)>) -> Self {
         Self(Mutex::new(Writer {
             policy: policy.clone(),
             folder: PathBuf::new(),
             is_held: false,
             private: None,
             screen,
-            inputs: inputs
-                .iter()
-                .flat_map(|name| [identity(name.as_ref()), identity(&policy.scene.folder.join(name))])
-                .collect(),
             files: BTreeMap::new(),
+            opened: VecDeque::new(),
         }))
     }
 
@@ -105,21 +103,18 @@ impl ScriptFiles {
             is_held: false,
             private: None,
             screen: held.screen,
-            inputs: held.inputs.clone(),
             files: BTreeMap::new(),
+            opened: VecDeque::new(),
         };
         for (name, file) in &held.files {
             let input = open_input(&file.path)?;
             let Some(first) = file.first else {
-                free.write_whole(name, file.edition, &input.bytes(0, input.length)?)?;
+                free.write_whole(name, file.edition, &input.bytes(0, input.length)?, None)?;
                 continue;
             };
             for at in (0..input.length.max(1)).step_by(PIECE) {
                 let bytes = input.bytes(at, (input.length - at).min(PIECE as u64))?;
                 free.write_piece(name, Place { length: first.length + at, ..first }, &bytes)?;
-            }
-            if file.open.is_none() {
-                free.close(name)?;
             }
         }
         *held = free;
@@ -133,12 +128,20 @@ impl ScriptFiles {
 
     /// Ends each file where the run has come to.
     pub fn cut(&self) -> Result<()> {
-        self.writer().files.values_mut().flat_map(|file| &mut file.open).try_for_each(|(open, _)| open.cut())
+        let mut writer = self.writer();
+        writer.files.values_mut().for_each(|file| file.open = None);
+        for file in writer.files.values().filter(|file| file.first.is_some()) {
+            let end = file.start.saturating_add_unsigned(file.length) as u64;
+            if files::length(&file.path) > end {
+                Continuation::from(&file.path, end, &writer.backups(&file.path))?.cut()?;
+            }
+        }
+        Ok(())
     }
 
     /// Returns once the disk has the files, as it must before a checkpoint counts on them.
     pub fn sync(&self) -> Result<()> {
-        self.writer().files.values().flat_map(|file| &file.open).try_for_each(|(open, _)| open.sync())
+        self.writer().files.values().flat_map(|file| &file.open).try_for_each(Continuation::sync)
     }
 
     fn writer(&self) -> MutexGuard<'_, Writer> {
@@ -156,9 +159,8 @@ impl Destination for ScriptFiles {
                 let file = writer.files.get(name).filter(|_| place.base.is_some() && !writer.is_held);
                 return Ok(file.and_then(|file| file.start.try_into().ok()));
             }
-            Delivery::Close { name, edition } if !writer.has_passed(name, *edition) => writer.close(name)?,
-            Delivery::Whole { name, edition, bytes } if !writer.has_passed(name, *edition) => {
-                writer.write_whole(name, *edition, bytes)?;
+            Delivery::Whole { name, edition, bytes, replaces } if !writer.has_passed(name, *edition) => {
+                writer.write_whole(name, *edition, bytes, *replaces)?;
             }
             _ => {}
         }
@@ -184,8 +186,13 @@ impl Writer {
 
     /// Makes sure of a file's name, and takes its entry out.
     fn take(&mut self, name: &str) -> Result<Option<File>> {
-        if self.files.values().filter(|file| file.open.is_some()).count() >= MOST_OPEN {
-            self.files.values_mut().for_each(|file| (file.open, file.lock) = (None, None));
+        self.opened.retain(|other| other != name);
+        self.opened.push_back(name.into());
+        if self.opened.len() > MOST_OPEN
+            && let Some(file) = self.opened.pop_front().and_then(|oldest| self.files.get_mut(&oldest))
+        {
+            file.open = None;
+            file.lock = None;
         }
         self.require_unread(&self.folder.join(name))?;
         Ok(self.files.remove(name))
@@ -206,13 +213,15 @@ impl Writer {
     /// `--overwrite` is about results, and nothing in the private folder is anyone's earlier work.
     fn backups(&self, path: &Path) -> Backups {
         let mut backups = self.policy.backups.clone();
-        backups.overwrites = self.is_held || (backups.overwrites && !self.inputs.contains(&identity(path)));
+        backups.overwrites = self.is_held || (backups.overwrites && !self.policy.is_input(path));
         backups
     }
 
-    fn write_whole(&mut self, name: &str, edition: u64, bytes: &[u8]) -> Result<()> {
+    fn write_whole(&mut self, name: &str, edition: u64, bytes: &[u8], replaces: Option<u64>) -> Result<()> {
         let (is_own, path) = (self.take(name)?.is_some(), self.path_for(name)?);
         let _lock = claim(&path, &path, None)?;
+        let is_own =
+            is_own || replaces.is_some_and(|hash| files::read(&path).is_ok_and(|old| xxh3_64(&old) == hash));
         let write = |path: &Path| {
             let mut replacement = Replacement::of(path)?;
             replacement.file().write_all(bytes).map_err(|error| write_failed(path, error))?;
@@ -228,8 +237,7 @@ impl Writer {
     fn write_piece(&mut self, name: &str, place: Place, bytes: &[u8]) -> Result<()> {
         let goes_on = |file: &File| {
             file.is_given_up
-                || (file.edition == place.edition
-                    && file.open.as_ref().is_some_and(|open| open.1 == place.length))
+                || (file.edition == place.edition && file.open.is_some() && file.length == place.length)
         };
         if !self.files.get(name).is_some_and(goes_on) {
             let (old, path) = (self.take(name)?, self.path_for(name)?);
@@ -242,9 +250,7 @@ impl Writer {
             };
             self.files.insert(name.into(), file);
         }
-        let Some((open, length)) = self.files.get_mut(name).and_then(|file| file.open.as_mut()) else {
-            return Ok(());
-        };
+        let Some(File { open: Some(open), length, .. }) = self.files.get_mut(name) else { return Ok(()) };
         open.append(|out| out.write_all(bytes))?;
         *length += bytes.len() as u64;
         Ok(())
@@ -286,13 +292,14 @@ impl Writer {
         };
         let first =
             same.and_then(|same| same.first).filter(|_| start > -(place.length as i64)).or(Some(place));
-        Ok(File { first, start, open: Some((open, place.length)), lock, ..File::at(path, place.edition) })
-    }
-
-    fn close(&mut self, name: &str) -> Result<()> {
-        let Some(file) = self.files.get_mut(name) else { return Ok(()) };
-        let _lock = file.lock.take();
-        file.open.take().map_or(Ok(()), |(mut open, _)| open.cut())
+        Ok(File {
+            first,
+            start,
+            length: place.length,
+            open: Some(open),
+            lock,
+            ..File::at(path, place.edition)
+        })
     }
 }
 
@@ -304,6 +311,7 @@ impl File {
             edition,
             is_ahead: true,
             start: 0,
+            length: 0,
             open: None,
             lock: None,
             is_given_up: false,

@@ -46,12 +46,11 @@ impl Simulation {
         self.script_model().map_or(Ok(()), ScriptModel::require_sound)
     }
 
-    /// The files that it is known to read, and does not write.
+    /// The files that it is known to read, other than those that it has written first.
     pub(crate) fn script_inputs(&self) -> Vec<PathBuf> {
-        let [written, read] = self.script_names();
+        let [_, read] = self.script_names();
         let places = |name: &String| [PathBuf::from(name), self.scene.folder.join(name)];
-        let read = read.iter().filter(|name| !written.contains(name));
-        read.filter_map(|name| places(name).into_iter().find(|path| files::is_file(path))).collect()
+        read.iter().filter_map(|name| places(name).into_iter().find(|path| files::is_file(path))).collect()
     }
 
     /// Has a run of particles take its first command of LAMMPS.
@@ -95,7 +94,7 @@ impl Simulation {
     pub(crate) fn holding_files(mut self) -> Self {
         let beside = self.scene.resumption.is_none().then_some(&self.scene.folder);
         let folder = beside.and_then(|folder| files::absolute(folder).ok()).unwrap_or_default();
-        let files = ScriptFiles::new(&self.policy, &self.script_names()[1], None).held(&folder);
+        let files = ScriptFiles::new(&self.policy, None).held(&folder);
         if let Err(error) = self.write_script_files(Some(files.into())) {
             self.notices.push(error.to_string());
         }

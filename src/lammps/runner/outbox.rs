@@ -24,14 +24,15 @@ pub(crate) const DEFAULT_LOG: &str = "log.lammps";
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Outbox {
-    open: BTreeMap<String, Place>,
+    /// Those that grow, each with whether it is open. Some closed ones are remembered, for what is appended later.
+    growing: BTreeMap<String, (Place, bool)>,
     /// How many files have been begun.
     editions: u64,
     /// A file that takes the screen's text, or `none`.
     screen: Option<String>,
     recent: VecDeque<Arc<str>>,
-    /// The names of the latest whole files.
-    saved: VecDeque<String>,
+    /// The names of the latest whole files, with their hashes.
+    saved: VecDeque<(String, u64)>,
     /// The content of the files that the script is known to read back.
     kept: BTreeMap<String, Vec<Arc<[u8]>>>,
     #[serde(skip)]
@@ -73,14 +74,12 @@ pub(crate) enum Delivery {
         place: Place,
         bytes: Arc<[u8]>,
     },
-    Close {
-        name: String,
-        edition: u64,
-    },
     Whole {
         name: String,
         edition: u64,
         bytes: Arc<[u8]>,
+        /// The hash of what the script has saved under the name before.
+        replaces: Option<u64>,
     },
 }
 
@@ -124,9 +123,16 @@ impl Outbox {
     /// Begins a file, also one that is open. A name that ends in `.gz` gets it gzipped.
     pub fn open(&mut self, name: &str, appends: bool) -> Result<()> {
         let name = checked(name)?;
-        if appends && self.open.contains_key(&name) {
+        if let Some((_, is_open)) = self.growing.get_mut(&name).filter(|_| appends) {
+            *is_open = true;
             return Ok(());
-        } else if self.open.len() >= MOST_OPEN {
+        } else if self.growing.len() >= MOST_OPEN {
+            self.growing.retain(|_, (place, is_open)| *is_open || place.base.is_some());
+        }
+        if self.growing.len() >= MOST_OPEN {
+            self.growing.retain(|_, (_, is_open)| *is_open);
+        }
+        if self.growing.len() >= MOST_OPEN {
             return Err(Error::input(format!("more than {MOST_OPEN} files would be open")));
         }
         self.begin_edition(&name);
@@ -134,7 +140,7 @@ impl Outbox {
         if !appends {
             self.keep(&name, Vec::new());
         }
-        self.open.insert(name.clone(), place);
+        self.growing.insert(name.clone(), (place, true));
         self.pending.push(Delivery::Piece { name, place, bytes: Arc::new([]) });
         Ok(())
     }
@@ -145,7 +151,7 @@ impl Outbox {
             return;
         }
         let (name, bytes) = (plain(name), packed(name, text.as_ref()));
-        let Some(now) = self.open.get_mut(&name) else { return };
+        let Some((now, _)) = self.growing.get_mut(&name) else { return };
         let place = *now;
         now.length += bytes.len() as u64;
         now.tail = (bytes.len() as u64, xxh3_64(&bytes));
@@ -158,21 +164,20 @@ impl Outbox {
     }
 
     pub fn close(&mut self, name: &str) {
-        if let Some((name, Place { edition, .. })) = self.open.remove_entry(&plain(name)) {
-            self.pending.push(Delivery::Close { name, edition });
-        }
+        self.growing.entry(plain(name)).and_modify(|(_, is_open)| *is_open = false);
     }
 
     /// Writes a whole file, which takes the place of an earlier one only once it is complete.
     pub fn save(&mut self, name: &str, content: impl AsRef<[u8]>) -> Result<()> {
         let (name, bytes) = (checked(name)?, packed(name, content.as_ref()));
-        self.close(&name);
+        self.growing.remove(&name);
         self.begin_edition(&name);
         self.keep(&name, vec![bytes.clone()]);
-        self.saved.retain(|other| *other != name);
+        let earlier = self.saved.iter().position(|(other, _)| *other == name);
+        let replaces = earlier.and_then(|at| self.saved.remove(at)).map(|(_, hash)| hash);
         self.saved.truncate(MOST_OPEN);
-        self.saved.push_front(name.clone());
-        self.pending.push(Delivery::Whole { name, edition: self.editions, bytes });
+        self.saved.push_front((name.clone(), xxh3_64(&bytes)));
+        self.pending.push(Delivery::Whole { name, edition: self.editions, bytes, replaces });
         Ok(())
     }
 
@@ -200,7 +205,7 @@ impl Outbox {
     }
 
     pub(super) fn saved(&self) -> impl Iterator<Item = String> {
-        self.saved.iter().cloned()
+        self.saved.iter().map(|(name, _)| name.clone())
     }
 
     /// The whole of a file, if none of it has been passed on.
@@ -241,7 +246,8 @@ impl Outbox {
         for delivery in std::mem::take(&mut self.pending) {
             let base = destination.as_ref().map_or(Ok(None), |destination| destination.deliver(&delivery))?;
             if let Delivery::Piece { name, place, .. } = &delivery
-                && let Some(now) = self.open.get_mut(name).filter(|now| now.edition == place.edition)
+                && let Some((now, _)) =
+                    self.growing.get_mut(name).filter(|(now, _)| now.edition == place.edition)
             {
                 now.base = base.or(now.base);
             }
