@@ -52,7 +52,8 @@ fn failure(script: &Path, backend: &str, precision: &str) -> Option<String> {
     let desk = files(folder).fold(Desk::new(), |desk, file| {
         desk.with(file.file_name().to_str().unwrap(), std::fs::read(file.path()).unwrap())
     });
-    let outcome = desk.call(&format!("run -in {name} -log none --backend {backend} --precision {precision}"));
+    let flag = if precision == "double" { " --precision double" } else { "" };
+    let outcome = desk.call(&format!("run -in {name} -log none --backend {backend}{flag}"));
     let stored = |ending: &str| folder.join(format!("{}.{ending}", &name["in.".len()..]));
     let rows = std::fs::read_to_string(stored("rows")).unwrap();
     assert!(!rows.is_empty(), "{script:?}");

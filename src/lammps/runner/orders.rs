@@ -51,6 +51,10 @@ pub(super) enum Work {
 }
 
 impl Order {
+    pub fn is_dynamics(&self) -> bool {
+        self.steps > 0 && matches!(self.work, Work::Run { .. } | Work::Open)
+    }
+
     /// How many steps it takes before any other command.
     pub fn piece(&self) -> u64 {
         match &self.work {

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::ScriptModel;
+use super::{Placing, ScriptModel};
 use crate::base::error::Result;
-use crate::compute::{Compute, Precision};
 use crate::lammps::runner::orders::{Order, Work};
 use crate::lammps::{Atoms, Forces, Intervention, Look, Origin, Script, Totals};
 use crate::model::Model as _;
@@ -18,7 +17,7 @@ use crate::scene::{Change, Command, Settings};
 use crate::system::{System, Topology};
 
 /// A single look at no more atoms than this is quicker on the CPU than a kernel is compiled.
-const FEW_ATOMS: usize = 100_000;
+const FEW_ATOMS: usize = 50_000;
 
 pub(super) fn totals(Glance { cell, count, sums, tail, mut registers, readings }: Glance) -> Totals {
     registers.extend(readings);
@@ -49,10 +48,15 @@ impl ScriptModel {
     }
 
     async fn hand_over_with(&mut self, system: System, stated: (Pair, Bonded)) -> Result<()> {
-        let (hardware, settings) = (self.course.hardware(&self.hardware), self.settings_for(&stated)?);
+        let (run, is_small) = (self.course.run.as_ref(), system.particles.len() <= FEW_ATOMS);
+        let takes_steps = run.is_some_and(|order| order.steps > 0 && !matches!(order.work, Work::Rerun(_)));
+        let is_fine = run.map_or(is_small, |order| !order.is_dynamics());
+        let placing = Placing { is_fine, is_aside: is_small && !takes_steps };
+        let (hardware, settings) = (placing.hardware(&self.hardware), self.settings_for(&stated)?);
         self.script.registers.insert("step".into(), self.script.clock.step as f64);
         self.engine.succeed(&hardware, settings, system, self.drive()).await?;
         self.engine.set_time(self.script.clock.time());
+        self.course.placing = placing;
         self.course.stated = Some(stated);
         Ok(())
     }
@@ -96,10 +100,8 @@ impl ScriptModel {
     /// The first step of a run in double precision, if that can be had.
     pub(super) async fn fine_look(&mut self) -> Result<Option<Look>> {
         let (stated, system) = (self.stated()?, self.script.world.system.clone());
-        let mut hardware = Hardware { precision: Some(Precision::Double), ..self.hardware.clone() };
-        if system.particles.len() <= FEW_ATOMS {
-            hardware.compute = Compute::Cpu { instead_of_cuda: None };
-        }
+        let hardware =
+            Placing { is_fine: true, is_aside: system.particles.len() <= FEW_ATOMS }.hardware(&self.hardware);
         let settings = self.settings_for(&stated)?;
         let Ok(mut engine) = ParticleModel::handed(&hardware, settings, system, self.drive()).await else {
             return Ok(None);
@@ -173,7 +175,7 @@ impl ScriptModel {
 
     /// Between runs: one that shows the same, but has no fixes of the last run in it.
     pub(super) async fn engine_at_rest(&mut self) -> Result<ParticleModel> {
-        let (mut engine, hardware) = (self.engine.copy()?, self.course.hardware(&self.hardware));
+        let (mut engine, hardware) = (self.engine.copy()?, self.course.placing.hardware(&self.hardware));
         let ((system, _), settings) = (engine.atoms().await?, engine.settings().clone());
         engine.succeed(&hardware, settings.into(), system, self.drive()).await?;
         engine.set_time(self.script.clock.time());
@@ -239,10 +241,11 @@ pub(super) async fn empty(hardware: &Hardware, asked: &Settings) -> Result<Parti
 /// What moves the atoms. Between runs nothing does, and the engine has plain `nve` of its own.
 pub(super) fn recipe(script: &Script, run: Option<&Order>) -> Option<Recipe> {
     let Some(order) = run else {
-        return Some(Arc::new(|trace: &mut Trace| {
+        let rest: Recipe = Arc::new(|trace: &mut Trace| {
             trace.close();
             Ok(())
-        }));
+        });
+        return script.world.boundary.periodic().contains(&false).then_some(rest);
     };
     if script.is_plain_nve() && !script.clock.is_minimizing {
         return None;

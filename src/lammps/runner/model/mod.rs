@@ -64,8 +64,7 @@ struct Course {
     /// What the present run has taken so far, and all before it.
     seconds: f64,
     all_seconds: f64,
-    /// Whether the engine is in double precision, unless the user has chosen.
-    is_fine: bool,
+    placing: Placing,
     /// How many runs have begun, also before a `clear`, and whether the script itself has ordered any.
     runs: u64,
     has_ordered: bool,
@@ -83,9 +82,21 @@ struct Course {
     is_isolated: bool,
 }
 
-impl Course {
-    fn hardware(&self, asked: &Hardware) -> Hardware {
-        Hardware { precision: asked.precision.or(self.is_fine.then_some(Precision::Double)), ..asked.clone() }
+/// Where the engine is.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Placing {
+    /// In double precision, unless the user has chosen.
+    is_fine: bool,
+    /// On the CPU for something that takes no step, whatever the backend.
+    is_aside: bool,
+}
+
+impl Placing {
+    fn hardware(self, asked: &Hardware) -> Hardware {
+        let compute =
+            if self.is_aside { Compute::Cpu { instead_of_cuda: None } } else { asked.compute.clone() };
+        let precision = asked.precision.or(self.is_fine.then_some(Precision::Double));
+        Hardware { compute, precision, folder: asked.folder.clone() }
     }
 }
 
@@ -222,7 +233,8 @@ impl ScriptModel {
 impl Model for ScriptModel {
     fn info(&self) -> Info {
         let (info, own) = (self.engine.info(), size_of_val(&self.script.world.system.particles[..]));
-        Info { bytes: info.bytes + own as f64, ..info }
+        let place = if self.course.placing.is_aside { self.hardware.compute.clone() } else { info.place };
+        Info { bytes: info.bytes + own as f64, place, ..info }
     }
 
     fn progress(&self) -> Progress {

@@ -116,7 +116,7 @@ impl ScriptModel {
             self.script.begin_order(&order)?;
             self.script.intervene(&self.script.look())?;
             let (script, step) = (&self.script, self.course.step);
-            let is_dynamics = order.steps > 0 && matches!(order.work, Work::Run { .. } | Work::Open);
+            let is_dynamics = order.is_dynamics();
             // Rounding to single precision would show in the first row.
             let begins_fine = is_dynamics && !script.runs.has_stepped && self.course.own_dynamics.is_none();
             if is_dynamics {
@@ -130,7 +130,6 @@ impl ScriptModel {
                 true => Box::pin(self.fine_look()).await?,
                 false => None,
             };
-            self.course.is_fine = !is_dynamics;
             if !(is_spared && self.go_on_poised().await?) {
                 Box::pin(self.hand_over()).await?;
             }

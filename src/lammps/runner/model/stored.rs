@@ -38,7 +38,7 @@ impl ScriptModel {
         let (script, course, is_handed): (Script, Course, bool) = decode(reader, SCRIPT)?;
         let dynamics = Dynamics { dt: settings.dynamics.dt, ..Dynamics::default() };
         let settings = Arc::new(Settings { dynamics, ..settings.clone() });
-        let (now, recipe) = (course.hardware(&hardware), recipe(&script, course.run.as_ref()));
+        let (now, recipe) = (course.placing.hardware(&hardware), recipe(&script, course.run.as_ref()));
         let engine = ParticleModel::resumed(&now, &settings, reader, recipe).await?;
         let handed = is_handed.then(|| script.world.system.clone().into());
         Ok(Self { handed, ..Self::around(script, course, engine, hardware) })
