@@ -119,13 +119,20 @@ fn a_scene_takes_commands_and_its_dynamics_moves_the_atoms_until_a_fix_does() {
         .with("start.toml", format!("{scene}[script]\ntext = \"{push}\""))
         .with("event.toml", format!("{scene}[[event]]\nstep = 5\naction = {{ lammps = \"{push}\" }}"))
         .with("own.toml", format!("{scene}[script]\ntext = 'fix 1 all nve'"));
+    let warm = format!("{scene}[dynamics]\nintegrator = 'langevin'\n");
+    let desk = desk
+        .with("watched.toml", format!("{warm}[script]\ntext = 'dump 1 all xyz 5 a.xyz'"))
+        .with("warm.toml", warm);
     let summary = |scene: &str| desk.summary(&format!("{scene} --precision double"));
     for (scene, steps) in [("start.toml", 20.0), ("event.toml", 15.0)] {
         let momentum = summary(scene)["momentum"][0].as_f64().unwrap();
         assert!((momentum - 30.0 * steps * 0.005).abs() < 1e-9, "{scene}: {momentum}");
     }
-    let [plain, own] = ["plain.toml", "own.toml"].map(|scene| number(&summary(scene), "potential_energy"));
-    assert!((own / plain - 1.0).abs() < 1e-10, "{own} and {plain}");
+    for pair in [["plain.toml", "own.toml"], ["warm.toml", "watched.toml"]] {
+        let [plain, own] = pair.map(|scene| number(&summary(scene), "potential_energy"));
+        assert!((own / plain - 1.0).abs() < 1e-10, "{own} and {plain}");
+    }
+    assert_eq!(desk.read("a.xyz").lines().count(), 5 * 258);
 }
 
 #[test]

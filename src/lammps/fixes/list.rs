@@ -76,7 +76,12 @@ impl Fixes {
         self.with_roles(&[Role::Integrator, Role::Ensemble])
     }
 
-    /// Those, and the thermostats.
+    /// All that do anything within a step.
+    pub fn acting(&self) -> impl Iterator<Item = &Fix> {
+        self.all.iter().filter(|(_, kind)| kind.act().role() != Role::Bystander).map(|(fix, _)| fix)
+    }
+
+    /// The integrators and the thermostats.
     pub fn dynamics(&self) -> impl Iterator<Item = &Fix> {
         self.with_roles(&[Role::Integrator, Role::Ensemble, Role::Thermostat])
     }

@@ -1,10 +1,10 @@
-//! A scene's own particles under a script. Its `[dynamics]` becomes fixes, until the script has some that move atoms.
+//! A scene's own particles under a script. Beside fixes that move no atoms, its `[dynamics]` becomes fixes too.
 
 use std::fmt::Write as _;
 
 use super::{Course, ScriptModel};
 use crate::base::error::{Error, Result};
-use crate::lammps::{Forces, Script, World};
+use crate::lammps::{Fix, Forces, Script, World};
 use crate::model::Model;
 use crate::particles::ParticleModel;
 use crate::scene::Scene;
@@ -13,6 +13,20 @@ use crate::system::System;
 
 /// The names of those fixes and of their groups begin with this.
 const PREFIX: &str = "scene_";
+
+impl Course {
+    /// The scene's `[dynamics]`, while no fix acts, so that the engine can follow it by itself.
+    pub(super) fn native_dynamics(&self, script: &Script) -> Option<&Dynamics> {
+        self.own_dynamics
+            .as_ref()
+            .filter(|_| script.fixes.acting().next().is_none() && !script.clock.is_minimizing)
+    }
+
+    /// That, or else only the time step.
+    pub(super) fn engine_dynamics(&self, script: &Script) -> Dynamics {
+        Dynamics { dt: script.clock.dt, ..self.native_dynamics(script).cloned().unwrap_or_default() }
+    }
+}
 
 impl ScriptModel {
     /// For a run that takes its first command of LAMMPS.
@@ -58,9 +72,10 @@ impl ScriptModel {
         let (script, mut text) = (&self.script, String::new());
         let seed =
             self.engine.settings().particles.as_ref().and_then(|keys| keys.seed).unwrap_or(1) % 900_000_000;
-        let wanted = match script.fixes.integrators().any(|fix| !fix.id.starts_with(PREFIX)) {
-            true => String::new(),
-            false => commands(dynamics, &script.world.system, seed + 1),
+        let is_own = |fix: &Fix| !fix.id.starts_with(PREFIX);
+        let wanted = match script.fixes.acting().any(is_own) && !script.fixes.integrators().any(is_own) {
+            false => String::new(),
+            true => commands(dynamics, &script.world.system, seed + 1),
         };
         if wanted == self.course.lent {
             return Ok(false);

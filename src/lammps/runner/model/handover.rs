@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{Placing, ScriptModel};
+use super::{Course, Placing, ScriptModel};
 use crate::base::error::Result;
-use crate::lammps::runner::orders::{Order, Work};
+use crate::lammps::runner::orders::Work;
 use crate::lammps::{Atoms, Forces, Intervention, Look, Origin, Script, Totals};
 use crate::model::Model as _;
 use crate::particles::routine::{Recipe, Trace};
 use crate::particles::{Drive, Glance, Hardware, ParticleModel};
-use crate::scene::particles::{Bonded, Dynamics, Pair, Particles, Side};
+use crate::scene::particles::{Bonded, Pair, Particles, Side};
 use crate::scene::{Change, Command, Settings};
 use crate::system::{System, Topology};
 
@@ -65,7 +65,7 @@ impl ScriptModel {
     pub(super) async fn go_on_poised(&mut self) -> Result<bool> {
         let is_same = std::mem::take(&mut self.is_poised)
             && self.is_handed()
-            && self.engine.is_driven() != self.script.is_plain_nve()
+            && self.engine.is_driven() == self.drive().recipe.is_some()
             && self.engine.settings().dynamics.dt == self.script.clock.dt
             && Some(self.stated()?) == self.course.stated;
         if is_same {
@@ -167,16 +167,14 @@ impl ScriptModel {
     }
 
     pub(super) fn drive(&self) -> Drive {
-        Drive {
-            recipe: recipe(&self.script, self.course.run.as_ref()),
-            registers: self.script.registers.clone(),
-        }
+        Drive { recipe: recipe(&self.script, &self.course), registers: self.script.registers.clone() }
     }
 
     /// Between runs: one that shows the same, but has no fixes of the last run in it.
     pub(super) async fn engine_at_rest(&mut self) -> Result<ParticleModel> {
         let (mut engine, hardware) = (self.engine.copy()?, self.course.placing.hardware(&self.hardware));
-        let ((system, _), settings) = (engine.atoms().await?, engine.settings().clone());
+        let ((system, _), dynamics) = (engine.atoms().await?, self.course.engine_dynamics(&self.script));
+        let settings = Settings { dynamics, ..engine.settings().clone() };
         engine.succeed(&hardware, settings.into(), system, self.drive()).await?;
         engine.set_time(self.script.clock.time());
         Ok(engine)
@@ -203,7 +201,7 @@ impl ScriptModel {
             settings.pair = Pair { kernel, tables_in, stale_lists, ..pair };
             settings.bonded = bonded;
         }
-        settings.dynamics = Dynamics { dt: self.script.clock.dt, ..Dynamics::default() };
+        settings.dynamics = self.course.engine_dynamics(&self.script);
         describe(&mut settings, &world.system, world.dimension);
         let sides = &mut settings.simulation_box.sides;
         let side = |axis: usize| match (world.boundary.periodic()[axis], sides.get(axis)) {
@@ -219,9 +217,8 @@ impl ScriptModel {
 
 fn describe(settings: &mut Settings, system: &System, dimension: usize) {
     let keys = settings.particles.take().unwrap_or_default();
-    let Particles { names, seed, .. } = keys;
     let (masses, dimension) = (system.masses.clone(), Some(dimension));
-    settings.particles = Some(Particles { names, seed, masses, dimension, ..Particles::default() });
+    settings.particles = Some(Particles { masses, dimension, ..keys });
     settings.units = system.units;
     let (keys, slopes) = (&mut settings.simulation_box, system.cell().slopes());
     keys.size = None;
@@ -234,13 +231,16 @@ pub(super) async fn empty(hardware: &Hardware, asked: &Settings) -> Result<Parti
     let system = System { size: DVec3::splat(10.0), masses: vec![1.0], ..System::default() };
     let mut settings = asked.clone();
     describe(&mut settings, &system, 3);
-    let drive = Drive { recipe: recipe(&Script::default(), None), registers: Default::default() };
+    let drive = Drive { recipe: None, registers: Default::default() };
     ParticleModel::handed(hardware, settings.into(), system, drive).await
 }
 
 /// What moves the atoms. Between runs nothing does, and the engine has plain `nve` of its own.
-pub(super) fn recipe(script: &Script, run: Option<&Order>) -> Option<Recipe> {
-    let Some(order) = run else {
+pub(super) fn recipe(script: &Script, course: &Course) -> Option<Recipe> {
+    if course.native_dynamics(script).is_some() {
+        return None;
+    }
+    let Some(order) = &course.run else {
         let rest: Recipe = Arc::new(|trace: &mut Trace| {
             trace.close();
             Ok(())

@@ -50,13 +50,11 @@ impl ScriptModel {
         self.take_back().await
     }
 
-    /// It knows nothing of `[dynamics]` but the time step.
+    /// All but those of `[dynamics]`, which wait for the next handover.
     async fn set_in_engine(&mut self, Edit { old, new, .. }: &Edit) -> Result<()> {
-        let plain = |keys: &Settings| Settings {
-            dynamics: Dynamics { dt: keys.dynamics.dt, ..Dynamics::default() },
-            ..keys.clone()
-        };
-        self.engine.set(&Edit { old: plain(old), new: plain(new), asked: plain(new).into() }).await
+        let dynamics = &self.engine.settings().dynamics;
+        let [old, new] = [old, new].map(|keys| Settings { dynamics: dynamics.clone(), ..keys.clone() });
+        self.engine.set(&Edit { old, asked: new.clone().into(), new }).await
     }
 
     /// Those of `--set`, once the script has stated what they change.
@@ -105,7 +103,8 @@ impl ScriptModel {
 
     async fn take_commands(&mut self, text: &str) -> Result<()> {
         if self.course.run.is_some() {
-            let look = self.look_with_atoms().await?;
+            let mut look = self.look().await?;
+            look.supply(self.atoms().await?);
             self.take_back().await?;
             if self.course.run.take_if(|order| matches!(order.work, Work::Open)).is_some() {
                 self.script.end_outputs(&look)?;

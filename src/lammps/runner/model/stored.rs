@@ -12,7 +12,6 @@ use crate::lammps::Script;
 use crate::lammps::runner::restart::{Restart, decode, encode};
 use crate::model::Model;
 use crate::particles::{Hardware, ParticleModel};
-use crate::scene::particles::Dynamics;
 use crate::scene::{Scene, Settings};
 use crate::storage::checkpoint::{Attachment, Draft};
 
@@ -36,9 +35,9 @@ impl ScriptModel {
 
     async fn read(settings: &Settings, hardware: Hardware, reader: &Reader) -> Result<Self> {
         let (script, course, is_handed): (Script, Course, bool) = decode(reader, SCRIPT)?;
-        let dynamics = Dynamics { dt: settings.dynamics.dt, ..Dynamics::default() };
+        let dynamics = course.engine_dynamics(&script);
         let settings = Arc::new(Settings { dynamics, ..settings.clone() });
-        let (now, recipe) = (course.placing.hardware(&hardware), recipe(&script, course.run.as_ref()));
+        let (now, recipe) = (course.placing.hardware(&hardware), recipe(&script, &course));
         let engine = ParticleModel::resumed(&now, &settings, reader, recipe).await?;
         let handed = is_handed.then(|| script.world.system.clone().into());
         Ok(Self { handed, ..Self::around(script, course, engine, hardware) })
