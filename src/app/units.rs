@@ -337,7 +337,7 @@ fn argon(quantity: Dimension, flat: bool) -> Option<Unit> {
         Dimension::Pressure if flat => ("mN/m", epsilon / sigma.powi(2) * 1e3),
         Dimension::Pressure => ("MPa", epsilon / sigma.powi(3) * 1e-6),
         Dimension::Density if flat => ("nm⁻²", nanometres.powi(-2)),
-        Dimension::Density => ("g/cm³", mass / sigma.powi(3) * 1e-3),
+        Dimension::Density | Dimension::MassDensity if !flat => ("g/cm³", mass / sigma.powi(3) * 1e-3),
         Dimension::Diffusivity => ("nm²/ns", sigma * speed * 1e9),
         Dimension::Viscosity if flat => ("mPa s nm", epsilon / (sigma * speed) * 1e12),
         Dimension::Viscosity => ("mPa s", epsilon / (sigma.powi(2) * speed) * 1e3),

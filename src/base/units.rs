@@ -26,7 +26,9 @@ pub(crate) enum Dimension {
     Stiffness,
     Temperature,
     Pressure,
+    /// Particles per volume.
     Density,
+    MassDensity,
     Diffusivity,
     Viscosity,
     /// Of a surface, or in two dimensions of a line.

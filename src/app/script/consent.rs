@@ -58,10 +58,10 @@ fn describe(ui: &mut Ui, files: &[PathBuf]) {
     ui.add(Label::new(RichText::new(text).font(font())).wrap());
     let place = match folder.as_os_str().is_empty() {
         _ if IS_BROWSER => String::new(),
-        true => ", in the working directory".into(),
-        false => format!(", in {}", folder.display()),
+        true => " into the working directory".into(),
+        false => format!(" into {}", folder.display()),
     };
-    ui.add(Label::new(RichText::new(format!("None is written until you agree{place}.")).weak()).wrap());
+    ui.add(Label::new(RichText::new(format!("Nothing is written{place} until you agree.")).weak()).wrap());
 }
 
 fn agree(ui: &mut Ui, session: &mut Session) {

@@ -19,15 +19,6 @@ pub(super) struct Console {
 
 impl Console {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
-        if let Some(script) = session.status.script.as_ref().filter(|script| !script.screen.is_empty()) {
-            let area = ScrollArea::both().id_salt("screen").max_height(HEIGHT).min_scrolled_height(HEIGHT);
-            let text = RichText::new(script.screen.join("\n")).font(font());
-            frame(ui).show(ui, |ui| {
-                area.auto_shrink(false)
-                    .stick_to_bottom(true)
-                    .show(ui, |ui| ui.add(Label::new(text).extend().selectable(true)))
-            });
-        }
         let id = ui.make_persistent_id("command");
         let recalls = ui.memory(|memory| memory.has_focus(id)) && self.recall(ui);
         let field = TextEdit::singleline(&mut self.typed).id(id).font(font()).desired_width(f32::INFINITY);
@@ -44,6 +35,15 @@ impl Console {
         if response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
             response.request_focus();
             self.enter(session);
+        }
+        if let Some(script) = session.status.script.as_ref().filter(|script| !script.screen.is_empty()) {
+            let area = ScrollArea::both().id_salt("screen").max_height(HEIGHT).min_scrolled_height(HEIGHT);
+            let text = RichText::new(script.screen.join("\n")).font(font());
+            frame(ui).show(ui, |ui| {
+                area.auto_shrink(false)
+                    .stick_to_bottom(true)
+                    .show(ui, |ui| ui.add(Label::new(text).extend().selectable(true)))
+            });
         }
     }
 

@@ -8,7 +8,7 @@ use eframe::egui::{Color32, FontId, Frame, Label, Rect, ScrollArea, TextFormat, 
 use crate::app::theme;
 use crate::engine::live::RunningLine;
 
-const ROWS: f32 = 14.0;
+const ROWS: f32 = 12.0;
 const ROW: f32 = 15.0;
 /// What is shown of one line.
 const LONGEST_LINE: usize = 300;

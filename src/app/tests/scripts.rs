@@ -26,6 +26,7 @@ fix note all print 5 \"step $(step)\" file notes.txt screen no
 thermo_style custom step pe c_shift[4]
 run 10
 run 10
+write_data last.data
 ";
 
 impl Driver {
@@ -68,7 +69,7 @@ fn a_script_shows_its_line_and_its_thermo_and_writes_nothing_until_asked() {
             && driver.shows("step 12 of 20")
             && driver.reading("thermo_c_shift_4") > 0.0
     );
-    assert!(driver.shows("This script writes files") && driver.shows("notes.txt"));
+    assert!(driver.shows("This script writes files") && driver.shows("last.data  log.lammps  notes.txt"));
     driver.click("Not now");
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 
@@ -78,6 +79,7 @@ fn a_script_shows_its_line_and_its_thermo_and_writes_nothing_until_asked() {
     driver.settle();
     assert!(driver.shows("the script has ended") && !driver.shows("Write the files"));
     assert_eq!(driver.status().frame.sample.step(), 20);
+    assert!(folder.path().join("last.data").is_file());
     let notes = std::fs::read_to_string(folder.path().join("notes.txt")).unwrap();
     assert_eq!(
         notes.lines().skip(1).collect::<Vec<_>>(),

@@ -26,6 +26,8 @@ macro_rules! derived {
             Dimension::Pressure => $p,
             Dimension::Density if $is_flat => concat!("per ", $l, "²"),
             Dimension::Density => concat!("per ", $l, "³"),
+            Dimension::MassDensity if $is_flat => concat!($m, "/", $l, "²"),
+            Dimension::MassDensity => concat!($m, "/", $l, "³"),
             Dimension::Diffusivity => concat!($l, "²/", $t),
             Dimension::Viscosity if $is_flat => concat!($p, " ", $l, " ", $t),
             Dimension::Viscosity => concat!($p, " ", $t),
@@ -41,6 +43,13 @@ impl Units {
             (Self::Lj, Dimension::Pressure) if is_flat => "ε/σ²",
             (Self::Lj, Dimension::Viscosity) if is_flat => "ε τ/σ²",
             (Self::Lj, Dimension::Viscosity) => "ε τ/σ³",
+            (Self::Real | Self::Metal, Dimension::MassDensity) => {
+                if is_flat {
+                    "Å g/cm³"
+                } else {
+                    "g/cm³"
+                }
+            }
             (Self::Lj, _) => derived!(of, is_flat: "σ" "τ" "m" "ε" "ε/σ" "ε/k" "ε/σ³"),
             (Self::Real, _) => derived!(of, is_flat: "Å" "fs" "g/mol" "kcal/mol" "kcal/mol/Å" "K" "atm"),
             (Self::Metal, _) => derived!(of, is_flat: "Å" "ps" "g/mol" "eV" "eV/Å" "K" "bar"),

@@ -85,10 +85,11 @@ impl ScriptFiles {
         paths.try_for_each(|path| writer.require_unread(&path).and_then(|()| require_writable(&path)))
     }
 
-    /// Where the files that are held back would be written.
-    pub fn waiting(&self) -> Vec<PathBuf> {
+    /// Where the files that are held back would be written, and those that the script is `known` to write later.
+    pub fn waiting(&self, known: &[String]) -> Vec<PathBuf> {
         let writer = self.writer();
-        writer.files.keys().filter(|_| writer.is_held).map(|name| writer.folder.join(name)).collect()
+        let names: BTreeSet<_> = writer.files.keys().chain(known).collect();
+        names.into_iter().filter(|_| writer.is_held).map(|name| writer.folder.join(name)).collect()
     }
 
     /// Writes what has been held back, and all from now on. If that fails, all is still held.

@@ -104,7 +104,7 @@ impl Simulation {
     /// Where they would be written.
     #[cfg_attr(not(feature = "gui"), allow(dead_code, reason = "only the window holds files back"))]
     pub(crate) fn held_files(&self) -> Vec<PathBuf> {
-        self.script_files().map(ScriptFiles::waiting).unwrap_or_default()
+        self.script_files().map(|files| files.waiting(&self.script_names()[0])).unwrap_or_default()
     }
 
     #[cfg_attr(not(feature = "gui"), allow(dead_code, reason = "only the window holds files back"))]

@@ -67,7 +67,7 @@ const KEYWORDS: &[Keyword] = &[
         Ok(script.thermo_keyword("etotal", look)? + script.fix_ecouple(look)?)
     }),
     real("vol", "Volume", Volume, |script, look| Ok(script.volume(look))),
-    real("density", "Density", Density, density),
+    real("density", "Density", MassDensity, density),
     real("lx", "Lx", Length, |_, look| Ok(look.totals.cell.size.x)),
     real("ly", "Ly", Length, |_, look| Ok(look.totals.cell.size.y)),
     real("lz", "Lz", Length, |_, look| Ok(look.totals.cell.size.z)),
