@@ -11,7 +11,7 @@ fn a_malformed_data_file_names_its_line_and_cause() {
         ("3 atoms", "-3 atoms", "3: a count is out of range"),
         ("3 atoms", "9000000000 atoms", "3: 9000000000 atoms are more than the limit"),
         ("3 atoms", "3 atoms\n1 bonds\n1 bond types", "26: the file ends without the section `Bonds`"),
-        ("3 atoms", "3 atoms\n2 impropers", "4: impropers are not modelled"),
+        ("3 atoms", "3 atoms\n2 ellipsoids", "4: ellipsoids are not modelled"),
         ("2 atom types", "9999 atom types", "4: 9999 atom types are more than the limit of"),
         ("2 atom types\n", "", "23: the header declares no atom types"),
         ("0.0 9.0 ylo", "9.0 0.0 ylo", "6: the upper bound must be above the lower one"),

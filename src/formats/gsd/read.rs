@@ -41,9 +41,8 @@ pub(in crate::formats) async fn read(file: &Input, index: &Index, frame: usize) 
     topology.bonds = chunks.terms("bonds", count)?;
     topology.angles = chunks.terms("angles", count)?;
     topology.dihedrals = chunks.terms("dihedrals", count)?;
-    for (name, what) in
-        [("impropers", "impropers"), ("constraints", "HOOMD's constraints"), ("pairs", "special pairs")]
-    {
+    topology.impropers = chunks.terms("impropers", count)?;
+    for (name, what) in [("constraints", "HOOMD's constraints"), ("pairs", "special pairs")] {
         let count = chunks.whole(&format!("{name}/N"))?;
         chunks.require(count == 0, format_args!("it has {what}, which are not modelled"))?;
     }

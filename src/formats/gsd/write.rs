@@ -12,7 +12,7 @@ use crate::formats::snapshot::{Physics, Snapshot};
 use crate::formats::stream::Sink;
 use crate::system::BondedTerm;
 
-/// Those of all chunks, in the order in which a frame has them. A file of release 0.1 lacks the last.
+/// Those of all chunks, in the order in which a frame has them. A file of release 0.1 lacks those after the time.
 fn names() -> Vec<String> {
     let terms = ["N", "types", "typeid", "group"];
     let folders: [(&str, &[&str]); 6] = [
@@ -25,7 +25,7 @@ fn names() -> Vec<String> {
     ];
     let names =
         folders.iter().flat_map(|(folder, names)| names.iter().map(move |name| format!("{folder}/{name}")));
-    names.chain([super::PHYSICS.into()]).collect()
+    names.chain([super::PHYSICS.into()]).chain(terms.map(|name| format!("impropers/{name}"))).collect()
 }
 
 /// A file of one frame.
@@ -121,6 +121,7 @@ fn chunks(snapshot: &Snapshot) -> Vec<Chunk> {
     let pinned = (1..).zip(particles).filter(|(_, particle)| snapshot.physics.is_pinned(particle.id));
     physics.pin(pinned.map(|(id, _)| id));
     chunks.push(chunk(super::PHYSICS, kind::U8, 1, physics.assignments().join(", ").as_bytes()));
+    terms(&mut chunks, "impropers", bonded.impropers.len(), &system.topology.impropers);
     chunks
 }
 

@@ -144,7 +144,8 @@ pub(super) fn bonded(sections: &Sections, header: &Header) -> Result<Bonded> {
         bonds: terms(sections, "Bond Coeffs", &header.bonds.types)?,
         angles: terms(sections, "Angle Coeffs", &header.angles.types)?,
         dihedrals: terms(sections, "Dihedral Coeffs", &header.dihedrals.types)?,
-        ..Bonded::default()
+        impropers: terms(sections, "Improper Coeffs", &header.impropers.types)?,
+        pair_scale: None,
     })
 }
 

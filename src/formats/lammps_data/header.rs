@@ -81,14 +81,12 @@ impl Header {
             [count, "dihedral", "types"] => {
                 self.dihedrals.types.count = limited(count, MOST_BONDED_TYPES, "dihedral types")?
             }
-            [count, "impropers"] if self.is_for_script => {
-                self.impropers.items = line.integer(count, "a count")?
-            }
+            [count, "impropers"] => self.impropers.items = line.integer(count, "a count")?,
             [count, "improper", "types"] => {
                 self.impropers.types.count = limited(count, MOST_BONDED_TYPES, "improper types")?
             }
             [_, "extra", _, "per", "atom"] => {}
-            [count, what @ ("impropers" | "ellipsoids" | "lines" | "triangles" | "bodies")] => {
+            [count, what @ ("ellipsoids" | "lines" | "triangles" | "bodies")] => {
                 line.require(
                     line.integer::<u64>(count, "a count")? == 0,
                     format_args!("{what} are not modelled"),

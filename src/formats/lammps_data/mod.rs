@@ -1,5 +1,5 @@
 //! LAMMPS data files of the atom styles atomic, bond, angle, molecular and, uncharged, charge and full.
-//! A script may also read charges, impropers and the style template.
+//! A script may also read charges and the style template.
 
 pub(crate) mod coefficients;
 mod header;

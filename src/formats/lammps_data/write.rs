@@ -8,6 +8,7 @@ use super::preamble::{TITLE, checksum, write_physics};
 use crate::base::turns;
 use crate::force_field::{Bonded, PairEntry, PairStyle, Shift, Style, TermStyle, TermType};
 use crate::formats::snapshot::{Physics, Snapshot};
+use crate::laws::bonded::bond::LEAST_SLACK;
 use crate::laws::parameter::Parameter;
 use crate::system::BondedTerm;
 
@@ -31,12 +32,18 @@ pub(in crate::formats) async fn write(out: &mut dyn Write, snapshot: &Snapshot) 
             bonded.dihedrals.len(),
             term_coefficients("Dihedral", &bonded.dihedrals),
         ),
+        (
+            "improper",
+            topology.impropers.len(),
+            bonded.impropers.len(),
+            term_coefficients("Improper", &bonded.impropers),
+        ),
     ];
     let terms: Vec<_> = terms.into_iter().filter(|(_, items, ..)| *items > 0).collect();
     let atom_style = match terms.last() {
         None if system.molecule_ids.is_empty() => "atomic",
         None => "molecular",
-        Some(("dihedral", ..)) => "molecular",
+        Some(("dihedral" | "improper", ..)) => "molecular",
         Some((name, ..)) => name,
     };
     let pairs = pair_coefficients(snapshot);
@@ -100,7 +107,8 @@ pub(in crate::formats) async fn write(out: &mut dyn Write, snapshot: &Snapshot) 
     }
     write_terms(out, snapshot, "Bonds", &topology.bonds).await?;
     write_terms(out, snapshot, "Angles", &topology.angles).await?;
-    write_terms(out, snapshot, "Dihedrals", &topology.dihedrals).await
+    write_terms(out, snapshot, "Dihedrals", &topology.dihedrals).await?;
+    write_terms(out, snapshot, "Impropers", &topology.impropers).await
 }
 
 /// What the commands and the sections leave open.
@@ -112,12 +120,14 @@ fn physics(snapshot: &Snapshot, pairs: Option<&Coefficients>) -> Physics {
         ..snapshot.physics.clone()
     };
     let bonded = &snapshot.bonded;
+    let is_capped = bonded.bonds.iter().any(|bond| bond.values.get(&LEAST_SLACK) > 0.0);
     physics.keys.retain(|key, _| match key {
         "particles.dimension" | "box.sides" | "bonded.pair_scale" => false,
         "particles.names" => snapshot.names != snapshot.system.labels[0],
-        "bonded.bonds" => is_rigid(bonded) || term_coefficients("Bond", &bonded.bonds).is_none(),
+        "bonded.bonds" => is_rigid(bonded) || is_capped || term_coefficients("Bond", &bonded.bonds).is_none(),
         "bonded.angles" => is_rigid(bonded) || term_coefficients("Angle", &bonded.angles).is_none(),
         "bonded.dihedrals" => term_coefficients("Dihedral", &bonded.dihedrals).is_none(),
+        "bonded.impropers" => term_coefficients("Improper", &bonded.impropers).is_none(),
         _ => true,
     });
     physics
@@ -134,15 +144,19 @@ pub(in crate::formats) fn omissions(snapshot: &Snapshot) -> Vec<&'static str> {
         (pair_coefficients(snapshot).is_none(), "this pair potential"),
         (
             !topology.bonds.is_empty() && term_coefficients("Bond", &bonded.bonds).is_none(),
-            "bonds of two styles",
+            "these bonds' styles",
         ),
         (
             !topology.angles.is_empty() && term_coefficients("Angle", &bonded.angles).is_none(),
-            "angles of two styles",
+            "these angles' styles",
         ),
         (
             !topology.dihedrals.is_empty() && term_coefficients("Dihedral", &bonded.dihedrals).is_none(),
-            "these dihedrals' phases",
+            "these dihedrals' styles",
+        ),
+        (
+            !topology.impropers.is_empty() && term_coefficients("Improper", &bonded.impropers).is_none(),
+            "these impropers' styles",
         ),
         (!topology.bonds.is_empty() && is_rigid(bonded), "constraints"),
     ];
@@ -204,6 +218,9 @@ fn term_coefficients<S: TermStyle>(title: &'static str, types: &[TermType<S>]) -
         // It takes whole degrees only, and a weight.
         [k, n, phase] if style == "charmm" => {
             (phase.fract() == 0.0).then(|| format!("{kind} {k:?} {n} {phase} 0.0"))
+        }
+        [k, sign, n] if style == "cvff" => {
+            Some(format!("{kind} {k:?} {} {n}", if sign < 0.0 { -1 } else { 1 }))
         }
         ref numbers => Some(numbers.iter().fold(kind.to_string(), |row, number| format!("{row} {number:?}"))),
     };

@@ -32,6 +32,7 @@ pub(super) fn take_pair(own: &mut Pair, saved: &Pair) {
     take(&mut own.inner, usual.inner, &saved.inner);
     take(&mut own.file, usual.file, &saved.file);
     take(&mut own.keyword, usual.keyword, &saved.keyword);
+    take(&mut own.overlay, usual.overlay, &saved.overlay);
     own.coefficients.clone_from(&saved.coefficients);
 }
 

@@ -15,9 +15,10 @@ use crate::scene::particles::{Algorithm, Dynamics, Integrator, Pair, PairEntry, 
 use crate::scene::{Scene, keys};
 
 /// What the start takes from its file, also where a scene names that.
-const OF_THE_START: [&str; 9] = [
+const OF_THE_START: [&str; 10] = [
     "particles",
     "pair.coefficients",
+    "pair.overlay",
     "pair.file",
     "pair.keyword",
     "bonded.bonds",
