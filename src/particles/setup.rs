@@ -49,6 +49,8 @@ pub(crate) struct Setup {
     pub tail_energy: f64,
     pub molecules: Option<Arc<Molecules>>,
     pub term_laws: TermLaws,
+    /// Whether their constants change from step to step, which does work that nothing counts.
+    pub has_changing_laws: bool,
     pub pair_scale: [f64; 3],
     pub exclusions: Option<Exclusions>,
     /// How many images of a particle another may feel beyond the nearest, each way along each axis.
@@ -164,6 +166,7 @@ impl Setup {
             images: [0; 3],
             molecules: from.molecules,
             term_laws: TermLaws::new(&settings.bonded, from.folder)?,
+            has_changing_laws: false,
             pair_scale: settings.bonded.pair_scale(),
             outside,
             bodies,

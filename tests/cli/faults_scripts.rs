@@ -64,13 +64,14 @@ fn an_ending_that_could_not_run_still_sets_the_velocities() {
     assert!(outcome.errors.contains("have no `pair_coeff`"), "{}", outcome.errors);
 }
 
-/// Dimers press on a wall only by the motion of their centres: `P = 200 T / 8000`.
+/// Dimers press on a wall only by the motion of their centres: `P = 200 T / 8000`. Their motion along the bonds is
+/// lost after `velocity` has counted it, which leaves LAMMPS at T = 0.82957.
 #[test]
-fn rigid_dimers_have_the_stated_temperature_and_the_pressure_of_a_gas() {
+fn rigid_dimers_have_the_temperature_of_lammps_and_the_pressure_of_a_gas() {
     let script = "atom_style bond\nread_data dimers.data\nbond_style harmonic\nbond_coeff 1 100 1.0\npair_style zero 2.0
 pair_coeff * *\nfix 1 all shake 1e-8 50 0 b 1\nfix 2 all nve\nvelocity all create 1 1\nrun 200\n";
     let dimers = std::fs::read("tests/reference/scripts/dimers.data").unwrap();
     let summary = Desk::new().with("in.gas", script).with("dimers.data", dimers).summary("in.gas");
-    assert!((number(&summary, "temperature") - 1.0).abs() < 1e-3, "{summary}");
-    assert!((number(&summary, "pressure") / 0.025 - 1.0).abs() < 0.01, "{summary}");
+    assert!((number(&summary, "temperature") - 0.82957).abs() < 1e-3, "{summary}");
+    assert!((number(&summary, "pressure") / (0.025 * 0.82957) - 1.0).abs() < 0.01, "{summary}");
 }

@@ -146,6 +146,11 @@ pub(crate) trait Act {
         u64::MAX
     }
 
+    /// Whether its interventions read the look, which costs as much as a step.
+    fn needs_look(&self) -> bool {
+        true
+    }
+
     /// Called at the first step of a run and at every fix's interventions, so it must see whether it is due.
     /// It must read all that it needs of the look before it changes anything.
     fn intervene(&mut self, _script: &mut Script, _fix: &Fix, _look: &Look) -> Result<Intervention> {

@@ -9,7 +9,7 @@ use super::minimize::Minimizer;
 use super::styles::{Kind, STYLES};
 use crate::base::error::{Error, Result};
 use crate::formats::text::shortened;
-use crate::lammps::{Group, Look, RECORDERS, Recorder, Script, Shape, Values, Words};
+use crate::lammps::{Group, Look, RECORDERS, Recorder, Script, Shake, Shape, Values, Words};
 use crate::laws::dynamics::sums::Symmetric;
 
 /// All of them are written out in one step.
@@ -94,6 +94,10 @@ impl Fixes {
         self.all
             .iter()
             .find_map(|(fix, kind)| if let Kind::BoxRelax(own) = kind { Some((fix, own)) } else { None })
+    }
+
+    pub fn shake(&self) -> Option<&Shake> {
+        self.all.iter().find_map(|(_, kind)| if let Kind::Shake(own) = kind { Some(own) } else { None })
     }
 
     pub(super) fn deforms(&self) -> impl Iterator<Item = (&Fix, &Deform)> {

@@ -16,7 +16,7 @@ use super::transport::{Heat, Swap};
 use super::walls::{Indent, RegionWall, Walls};
 use super::watchers::{Controller, Halt};
 use crate::base::error::Result;
-use crate::lammps::{Deposit, Evaporate, Look, Recorder, Script, Shape, Style, Values, Words};
+use crate::lammps::{Adapt, Deposit, Evaporate, Look, Recorder, Script, Shake, Shape, Style, Values, Words};
 
 macro_rules! kinds {
     ($($kind:ident),* $(,)?) => {
@@ -39,6 +39,7 @@ macro_rules! kinds {
 }
 
 kinds! {
+    Adapt,
     Applied,
     Berendsen,
     BoxRelax,
@@ -62,6 +63,7 @@ kinds! {
     Recorder,
     RegionWall,
     Rescale,
+    Shake,
     Spring,
     Store,
     Swap,
@@ -144,6 +146,9 @@ pub(super) const STYLES: &[Style<Read>] = &[
     ),
     style!("evaporate", "`molecule`", Evaporate),
     style!("store/state", "The values of `dump custom`", Store),
+    style!("shake", "`b`, `a`, `t`, `m`, `mol`", Shake),
+    style!("rattle", "`b`, `a`, `t`, `m`, `mol`", Shake),
+    style!("adapt", "`pair`, `bond`, `angle`; `scale`, `reset`", Adapt),
     style!("halt", "A variable, `bondmax` or `tlimit`; `error`, `message`", Halt),
     style!("controller", "", Controller),
     Style::new("balance", "It has nothing to do in one process", |_, words, _| {

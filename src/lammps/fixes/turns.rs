@@ -116,7 +116,13 @@ impl Script {
 
     /// The next step at which a fix acts on the host.
     pub fn next_intervention(&self) -> u64 {
-        let own = self.fixes.all.iter().map(|(_, kind)| kind.act().next_intervention(self));
+        let blind = self.fixes.all.iter().map(|(_, kind)| kind.act()).filter(|act| !act.needs_look());
+        blind.map(|act| act.next_intervention(self)).fold(self.next_intervention_with_look(), u64::min)
+    }
+
+    pub fn next_intervention_with_look(&self) -> u64 {
+        let seeing = self.fixes.all.iter().map(|(_, kind)| kind.act()).filter(|act| act.needs_look());
+        let own = seeing.map(|act| act.next_intervention(self));
         own.fold(
             self.next_renewal(self.clock.step).min(self.next_regrouping()).min(self.next_sweep()),
             u64::min,

@@ -1,8 +1,10 @@
 //! Styles and coefficients of the force field, kept as the script states them until a run needs their scene keys.
 
+mod adapt;
 mod neighbors;
 mod pair;
 mod pair_keys;
+mod shake;
 mod tables;
 mod terms;
 mod writing;
@@ -17,8 +19,10 @@ use crate::base::units::Units;
 pub(crate) use crate::particles::Interactions;
 use crate::scene::particles::{AngleStyle, BondStyle, Bonded, DihedralStyle, ImproperStyle, Pair};
 use crate::system::System;
+pub(crate) use adapt::Adapt;
 use neighbors::Neighbors;
 use pair::PairForces;
+pub(crate) use shake::Shake;
 use terms::Terms;
 
 const COEFFICIENTS: &str = "Types as numbers, ranges or labels";
@@ -76,6 +80,8 @@ pub(crate) struct Forces {
     is_suffix_off: bool,
     /// A scene's, which hold where the script has named no style.
     given: Option<Arc<(Pair, Bonded)>>,
+    /// What `fix adapt` goes back to when the run ends.
+    before_run: Option<Box<Self>>,
 }
 
 impl Forces {
@@ -90,6 +96,12 @@ impl Forces {
 
     pub fn has_only_pair_style(&self, name: &str) -> bool {
         !self.pair.is_hybrid() && !self.pair.named(name).is_empty()
+    }
+
+    pub fn end_run(&mut self) {
+        if let Some(lasting) = self.before_run.take() {
+            Self { pair: self.pair, terms: self.terms, .. } = *lasting;
+        }
     }
 
     pub fn reset_skin(&mut self) {
@@ -110,7 +122,9 @@ impl Script {
         if self.world.system.units != Units::Lj {
             pair.skin = pair.skin.or(Some(self.skin()).filter(|&skin| skin > 0.0));
         }
-        Ok((pair, self.bonded_keys()?))
+        let mut bonded = self.bonded_keys()?;
+        self.fixes.shake().map_or(Ok(()), |shake| shake.hold(self, &mut bonded))?;
+        Ok((pair, bonded))
     }
 
     fn bonded_keys(&self) -> Result<Bonded> {

@@ -21,6 +21,8 @@ pub(super) struct PairForces {
     pub name: String,
     /// One, or those of a hybrid; none for `none`.
     pub parts: Vec<SubStyle>,
+    /// The last word on tails, for whichever sub-style. Without it LAMMPS counts none.
+    pub has_tail: bool,
     /// The pairs that a hybrid has been given `none` for.
     pub unpaired: Arc<BTreeSet<[u32; 2]>>,
 }
@@ -282,7 +284,10 @@ impl Script {
             let parts = pair.parts[places.clone()].iter_mut();
             match words.among(keyword, "the keyword", &keywords)? {
                 "shift" => words.flag(keyword).map(|is_on| parts.for_each(|part| part.is_shifted = is_on))?,
-                "tail" => words.flag(keyword).map(|is_on| parts.for_each(|part| part.has_tail = is_on))?,
+                "tail" => {
+                    pair.has_tail = words.flag(keyword)?;
+                    parts.for_each(|part| part.has_tail = pair.has_tail);
+                }
                 "compute" => words.flag(keyword).map(|is_on| parts.for_each(|part| part.is_off = !is_on))?,
                 "mix" => {
                     let rule = words.choice("the rule", &["geometric", "arithmetic", "sixthpower"])?;

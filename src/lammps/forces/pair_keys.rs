@@ -106,7 +106,7 @@ impl Script {
             return Err(Error::input("`pair_modify` cannot have both `shift` and `tail`"));
         }
         let mut pair = Pair { images: true, ..Pair::default() };
-        pair.tail = own.parts.iter().any(|part| part.ending().1);
+        pair.tail = own.has_tail && own.parts.iter().any(|part| part.ending().1);
         if let [only] = &own.parts[..] {
             pair.shift = only.ending().0;
             pair.cutoff = only.cutoff.filter(|&cutoff| cutoff > 0.0);

@@ -6,7 +6,7 @@ use super::pair::SubStyle;
 use super::tables;
 use super::terms::KINDS;
 use crate::base::error::Result;
-use crate::base::platform::files;
+use crate::formats::text::TextFile;
 use crate::lammps::{Script, Words, general, one_type};
 use crate::particles::Interactions;
 use crate::scene::particles::{Bonded, Pair, PairStyle};
@@ -138,7 +138,8 @@ impl Script {
         words.numbers().map(drop)
     }
 
-    /// To the file, and under the keyword, that the next words name.
+    /// To the file, and under the keyword, that the next words name. A file from before this script is begun anew,
+    /// since its tables of the same keyword would be found first.
     fn append_table(
         &mut self,
         words: &mut Words,
@@ -150,18 +151,15 @@ impl Script {
         lack.map_or(Ok(()), |[r, ..]| {
             Err(words.error(format!("the potential has no finite value at r = {r}")))
         })?;
-        let mut text = String::new();
-        if !self.find_file(file).is_ok_and(|path| files::is_file(&path)) {
-            let units = self.world.system.units.name();
-            _ = writeln!(text, "# UNITS: {units} Created by {}", words.command);
-        }
+        let earlier = || TextFile::read(&self.find_file(file)?).map(|earlier| earlier.text().to_owned());
+        let mut text = match self.outbox.has_saved(file) {
+            true => earlier().map_err(|error| words.error(error))?,
+            false => format!("# UNITS: {} Created by {}\n", self.world.system.units.name(), words.command),
+        };
         _ = writeln!(text, "# {title}: i,r,energy,force\n\n{keyword}\nN {} {parameters}\n", rows.len());
         for (number, row) in (1..).zip(rows) {
             _ = writeln!(text, "{number} {}", row.map(|number| general(number, 15)).join(" "));
         }
-        self.outbox.open(file, true).map_err(|error| words.error(error))?;
-        self.outbox.write(file, text);
-        self.outbox.close(file);
-        Ok(())
+        self.outbox.save(file, text).map_err(|error| words.error(error))
     }
 }

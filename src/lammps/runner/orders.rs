@@ -193,6 +193,7 @@ impl Script {
     pub(super) fn end_order(&mut self, mut order: Order) {
         self.clock.is_running = false;
         self.clock.is_minimizing = false;
+        self.forces.end_run();
         if let Work::Minimize { time, .. } = order.work {
             self.clock.reset(self.clock.step, Some(time));
         }

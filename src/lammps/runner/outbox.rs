@@ -204,6 +204,11 @@ impl Outbox {
         Ok(Some(path))
     }
 
+    /// As a whole file.
+    pub fn has_saved(&self, name: &str) -> bool {
+        self.saved.contains(&plain(name))
+    }
+
     pub(super) fn saved(&self) -> impl Iterator<Item = String> {
         self.saved.iter().map(|(name, _)| name.clone())
     }

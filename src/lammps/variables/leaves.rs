@@ -61,6 +61,17 @@ fn restated(host: &Host, term: &Term) -> Option<String> {
 }
 
 impl Script {
+    /// Whether it reads nothing but the step and the time.
+    pub fn follows_clock(&self, value: &Value) -> bool {
+        let Value::Variable(name) = value else { return true };
+        let of_clock = |leaf: &Term| {
+            ["step", "elapsed", "elaplong", "time", "dt"].contains(&leaf.name())
+                || smooth_arguments(leaf.name()).is_some()
+        };
+        leaves(&Host::new(self, None), &Term::new(&format!("v_{name}"), 0))
+            .is_ok_and(|all| all.iter().all(of_clock))
+    }
+
     /// The IDs of the fixes that a variable reads. It must be traced anew when one that only records has a new value.
     pub fn fixes_read_by(&self, value: &Value) -> Vec<String> {
         let Value::Variable(name) = value else { return Vec::new() };

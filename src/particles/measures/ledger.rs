@@ -34,6 +34,7 @@ pub(crate) fn balances(setup: &Setup) -> bool {
     !(setup.integration.barostat.is_on()
         || setup.integration.minimises()
         || is_constrained
+        || setup.has_changing_laws
         || setup.reshapes())
 }
 

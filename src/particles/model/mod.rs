@@ -7,6 +7,7 @@ mod displacement;
 mod environment;
 mod files;
 mod inspection;
+mod laws;
 mod portrait;
 mod race;
 mod readings;

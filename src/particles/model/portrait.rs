@@ -38,7 +38,11 @@ impl ParticleModel {
             held,
             quantity: None,
             groups: Vec::new(),
-            potentials: self.potentials.clone(),
+            // Laws that change in mid-run leave their curves to be drawn here.
+            potentials: match self.potentials.is_empty() {
+                true => self.setup.potential.curves().into(),
+                false => self.potentials.clone(),
+            },
         })
     }
 

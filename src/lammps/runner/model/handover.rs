@@ -76,13 +76,16 @@ impl ScriptModel {
 
     pub(super) async fn change_in_run(&mut self, change: Intervention) -> Result<()> {
         let Intervention { system, forces, routine, .. } = change;
-        if !system && (!forces || Some(self.stated()?) == self.course.stated) {
-            return if routine { self.retrace().await } else { Ok(()) };
-        } else if !system {
-            let (system, _) = self.engine.atoms().await?;
-            self.script.world.system = system;
+        if system {
+            return self.hand_over().await;
         }
-        self.hand_over().await
+        let stated = forces.then(|| self.stated()).transpose()?;
+        if let Some(stated) = stated.filter(|stated| Some(stated) != self.course.stated.as_ref()) {
+            let Settings { pair, bonded, .. } = Arc::unwrap_or_clone(self.settings_for(&stated)?);
+            self.engine.change_laws(pair, bonded).await?;
+            self.course.stated = Some(stated);
+        }
+        if routine { self.retrace().await } else { Ok(()) }
     }
 
     /// Goes on in mid-step, with other numbers in the fixes.

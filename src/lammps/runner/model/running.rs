@@ -9,7 +9,7 @@ use crate::base::platform::Instant;
 use crate::base::turns;
 use crate::lammps::runner::clock::LAST_STEP;
 use crate::lammps::runner::orders::{Order, Work, located};
-use crate::lammps::{Look, Moment, Origin, Script};
+use crate::lammps::{Clock, Look, Moment, Origin, Script};
 use crate::model::Model as _;
 
 /// After so many commands without a step, one is counted. So any loop can be watched and interrupted.
@@ -149,16 +149,29 @@ impl ScriptModel {
         };
         let intervention = script.next_intervention();
         let stop = intervention.min(output).min(script.clock.last).max(script.clock.step + 1);
+        let next_look = script.next_intervention_with_look().min(output).min(script.clock.last);
         self.handed = None;
         let outcome = match script.clock.is_minimizing {
             true => self.iterate(stop, until).await,
             false => self.integrate(stop, until).await,
         };
+        let Clock { step, last, .. } = self.script.clock;
+        let is_blind = step == intervention && step < next_look.min(last);
+        let outcome =
+            if is_blind && outcome.is_ok() { Box::pin(self.intervene_blindly()).await } else { outcome };
         self.course.seconds += began.elapsed().as_secs_f64();
-        let (clock, origin) =
-            (&self.script.clock, self.course.run.as_ref().map(|order| order.origin.clone()));
-        let outcome = outcome.map_err(|error| located(&origin.unwrap_or_default(), error));
-        outcome.map(|()| (clock.step >= stop.min(clock.last)).then_some(clock.step == intervention))
+        let origin = || self.course.run.as_ref().map(|order| order.origin.clone()).unwrap_or_default();
+        let outcome = outcome.map_err(|error| located(&origin(), error));
+        outcome.map(|()| (!is_blind && step >= stop.min(last)).then_some(step == intervention))
+    }
+
+    /// At a step where nothing that is due reads a look.
+    async fn intervene_blindly(&mut self) -> Result<()> {
+        let outcome = match self.script.intervene(&Look::new(Default::default())) {
+            Ok(change) => self.change_in_run(change).await,
+            Err(error) => Err(error),
+        };
+        outcome.inspect_err(|error| self.fail(error))
     }
 
     /// To the script's step `stop`, or the timeline's `until`.
