@@ -18,6 +18,7 @@ const LABELS: &[(&str, &str)] = &[
     ("pair.stale_lists", "Rebuild every"),
     ("pair.inner", "Table starts at"),
     ("pair.tail", "Tail corrections"),
+    ("pair.images", "Count every image"),
     ("pair.mix", "Mixing"),
     ("bonded.pair_scale", "Pair scaling"),
     ("dynamics.integrator", "Motion"),

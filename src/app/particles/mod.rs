@@ -1,11 +1,13 @@
 //! The controls of particles, one file per section of the panel.
 
+mod additions;
 mod bonded;
 pub(super) mod build;
 mod dynamics;
 mod groups;
 pub(super) mod handles;
 mod ladder;
+mod laws;
 mod listing;
 mod measure;
 mod new_start;

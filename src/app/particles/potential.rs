@@ -3,6 +3,8 @@
 use eframe::egui::Ui;
 use egui_plot::{AxisHints, LineStyle, VLine};
 
+use super::additions::{exclusions, overlay};
+use super::laws::{FORMULA, ending, slider, styles, table_rows};
 use crate::app::plots::{self, colour, line};
 use crate::app::session::Session;
 use crate::app::tools::species_menu;
@@ -10,13 +12,7 @@ use crate::app::units::Units;
 use crate::app::widgets::{button, check, group, linear, logarithmic, row};
 use crate::base::units::Dimension;
 use crate::frame::{ParticlePicture, PotentialCurve};
-use crate::laws::parameter::{Bound, Parameter, Values};
-use crate::scene::particles::{Mixing, Pair, PairStyle, Shift, Style, TableMemory, rising};
-
-const FORMULA: &str =
-    "The energy as a function of r, which may use epsilon and sigma. Press Enter to apply it";
-const TABLE_FILE: &str = "A LAMMPS pair table, relative to the scene. Press Enter to apply it";
-const KEYWORD: &str = "The section of the table file";
+use crate::scene::particles::{Mixing, Pair, PairStyle, Shift, TableMemory, rising};
 
 pub(super) fn cutoff(ui: &mut Ui, pair: &mut Pair) {
     let usual = pair.common_cutoff();
@@ -28,7 +24,7 @@ pub(super) fn cutoff(ui: &mut Ui, pair: &mut Pair) {
 pub(super) fn show(ui: &mut Ui, session: &mut Session, picture: &ParticlePicture) {
     let on_cuda = session.compute.is_cuda();
     let pair = &mut session.draft.pair;
-    common_style(ui, pair, session.status.frame.settings.pair.style == PairStyle::Table);
+    common_style(ui, pair, session.status.frame.settings.pair.style.has_file());
 
     let id = ui.make_persistent_id("types");
     let mut types: [u32; 2] = ui.data(|data| data.get_temp(id)).unwrap_or([1, 1]);
@@ -44,6 +40,8 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, picture: &ParticlePicture
         plot(ui, curve);
     }
     coefficients(ui, pair, types, picture.types > 1);
+    overlay(ui, pair, types);
+    exclusions(ui, pair, types);
 
     group(ui, "At the cutoff", |ui| {
         let shifts = [(Shift::None, "None"), (Shift::Energy, "Energy"), (Shift::Force, "Force")];
@@ -55,27 +53,11 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, picture: &ParticlePicture
         if check(ui, "Tail corrections", tip, &mut pair.tail) {
             pair.shift = Shift::None;
         }
+        let tip = "Allow a periodic side below two cutoffs, where a particle feels several images of another";
+        check(ui, "Count every image", tip, &mut pair.images);
     });
     if pair.forms().contains(&PairStyle::Table) {
         group(ui, "Tabulation", |ui| tabulation(ui, pair, on_cuda));
-    }
-}
-
-/// The choices of a menu.
-fn styles() -> Vec<(PairStyle, &'static str, &'static str)> {
-    PairStyle::ALL.iter().map(|&style| (style, style.law().title, style.law().equation)).collect()
-}
-
-pub(super) fn slider(ui: &mut Ui, parameter: &Parameter, values: &mut Values) {
-    let [from, to] = parameter.range;
-    let span = if from > 0.0 && to >= 100.0 * from { logarithmic(from, to) } else { linear(from, to) };
-    let row = row(parameter.label, parameter.meaning).unit(parameter.dimension);
-    let mut value = values.get(parameter);
-    let mut count = value as u32;
-    if parameter.bound == Bound::Count {
-        row.slider(ui, &mut count, span).then(|| values.set(parameter, count.into()));
-    } else if row.slider(ui, &mut value, span) {
-        values.set(parameter, value);
     }
 }
 
@@ -83,8 +65,8 @@ pub(super) fn slider(ui: &mut Ui, parameter: &Parameter, values: &mut Values) {
 fn common_style(ui: &mut Ui, pair: &mut Pair, taken: bool) {
     // A table needs a file that can be read, so the choice waits here until it has one.
     let id = ui.make_persistent_id("awaits a table");
-    let awaited = ui.data(|data| data.get_temp(id)).unwrap_or(false);
-    let mut style = if awaited { PairStyle::Table } else { pair.style };
+    let awaited: Option<PairStyle> = ui.data(|data| data.get_temp(id)).flatten();
+    let mut style = awaited.unwrap_or(pair.style);
     let tip = "For every pair of types that has no style of its own";
     let chosen = row("Potential", tip).menu(ui, &mut style, &styles());
     let file = pair.file.clone();
@@ -94,17 +76,16 @@ fn common_style(ui: &mut Ui, pair: &mut Pair, taken: bool) {
                 pair.formula = formula;
             }
         }
-        PairStyle::Table => {
-            row("Section", KEYWORD).optional_text(ui, &mut pair.keyword);
-            row("Table file", TABLE_FILE).optional_text(ui, &mut pair.file);
-        }
+        _ if style.has_file() => table_rows(ui, ["Section", "Table file"], &mut pair.keyword, &mut pair.file),
         _ => {}
     }
-    let waiting = style == PairStyle::Table && pair.style != style;
+    let waiting = style.has_file() && pair.style != style;
     if !waiting || (pair.file.is_some() && (chosen || pair.file != file)) {
         pair.style = style;
     }
-    ui.data_mut(|data| data.insert_temp(id, style == PairStyle::Table && (waiting || !taken)));
+    ui.data_mut(|data| {
+        data.insert_temp(id, Some(style).filter(|style| style.has_file() && (waiting || !taken)))
+    });
 }
 
 fn coefficients(ui: &mut Ui, pair: &mut Pair, types: [u32; 2], mixture: bool) {
@@ -134,9 +115,8 @@ fn coefficients(ui: &mut Ui, pair: &mut Pair, types: [u32; 2], mixture: bool) {
         PairStyle::Formula if mixture || entry.formula.is_some() => {
             row("Own U(r) =", FORMULA).optional_text(ui, &mut entry.formula);
         }
-        PairStyle::Table if mixture || entry.file.is_some() || entry.keyword.is_some() => {
-            row("Own section", KEYWORD).optional_text(ui, &mut entry.keyword);
-            row("Own table file", TABLE_FILE).optional_text(ui, &mut entry.file);
+        _ if style.has_file() && (mixture || entry.file.is_some() || entry.keyword.is_some()) => {
+            table_rows(ui, ["Own section", "Own table file"], &mut entry.keyword, &mut entry.file);
         }
         _ => {}
     }
@@ -144,6 +124,9 @@ fn coefficients(ui: &mut Ui, pair: &mut Pair, types: [u32; 2], mixture: bool) {
         row("Own cutoff", "For this pair alone; it scales with the common cutoff")
             .unit(Dimension::Length)
             .optional(ui, &mut entry.cutoff, "Common cutoff", usual_cutoff, linear(1.0, 5.0));
+    }
+    if entry.shift.is_some() || !entry.tail {
+        ending(ui, entry);
     }
     if types[0] != types[1] && button(ui, "Use the mixing rule", "Drop this pair's own coefficients") {
         pair.coefficients.remove(index);

@@ -158,6 +158,20 @@ fn potentials_and_their_coefficients() {
 }
 
 #[test]
+fn overlays_add_to_a_potential_and_exclusions_switch_it_off() {
+    let mut driver = melt_with("Pair potential");
+    let alone = driver.reading(ENERGY);
+    driver.changes(ENERGY, |driver| driver.click("Overlay a potential"));
+    driver.choose("Added potential", "Lennard-Jones");
+    assert!((driver.reading(ENERGY) / alone - 2.0).abs() < 1e-6);
+    driver.click("Exclude this pair");
+    assert_eq!(driver.reading(ENERGY), 0.0);
+    driver.click("Exclude this pair");
+    driver.click("Remove this overlay");
+    assert!((driver.reading(ENERGY) / alone - 1.0).abs() < 1e-6);
+}
+
+#[test]
 fn a_typed_formula_and_a_table() {
     let mut driver = Driver::open(&format!("{MELT}\n[pair]\ncutoff = 2.5"));
     driver.click("Pair potential");
@@ -282,11 +296,14 @@ fn bonds_angles_and_dihedrals() {
     ] {
         driver.changes(reading, |driver| driver.set(control, value));
     }
-    driver.changes("bond_energy", |driver| driver.click("Spring FENE"));
+    driver.changes("bond_energy", |driver| driver.choose("Spring", "FENE"));
     for (control, value) in [("Longest length", 1.6), ("Core ε", 2.0), ("Core σ", 0.95)] {
         driver.changes("bond_energy", |driver| driver.set(control, value));
     }
-    driver.click("Spring Harmonic");
+    driver.changes("bond_energy", |driver| driver.choose("Spring", "Morse"));
+    driver.changes("angle_energy", |driver| driver.choose("Bending", "Squared cosine"));
+    driver.choose("Spring", "Harmonic");
+    driver.choose("Bending", "Harmonic");
     driver.click("Rigid bond");
     driver.click("Rigid angle");
     assert_eq!([driver.reading("bond_energy"), driver.reading("angle_energy")], [0.0; 2]);
