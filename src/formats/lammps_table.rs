@@ -17,10 +17,6 @@ pub(crate) struct Section {
     pub rest: Option<f64>,
 }
 
-pub(crate) fn parse(file: &TextFile, keyword: Option<&str>) -> Result<Vec<Row>> {
-    section(file, keyword).map(|section| section.rows)
-}
-
 /// The one named `keyword`, which may be left out if the file has only one.
 pub(crate) fn section(file: &TextFile, keyword: Option<&str>) -> Result<Section> {
     let lines: Vec<Line> = file.lines().collect();

@@ -25,7 +25,6 @@ pub(super) struct Header {
     pub impropers: Count,
     /// Whether it has a line of tilts, be they 0.
     pub is_triclinic: bool,
-    is_for_script: bool,
 }
 
 #[derive(Default)]
@@ -38,7 +37,7 @@ impl Header {
     pub fn parse(file: &TextFile, lines: &[Line], is_for_script: bool) -> Result<Self> {
         // The file of a flat system need not name its depth.
         let cell = Cell { origin: DVec3::splat(-0.5), size: DVec3::Z, tilt: DVec3::ZERO };
-        let mut header = Self { cell, high: DVec3::splat(0.5), is_for_script, ..Self::default() };
+        let mut header = Self { cell, high: DVec3::splat(0.5), ..Self::default() };
         // The first line is a title whatever it says, but one typed without a title starts with a
         // count. A real count further down replaces a title that only looks like one.
         let mut lines = lines.iter().peekable();
