@@ -75,6 +75,16 @@ impl Cell {
         self.origin + self.along_edges(fractions)
     }
 
+    /// Splits an unwrapped position into one in the cell and its image, which is whole numbers.
+    pub fn wrapped(&self, periodic: [bool; 3], position: DVec3) -> (DVec3, DVec3) {
+        // A particle that was put on a lower face comes back from a backend a rounding error below it.
+        const ON_THE_FACE: f64 = 1e-14;
+        let image =
+            DVec3::select(periodic.into(), (self.fractions(position) + ON_THE_FACE).floor(), DVec3::ZERO);
+        let (place, is_upright) = (position - self.along_edges(image), self.tilt == DVec3::ZERO);
+        (DVec3::select(periodic.map(|is| is && is_upright).into(), place.max(self.origin), place), image)
+    }
+
     /// The vector that goes so many times along each edge.
     pub fn along_edges(&self, times: DVec3) -> DVec3 {
         let Self { size, tilt, .. } = *self;

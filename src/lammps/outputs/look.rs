@@ -78,13 +78,10 @@ impl Atoms {
     }
 
     fn wrapped(&self) -> &(Vec<DVec3>, Vec<IVec3>) {
-        // An atom that was put on a lower face comes back from the engine a rounding error below it.
-        const ON_THE_FACE: f64 = 1e-14;
         let cell = self.system.cell();
         let wrap = |position: DVec3| {
-            let image = (cell.fractions(position) + ON_THE_FACE).floor();
-            let image = DVec3::select(self.periodic.into(), image, DVec3::ZERO);
-            (position - cell.along_edges(image), image.as_ivec3())
+            let (place, image) = cell.wrapped(self.periodic, position);
+            (place, image.as_ivec3())
         };
         self.wrapped.get_or_init(|| self.system.particles.iter().map(|one| wrap(one.position)).unzip())
     }

@@ -63,15 +63,7 @@ impl Boundary {
 
     /// Splits an unwrapped position into one in the box and its image, which is whole numbers.
     pub fn wrapped(&self, cell: &Cell, position: DVec3) -> (DVec3, DVec3) {
-        // An atom that was put on a lower face comes back from the engine a rounding error below it.
-        const ON_THE_FACE: f64 = 1e-14;
-        let image = self.along_periodic((cell.fractions(position) + ON_THE_FACE).floor());
-        let place = position - cell.along_edges(image);
-        let is_upright = cell.tilt == DVec3::ZERO;
-        (
-            DVec3::select(self.periodic().map(|is| is && is_upright).into(), place.max(cell.origin), place),
-            image,
-        )
+        cell.wrapped(self.periodic(), position)
     }
 
     /// The shortest of a vector's images. In a tilted box that holds for short vectors only.

@@ -311,7 +311,8 @@ impl Script {
                 tries_left -= 1;
                 let mut place = low + DVec3::from([(); 3].map(|()| random.uniform())) * (high - low);
                 if dimension == 2 {
-                    place.z = low.z + 0.5 * (high.z - low.z);
+                    // A run puts the plane of the atoms at 0.
+                    place.z = if self.clock.runs > 0 { 0.0 } else { low.z + 0.5 * (high.z - low.z) };
                 }
                 let is_within =
                     self.world.holds(place, 0.0) && region.is_none_or(|region| region.holds(place));
