@@ -1,20 +1,18 @@
 //! The command `create_atoms`.
 
-use std::collections::HashMap;
-
 use glam::{DQuat, DVec3};
 
+use super::crowd::Crowd;
 use super::declarations::{axis, skip_units};
 use super::region::Placed;
 use super::state::one_type;
-use super::subset::{fraction, generator, subset};
+use super::subset::{WARM_UP, fraction, generator, subset};
 use super::templates::{Stamp, positions, random_rotation};
-use crate::base::cell::Cell;
 use crate::base::error::{Error, Result};
 use crate::base::random::marsaglia::Marsaglia;
 use crate::base::random::park_miller::ParkMiller;
 use crate::base::turns;
-use crate::lammps::{Boundary, Look, Script, Words, World};
+use crate::lammps::{Look, Script, Words, World};
 use crate::system::System;
 
 enum Sites {
@@ -43,41 +41,6 @@ struct Creation {
     coordinates: [Option<String>; 3],
     overlap: Option<f64>,
     most_tries: u32,
-}
-
-/// Places in bins, to tell quickly whether a new one is too near. Bins are only looked up, never listed.
-struct Crowd {
-    cell: Cell,
-    boundary: Boundary,
-    reach: f64,
-    counts: DVec3,
-    bins: HashMap<[i64; 3], Vec<DVec3>>,
-}
-
-impl Crowd {
-    fn new(world: &World, reach: f64) -> Self {
-        let (cell, boundary) = (world.system.cell(), world.boundary);
-        let steps = DVec3::AXES.map(|axis| cell.in_edges(axis * reach).abs()).into_iter().sum::<DVec3>();
-        let counts = steps.recip().floor().clamp(DVec3::ONE, DVec3::splat(1e6));
-        let mut crowd = Self { cell, boundary, reach, counts, bins: HashMap::new() };
-        world.system.particles.iter().for_each(|atom| crowd.add(atom.position));
-        crowd
-    }
-
-    fn bin(&self, position: DVec3, step: DVec3) -> [i64; 3] {
-        let bin = (self.cell.fractions(position) * self.counts).floor() + step;
-        bin.rem_euclid(self.counts).as_i64vec3().into()
-    }
-
-    fn add(&mut self, position: DVec3) {
-        self.bins.entry(self.bin(position, DVec3::ZERO)).or_default().push(position);
-    }
-
-    fn has_room(&self, position: DVec3) -> bool {
-        let steps = (0..27).map(|at| DVec3::from([at % 3, at / 3 % 3, at / 9].map(f64::from)) - 1.0);
-        let mut near = steps.filter_map(|step| self.bins.get(&self.bin(position, step))).flatten();
-        near.all(|&other| self.boundary.nearest_image(&self.cell, position - other).length() >= self.reach)
-    }
 }
 
 impl World {
@@ -301,7 +264,7 @@ impl Script {
         let mut crowd = creation.overlap.map(|reach| Crowd::new(&self.world, reach));
         let most_tries = if crowd.is_some() { u64::from(creation.most_tries) } else { u64::MAX };
         // Each success earns more tries, so a sliver of a region is refused at once, whatever the count.
-        let (mut random, mut tries_left, mut made) = (ParkMiller::new(seed).after(30), 1_000_000u64, 0);
+        let (mut random, mut tries_left, mut made) = (ParkMiller::new(seed).after(WARM_UP), 1_000_000u64, 0);
         'all: for _ in 0..count {
             for _ in 0..most_tries {
                 turns::tick().await;

@@ -3,9 +3,12 @@
 mod bonds;
 mod boundary;
 mod create;
+mod crowd;
 mod declarations;
 mod delete;
+mod deposit;
 mod displace;
+mod evaporate;
 mod exchange;
 mod grouping;
 mod groups;
@@ -24,7 +27,8 @@ mod velocity;
 mod write_data;
 
 pub(crate) use boundary::{Boundary, Side};
-pub(crate) use exchange::{Deposit, Evaporate};
+pub(crate) use deposit::Deposit;
+pub(crate) use evaporate::Evaporate;
 pub(crate) use groups::Group;
 pub(crate) use read_dump::DumpReading;
 pub(crate) use region::{Contact, Placed, Region};

@@ -4,6 +4,9 @@ use crate::base::error::Result;
 use crate::base::random::marsaglia::Marsaglia;
 use crate::lammps::Words;
 
+/// LAMMPS throws away so many of Park and Miller's numbers, which are alike for small seeds.
+pub(super) const WARM_UP: usize = 30;
+
 /// The generator of the seed that comes next.
 pub(super) fn generator(words: &mut Words) -> Result<Marsaglia> {
     let (seed, last) = (words.seed()?, Marsaglia::LAST_SEED);
