@@ -6,7 +6,7 @@ use super::*;
 
 pub const LAW: Description = Description {
     title: "GROMOS",
-    equation: "k₄ (r² − r₀²)² / 4",
+    equation: "k₄ (r² − r₀²)²",
     parameters: &[K4, R0],
     lammps: "gromos",
     rest: |values| values.get(&R0),
@@ -24,5 +24,5 @@ pub fn constants(values: &Values) -> Gromos<f64> {
 #[inline(always)]
 pub fn evaluate<S: Scalar>(Gromos { k, r0_squared }: Gromos<S>, r2: S) -> Interaction<S> {
     let excess = (r2 - r0_squared).named("excess");
-    Interaction { energy: S::of(0.25) * k * excess * excess, force_over_r: -k * excess }
+    Interaction { energy: k * excess * excess, force_over_r: S::of(-4.0) * k * excess }
 }
