@@ -10,7 +10,9 @@ use std::time::Duration;
 pub(crate) struct Task<T>(Option<JoinHandle<T>>);
 
 pub(crate) fn spawn<T: Send + 'static>(work: impl AsyncFnOnce() -> T + Send + 'static) -> Task<T> {
-    Task(Some(std::thread::spawn(|| pollster::block_on(work()))))
+    // As much as the main thread has. Unoptimised, one of the CPU's kernels alone takes a megabyte.
+    let thread = std::thread::Builder::new().stack_size(8 << 20);
+    Task(Some(thread.spawn(|| pollster::block_on(work())).expect("the system gives a thread")))
 }
 
 impl<T> Task<T> {
