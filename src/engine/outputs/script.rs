@@ -3,7 +3,7 @@
 //! Each piece comes with its place in its file. So a replay or a resumed run goes over what is there, and
 //! only what comes out otherwise leads to a backup.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
