@@ -65,6 +65,8 @@ struct Course {
     seconds: f64,
     all_seconds: f64,
     placing: Placing,
+    /// That of the latest step.
+    precision: Option<Precision>,
     /// How many runs have begun, also before a `clear`, and whether the script itself has ordered any.
     runs: u64,
     has_ordered: bool,
@@ -233,8 +235,12 @@ impl ScriptModel {
 impl Model for ScriptModel {
     fn info(&self) -> Info {
         let (info, own) = (self.engine.info(), size_of_val(&self.script.world.system.particles[..]));
-        let place = if self.course.placing.is_aside { self.hardware.compute.clone() } else { info.place };
-        Info { bytes: info.bytes + own as f64, place, ..info }
+        let info = Info { bytes: info.bytes + own as f64, ..info };
+        let precision = self.hardware.precision.or(self.course.precision).unwrap_or(info.precision);
+        match self.course.placing.is_aside {
+            true => Info { place: self.hardware.compute.for_precision(precision), precision, ..info },
+            false => info,
+        }
     }
 
     fn progress(&self) -> Progress {

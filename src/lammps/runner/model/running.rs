@@ -151,6 +151,7 @@ impl ScriptModel {
         let stop = intervention.min(output).min(script.clock.last).max(script.clock.step + 1);
         let next_look = script.next_intervention_with_look().min(output).min(script.clock.last);
         self.handed = None;
+        self.course.precision = Some(self.engine.info().precision);
         let outcome = match script.clock.is_minimizing {
             true => self.iterate(stop, until).await,
             false => self.integrate(stop, until).await,
