@@ -206,7 +206,7 @@ impl Outbox {
 
     /// As a whole file.
     pub fn has_saved(&self, name: &str) -> bool {
-        self.saved.contains(&plain(name))
+        self.saved().any(|own| own == plain(name))
     }
 
     pub(super) fn saved(&self) -> impl Iterator<Item = String> {
