@@ -32,7 +32,7 @@ pub(crate) use evaporate::Evaporate;
 pub(crate) use groups::Group;
 pub(crate) use read_dump::DumpReading;
 pub(crate) use region::{Contact, Placed, Region};
-pub(crate) use state::{AtomStyle, World, one_type, type_range};
+pub(crate) use state::{World, one_type, type_range};
 
 use super::{Command, Part, Script};
 

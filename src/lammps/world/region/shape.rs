@@ -95,11 +95,6 @@ impl Region {
             _ => &[],
         }
     }
-
-    /// Whether it moves, turns or changes its size.
-    pub fn is_dynamic(&self) -> bool {
-        !self.variables.is_empty() || self.parts().iter().any(Self::is_dynamic)
-    }
 }
 
 pub(super) fn truth<S: Scalar>(holds: bool) -> S::Mask {
