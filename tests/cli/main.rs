@@ -30,6 +30,7 @@ mod resumed_files;
 mod scans;
 mod scenes;
 mod script_files;
+mod script_language;
 mod script_outputs;
 mod script_rows;
 mod script_systems;

@@ -44,7 +44,7 @@ const MOVED: [&str; 11] = [
 type Place = Vec<(Arc<str>, usize, usize)>;
 
 /// One way through the script.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Way {
     script: Script,
     /// Whether any command may fail for a reason that the real run would not have.
@@ -56,7 +56,8 @@ struct Way {
     unwritten: BTreeSet<String>,
     /// The variables that the next run will evaluate, by the command and the ID that use them.
     used: BTreeMap<[String; 2], (Origin, Vec<String>)>,
-    /// The variables that have changed in a loop.
+    /// The latest command that has defined each variable, and those variables that have changed in a loop.
+    definitions: BTreeMap<String, String>,
     counters: BTreeSet<String>,
     /// Once loops are being cut short, how often each command has come since.
     hurry: Option<BTreeMap<Place, usize>>,
@@ -78,10 +79,7 @@ impl Script {
         let mut script = self.clone();
         script.control.is_rehearsal = true;
         script.control.set_echo(false, false);
-        let (lost, unwritten, used, counters) = Default::default();
-        let first =
-            Way { script, is_unsure: false, has_failed: false, lost, unwritten, used, counters, hurry: None };
-        let mut search = Search { waiting: vec![first], ..Search::default() };
+        let mut search = Search { waiting: vec![Way { script, ..Way::default() }], ..Search::default() };
         while let Some(mut way) = search.waiting.pop() {
             while search.work < MOST_WORK
                 && search.blockers.len() < MOST_BLOCKERS
@@ -90,8 +88,7 @@ impl Script {
                 turns::tick().await;
             }
         }
-        let mut files = Vec::new();
-        search.blockers.iter().for_each(|(origin, _)| files.push(origin.file.clone()));
+        let files: Vec<_> = search.blockers.iter().map(|(origin, _)| origin.file.clone()).collect();
         search
             .blockers
             .sort_by_key(|(origin, _)| (files.iter().position(|file| *file == origin.file), origin.line));
@@ -129,9 +126,7 @@ impl Search {
                 }
             }
         }
-        if is_repeated {
-            way.counters.extend(changed(&words).iter().map(|name| (*name).into()));
-        }
+        way.note_counters(&words, is_repeated);
         if RUNS.contains(&words.command) {
             way.script.variables.is_guessing = true;
             self.check_variables(way);
@@ -149,10 +144,10 @@ impl Search {
             || way.script.variables.is_guessing && MOVED.contains(&command);
         // Coefficients mean nothing without their style.
         let is_unsupported = message.contains(" not supported") && !command.ends_with("_coeff");
-        if !may_follow || is_unsupported {
-            self.report(words.origin(), message);
-        } else if let Err(unknown) = require_known(words) {
-            self.report(words.origin(), unknown.to_string());
+        match require_known(words) {
+            Err(unknown) if !is_unsupported => self.report(words.origin(), unknown.to_string()),
+            _ if is_unsupported || !may_follow => self.report(words.origin(), message),
+            _ => {}
         }
     }
 
@@ -240,6 +235,19 @@ impl Way {
         self.is_unsure |= has_guessed && !["variable", "print"].contains(&command);
     }
 
+    fn note_counters(&mut self, words: &Words, is_repeated: bool) {
+        match (words.command, words.remaining()) {
+            ("next", names) => self.counters.extend(names.iter().map(|name| (*name).into())),
+            ("variable", [name, ..]) => {
+                let old = self.definitions.insert((*name).into(), words.line.text.into());
+                if is_repeated && old.is_some_and(|old| old != words.line.text) {
+                    self.counters.insert((*name).into());
+                }
+            }
+            _ => {}
+        }
+    }
+
     fn note_failure(&mut self, words: &Words) {
         self.has_failed = true;
         match words.peek() {
@@ -269,15 +277,6 @@ impl Way {
             self.is_unsure = true;
         }
         *visits <= 8
-    }
-}
-
-/// The variables that a command changes.
-fn changed<'a>(words: &'a Words) -> &'a [&'a str] {
-    match words.command {
-        "next" => words.remaining(),
-        "variable" => words.remaining().get(..1).unwrap_or_default(),
-        _ => &[],
     }
 }
 

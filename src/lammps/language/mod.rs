@@ -8,6 +8,8 @@ mod dispatch;
 #[cfg(test)]
 mod manual;
 mod source;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use control::Control;
 pub(crate) use dispatch::{is_command, is_style};
