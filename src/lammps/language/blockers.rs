@@ -17,8 +17,10 @@ use crate::lammps::{Origin, Script, Words};
 
 /// How many commands may be repeated before loops are cut short. Each also counts for its atoms, by hundreds.
 const PATIENCE: usize = 10_000;
-/// The same, before the search ends.
-const MOST_WORK: usize = 10 * PATIENCE;
+/// Before the search ends.
+const MOST_REPEATS: usize = 100_000;
+/// A script that is known to be refused gets no more work done on so many atoms.
+const MANY_ATOMS: usize = 5000;
 /// Each has a copy of the atoms.
 const MOST_WAYS: usize = 16;
 const MOST_BLOCKERS: usize = 50;
@@ -70,6 +72,7 @@ struct Search {
     /// How often each line has been executed, and each `if` has met a guess.
     visits: BTreeMap<(String, usize, String), usize>,
     forks: BTreeMap<Place, usize>,
+    repeats: usize,
     work: usize,
 }
 
@@ -81,7 +84,7 @@ impl Script {
         script.control.set_echo(false, false);
         let mut search = Search { waiting: vec![Way { script, ..Way::default() }], ..Search::default() };
         while let Some(mut way) = search.waiting.pop() {
-            while search.work < MOST_WORK
+            while search.repeats < MOST_REPEATS
                 && search.blockers.len() < MOST_BLOCKERS
                 && search.step(&mut way).await
             {
@@ -100,6 +103,10 @@ impl Script {
 impl Search {
     /// Rehearses one command. False at the end of the way.
     async fn step(&mut self, way: &mut Way) -> bool {
+        if way.has_failed && way.script.world.system.particles.len() > MANY_ATOMS {
+            way.script.control.passed_over = &MOVED;
+            way.is_unsure = true;
+        }
         let outcome = way.script.next_command().await;
         let Some(origin) = way.script.control.line().filter(|_| outcome != Ok(false)) else { return false };
         let (text, has_guessed) = (take(&mut way.script.control.latest), way.script.variables.take_guess());
@@ -113,6 +120,7 @@ impl Search {
         let is_repeated = *visits > 1;
         if is_repeated {
             let is_light = ["variable", "if", "print", "jump", "next"].contains(&words.command);
+            self.repeats += 1;
             self.work += 1 + if is_light { 0 } else { way.script.world.system.particles.len() / 100 };
         }
         way.is_unsure |= way.reads_unwritten(&words);

@@ -39,6 +39,9 @@ pub(crate) struct Control {
     pub(super) latest: String,
     #[serde(skip)]
     pub(super) choices: Vec<Vec<String>>,
+    /// There: the commands that are no longer executed.
+    #[serde(skip)]
+    pub(super) passed_over: &'static [&'static str],
 }
 
 impl Control {

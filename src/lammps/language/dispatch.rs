@@ -97,7 +97,7 @@ impl Script {
         }
         if let Err(cause) = &substituted {
             return Err(words.line.error(cause));
-        } else if text.trim().is_empty() {
+        } else if text.trim().is_empty() || self.control.passed_over.contains(&words.command) {
             return Ok(());
         }
         let command = command(words)?;
