@@ -7,7 +7,7 @@ use crate::lammps::PARTS;
 const PAGE: &str = "docs/scripts.md";
 const HEAD: &str = "| Part | Command | Keywords and notes |\n|---|---|---|\n";
 
-/// Commands and styles that follow each other and have the same keywords share a row.
+/// Commands of a part that have the same keywords share a row, and so do the styles of a command.
 fn table() -> String {
     let mut table = HEAD.to_owned();
     for part in PARTS {
@@ -15,11 +15,10 @@ fn table() -> String {
         let styles = part.styles.iter().flat_map(|styles| {
             (styles.rows)().into_iter().map(|(name, keywords)| (styles.command, name, keywords))
         });
-        let (rows, mut title) = (commands.chain(styles).collect::<Vec<_>>(), part.title);
-        for alike in rows.chunk_by(|a, b| (a.0, a.2) == (b.0, b.2)) {
-            let names: Vec<&str> = alike.iter().map(|(_, name, _)| *name).collect();
-            let (command, _, keywords) = alike[0];
-            let names = format!("{command} {}", names.join("`, `"));
+        let (mut rows, mut title) = (commands.chain(styles).collect::<Vec<_>>(), part.title);
+        while let Some(&(command, _, keywords)) = rows.first() {
+            let alike = rows.extract_if(.., |row| (row.0, row.2) == (command, keywords));
+            let names = format!("{command} {}", alike.map(|row| row.1).collect::<Vec<_>>().join("`, `"));
             writeln!(table, "| {} | `{}` | {keywords} |", std::mem::take(&mut title), names.trim()).unwrap();
         }
     }
