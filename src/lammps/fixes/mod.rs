@@ -49,5 +49,8 @@ pub(super) const PART: Part = Part {
             |script, words| script.fixes.minimizer.min_modify(words),
         ),
     ],
-    styles: &[Styles { command: "fix", after: 2, rows: || Style::rows(styles::STYLES) }],
+    styles: &[
+        Styles { command: "fix", after: 2, rows: || Style::rows(styles::STYLES) },
+        Styles { command: "compute", after: 2, rows: || Style::rows(TEMPERATURES) },
+    ],
 };
