@@ -4,8 +4,6 @@
 //! folder has one part of it, and a table of its commands. The parts meet through the script: they call its
 //! methods, and use each other's types by the names that are exported here.
 
-#![allow(dead_code, unused_imports, reason = "not all parts are joined yet")]
-
 mod fixes;
 mod forces;
 mod language;
