@@ -118,8 +118,8 @@ fn blockers_are_found_behind_runs_and_loops() {
 
 #[test]
 fn what_depends_on_a_run_is_no_blocker() {
-    let ending = "variable start equal x[1]\nvariable start equal ${start}\ndump 1 all atom 5 frame.*\nrun 5
-        variable moved equal abs(x[1]-v_start)\nif \"${moved} > 0\" then \"variable fine equal 1/v_moved\"
+    let ending = "variable start equal x[53]\nvariable start equal ${start}\ndump 1 all atom 5 frame.*\nrun 5
+        variable moved equal abs(x[53]-v_start)\nif \"${moved} > 0\" then \"variable fine equal 1/v_moved\"
         velocity all scale $(v_fine*v_moved)\nread_dump frame.5 5 x y z\nprint ${fine} file out";
     let desk = Desk::new().with("in.test", format!("{MELT}{ending}"));
     desk.summary("in.test");
