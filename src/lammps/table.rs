@@ -8,6 +8,7 @@ use crate::base::error::Result;
 /// What one part of the interpreter supports.
 pub(crate) struct Part {
     /// Its heading in the manual.
+    #[cfg_attr(not(test), allow(dead_code, reason = "a test makes the manual's table"))]
     pub title: &'static str,
     pub commands: &'static [Command],
     pub styles: &'static [Styles],
@@ -27,6 +28,7 @@ enum Action {
 pub(crate) struct Command {
     pub name: &'static str,
     /// For the manual, such as `"box, prism; keywords side, units"`.
+    #[cfg_attr(not(test), allow(dead_code, reason = "a test makes the manual's table"))]
     pub keywords: &'static str,
     action: Action,
 }

@@ -263,10 +263,6 @@ impl Script {
         Host::new(self, Some(look)).per_atom(name, 0)
     }
 
-    pub fn variable_text(&self, name: &str, look: &Look) -> Result<String> {
-        Host::new(self, Some(look)).text(name, 0)
-    }
-
     /// In a rehearsal: whether a variable will have a value in a run.
     pub fn check_variable(&self, name: &str) -> Result<()> {
         Host::new(self, None).variable(name, self.variable_kind(name)?, 0).map(drop)
