@@ -1,4 +1,4 @@
-//! Velocity Verlet, and `fix move`.
+//! Velocity Verlet, Brownian dynamics, and `fix move`.
 
 use std::f64::consts::PI;
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::act::{Act, Fix, Role, Step, extensive};
-use super::formulas::{of, only};
+use super::formulas::{of, ones, only};
 use crate::base::error::Result;
 use crate::base::scalar::{Scalar, Value as _};
 use crate::base::vector::Vector;
@@ -60,6 +60,50 @@ impl Act for Nve {
 
     fn initial_integrate(&self, step: &mut Step) -> Result<()> {
         self.kick(step, step.dt());
+        step.drift();
+        Ok(())
+    }
+}
+
+/// Overdamped motion. The velocity is merely the last move divided by the time step.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Brownian {
+    temperature: f64,
+    friction: f64,
+    seed: u64,
+    is_gaussian: bool,
+}
+
+impl Brownian {
+    pub fn read(_: &mut Script, words: &mut Words, _: &mut Fix) -> Result<Self> {
+        let (temperature, seed) = (words.positive("the temperature")?, words.seed()?);
+        let (mut friction, mut noise) = (None, "uniform");
+        while let Some(keyword) = words.optional() {
+            match words.among(keyword, "the keyword", &["gamma_t", "rng"])? {
+                "gamma_t" => friction = Some(words.positive(keyword)?),
+                _ => noise = words.choice(keyword, &["uniform", "gaussian", "none"])?,
+            }
+        }
+        let friction = friction.ok_or_else(|| words.error("`gamma_t` is missing"))?;
+        let temperature = if noise == "none" { 0.0 } else { temperature };
+        Ok(Self { temperature, friction, seed, is_gaussian: noise == "gaussian" })
+    }
+}
+
+impl Act for Brownian {
+    fn role(&self) -> Role {
+        Role::Integrator
+    }
+
+    fn initial_integrate(&self, step: &mut Step) -> Result<()> {
+        let [x, y, z, _] = match self.is_gaussian {
+            true => step.trace.normal(self.seed),
+            false => step.trace.uniform(self.seed).map(|uniform| (uniform - of(0.5)) * of(12f64.sqrt())),
+        };
+        let mobility = of(1.0 / (self.friction * step.trace.given.system.units.mvv2e()));
+        let spread = (of(2.0 * self.temperature) * step.boltz() * mobility / step.dt()).sqrt();
+        let noise = Vector::new(x, y, z).times(ones([true, true, step.trace.given.dimension == 3]));
+        step.set_velocity(step.inside, step.trace.force * mobility + noise * spread);
         step.drift();
         Ok(())
     }

@@ -5,9 +5,11 @@
 
 mod act;
 mod barostat;
+mod chain;
 mod deform;
 mod drift;
 mod fields;
+mod fix;
 mod formulas;
 mod integrators;
 mod list;
@@ -15,7 +17,9 @@ mod minimize;
 mod nose_hoover;
 mod piston;
 mod reneighbor;
+mod shared;
 mod springs;
+mod stage;
 mod step;
 mod store;
 mod styles;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::act::{Act, Fix, Ramp, Role, Step, extensive};
 use super::barostat::{Barostat, pressures};
+use super::chain::Chain;
 use super::formulas::{of, ratio, total};
 use super::piston::{Piston, listed_parts};
 use super::temperature::Temperature;
@@ -32,75 +33,8 @@ pub(super) struct NoseHoover {
     mass_temperature: Option<f64>,
     /// Under SLLOD: whether the flow's own velocity is sheared too.
     shears_flow: Option<bool>,
-}
-
-/// A chain of thermostats, which holds twice a kinetic energy at `freedoms × kt`.
-struct Chain {
-    name: &'static str,
-    masses: Vec<Expr>,
-    freedoms: Expr,
-    kt: Expr,
-    loops: usize,
-    /// The share of its velocities that a link loses in unit time.
-    drag: f64,
-}
-
-impl Chain {
-    /// The position, the velocity and the acceleration of each link.
-    fn links(&self, step: &Step) -> Vec<[Expr; 3]> {
-        (0..self.masses.len()).map(|link| step.get(&format!("{} {link}", self.name), [of(0.0); 3])).collect()
-    }
-
-    /// Half a step. `scale` multiplies what it acts on by a factor. Returns what is left of `twice_kinetic`.
-    fn advance(
-        &self,
-        step: &mut Step,
-        dt: Expr,
-        mut twice_kinetic: Expr,
-        mut scale: impl FnMut(&mut Step, Expr) -> Result<()>,
-    ) -> Result<Expr> {
-        let (mut links, dt) = (self.links(step), dt / of(self.loops as f64));
-        let force = |twice_kinetic| ratio(twice_kinetic - self.freedoms * self.kt, self.masses[0]);
-        let kick = |links: &mut [[Expr; 3]], link: usize, drag: Expr| {
-            let friction = links.get(link + 1).map_or(of(1.0), |next| (of(-0.125) * dt * next[1]).exp());
-            links[link][1] = (links[link][1] * friction + of(0.25) * dt * links[link][2]) * drag * friction;
-        };
-        links[0][2] = force(twice_kinetic);
-        for _ in 0..self.loops {
-            (0..links.len()).rev().for_each(|link| kick(&mut links, link, of(1.0) - dt * of(self.drag)));
-            let factor = (of(-0.5) * dt * links[0][1]).exp();
-            scale(step, factor)?;
-            twice_kinetic *= factor.squared();
-            links.iter_mut().for_each(|link| link[0] += of(0.5) * dt * link[1]);
-            for link in 0..links.len() {
-                links[link][2] = match link.checked_sub(1) {
-                    None => force(twice_kinetic),
-                    Some(last) => {
-                        (self.masses[last] * links[last][1].squared() - self.kt) / self.masses[link]
-                    }
-                };
-                kick(&mut links, link, of(1.0));
-            }
-        }
-        links
-            .into_iter()
-            .enumerate()
-            .for_each(|(link, state)| step.set(&format!("{} {link}", self.name), state));
-        Ok(twice_kinetic)
-    }
-
-    /// Positions, velocities, potential energies and kinetic energies. The first link's potential counts
-    /// so many `freedoms`.
-    fn outputs(&self, step: &Step, freedoms: Expr) -> [Vec<Expr>; 4] {
-        let links = self.links(step);
-        let each = |value: &dyn Fn(usize) -> Expr| (0..links.len()).map(value).collect();
-        [
-            each(&|link| links[link][0]),
-            each(&|link| links[link][1]),
-            each(&|link| if link == 0 { freedoms } else { of(1.0) } * self.kt * links[link][0]),
-            each(&|link| of(0.5) * self.masses[link] * links[link][1].squared()),
-        ]
-    }
+    /// How far the ramp had come when the fix last began a run. The masses of the box go by that temperature.
+    first_share: f64,
 }
 
 impl NoseHoover {
@@ -116,6 +50,7 @@ impl NoseHoover {
             flips: true,
             mass_temperature: None,
             shears_flow: is_sllod.then_some(true),
+            first_share: 0.0,
         };
         let barostat = Barostat::read(script, words, fix, pressures, |keyword, words| {
             match keyword {
@@ -155,12 +90,12 @@ impl NoseHoover {
 
     /// The thermal energy that it aims at, or without a thermostat that of the first start.
     fn kt(&self, step: &Step) -> Expr {
-        self.kt_at(step, step.number())
+        self.kt_at(step, step.ramp())
     }
 
-    fn kt_at(&self, step: &Step, number: Expr) -> Expr {
+    fn kt_at(&self, step: &Step, share: Expr) -> Expr {
         match self.target {
-            Some(target) => target.at(step.script.share_of_run(number)) * step.boltz(),
+            Some(target) => target.at(share) * step.boltz(),
             None => step.get("first kt", of(0.0)),
         }
     }
@@ -172,9 +107,8 @@ impl NoseHoover {
         Some(Chain { name: "chain", masses, freedoms, kt, loops: self.loops[0], drag: self.drag / period })
     }
 
-    /// Its masses stay as they were at the start of the run.
     fn piston(&self, step: &Step) -> Option<Piston<'_>> {
-        let kt = self.kt_at(step, of(step.script.clock.first as f64));
+        let kt = self.kt_at(step, of(self.first_share));
         let count = step.trace.given.system.particles.len() as f64;
         Some(Piston { barostat: self.barostat.as_ref()?, has_mtk: self.has_mtk, kt, count })
     }
@@ -204,15 +138,11 @@ impl NoseHoover {
     fn thermostat_box(&self, step: &mut Step, piston: &Piston, dt: Expr, number: Expr) -> Result<()> {
         if self.links[1] > 0 {
             let twice_kinetic = total(piston.twice_kinetic(step));
-            Chain { kt: self.kt_at(step, number), ..self.on_box(step, piston) }.advance(
-                step,
-                dt,
-                twice_kinetic,
-                |step, factor| {
+            Chain { kt: self.kt_at(step, step.script.share_of_run(number)), ..self.on_box(step, piston) }
+                .advance(step, dt, twice_kinetic, |step, factor| {
                     piston.slow(step, factor);
                     Ok(())
-                },
-            )?;
+                })?;
         }
         Ok(())
     }
@@ -258,6 +188,7 @@ impl Act for NoseHoover {
     }
 
     fn begin(&mut self, script: &mut Script, fix: &Fix) -> Result<()> {
+        self.first_share = script.share_of_run(script.clock.first as f64);
         let temperature = script.computes.temperature(fix.temperature.as_deref().unwrap_or_default())?;
         if self.shears_flow.is_some() && !(temperature.has_bias() && script.fixes.remaps_velocities()) {
             return Err(Error::input(

@@ -1,9 +1,10 @@
 //! One step of all fixes, as formulas, and what variables may read within it.
 
-use super::act::{Act, Role, Shared, Step};
+use super::act::{Act, Role, Step};
 use super::formulas::{of, ones, ratio};
 use super::integrators::Nve;
 use super::reneighbor::is_lost;
+use super::shared::Shared;
 use super::styles::Kind;
 use crate::base::error::{Error, Result};
 use crate::base::scalar::{Scalar, Value as _};
@@ -116,9 +117,9 @@ impl Script {
     /// For the variables that read a fix before it has had its turn in the next step.
     fn keep_readings(&self, trace: &Trace) {
         for (fix, kind) in self.fixes_read_in_steps().iter().filter_map(|id| self.fixes.get(id)) {
-            for index in (1..=kind.act().shape().vector.unwrap_or(0)).map(Some).chain([None]) {
-                if let Some(value) = trace.reported(&fix.reading(index)) {
-                    trace.set(&fix.register(&fix.reading(index)), value);
+            for name in fix.readings(&kind.act().shape()) {
+                if let Some(value) = trace.reported(&name) {
+                    trace.set(&fix.register(&name), value);
                 }
             }
         }

@@ -7,7 +7,7 @@ use super::barostat::{Berendsen, BoxRelax};
 use super::deform::Deform;
 use super::drift::{Momentum, Recenter};
 use super::fields::{Applied, Drag, Gravity, Projection, Viscous};
-use super::integrators::{Move, Nve};
+use super::integrators::{Brownian, Move, Nve};
 use super::nose_hoover::NoseHoover;
 use super::springs::{Spring, Tethers};
 use super::store::Store;
@@ -43,6 +43,7 @@ kinds! {
     Applied,
     Berendsen,
     BoxRelax,
+    Brownian,
     Controller,
     Deform,
     Deposit,
@@ -93,6 +94,7 @@ pub(super) const STYLES: &[Style<Read>] = &[
     style!("npt", BAROSTAT, NoseHoover),
     style!("nph", BAROSTAT, NoseHoover),
     style!("move", "`linear`, `wiggle`, `rotate`, `transrot`, `variable`; `units`", Move),
+    style!("brownian", "`gamma_t`, `rng`", Brownian),
     style!("langevin", "`scale`, `tally`, `zero`", Langevin),
     style!("temp/rescale", "", Rescale),
     style!("temp/berendsen", "", Rescale),

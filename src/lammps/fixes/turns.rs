@@ -18,11 +18,24 @@ impl Script {
         let groups = world.groups().filter(|_| exchanges || self.drops_lost_atoms());
         self.fixes.first_counts = groups.map(|(_, group)| (group, group.count(&world.system))).collect();
         self.fixes.served = Default::default();
+        if self.clock.is_minimizing {
+            self.keep_resting_values();
+        }
         for at in 0..self.fixes.all.len() {
             self.take_turn(at, |act, script, fix| act.begin(script, fix))?;
         }
         // So that a variable or a region that is missing is known before the engine is.
         self.on_host(&self.look(), |trace| self.trace_step(trace).map(|()| Vec::new())).map(drop)
+    }
+
+    /// Outputs still show the values of a thermostat and its like, which a minimisation does not work out.
+    fn keep_resting_values(&mut self) {
+        let look = self.look();
+        for (fix, kind) in &self.fixes.all {
+            for name in fix.readings(&kind.act().shape()) {
+                self.registers.extend(look.reading(&name).map(|value| (fix.register(&name), value)));
+            }
+        }
     }
 
     fn take_turn<T>(
