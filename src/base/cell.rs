@@ -82,7 +82,9 @@ impl Cell {
         let image =
             DVec3::select(periodic.into(), (self.fractions(position) + ON_THE_FACE).floor(), DVec3::ZERO);
         let (place, is_upright) = (position - self.along_edges(image), self.tilt == DVec3::ZERO);
-        (DVec3::select(periodic.map(|is| is && is_upright).into(), place.max(self.origin), place), image)
+        // Not `max`, which may turn 0 into an origin of −0: the bits of a place seed `velocity … loop geom`.
+        let is_below = place.cmplt(self.origin) & glam::BVec3::from(periodic.map(|is| is && is_upright));
+        (DVec3::select(is_below, self.origin, place), image)
     }
 
     /// The vector that goes so many times along each edge.
