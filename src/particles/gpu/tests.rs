@@ -95,6 +95,9 @@ fn nvrtc_compiles_every_rung_and_every_feature() {
         "title = 'traced'\n[particles]\nchain_length = 4\n[bonded]\nbonds = [{ r0 = 1, rigid = true }]",
         "title = 'held'\n[particles]\n[dynamics]\nintegrator = 'nose_hoover'",
         include_str!("../../../tests/reference/scenes/0.2-laws.toml"),
+        include_str!("../../../tests/reference/scenes/0.2-overlay.toml"),
+        &include_str!("../../../tests/reference/scenes/0.2-terms.toml")
+            .replace("file = \"", "file = \"tests/reference/scenes/"),
         include_str!("../../../tests/reference/scenes/0.2-walls.toml"),
         "[particles]\n[dynamics]\nremove_drift_every = 9\ngroups = [{ ids = [1, 9], integrator = 'langevin' }, { ids = [1, 99], integrator = 'nve' }]",
     ];

@@ -10,6 +10,7 @@ use crate::support::{Target, assert_near, reading, set};
 
 on_every_target!(
     closed_form_pairs,
+    overlaid_pairs_add_up,
     tabulated_pairs,
     unlike_types_mix,
     impossible_constants_are_refused,
@@ -17,7 +18,10 @@ on_every_target!(
     bonds,
     angles,
     dihedrals,
+    series,
     relatives_are_scaled,
+    excluded_pairs_feel_nothing,
+    a_short_box_is_like_many_of_it,
     the_force_is_the_gradient_of_the_reported_energy,
     the_pressure_is_the_slope_of_the_energy_with_volume,
     tail_corrections_match_their_integrals
@@ -118,6 +122,20 @@ fn closed_form_pairs(target: Target) {
     check_law(target, &style("morse"), |r| 1.3 * ((1.0 - (3.5 * (1.2 - r)).exp()).powi(2) - 1.0));
     check_law(target, &style("yukawa"), |r| 1.3 * (-1.7 * r).exp() / r);
     check_dimers(target, &format!("[pair]\n{}", style("wca")), &[], [0.75, 1.3], |r| wca(1.3, 0.9, r));
+}
+
+fn overlaid_pairs_add_up(target: Target) {
+    let keys = "[pair]\ncutoff = 2.5\noverlay = [{ style = 'harmonic', k = 7, cutoff = 1.6 },
+        { style = 'yukawa', kappa = 2, cutoff = 3, shift = 'energy' }]";
+    let yukawa = |r: f64| (-2.0 * r).exp() / r;
+    check_dimers(target, keys, &[], [0.85, 3.2], |r| {
+        let parts = [
+            (2.5, lennard_jones(1.0, 1.0, r)),
+            (1.6, 7.0 * (1.6 - r).powi(2)),
+            (3.0, yukawa(r) - yukawa(3.0)),
+        ];
+        parts.iter().filter(|(cutoff, _)| r < *cutoff).map(|(_, energy)| energy).sum()
+    });
 }
 
 fn tabulated_pairs(target: Target) {
@@ -253,17 +271,88 @@ pub(super) fn twisted(angle: f64) -> Vec<DVec3> {
     vec![DVec3::new(1.1, 0.0, -0.3), DVec3::ZERO, DVec3::Z, last]
 }
 
+fn twist(at: &[DVec3]) -> f64 {
+    let axis = (at[2] - at[1]).normalize();
+    let [near, far] = [at[0] - at[1], at[3] - at[2]].map(|arm| arm.reject_from(axis));
+    near.cross(far).dot(axis).atan2(near.dot(far))
+}
+
 fn dihedrals(target: Target) {
     for (n, phase) in [(1.0, 0.0f64), (2.0, 180.0), (3.0, 60.0)] {
-        let energy = |at: &[DVec3]| {
-            let axis = (at[2] - at[1]).normalize();
-            let [near, far] = [at[0] - at[1], at[3] - at[2]].map(|arm| arm.reject_from(axis));
-            let angle = near.cross(far).dot(axis).atan2(near.dot(far));
-            2.5 * (1.0 + (n * angle - phase.to_radians()).cos())
-        };
+        let energy = |at: &[DVec3]| 2.5 * (1.0 + (n * twist(at) - phase.to_radians()).cos());
         let keys = format!("{NO_PAIRS}[bonded]\ndihedrals = [{{ k = 2.5, n = {n}, phase = {phase} }}]");
         check(target, &keys, &[&[1, 2, 3, 4]], |share| twisted((2.0 * share - 1.0) * PI), energy);
     }
+}
+
+/// The laws that the scripts among the references do not have.
+fn series(target: Target) {
+    let shape = |share: f64| twisted((2.0 * share - 1.0) * PI);
+    let fourier =
+        "dihedrals = [{ style = 'fourier', k1 = 2, n1 = 1, phase1 = 30, k4 = -1, n4 = 3, phase4 = 90 }]";
+    for (angles, bending) in [
+        ("style = 'cosine/delta', k = 3", (|x| 3.0 * (1.0 - x.cos())) as fn(f64) -> f64),
+        ("style = 'quartic', k2 = 3, k3 = -2, k4 = 5", |x| 3.0 * x * x - 2.0 * x.powi(3) + 5.0 * x.powi(4)),
+    ] {
+        let energy = |at: &[DVec3]| {
+            let excess = (at[1] - at[0]).normalize().dot((at[3] - at[0]).normalize()).acos() - 0.5 * PI;
+            bending(excess) + 2.0 * (1.0 + (twist(at) - PI / 6.0).cos()) - (1.0 + (3.0 * twist(at)).sin())
+        };
+        let keys = format!("{NO_PAIRS}[bonded]\n{fourier}\nangles = [{{ {angles}, theta0 = 90 }}]");
+        check(target, &keys, &[&[1, 2, 3, 4], &[2, 1, 4]], shape, energy);
+    }
+}
+
+/// Two bonded atoms, and a third.
+fn excluded_pairs_feel_nothing(target: Target) {
+    let ids = |members: &[usize]| -> Vec<[usize; 2]> {
+        (0..SAMPLES).flat_map(|at| members.iter().map(move |member| [3 * at + member; 2])).collect()
+    };
+    let shape = |share: f64| vec![DVec3::ZERO, DVec3::X, DVec3::new(0.3, 0.9 + share, 0.0)];
+    for (rule, weights) in [
+        ("molecules = 'same'".into(), [0.0, 1.0, 1.0]),
+        ("molecules = 'different'".into(), [0.5, 0.0, 0.0]),
+        (format!("members = {:?}, others = {:?}", ids(&[3]), ids(&[1])), [0.5, 0.0, 1.0]),
+        (format!("members = {:?}", ids(&[2, 3])), [0.5, 1.0, 0.0]),
+    ] {
+        let energy = |at: &[DVec3]| {
+            let pairs = [(0, 1), (0, 2), (1, 2)].into_iter().zip(weights);
+            pairs.map(|((i, j), weight)| weight * lennard_jones(1.0, 1.0, at[i].distance(at[j]))).sum()
+        };
+        let bonded = "[bonded]\nbonds = [{ k = 0, r0 = 1 }]\npair_scale = [0.5, 1, 1]";
+        check(target, &format!("[pair]\nexclude = [{{ {rule} }}]\n{bonded}"), &[&[1, 2]], shape, energy);
+    }
+}
+
+fn a_short_box_is_like_many_of_it(target: Target) {
+    let scene = |cells: &str, rest: &str| {
+        target.start(&format!(
+            "particles = {{ cells = {cells}, temperature = 0, density = 0.95 }}\npair.images = true\n{rest}"
+        ))
+    };
+    let each = |simulation: &mut mesoscope::Simulation| {
+        [
+            reading(simulation, "potential_energy") / reading(simulation, "particles"),
+            reading(simulation, "pressure"),
+        ]
+    };
+    for (short, tilt) in [("[1, 1, 1]", ""), ("[1, 2, 5]", "box.tilt = [0.1, -0.05, 0.08]")] {
+        let found = each(&mut scene(short, tilt));
+        for (found, expected) in found.into_iter().zip(each(&mut scene("[4, 4, 4]", tilt))) {
+            assert_near(found, expected, target.pick(1e-4, 1e-10), short);
+        }
+    }
+    // The barostat takes a side of 5.17 below two cutoffs.
+    let mut pressed = target.start(
+        "particles = { cells = [3, 3, 3], density = 0.78, temperature = 0.1 }\npair.images = true
+        dynamics = { integrator = 'langevin', temperature = 0.1, pressure = 20, pressure_damping = 1 }",
+    );
+    pressed.advance(300).unwrap();
+    let density = reading(&mut pressed, "density");
+    assert!(density > 1.0, "{density}");
+    let before = reading(&mut pressed, "potential_energy");
+    set(&mut pressed, "pair.kernel", "'all-pairs'");
+    assert_near(reading(&mut pressed, "potential_energy"), before, target.pick(1e-2, 1e-8), "all pairs");
 }
 
 fn relatives_are_scaled(target: Target) {
