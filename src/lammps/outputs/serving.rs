@@ -27,6 +27,7 @@ impl Script {
         self.check_thermo()?;
         self.outputs.dumps.iter().try_for_each(|dump| dump.check(self))?;
         self.fixes.recorders().try_for_each(|recorder| recorder.check(self))?;
+        self.notice_late_samples();
         self.computes.adopt(&self.world.system);
         self.outputs.dumps.iter_mut().try_for_each(|dump| dump.open(&mut self.outbox))?;
         let files: BTreeSet<_> = self.fixes.recorders().filter_map(|recorder| recorder.file()).collect();

@@ -168,7 +168,9 @@ impl Script {
 
     fn thermo_columns(&self) -> Vec<Column> {
         let thermo = &self.outputs.thermo;
-        let has_volume = !thermo.is_custom && (self.world.boundary.shrinks() || self.fixes.changes_box());
+        let is_balanced = self.fixes.iter().any(|fix| fix.style == "balance");
+        let has_volume =
+            !thermo.is_custom && (self.world.boundary.shrinks() || self.fixes.changes_box() || is_balanced);
         thermo.columns.iter().cloned().chain(has_volume.then(|| Column::of("vol"))).collect()
     }
 

@@ -12,6 +12,8 @@ use crate::lammps::outputs::inputs::{Form, Input, take_references};
 use crate::lammps::outputs::schedule::Sampling;
 use crate::lammps::{Array, Script, Shape, Values, Words};
 
+const MOST_INPUTS: usize = 1000;
+
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Correlation {
     pub period: u64,
@@ -43,6 +45,7 @@ pub(super) fn read(script: &mut Script, words: &mut Words, id: &str, group: &str
     words
         .require(is_running || (repeats - 1) * every <= period, "the longest delay must not exceed Nfreq")?;
     let inputs = Input::read_all(script, words, &given, Form::Scalar)?;
+    words.require(inputs.len() <= MOST_INPUTS, format_args!("there are over {MOST_INPUTS} values"))?;
     let counts = |&[a, b]: &[usize; 2]| match kind {
         "full" => true,
         "first" => a == 0,

@@ -176,6 +176,24 @@ impl Turn<'_> {
 }
 
 impl Script {
+    /// LAMMPS takes a sample in the order of the fixes, and we after them all.
+    pub(super) fn notice_late_samples(&mut self) {
+        const LATE: [&str; 6] = ["heat", "ehex", "thermal/conductivity", "viscosity", "momentum", "temp/"];
+        let mut fixes =
+            self.fixes.iter().skip_while(|fix| RECORDERS.iter().all(|style| style.name != fix.style));
+        let (first, late) =
+            (fixes.next(), fixes.find(|fix| LATE.iter().any(|start| fix.style.starts_with(start))));
+        let notice = first.zip(late).map(|(first, late)| {
+            let (id, other) = (&first.id, &late.id);
+            let why = format!(
+                "`{id}` sees the velocities after fix `{other}` has acted in a step, and in LAMMPS before"
+            );
+            first.origin.error(why).to_string()
+        });
+        drop(fixes);
+        notice.into_iter().for_each(|notice| self.control.notice(notice));
+    }
+
     pub(super) fn serve_recorder(&mut self, at: usize, look: &Look, moment: Moment) -> Result<()> {
         let step = self.clock.step;
         if let Some(recorder) = self.fixes.recorders_mut().nth(at) {
