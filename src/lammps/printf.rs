@@ -142,7 +142,7 @@ fn six_digits(size: f64) -> Option<(u32, u32)> {
     if digits >= 1_000_000 || (scaled - f64::from(digits)).abs() > 0.499_999 {
         return None;
     }
-    while decimals > 0 && digits % 10 == 0 {
+    while decimals > 0 && digits.is_multiple_of(10) {
         digits /= 10;
         decimals -= 1;
     }

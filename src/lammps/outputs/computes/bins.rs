@@ -67,7 +67,7 @@ struct Layers {
 /// As they lie in one box. Shells come first, and the last way of counting runs fastest.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Bins {
-    binning: Binning,
+    binning: Box<Binning>,
     layers: Vec<Layers>,
     /// Of that box.
     size: DVec3,
@@ -134,7 +134,7 @@ impl Binning {
     }
 
     pub fn laid_out(&self, cell: &Cell) -> Result<Bins> {
-        let mut binning = self.clone();
+        let mut binning = Box::new(self.clone());
         if let Some(shells) = binning.shells.as_mut().filter(|_| self.is_reduced) {
             shells.centre = cell.position(shells.centre);
             shells.radii = shells.radii.map(|radius| radius * cell.size[shells.axes.max_position()]);
@@ -180,7 +180,7 @@ impl Bins {
 
     /// The bin of a wrapped position, counted from 0.
     pub fn find(&self, position: DVec3, cell: &Cell, world: &World, discard: Discard) -> Option<usize> {
-        let Binning { shells, slicings, bounds, is_reduced, is_periodic } = &self.binning;
+        let Binning { shells, slicings, bounds, is_reduced, is_periodic } = &*self.binning;
         let radial = shells.map(|shells| {
             let way = position - shells.centre;
             let way = if *is_periodic { world.boundary.nearest_image(cell, way) } else { way };
@@ -211,7 +211,7 @@ impl Bins {
 
     /// As in LAMMPS, only that of reduced bins follows the box.
     pub fn volume(&self, bin: usize, cell: &Cell, dimension: usize) -> f64 {
-        let Binning { shells, slicings, is_reduced, .. } = &self.binning;
+        let Binning { shells, slicings, is_reduced, .. } = &*self.binning;
         let size = if *is_reduced { cell.size } else { self.size };
         let whole: f64 = size.to_array()[..dimension].iter().product();
         let share = |slicing: &Slicing| {

@@ -16,7 +16,7 @@ const STYLES: [&str; 7] = ["bin/1d", "bin/2d", "bin/3d", "bin/sphere", "bin/cyli
 
 #[derive(Clone, Serialize, Deserialize)]
 enum Rule {
-    Bins(Binning),
+    Bins(Box<Binning>),
     /// It gives the number of an atom's chunk.
     Value(Input),
 }
@@ -73,7 +73,7 @@ impl Chunking {
         let rule = match style {
             "molecule" => value(words, "mol")?,
             _ if style == "type" || is_reference(style) => value(words, style)?,
-            _ => Rule::Bins(Binning::read(words.among(style, "the style", &STYLES)?, words, world)?),
+            _ => Rule::Bins(Binning::read(words.among(style, "the style", &STYLES)?, words, world)?.into()),
         };
         let discard = if matches!(rule, Rule::Bins(_)) { Discard::Mixed } else { Discard::Yes };
         let (numbering, mut units, mut is_once) = ("every".into(), "lattice", None);

@@ -137,7 +137,7 @@ impl Local {
             }
         } else {
             script.interactions(system)?.bonded(system, |subject, kind, members, energy, forces, places| {
-                if subject as usize == self.subject as usize {
+                if subject == self.subject as usize {
                     add(Entry { kind, members, places, energy, force: forces[0] });
                 }
             });

@@ -104,7 +104,7 @@ pub(super) fn shares(script: &Script, look: &Look) -> Result<Array> {
         pairs.interactions.bonded(system, |kind, _, members, energy, forces, places| {
             let part = (members.len() as f64).recip();
             for &member in members {
-                let share = &mut numbers[member as usize * columns + SHARE * (kind as usize + 1)..];
+                let share = &mut numbers[member as usize * columns + SHARE * (kind + 1)..];
                 for (&place, &force) in places.iter().zip(forces) {
                     add(share, part, part * energy, place - places[0], force);
                 }
