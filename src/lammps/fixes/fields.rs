@@ -8,7 +8,7 @@ use super::formulas::{is_multiple, nearest_image, of, ones, only, ratio};
 use super::integrators::{optional_values, optional_vector};
 use super::thermostats::Scales;
 use crate::base::error::Result;
-use crate::base::scalar::{Scalar, Value as _};
+use crate::base::scalar::Scalar;
 use crate::base::units::Units;
 use crate::base::vector::Vector;
 use crate::lammps::{Script, Shape, Value, Words};

@@ -30,8 +30,7 @@ mod turns;
 mod walls;
 mod watchers;
 
-pub(crate) use act::{Act, Fix, Intervention, Role, Step};
-pub(crate) use barostat::{Barostat, BoxRelax};
+pub(crate) use act::{Act, Fix, Intervention, Role};
 pub(crate) use list::Fixes;
 pub(crate) use minimize::Minimization;
 pub(crate) use temperature::{TEMPERATURES, Temperature};

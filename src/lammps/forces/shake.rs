@@ -83,7 +83,7 @@ impl Shake {
         Ok(Self { bonds: &(&bonds - &free) | &held, angles })
     }
 
-    fn held<'a>(&self, system: &'a System) -> impl Iterator<Item = [u32; 2]> {
+    fn held(&self, system: &System) -> impl Iterator<Item = [u32; 2]> {
         system.topology.bonds.iter().filter(|bond| self.bonds.contains(&bond.kind)).map(|bond| bond.members)
     }
 

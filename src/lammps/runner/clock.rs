@@ -60,10 +60,4 @@ impl Clock {
         self.known = (step, time.unwrap_or(self.time()));
         self.step = step;
     }
-
-    /// How far a ramp has come, from 0 to 1.
-    pub fn ramp(&self) -> f64 {
-        let steps = self.end.saturating_sub(self.begin).max(1);
-        (self.step.saturating_sub(self.begin) as f64 / steps as f64).min(1.0)
-    }
 }

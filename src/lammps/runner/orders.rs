@@ -47,7 +47,7 @@ pub(super) enum Work {
         /// It takes none.
         time: f64,
     },
-    Rerun(Rerun),
+    Rerun(Box<Rerun>),
 }
 
 impl Order {
@@ -109,7 +109,7 @@ impl Script {
         let is_within = ramp[0].is_none_or(|start| start <= first) && ramp[1].is_none_or(|stop| stop >= last);
         words.require(is_within && last <= LAST_STEP, "the frames must lie between `start` and `stop`")?;
         self.reset_step(first).map_err(|error| words.error(error))?;
-        self.order(words, Work::Rerun(rerun), last - first, ramp)
+        self.order(words, Work::Rerun(rerun.into()), last - first, ramp)
     }
 
     /// A rehearsal only checks that it could begin, and counts its steps.

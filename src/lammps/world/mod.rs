@@ -31,7 +31,7 @@ pub(crate) use deposit::Deposit;
 pub(crate) use evaporate::Evaporate;
 pub(crate) use groups::Group;
 pub(crate) use read_dump::DumpReading;
-pub(crate) use region::{Contact, Placed, Region};
+pub(crate) use region::Placed;
 pub(crate) use state::{World, one_type, type_range};
 
 use super::{Command, Part, Script};

@@ -56,7 +56,7 @@ impl<R: Vectorised> Particles<R> {
                 }
             }
             &Pass::Reduce { ref terms, sums, first, due } if step.values[due] != 0.0 => {
-                let work = |(chunk, (forces, velocities)): (usize, (&[Quad<R>], &[Quad<R>]))| {
+                let work = |(chunk, (forces, velocities)): (usize, _)| {
                     let mut totals = routine::totals(terms, sums);
                     self.interpret(terms, step, chunk * 4 * CHUNK, [forces, velocities], |_, results| {
                         (0..)

@@ -6,6 +6,9 @@ use crate::laws::pair::table::{Segment, Table};
 use crate::laws::parameter::Values;
 use crate::laws::resampled::{ORDER, POINTS};
 
+/// With its slopes at both ends.
+type Curve<'a> = (&'a dyn Fn(f64) -> f64, [f64; 2]);
+
 /// Of the tables of all pairs, and of those of all bonded terms: 64 MiB in double precision.
 pub(super) const MOST_SEGMENTS: usize = 1 << 20;
 
@@ -88,11 +91,7 @@ impl Sampling {
     }
 
     /// The energy and the force each come with their slopes at the ends.
-    fn add(
-        &self,
-        curves: [(&dyn Fn(f64) -> f64, [f64; 2]); 2],
-        segments: &mut Vec<Segment<f64>>,
-    ) -> Table<f64> {
+    fn add(&self, curves: [Curve; 2], segments: &mut Vec<Segment<f64>>) -> Table<f64> {
         let place = |k: f64| self.range[0] + k * self.width();
         let cubics = curves.map(|(curve, slopes)| -> Vec<[f64; 4]> {
             let x: Vec<f64> = (0..=self.intervals).map(|k| place(k as f64)).collect();

@@ -178,11 +178,6 @@ impl Tape {
         self.results.len()
     }
 
-    /// Roughly, for one particle.
-    pub fn cost(&self) -> usize {
-        self.operations.len()
-    }
-
     /// Goes through it for `count` particles at once. `load` gives an input for each of them.
     pub fn run<T>(
         &self,

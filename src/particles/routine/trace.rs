@@ -230,10 +230,6 @@ impl<'a> Trace<'a> {
         self.sum_if(Condition::of(true), term)
     }
 
-    pub fn sum_vector(&self, term: Vector<Expr>) -> Vector<Expr> {
-        term.convert(&mut |part| self.sum(part))
-    }
-
     /// For a sum that only some steps need. On those where it is not `due`, which is the same for all
     /// particles, it may be anything finite and its pass may be left out.
     pub fn sum_if(&self, due: Condition, term: Expr) -> Expr {

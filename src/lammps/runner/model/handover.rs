@@ -9,7 +9,6 @@ use super::{Course, Placing, ScriptModel};
 use crate::base::error::Result;
 use crate::lammps::runner::orders::Work;
 use crate::lammps::{Atoms, Forces, Intervention, Look, Origin, Script, Totals};
-use crate::model::Model as _;
 use crate::particles::routine::{Recipe, Trace};
 use crate::particles::{Drive, Glance, Hardware, ParticleModel};
 use crate::scene::particles::{Bonded, Pair, Particles, Side};

@@ -5,4 +5,3 @@ mod shape;
 mod surface;
 
 pub(crate) use shape::{Placed, Region};
-pub(crate) use surface::Contact;
