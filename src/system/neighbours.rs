@@ -1,7 +1,5 @@
 //! The particles near a point, in all their periodic images. The cell may be tilted, open, or shorter than the reach.
 
-#![allow(dead_code, reason = "not all parts are joined yet")]
-
 use glam::{DMat3, DVec3, IVec3};
 
 use crate::base::cell::Cell;

@@ -26,16 +26,16 @@ impl Start {
     /// Call it at most once, and before the box has changed if it shrinks.
     pub fn reneighbor(self, script: &Script, trace: &mut Trace) -> Vector<Expr> {
         let boundary = &script.world.boundary;
-        let is_needed = boundary.shrinks() || boundary.periodic()[..script.world.dimension].contains(&true);
-        if script.clock.is_minimizing || !is_needed {
-            shrink(script, trace, Condition::of(true), Condition::of(true));
+        let wraps =
+            !script.clock.is_minimizing && boundary.periodic()[..script.world.dimension].contains(&true);
+        if !boundary.shrinks() && !wraps {
             return Vector::zeros();
         }
         let rule = &script.forces.reneighbor;
         let age = trace.register("list age", 0.0) + of(1.0);
-        let may = Condition::of(!rule.once)
-            & age.at_least(of(rule.delay as f64))
-            & is_multiple(age, rule.every.max(1));
+        let is_due = age.at_least(of(rule.delay as f64)) & is_multiple(age, rule.every.max(1));
+        // A minimisation checks at every evaluation.
+        let may = Condition::of(!rule.once) & (is_due | Condition::of(script.clock.is_minimizing));
 
         let names = ["list x", "list y", "list z"];
         let held: Vector<Expr> = names.map(|name| trace.memory(name)).into();
@@ -44,7 +44,8 @@ impl Start {
         let old = registers(trace, "list box", Prism::zeros());
 
         let leeway = of(0.5) * (of(script.skin()) - corners_way(script, old, self.cell));
-        let is_stale = Condition::of(!rule.check) | trace.largest_if(may, moved).above(leeway.squared());
+        let is_stale = Condition::of(!rule.check && !script.clock.is_minimizing)
+            | trace.largest_if(may, moved).above(leeway.squared());
         let turn = (self.cell.tilt - old.tilt).convert(&mut Expr::abs);
         let has_flipped =
             turn.x.max(turn.y).above(of(0.5) * self.cell.size.x) | turn.z.above(of(0.5) * self.cell.size.y);

@@ -217,7 +217,8 @@ impl<'a> Host<'a> {
             Wanted::Vector => Some(Many(values.vector.to_vec())),
             Wanted::Element(index) => Some(One(values.vector.get(index).copied().unwrap_or(0.0))),
             Wanted::Column(column) => values.array.column(column).map(Many),
-            Wanted::Entry(row, column) => values.array.get(row, column).map(One),
+            // The rows of some arrays come and go, and those that are not there read as 0.
+            Wanted::Entry(row, column) => Some(One(values.array.get(row, column).unwrap_or(0.0))),
             Wanted::Atoms(column) => values.each.column(column).map(Many),
             Wanted::Atom(id, column) => {
                 return self.of_atom(&values.each.column(column).unwrap_or_default(), id, term);

@@ -1,7 +1,6 @@
 //! The stages that find each particle's force.
 
 use fearless_simd::{Level, Simd, SimdBase as _, dispatch};
-use glam::{DMat3, DVec3};
 
 use super::lanes::{LANES, Vectorised};
 use super::lists::{self, CHUNK};
@@ -39,31 +38,20 @@ impl<R: Vectorised> Particles<R> {
         }
     }
 
-    /// In a short box: all images but the nearest of each partner, and those of the particle itself.
+    /// In a short box: all images but the nearest of those that no list has, and of the particle itself.
     fn further_images(&self, pairs: &Pairs<R>, chunk: &mut Chunk<R>) {
-        let (setup, positions, mut found) = (&*self.setup, &self.now.positions[..], Vec::new());
-        let per_length =
-            DMat3::from_cols_array_2d(&DVec3::AXES.map(|axis| chunk.cell.place(Vector::of(axis)).to_array()));
-        let reach = DVec3::from([0, 1, 2].map(|axis| per_length.row(axis).length()))
-            * setup.cutoff
-            * setup.space.periodic();
-        for (within, stored) in chunk.forces.iter_mut().enumerate() {
-            let slot = chunk.first + within;
+        let (setup, positions) = (&*self.setup, &self.now.positions[..]);
+        for (slot, stored) in (chunk.first..).zip(&mut *chunk.forces) {
             let (index, (mut force, mut energy)) = (self.index(slot), stored.parts());
-            let listed = self
-                .partners(slot, &mut found)
-                .iter()
-                .map(|&other| other as usize)
-                .filter(|&other| other != slot);
             let relatives =
                 setup.molecules.iter().flat_map(|all| all.scaled_relatives(index, &setup.pair_scale));
             let unlisted = relatives.map(|(other, _)| self.slots[other] as usize).chain([slot]);
-            for other in listed.chain(unlisted.filter(|&other| !setup.excludes(index, self.index(other)))) {
-                pairs.further_images(&positions[slot], &positions[other], reach, |pair| {
+            for other in unlisted.filter(|&other| !setup.excludes(index, self.index(other))) {
+                for pair in pairs.further_images(&positions[slot], &positions[other]) {
                     force += pair.force.convert(&mut R::wide);
                     energy += 0.5 * pair.energy.wide();
                     add_half(&mut chunk.outcome.sums, &pair, 1.0);
-                });
+                }
             }
             *stored = Quad::new(force, energy);
         }

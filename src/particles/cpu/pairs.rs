@@ -48,17 +48,30 @@ pub(super) struct Pairs<'a, R: Copy> {
     tags: Tags,
     cell: Geometry<R>,
     is_tilted: bool,
+    /// In a short box: from the nearest image of a partner to each other one that may be within the cutoff.
+    shifts: Vec<DVec3>,
 }
 
 impl<'a, R: Vectorised> Pairs<'a, R> {
     pub fn new(setup: &'a Setup, cell: Geometry<f64>) -> Self {
         let is_tilted = cell.slopes != Vector::default();
-        Self { laws: setup.potential.laws(), tags: setup.tags, cell: narrowed(cell), is_tilted }
+        let [xs, ys, zs] = setup.images.map(|most| -(most as i32)..=most as i32);
+        let turns = zs.flat_map(|z| ys.clone().map(move |y| (y, z)));
+        let turns = turns.flat_map(|(y, z)| xs.clone().map(move |x| IVec3::new(x, y, z)));
+        let shifts =
+            turns.filter(|turn| *turn != IVec3::ZERO).map(|turn| cell.offset(Vector::of(turn.into())).wide());
+        Self {
+            laws: setup.potential.laws(),
+            tags: setup.tags,
+            cell: narrowed(cell),
+            is_tilted,
+            shifts: shifts.collect(),
+        }
     }
 
     /// The commonest case, for which `sum` has a loop of its own.
     pub fn is_simple(&self) -> bool {
-        self.laws.are_simple() && !self.is_tilted
+        self.laws.are_simple() && !self.is_tilted && self.shifts.is_empty()
     }
 
     /// `partners` are slots, filled up to whole vectors with that of `own`. `VIRIALS` is 0 for the force
@@ -100,9 +113,18 @@ impl<'a, R: Vectorised> Pairs<'a, R> {
                     found.kind = kind;
                 }
             }
-            for layer in 0..layers {
+            for pass in 0..if SIMPLE { 1 } else { layers * (1 + self.shifts.len()) } {
+                let (image, layer) = if pass < layers { (0, pass) } else { (pass / layers, pass % layers) };
                 let laws = self.laws.of(layer, own_kind);
-                for &Distances { separation: [x, y, z], r2, kind } in &batch.0[..vectors.len()] {
+                for &Distances { separation: [mut x, mut y, mut z], mut r2, kind } in
+                    &batch.0[..vectors.len()]
+                {
+                    if image > 0 {
+                        let (shift, far) =
+                            (self.shifts[image - 1], R::Lanes::<S>::splat(simd, R::of(f64::INFINITY)));
+                        (x, y, z) = (x + R::of(shift.x), y + R::of(shift.y), z + R::of(shift.z));
+                        r2 = r2.simd_lt(far).select(x.mul_add(x, y.mul_add(y, z * z)), far);
+                    }
                     let Interaction { energy: u, force_over_r } =
                         self.laws.in_lanes::<S, _, SIMPLE>(laws, kind, r2);
                     force = [
@@ -136,37 +158,20 @@ impl<'a, R: Vectorised> Pairs<'a, R> {
 
     /// One pair by itself.
     pub fn single(&self, own: &Position<R>, partner: &Position<R>) -> PairSum<R> {
-        self.image(own, partner, own.since(partner))
+        self.image(own, partner, DVec3::ZERO)
     }
 
-    /// Visits what the images of `partner` do to `own`, but for the nearest. `reach` is the cutoff in periods.
+    /// What the images of `partner` do to `own`, but for the nearest.
     pub fn further_images(
         &self,
         own: &Position<R>,
         partner: &Position<R>,
-        reach: DVec3,
-        mut visit: impl FnMut(PairSum<R>),
-    ) {
-        let nearest = own.since(partner).wide() / R::SPAN;
-        let (low, high) = (
-            (-reach - nearest).ceil().as_ivec3().min(IVec3::ZERO),
-            (reach - nearest).as_ivec3().max(IVec3::ZERO),
-        );
-        for z in low.z..=high.z {
-            for y in low.y..=high.y {
-                for x in (low.x..=high.x).filter(|&x| [x, y, z] != [0; 3]) {
-                    visit(self.image(
-                        own,
-                        partner,
-                        Vector::of((nearest + IVec3::new(x, y, z).as_dvec3()) * R::SPAN),
-                    ));
-                }
-            }
-        }
+    ) -> impl Iterator<Item = PairSum<R>> {
+        self.shifts.iter().map(|&shift| self.image(own, partner, shift))
     }
 
-    fn image(&self, own: &Position<R>, partner: &Position<R>, fractions: Vector<f64>) -> PairSum<R> {
-        let separation = self.cell.lengths(narrowed(fractions));
+    fn image(&self, own: &Position<R>, partner: &Position<R>, shift: DVec3) -> PairSum<R> {
+        let separation = self.cell.lengths(narrowed(own.since(partner))) + Vector::of(shift);
         let pair =
             self.laws.single(self.tags.kind(own), self.tags.kind(partner), separation.length_squared());
         let force = separation * pair.force_over_r;

@@ -3,24 +3,24 @@
 use std::ops::Range;
 
 use glam::{DVec3, IVec3};
+use num_traits::AsPrimitive;
 use rayon::prelude::*;
 
 use super::lanes::Vectorised;
 use super::lists::CHUNK;
 use super::particles::{Chunk, Particles, Step};
 use crate::base::random;
+use crate::base::scalar::narrowed;
 use crate::base::vector::Vector;
 use crate::particles::backend::Halt;
 use crate::particles::position::Quad;
-use crate::particles::routine::{self, Input, Pass, Results, Routine, Tape, result};
+use crate::particles::routine::{self, AT_ONCE, Input, Pass, Results, Routine, Tape, result};
 use crate::particles::stages::Purpose;
 use crate::particles::stream;
 
-/// So many particles go through a tape at once, whose rows then stay in the nearest cache.
-const AT_ONCE: usize = 64;
-
-fn vector(results: &Results, first: usize, at: usize) -> Vector<f64> {
-    [0, 1, 2].map(|axis| results.row(first + axis)[at]).into()
+#[inline(always)]
+fn vector([x, y, z]: [&[f64; AT_ONCE]; 3], at: usize) -> Vector<f64> {
+    Vector::new(x[at], y[at], z[at])
 }
 
 impl<R: Vectorised> Particles<R> {
@@ -58,10 +58,10 @@ impl<R: Vectorised> Particles<R> {
             &Pass::Reduce { ref terms, sums, first, due } if step.values[due] != 0.0 => {
                 let work = |(chunk, (forces, velocities)): (usize, _)| {
                     let mut totals = routine::totals(terms, sums);
-                    self.interpret(terms, step, chunk * 4 * CHUNK, [forces, velocities], |_, results| {
-                        (0..)
-                            .zip(&mut totals)
-                            .for_each(|(k, total)| routine::join(total, k < sums, results.row(k)))
+                    self.interpret(terms, step, chunk * 4 * CHUNK, [forces, velocities], |slots, results| {
+                        (0..).zip(&mut totals).for_each(|(k, total)| {
+                            routine::join(total, k < sums, &results.row(k)[..slots.len()])
+                        })
                     });
                     totals
                 };
@@ -90,34 +90,45 @@ impl<R: Vectorised> Particles<R> {
         let (cell, is_lost, strays) = (chunk.cell, self.loss_test(), self.stray_test(&globals, chunk.cell));
         let (forces, velocities) = (chunk.forces.to_vec(), chunk.velocities.to_vec());
         self.interpret(tape, step, chunk.first, [&forces, &velocities], |slots, results| {
-            for (at, slot) in slots.clone().enumerate() {
-                let (within, mut velocity) = (slot - chunk.first, vector(&results, result::VELOCITY, at));
-                if finishes {
-                    let (way, old) = (vector(&results, result::WAY, at) * R::SPAN, &self.now.positions[slot]);
-                    let position = old.moved(way);
-                    if has_jumps {
-                        let turns = position.image(old, IVec3::ZERO).as_dvec3().to_array();
-                        let jumps = conclusion.image_velocities.into_iter().zip(turns);
-                        velocity = jumps.fold(velocity, |velocity, (jump, turns)| velocity - jump * turns);
-                    }
-                    chunk.positions[within] = position;
-                    if is_look {
-                        chunk.forces[within].xyz = Quad::new(vector(&results, result::FORCE, at), 0.0).xyz;
-                    } else if results.row(result::FAILS)[at] != 0.0 || is_lost(cell.lengths(way), &position) {
-                        chunk.outcome.blame(self.index(slot));
-                    } else {
-                        chunk.outcome.is_stale |= strays(slot, &position);
-                        chunk.outcome.heat += results.row(result::WORK)[at];
-                    }
+            let rows = |first: usize| [0, 1, 2].map(|axis| results.row(first + axis));
+            let (within, given) =
+                (slots.start - chunk.first..slots.end - chunk.first, rows(result::VELOCITY));
+            let velocities = &mut chunk.velocities[within.clone()];
+            velocities.iter_mut().enumerate().for_each(|(at, own)| own.xyz = narrowed(vector(given, at)));
+            if !finishes {
+                return;
+            }
+            let (olds, news, ways) =
+                (&self.now.positions[slots.clone()], &mut chunk.positions[within.clone()], rows(result::WAY));
+            for (at, (new, old)) in news.iter_mut().zip(olds).enumerate() {
+                *new = old.moved(vector(ways, at) * R::SPAN);
+            }
+            for (at, velocity) in velocities.iter_mut().enumerate().filter(|_| has_jumps) {
+                let jumps = conclusion
+                    .image_velocities
+                    .into_iter()
+                    .zip(news[at].image(&olds[at], IVec3::ZERO).to_array());
+                velocity.xyz = narrowed(
+                    jumps.fold(vector(given, at), |own, (jump, turns)| own - jump * f64::from(turns)),
+                );
+            }
+            if is_look {
+                let shown = rows(result::FORCE);
+                return chunk.forces[within]
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(at, own)| own.xyz = narrowed(vector(shown, at)));
+            }
+            let (outcome, fails) = (&mut chunk.outcome, results.row(result::FAILS));
+            for (at, (slot, position)) in slots.clone().zip(&*news).enumerate() {
+                if fails[at] != 0.0 || is_lost(cell.lengths(vector(ways, at) * R::SPAN), position) {
+                    outcome.blame(self.index(slot));
                 }
-                chunk.velocities[within].xyz = Quad::new(velocity, 0.0).xyz;
+                outcome.is_stale = outcome.is_stale || strays(slot, position);
             }
-            for (at, _) in slots.enumerate().filter(|_| finishes && !is_look) {
-                chunk
-                    .outcome
-                    .memories
-                    .extend((result::MEMORIES..tape.len()).map(|number| results.row(number)[at]));
-            }
+            routine::join(&mut outcome.heat, true, &results.row(result::WORK)[..slots.len()]);
+            (result::MEMORIES..tape.len())
+                .for_each(|number| outcome.memories.extend_from_slice(results.row(number)));
         });
     }
 
@@ -132,53 +143,53 @@ impl<R: Vectorised> Particles<R> {
     ) {
         let (count, tags) = (self.setup.count, self.setup.tags);
         let mut drawn: (Option<(usize, usize)>, Vec<[f64; 4]>) = Default::default();
-        for start in (0..forces.len()).step_by(AT_ONCE) {
-            let within = start..forces.len().min(start + AT_ONCE);
-            let slots = first + within.start..first + within.end;
+        let load = |input, within: Range<usize>, row: &mut [f64]| {
+            let (start, slots) = (within.start, first + within.start..first + within.end);
             let (positions, velocities) =
                 (&self.now.positions[slots.clone()], &self.now.velocities[slots.clone()]);
-            let load = |input, row: &mut [f64]| {
-                fn fill<T>(row: &mut [f64], items: &[T], value: impl Fn(&T) -> f64) {
-                    row.iter_mut().zip(items).for_each(|(to, item)| *to = value(item));
-                }
-                let along = |row: &mut [f64], quads: &[Quad<R>], axis: u8| match axis {
-                    0 => fill(row, quads, |quad| quad.xyz.x.wide()),
-                    1 => fill(row, quads, |quad| quad.xyz.y.wide()),
-                    _ => fill(row, quads, |quad| quad.xyz.z.wide()),
-                };
-                match input {
-                    Input::Place(axis) => {
-                        fill(row, positions, |at| at.fractions().to_array()[usize::from(axis)] / R::SPAN)
-                    }
-                    Input::Image(axis) => (slots.start..).zip(row).for_each(|(slot, to)| {
-                        let image = self.now.positions[slot]
-                            .image(&self.anchors[slot], self.images[self.index(slot)]);
-                        *to = DVec3::from(image)[axis.into()];
-                    }),
-                    Input::Velocity(axis) => along(row, velocities, axis),
-                    Input::Constrained(axis, _) => along(row, &constrained[within.clone()], axis),
-                    Input::Force(axis) => along(row, &forces[within.clone()], axis),
-                    Input::InverseMass => fill(row, velocities, |quad| quad.w.wide()),
-                    Input::Kind => fill(row, positions, |at| tags.kind(at) as f64),
-                    Input::Index => fill(row, positions, |at| tags.index(at) as f64),
-                    Input::Column(number) => {
-                        fill(row, positions, |at| self.routine().columns[number * count + tags.index(at)])
-                    }
-                    Input::Memory(number) => {
-                        fill(row, positions, |at| self.kept.memories[number * count + tags.index(at)])
-                    }
-                    Input::Uniform(number, k) => {
-                        if drawn.0.replace((number, start)) != Some((number, start)) {
-                            drawn.1 =
-                                positions.iter().map(|at| self.drawn(step, number, tags.index(at))).collect();
-                        }
-                        fill(row, &drawn.1, |four| four[usize::from(k)])
-                    }
-                    _ => unreachable!("{input:?} is a decision's"),
-                }
+            fn fill<T>(row: &mut [f64], items: &[T], value: impl Fn(&T) -> f64) {
+                row.iter_mut().zip(items).for_each(|(to, item)| *to = value(item));
+            }
+            let along = |row: &mut [f64], quads: &[Quad<R>], axis: u8| match axis {
+                0 => fill(row, quads, |quad| quad.xyz.x.wide()),
+                1 => fill(row, quads, |quad| quad.xyz.y.wide()),
+                _ => fill(row, quads, |quad| quad.xyz.z.wide()),
             };
-            tape.run(slots.len(), &step.values, load, |results| read(slots.clone(), results));
-        }
+            match input {
+                Input::Place(axis) => fill(row, positions, |own| {
+                    AsPrimitive::<i64>::as_(own.at[usize::from(axis)]) as f64 / R::SPAN
+                }),
+                Input::Image(axis) => (slots.start..).zip(row).for_each(|(slot, to)| {
+                    let image =
+                        self.now.positions[slot].image(&self.anchors[slot], self.images[self.index(slot)]);
+                    *to = DVec3::from(image)[axis.into()];
+                }),
+                Input::Velocity(axis) => along(row, velocities, axis),
+                Input::Constrained(axis, _) => along(row, &constrained[within.clone()], axis),
+                Input::Force(axis) => along(row, &forces[within.clone()], axis),
+                Input::InverseMass => fill(row, velocities, |quad| quad.w.wide()),
+                Input::Kind => fill(row, positions, |at| tags.kind(at) as f64),
+                Input::Index => fill(row, positions, |at| tags.index(at) as f64),
+                Input::Column(number) => {
+                    let column = &self.routine().columns[number * count..];
+                    fill(row, positions, |at| column[tags.index(at)])
+                }
+                Input::Memory(number) => {
+                    fill(row, positions, |at| self.kept.memories[number * count + tags.index(at)])
+                }
+                Input::Uniform(number, k) => {
+                    if drawn.0.replace((number, start)) != Some((number, start)) {
+                        drawn.1 =
+                            positions.iter().map(|at| self.drawn(step, number, tags.index(at))).collect();
+                    }
+                    fill(row, &drawn.1, |four| four[usize::from(k)])
+                }
+                _ => unreachable!("{input:?} is a decision's"),
+            }
+        };
+        tape.run(forces.len(), &step.values, load, |within, results| {
+            read(first + within.start..first + within.end, results)
+        });
     }
 
     /// Takes on what a step that has succeeded leaves for the next.
@@ -186,11 +197,16 @@ impl<R: Vectorised> Particles<R> {
         let Some(routine) = &self.setup.routine else { return };
         let (registers, width, count) = (routine.registers.len(), routine.memories.len(), self.setup.count);
         self.kept.registers.copy_from_slice(&step.values[registers..2 * registers]);
-        for (position, row) in self.now.positions.iter().zip(step.memories.chunks(width.max(1))) {
-            let index = self.setup.tags.index(position);
-            row.iter()
-                .enumerate()
-                .for_each(|(number, value)| self.kept.memories[number * count + index] = *value);
+        // They lie as the rows of the tape did.
+        for (positions, rows) in
+            self.now.positions.chunks(AT_ONCE).zip(step.memories.chunks(AT_ONCE * width.max(1)))
+        {
+            for (memory, row) in self.kept.memories.chunks_mut(count).zip(rows.chunks(AT_ONCE)) {
+                positions
+                    .iter()
+                    .zip(row)
+                    .for_each(|(position, value)| memory[self.setup.tags.index(position)] = *value);
+            }
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The same formulas on a system in the host's memory.
 
+use std::ops::Range;
+
 use glam::DVec3;
 
 use super::schedule::{Pass, Schedule};
@@ -10,8 +12,6 @@ use crate::base::random;
 use crate::base::scalar::narrowed;
 use crate::laws::geometry::Prism;
 use crate::laws::print::{Expr, traced};
-
-const AT_ONCE: usize = 128;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Evaluated {
@@ -77,13 +77,17 @@ impl Trace<'_> {
             }
         };
         let each = |tape: &Tape, values: &[f64], take: &mut dyn FnMut(usize, &[f64])| {
-            for first in (0..system.particles.len()).step_by(AT_ONCE).filter(|_| tape.len() > 0) {
-                let load =
-                    |own, row: &mut [f64]| (first..).zip(row).for_each(|(index, to)| *to = input(own, index));
-                tape.run(AT_ONCE.min(system.particles.len() - first), values, load, |results| {
-                    (0..tape.len()).for_each(|number| take(number, results.row(number)))
-                });
-            }
+            let load = |own, indices: Range<usize>, row: &mut [f64]| {
+                indices.zip(row).for_each(|(index, to)| *to = input(own, index))
+            };
+            tape.run(
+                if tape.len() > 0 { system.particles.len() } else { 0 },
+                values,
+                load,
+                |indices, results| {
+                    (0..tape.len()).for_each(|number| take(number, &results.row(number)[..indices.len()]))
+                },
+            );
         };
         let (mut values, mut columns) = (schedule.values, vec![Vec::new(); own.len()]);
         for pass in &passes {

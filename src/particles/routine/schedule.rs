@@ -194,7 +194,7 @@ impl Schedule {
                 (.., node) => call("select", &node),
             });
         }
-        Tape { operations, results: results.iter().map(|number| places[number]).collect() }
+        Tape::new(operations, results.iter().map(|number| places[number]).collect())
     }
 
     fn number(&mut self, node: usize, number: f64) -> Operation {

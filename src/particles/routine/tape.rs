@@ -65,6 +65,12 @@ pub(super) enum Operation {
     Call(Function, [usize; 3]),
 }
 
+impl Operation {
+    fn is_constant(self) -> bool {
+        matches!(self, Self::Number(_) | Self::Value(_))
+    }
+}
+
 macro_rules! functions {
     ($($function:ident $name:literal |$a:ident, $b:pat_param, $c:pat_param| $body:expr;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq)]
@@ -86,11 +92,14 @@ macro_rules! functions {
 
             /// The choice is made outside the loop, which is then vectorised.
             #[inline(always)]
-            fn each(self, results: &mut [f64], [a, b, c]: [&[f64]; 3]) {
-                let operands = results.iter_mut().zip(a).zip(b).zip(c);
+            fn each(self, rows: &mut [Row], to: usize, [a, b, c]: [usize; 3]) {
                 match self {
-                    $(Self::$function => for (((result, &a), &b), &c) in operands {
-                        *result = Self::$function.at([a, b, c]);
+                    $(Self::$function => {
+                        let (mut row, [a, b, c]) = ([0.0; AT_ONCE], [&rows[a].0, &rows[b].0, &rows[c].0]);
+                        for k in 0..AT_ONCE {
+                            row[k] = Self::$function.at([a[k], b[k], c[k]]);
+                        }
+                        rows[to].0 = row;
                     })*
                 }
             }
@@ -153,76 +162,119 @@ impl Truths for Expr {
 pub(crate) struct Tape {
     pub(super) operations: Vec<Operation>,
     pub(super) results: Vec<usize>,
+    /// Where the CPU keeps what each operation gives, and how many rows that takes.
+    rows: Vec<usize>,
+    height: usize,
 }
 
-/// The results of a tape for some particles.
+/// So many particles go through a tape at once.
+pub(crate) const AT_ONCE: usize = 64;
+
+/// A number for each of those.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Row([f64; AT_ONCE]);
+
+/// The results of a tape for some particles. Past the last of those they are anything.
+#[derive(Clone, Copy)]
 pub(crate) struct Results<'a> {
     tape: &'a Tape,
-    rows: &'a [f64],
-    count: usize,
+    rows: &'a [Row],
 }
 
-impl Results<'_> {
+impl<'a> Results<'a> {
     #[inline(always)]
-    pub fn row(&self, result: usize) -> &[f64] {
-        &self.rows[self.tape.results[result] * self.count..][..self.count]
+    pub fn row(self, result: usize) -> &'a [f64; AT_ONCE] {
+        &self.rows[self.tape.rows[self.tape.results[result]]].0
     }
 }
 
 thread_local! {
-    static ROWS: RefCell<Vec<f64>> = RefCell::default();
+    static ROWS: RefCell<Vec<Row>> = RefCell::default();
 }
 
 impl Tape {
+    /// A row is used again once nothing reads it any more, so that all stay in the nearest cache.
+    pub(super) fn new(operations: Vec<Operation>, results: Vec<usize>) -> Self {
+        let operands = |number: usize| {
+            if let Operation::Call(_, own) = operations[number] { own.to_vec() } else { Vec::new() }
+        };
+        let mut last_read = vec![0; operations.len()];
+        (0..operations.len())
+            .for_each(|number| operands(number).iter().for_each(|&at| last_read[at] = number));
+        results.iter().for_each(|&at| last_read[at] = usize::MAX);
+        let (mut rows, mut free, mut unused) = (Vec::new(), Vec::new(), 0..);
+        for (number, operation) in operations.iter().enumerate() {
+            for at in operands(number) {
+                if last_read[at] == number && !operations[at].is_constant() {
+                    last_read[at] = usize::MAX;
+                    free.push(rows[at]);
+                }
+            }
+            let old = if operation.is_constant() { None } else { free.pop() };
+            rows.extend(old.or_else(|| unused.next()));
+        }
+        Self { operations, results, rows, height: unused.start }
+    }
+
     pub fn len(&self) -> usize {
         self.results.len()
     }
 
-    /// Goes through it for `count` particles at once. `load` gives an input for each of them.
-    pub fn run<T>(
+    /// Goes through it for `count` particles, a range of them at a time. `load` gives an input for each of those.
+    pub fn run(
         &self,
         count: usize,
         values: &[f64],
-        mut load: impl FnMut(Input, &mut [f64]),
-        read: impl FnOnce(Results) -> T,
-    ) -> T {
-        ROWS.with_borrow_mut(|rows| {
-            rows.resize(rows.len().max(self.operations.len() * count), 0.0);
-            dispatch!(Level::new(), _simd => self.fill(rows, count, values, &mut load));
-            read(Results { tape: self, rows, count })
-        })
+        mut load: impl FnMut(Input, Range<usize>, &mut [f64]),
+        mut read: impl FnMut(Range<usize>, Results),
+    ) {
+        let mut rows = ROWS.take();
+        rows.resize(rows.len().max(self.height), Row([0.0; AT_ONCE]));
+        for (operation, &row) in self.operations.iter().zip(&self.rows) {
+            match *operation {
+                Operation::Number(number) => rows[row].0.fill(number),
+                Operation::Value(slot) => rows[row].0.fill(values[slot]),
+                _ => {}
+            }
+        }
+        for first in (0..count).step_by(AT_ONCE) {
+            let range = first..count.min(first + AT_ONCE);
+            self.fill(&mut rows, &mut |input, row| load(input, range.clone(), &mut row[..range.len()]));
+            read(range, Results { tape: self, rows: &rows });
+        }
+        ROWS.set(rows);
+    }
+
+    fn fill(&self, rows: &mut [Row], load: &mut dyn FnMut(Input, &mut [f64])) {
+        dispatch!(Level::new(), _simd => self.fill_vectorised(rows, load));
+    }
+
+    #[inline(always)]
+    fn fill_vectorised(&self, rows: &mut [Row], load: &mut dyn FnMut(Input, &mut [f64])) {
+        for (operation, &row) in self.operations.iter().zip(&self.rows) {
+            match *operation {
+                Operation::Input(input) => load(input, &mut rows[row].0),
+                Operation::Call(function, [a, b, c]) => {
+                    function.each(rows, row, [self.rows[a], self.rows[b], self.rows[c]])
+                }
+                _ => {}
+            }
+        }
     }
 
     /// Goes through it once, and puts its results into these slots.
     pub fn decide(&self, slots: &[usize], values: &mut [f64], input: impl Fn(Input) -> f64) {
-        ROWS.with_borrow_mut(|all| {
-            all.clear();
-            for operation in &self.operations {
-                all.push(match *operation {
-                    Operation::Number(number) => number,
-                    Operation::Value(slot) => values[slot],
-                    Operation::Input(own) => input(own),
-                    Operation::Call(function, [a, b, c]) => function.at([all[a], all[b], all[c]]),
-                });
-            }
-            slots.iter().zip(&self.results).for_each(|(&slot, &result)| values[slot] = all[result]);
-        })
-    }
-
-    #[inline(always)]
-    fn fill(&self, rows: &mut [f64], count: usize, values: &[f64], load: &mut dyn FnMut(Input, &mut [f64])) {
-        for (number, operation) in self.operations.iter().enumerate() {
-            let (earlier, later) = rows.split_at_mut(number * count);
-            let (row, operand) = (&mut later[..count], |at: usize| &earlier[at * count..][..count]);
-            match *operation {
-                Operation::Number(number) => row.fill(number),
-                Operation::Value(slot) => row.fill(values[slot]),
-                Operation::Input(input) => load(input, row),
-                Operation::Call(function, [a, b, c]) => {
-                    function.each(row, [operand(a), operand(b), operand(c)])
-                }
-            }
+        let mut all = Vec::with_capacity(self.operations.len());
+        for operation in &self.operations {
+            all.push(match *operation {
+                Operation::Number(number) => number,
+                Operation::Value(slot) => values[slot],
+                Operation::Input(own) => input(own),
+                Operation::Call(function, [a, b, c]) => function.at([all[a], all[b], all[c]]),
+            });
         }
+        slots.iter().zip(&self.results).for_each(|(&slot, &result)| values[slot] = all[result]);
     }
 
     /// The same results as expressions, for printing.

@@ -35,7 +35,9 @@ impl<'a> Relaxation<'a> {
         };
         let deviator = (0..6).any(|part| rest(part).abs() > 1e-6).then(|| from_fn(|part| rest(part) / unit));
         let relaxation = Self { fix, keys, hydrostatic: mean / unit, deviator };
-        relaxation.keep(at, "reference", at.evaluations.equals(of(0.0)));
+        for name in ["reference", "first box"] {
+            relaxation.keep(at, name, at.evaluations.equals(of(0.0)));
+        }
         relaxation
     }
 
@@ -78,7 +80,8 @@ impl<'a> Relaxation<'a> {
             let coupled = || (0..3).filter(|&axis| barostat.coupled[axis]);
             let mean = total(coupled().map(|axis| virial[axis])) / of(coupled().count().max(1) as f64);
             coupled().for_each(|axis| virial[axis] = mean);
-            let (strain_energy, resistance) = self.deviatoric(cell, reference, first_volume);
+            let (strain_energy, resistance) =
+                self.deviatoric(cell, reference, first_volume, self.kept(at, "first box").size);
             work += strain_energy;
             let force = |part: usize| {
                 let [row, _] = PLACES[part];
@@ -96,17 +99,28 @@ impl<'a> Relaxation<'a> {
     }
 
     /// Parrinello and Rahman's strain energy `Tr(Σ h hᵀ) / 2` with `Σ = V₀ h₀⁻¹ (P − p) h₀⁻ᵀ`, and the matrix `h Σ`.
-    fn deviatoric(&self, cell: Prism<Expr>, reference: Prism<Expr>, volume: Expr) -> (Expr, Symmetric<Expr>) {
+    fn deviatoric(
+        &self,
+        cell: Prism<Expr>,
+        reference: Prism<Expr>,
+        volume: Expr,
+        first: Vector<Expr>,
+    ) -> (Expr, Symmetric<Expr>) {
         let Some(deviator) = self.deviator else { return (of(0.0), Value::zeros()) };
         let part =
             |i: usize, j: usize| PLACES.iter().position(|place| *place == [i.min(j), i.max(j)]).unwrap_or(0);
         // Both by column.
         let inverse = DVec3::AXES.map(|axis| reference.in_edges(Vector::of(axis)).to_array());
         let edges = DVec3::AXES.map(|axis| cell.along_edges(Vector::of(axis)).to_array());
+        // So that the pressure, and not this stress, meets the targets in a tilted box.
+        let mut deviator = deviator.map(of);
+        let [xy, xz, yz] = [inverse[1][0] * first.x, inverse[2][0] * first.x, inverse[2][1] * first.y];
+        deviator[1] -= deviator[5] * yz;
+        deviator[3] -= deviator[4] * yz;
+        deviator[0] -= deviator[3] * xy + deviator[4] * xz;
         let all = |term: &dyn Fn(usize, usize) -> Expr| total((0..9).map(|at| term(at / 3, at % 3)));
-        let sigma = |i: usize, j: usize| {
-            volume * all(&|k, l| inverse[k][i] * of(deviator[part(k, l)]) * inverse[l][j])
-        };
+        let sigma =
+            |i: usize, j: usize| volume * all(&|k, l| inverse[k][i] * deviator[part(k, l)] * inverse[l][j]);
         let energy = all(&|i, j| sigma(i, j) * total((0..3).map(|k| edges[k][i] * edges[k][j])));
         (of(0.5) * energy, PLACES.map(|[i, j]| total((0..3).map(|k| edges[k][i] * sigma(k, j)))))
     }
@@ -119,10 +133,12 @@ impl<'a> Relaxation<'a> {
     pub fn deform(&self, at: &mut Evaluation, begins: Condition, direction: &[Expr], alpha: Expr) {
         let (barostat, start, reference) =
             (self.barostat(), self.keep(at, "start box", begins), self.kept(at, "reference"));
-        let (first, mut changes) = (reference.size.to_array(), [of(0.0); 6]);
+        let (sides, mut changes) =
+            ([self.kept(at, "first box"), reference].map(|cell| cell.size.to_array()), [of(0.0); 6]);
         for (number, (part, _)) in barostat.parts().enumerate() {
-            changes[part] =
-                alpha * direction[if barostat.is_isotropic { 0 } else { number }] * first[PLACES[part][0]];
+            changes[part] = alpha
+                * direction[if barostat.is_isotropic { 0 } else { number }]
+                * sides[part / 3][PLACES[part][0]];
         }
         let factors = [0, 1, 2].map(|axis| of(1.0) + changes[axis] / start.size.to_array()[axis]);
         let mut to = barostat.stretched(start, factors, Vector::of(barostat.fixed_point));
