@@ -12,7 +12,7 @@ use super::path_field::Purpose;
 use super::trajectory;
 use super::units::{Dimension, Units};
 use super::widgets::{self, counted, logarithmic, short};
-use super::{App, Tab, keys, theme, words};
+use super::{App, Tab, keys, symbols, theme};
 use crate::base::platform::IS_BROWSER;
 use crate::engine::live::{Request, Status};
 use crate::model::Progress;
@@ -193,7 +193,7 @@ impl App {
             for (physical, name) in [(true, substance), (false, "Reduced")] {
                 let button = Button::new(name).selected(self.units.physical == physical);
                 let symbols = if substance == "Argon" { "σετ" } else { "" };
-                if ui.add(button).on_hover_text(words::explained(tip, symbols)).clicked() {
+                if ui.add(button).on_hover_text(symbols::explained(tip, symbols)).clicked() {
                     self.units.physical = physical;
                 }
             }
@@ -218,7 +218,7 @@ impl App {
             if let Some(time) = status.frame.sample.number("time").filter(|&time| time > 0.0) {
                 ui.separator();
                 let time = Units::of(ui).show(Dimension::Time, time);
-                ui.weak(format!("time {time}")).on_hover_text(words::explained("Since the start", &time));
+                ui.weak(format!("time {time}")).on_hover_text(symbols::explained("Since the start", &time));
             }
             if let Some(size) = session.draft.nematic.as_ref().and_then(|keys| keys.size) {
                 let unit = Units::of(ui).unit(Some(Dimension::Length));

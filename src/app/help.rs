@@ -3,7 +3,7 @@
 use eframe::egui::{Context, Frame, Grid, Label, Margin, RichText, ScrollArea, Ui, UiBuilder};
 
 use super::keys::{GESTURES, KEYS, localised};
-use super::{widgets, words};
+use super::{symbols, widgets, words};
 use crate::render::style;
 
 pub(super) fn show(context: &Context, is_open: &mut bool) {
@@ -53,7 +53,7 @@ fn gestures(ui: &mut Ui) {
 }
 
 fn symbols(ui: &mut Ui) {
-    for (symbol, meaning) in words::SYMBOLS {
+    for (symbol, meaning) in symbols::SYMBOLS {
         ui.label(widgets::caption(ui, &symbol.to_string()));
         ui.add(Label::new(words::spelled(meaning)).wrap());
         ui.end_row();

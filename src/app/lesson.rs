@@ -7,7 +7,7 @@ use eframe::egui::{
 use super::session::Session;
 use super::units::Dimension;
 use super::widgets::{group, linear, logarithmic, row};
-use super::{theme, words};
+use super::{symbols, theme, words};
 use crate::engine::live::{Message, Request};
 use crate::render::style;
 use crate::scene::lesson::{Experiment, Slider};
@@ -165,7 +165,7 @@ fn paragraphs(ui: &mut Ui, text: &str) {
 
 /// Pointing at a `text` explains its symbols.
 fn with_symbols(label: Response, text: &str) {
-    let meanings = words::explained("", text);
+    let meanings = symbols::explained("", text);
     if !meanings.is_empty() {
         label.on_hover_text(meanings);
     }

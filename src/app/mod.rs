@@ -29,6 +29,7 @@ mod recovery;
 mod script;
 mod session;
 mod sweep;
+mod symbols;
 #[cfg(test)]
 mod tests;
 mod theme;

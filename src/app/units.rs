@@ -3,7 +3,7 @@
 
 use eframe::egui::{Context, Id, Ui};
 
-use super::words::explained;
+use super::symbols::explained;
 pub(super) use crate::base::units::Dimension;
 use crate::base::units::Units as System;
 use crate::frame::{Frame, ParticlePicture, Picture};

@@ -12,10 +12,10 @@ use eframe::egui::{
     UiBuilder, vec2,
 };
 
+use super::symbols::explained;
 use super::theme;
 pub(super) use super::units::short;
 use super::units::{Dimension, Unit, Units};
-use super::words::explained;
 use crate::render::style;
 
 const LABEL_WIDTH: f32 = 104.0;
@@ -250,7 +250,8 @@ impl Row<'_> {
 
     pub fn custom_menu(self, ui: &mut Ui, current: &str, items: impl FnOnce(&mut Ui)) {
         self.with(ui, |ui| {
-            let menu = ComboBox::from_id_salt("menu").width(ui.available_width()).truncate();
+            let menu =
+                ComboBox::from_id_salt("menu").width(ui.available_width()).height(f32::INFINITY).truncate();
             let menu = menu.selected_text(current).show_ui(ui, items).response;
             menu.accessible_name(self.label).on_hover_text(self.tip);
         });

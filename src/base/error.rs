@@ -67,6 +67,11 @@ impl Error {
         Self { particle: Some(id), ..self }
     }
 
+    pub(crate) fn reworded(mut self, words: &[(&str, &str)]) -> Self {
+        self.message = words.iter().fold(self.message, |message, (old, new)| message.replace(old, new));
+        self
+    }
+
     pub(crate) fn blamed(&self) -> Option<u64> {
         self.particle
     }

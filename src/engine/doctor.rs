@@ -83,6 +83,8 @@ pub(crate) struct Diagnosis {
     dt: f64,
     #[serde(skip)]
     is_on_wgpu: bool,
+    #[serde(skip)]
+    is_of_script: bool,
 }
 
 /// A diagnosis under way. It works in slices, so that a window can show its progress.
@@ -168,6 +170,7 @@ impl Doctor {
                 isolated: isolated || of_fixes,
                 dt,
                 is_on_wgpu: patient.compute().backend() == "wgpu",
+                is_of_script: patient.script().is_some(),
             },
             patient,
         })
@@ -252,9 +255,15 @@ impl Diagnosis {
             Cause::None => format!("Healthy: the energy's error is below {HEALTHY:e} ε per particle."),
             Cause::TimeStep => format!(
                 "The time step is too long: particles move so far in one step that the force changes on the \
-                 way. The error falls with the square of the step, so set dynamics.dt to {} or less.",
+                 way. The error falls with the square of the step, so set {} to {} or less.",
+                if self.is_of_script { "the `timestep`" } else { "dynamics.dt" },
                 self.dt / 2.0
             ),
+            Cause::Cutoff if self.is_of_script => {
+                "The cutoff dominates: the energy or the force jumps each time that a pair crosses it. \
+                 `pair_modify shift yes` ends the jump of the energy, and a style such as lj/smooth/linear both."
+                    .into()
+            }
             Cause::Cutoff => {
                 "The cutoff dominates: the energy or the force jumps each time that a pair crosses \
                               it. Set pair.shift to \"force\", or take a longer pair.cutoff."

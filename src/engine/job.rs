@@ -221,8 +221,9 @@ impl Job {
     /// For the run from its last event to where it was to end.
     pub fn doctor(&mut self) -> Result<Doctor> {
         let reached = self.simulation().step();
-        let goal = self.simulation().script_dynamics().map_or(self.goal, |steps| steps.end.min(self.goal));
-        let first = self.timeline.last_change_until(reached.min(goal.saturating_sub(1)));
+        let dynamics = self.simulation().script_dynamics().unwrap_or(0..self.goal);
+        let goal = dynamics.end.min(self.goal);
+        let first = self.timeline.last_change_until(reached.min(goal.saturating_sub(1))).max(dynamics.start);
         let steps = Some(goal.saturating_sub(first)).filter(|&steps| steps > 0).unwrap_or(DEFAULT_STEPS);
         block_on(async { Doctor::new(self.timeline.copy_at(first).await?, steps).await })
     }

@@ -13,6 +13,7 @@ pub(crate) mod parameter;
 pub(crate) mod print;
 pub(crate) mod quench;
 pub(crate) mod resampled;
+mod segments;
 pub(crate) mod style;
 #[cfg(test)]
 mod tests;

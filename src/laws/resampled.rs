@@ -1,7 +1,7 @@
 //! A table as LAMMPS evaluates it: resampled at even intervals, with the energy and the force interpolated apart.
 
-use super::pair::table::{Segment, Table};
 use super::parameter::{Bound, Parameter};
+use super::segments::{Segment, Table};
 use crate::base::scalar::Scalar;
 
 pub(crate) const ORDER: Parameter =

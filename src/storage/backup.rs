@@ -42,7 +42,7 @@ impl Backups {
     pub fn copy(&self, path: &Path) -> Result<()> {
         if let Some(backup) = self.make(path, copy_new)? {
             let (name, backup) = (path.display(), shown(&backup, path));
-            self.note(format!("{name} went on past the checkpoint; all that it held is kept as {backup}"));
+            self.note(format!("{name} went on past this step; all that it held is kept as {backup}"));
         }
         Ok(())
     }

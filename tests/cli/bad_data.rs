@@ -37,7 +37,7 @@ fn a_malformed_data_file_names_its_line_and_cause() {
         ("3 0.0 0.0 -1.5", "4 0.0 0.0 -1.5", "24: there is no atom with id 4"),
         ("3 0.0 0.0 -1.5", "2 0.0 0.0 -1.5", "24: atom 2 has a velocity already"),
         ("Velocities", "Atoms", "20: the section `Atoms` stands twice"),
-        ("Atoms", "Pair Coeffs # born\n\n1 1 1 1\n2 1 1 1\n\nAtoms", "14: the style `born` is not supported"),
+        ("Atoms", "Pair Coeffs # beck\n\n1 1 1 1\n2 1 1 1\n\nAtoms", "14: the style `beck` is not supported"),
     ] {
         let desk = Desk::new().with("bad.data", CLEAN.replace(good, bad));
         desk.run("bad.data").assert_fails(2, &format!("bad.data:{message}"));

@@ -33,22 +33,19 @@ fn a_thermostat_takes_a_drift_for_heat_as_in_lammps() {
     // Three halves for each of 256 particles. A drift that is spared adds 512.
     let kinetic = number(&desk.summary("in.test"), "kinetic_energy");
     assert!((kinetic - 384.0).abs() < 80.0, "{kinetic}");
-    assert_notes(&desk, "in.test", "counts it as heat");
-    let removal = "fix 1 all nve\nfix 2 all momentum 100 linear 1 1 1\nrun 10";
-    assert_notes(&script(&format!("{LJ}{push}{removal}")), "in.test", "net momentum");
-    assert_eq!(notes(&script(&format!("{LJ}{push}velocity all zero linear\n{removal}")), "in.test"), "");
-    let read = format!("read_data a.data\n{LJ}fix 1 all nvt temp 1 1 1\nrun 1");
-    assert_notes(&Desk::new().with("a.data", CLEAN).with("in.test", read), "in.test", "counts it as heat");
 }
 
 #[test]
-fn the_computes_of_a_thermostat_are_no_output() {
-    for command in ["compute_modify 1_temp extra/dof 384", "uncompute 1_temp", "uncompute 1_press"] {
-        let desk = script(&format!("{LJ}fix 1 all npt temp 1 1 1 iso 1 1 1\n{command}"));
-        desk.run("in.test").assert_fails(2, "steers the fix `1`");
+fn the_computes_of_a_thermostat_steer_it() {
+    for compute in ["1_temp", "1_press"] {
+        let desk = script(&format!("{LJ}fix 1 all npt temp 1 1 1 iso 1 1 1\nuncompute {compute}\nrun 1"));
+        desk.run("in.test").assert_fails(2, &format!("there is no compute `{compute}`"));
     }
-    script(&format!("{LJ}fix 1 all nvt temp 1 1 1\ncompute_modify thermo_temp extra/dof 0"))
-        .summary("in.test");
+    // Half of the degrees of freedom are left.
+    let halved = "fix 1 all temp/rescale 1 1 1 0 1\ncompute_modify 1_temp extra/dof 384\nrun 1";
+    assert!(
+        (number(&script(&format!("{LJ}{halved}")).summary("in.test"), "kinetic_energy") - 192.0).abs() < 1e-3
+    );
 }
 
 #[test]
@@ -93,9 +90,9 @@ fn zeros_switch_a_pair_off() {
     for zeros in ["0 0", "1 0", "1 1 0", "0 0 0"] {
         assert_eq!(energy(&with(&format!("pair_coeff 1 2 {zeros}")), "in.test"), expected, "{zeros}");
     }
-    script("pair_style lj/cut 2.5\npair_modify mix arithmetic\npair_coeff 1 1 1 1 0\npair_coeff 2 2 1 1")
-        .run("in.test")
-        .assert_fails(2, "types 1 and 2 need a `pair_coeff`");
+    // As in LAMMPS, the mixed cutoff is half that of the second type.
+    let mixed = "pair_style lj/cut 2.5\npair_modify mix arithmetic\npair_coeff 1 1 1 1 0\npair_coeff 2 2 1 1";
+    assert!((energy(&script(mixed), "in.test") + 2.75625 * 256.0).abs() < 1e-3);
     let desk = Desk::new().with("a.data", format!("{CLEAN}\nPair Coeffs\n\n1 0 0\n2 1 1\n"));
     assert_eq!(number(&desk.summary("a.data --steps 0"), "potential_energy"), 0.0);
 }

@@ -79,7 +79,7 @@ fn the_saved_scene_gives_the_same_bits_from_any_folder() {
         };
         assert!(run(scene, &["--set", "dynamics.dt=0.004", "--save", saved]) == run(saved, &[]), "{saved}");
     }
-    assert!(desk.read("c.toml").contains("file = \"a case/system.data\""), "{}", desk.read("c.toml"));
+    assert!(desk.read("c.toml").contains("file = \"a case/in.lammps\""), "{}", desk.read("c.toml"));
 }
 
 #[test]
@@ -158,7 +158,25 @@ fn velocities_outlast_a_minimisation_and_a_checkpoint_within_it() {
     let whole = desk.summary("in.test");
     assert!((number(&whole, "kinetic_energy") / before - 1.0).abs() < 1e-6, "{before} and {whole}");
     desk.summary("in.test --steps 25 --save half.ckpt");
-    assert_eq!(desk.summary("half.ckpt --steps 15")["kinetic_energy"], whole["kinetic_energy"]);
+    let resumed = desk.summary("half.ckpt");
+    ["steps", "kinetic_energy", "potential_energy"]
+        .iter()
+        .for_each(|name| assert_eq!(resumed[name], whole[name]));
+}
+
+#[test]
+fn a_run_that_blows_up_says_so_in_its_log_and_in_a_scripts_words() {
+    let desk = Desk::new().with("in.test", format!("{MELT}timestep 0.2\nrun 100\n"));
+    desk.run("in.test").assert_fails(1, "lower the `timestep`");
+    assert!(desk.read("log.lammps").lines().last().unwrap().starts_with("ERROR: in.test:"));
+}
+
+#[test]
+fn a_row_that_an_average_does_not_have_yet_is_zero() {
+    let profile =
+        "compute c all chunk/atom bin/1d z lower 0.1 units reduced\nfix p all ave/chunk 10 10 100 c vx";
+    let desk = Desk::new().with("in.test", format!("{MELT}{profile}\nprint \"row $(f_p[7][3])\"\n"));
+    assert!(desk.run("in.test").output.contains("row 0\n"));
 }
 
 #[test]

@@ -12,9 +12,11 @@ const DETERMINISTIC: &str = "COUPLE/plugin/in.lj COUPLE/simple/in.lj HEAT/in.lj.
     balance/in.balance balance/in.balance.bond.* balance/in.balance.*.static balance/in.balance.group.dynamic crack/in.*
     fire/in.cg fire/in.fire* flow/in.* friction/in.* indent/in.* kim/in.lammps.melt melt/in.* message/in.message
     message/in.message.tilt micelle/in.micelle min/in.* nemd/in.* obstacle/in.* rerun/in.first rerun/in.rdf.first
-    steinhardt/in.* template/in.mol-data-mix template/in.molecular-mix wall/in.wall.specular";
-/// Their first run has Langevin's thermostat, whose random numbers are others here.
-const NOISY: &str = "DIFFUSE/in.* VISCOSITY/in.*.2d deposit/in.deposit.atom deposit/in.deposit.molecule";
+    steinhardt/in.* template/in.molecular-mix wall/in.wall.specular";
+/// Their first run has Langevin's thermostat, whose random numbers are others here. The last magnifies a rounding
+/// error a million times in 100 steps.
+const NOISY: &str = "DIFFUSE/in.* VISCOSITY/in.*.2d deposit/in.deposit.atom deposit/in.deposit.molecule
+    template/in.mol-data-mix";
 
 /// LAMMPS misses pairs unless it checks its lists on every step.
 const EXACT: &str = "neigh_modify every 1 delay 0 check yes\nthermo 20\nthermo_modify format float %.15g\n";

@@ -53,8 +53,8 @@ DEVICE Vec own_image(const Own& own) {
     return (own.c.a.images[index_of(own.p.position)] + crossings(own.p.position, own.c.a.anchors[own.p.slot])).as<real>();
 }
 
-DEVICE const Conclusion<double>& conclusion() { return reinterpret_cast<const Conclusion<double>&>(values[2 * REGISTERS]); }
-DEVICE const Conclusion<real>& narrow_conclusion() { return reinterpret_cast<const Conclusion<real>&>(narrow_values[2 * REGISTERS]); }
+DEVICE const Conclusion<double>& conclusion() { return reinterpret_cast<const Conclusion<double>&>(values[2 * REGISTER_COUNT]); }
+DEVICE const Conclusion<real>& narrow_conclusion() { return reinterpret_cast<const Conclusion<real>&>(narrow_values[2 * REGISTER_COUNT]); }
 
 DEVICE void fetch_values(const Args& a) {
     for (u32 k = threadIdx.x; k < VALUES; k += BLOCK) narrow_values[k] = values[k] = a.routine.values[k];
@@ -67,7 +67,7 @@ DEVICE void leave_values(const Args& a) {
 
 // After a step that has succeeded.
 DEVICE void renew_registers() {
-    for (u32 k = threadIdx.x; k < REGISTERS; k += BLOCK) narrow_values[k] = values[k] = values[REGISTERS + k];
+    for (u32 k = threadIdx.x; k < REGISTER_COUNT; k += BLOCK) narrow_values[k] = values[k] = values[REGISTER_COUNT + k];
     __syncthreads();
 }
 

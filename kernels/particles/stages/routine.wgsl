@@ -45,7 +45,7 @@ fn own_memory(own: u32, number: u32) -> f32 { return args.routine.memories[memor
 fn remember(number: u32, next: f32) { args.routine.memories[memory_at(number, false)] = next; }
 
 // The numbers of the conclusion.
-fn concluded_at(k: u32) -> f32 { return narrow_value(0, 2 * REGISTERS + k); }
+fn concluded_at(k: u32) -> f32 { return narrow_value(0, 2 * REGISTER_COUNT + k); }
 
 fn halt_if_told() {
     if concluded_at(HALTS) != 0 { args.report[0].progress.status = u32(CONVERGED); }
@@ -53,7 +53,7 @@ fn halt_if_told() {
 
 // After a step that has succeeded. All threads of one workgroup call this.
 fn renew_registers(thread: u32, threads: u32) {
-    for (var k = thread; k < REGISTERS; k += threads) { keep(0, k, value(0, REGISTERS + k)); }
+    for (var k = thread; k < REGISTER_COUNT; k += threads) { keep(0, k, value(0, REGISTER_COUNT + k)); }
 }
 
 // Leaves the sum or the largest of the workgroup's shares in the first.
@@ -115,5 +115,5 @@ fn go_on(velocity: vec3f, way: vec3f, work: f32, fails: f32) {
 @compute @workgroup_size(1) fn reshape() {
     if !is_stepping() { return; }
     enter_step();
-    for (var k = 0u; k < HALTS - FRAME; k++) { args.report[0].globals[c.working].frame[k] = value(0, 2 * REGISTERS + FRAME + k); }
+    for (var k = 0u; k < HALTS - FRAME; k++) { args.report[0].globals[c.working].frame[k] = value(0, 2 * REGISTER_COUNT + FRAME + k); }
 }

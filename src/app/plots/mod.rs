@@ -17,8 +17,8 @@ use eframe::egui::{
 };
 
 use super::session::Session;
+use super::symbols::explained;
 use super::widgets::button;
-use super::words::explained;
 use crate::scene::Settings;
 use crate::scene::lesson::is_named;
 use crate::scene::plot::Plot;

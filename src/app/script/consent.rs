@@ -58,7 +58,7 @@ fn describe(ui: &mut Ui, files: &[PathBuf]) {
     ui.add(Label::new(RichText::new(text).font(font())).wrap());
     let place = match folder.as_os_str().is_empty() {
         _ if IS_BROWSER => String::new(),
-        true => " into the working directory".into(),
+        true => " beside the script".into(),
         false => format!(" into {}", folder.display()),
     };
     ui.add(Label::new(RichText::new(format!("Nothing is written{place} until you agree.")).weak()).wrap());

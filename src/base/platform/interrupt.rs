@@ -15,7 +15,7 @@ pub(crate) fn catch(note: fn(&'static str)) -> Result<()> {
     let under_nohup = ignore_hang_up();
     let caught = ctrlc::set_handler(move || {
         if FIRST.set(Instant::now()).is_ok() {
-            note("saving; Ctrl-C again abandons that");
+            note("finishing the files; Ctrl-C again abandons them");
         } else if FIRST.wait().elapsed() > ECHO {
             std::process::exit(INTERRUPTED.into());
         }

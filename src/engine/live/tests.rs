@@ -76,7 +76,7 @@ fn refusals_and_failed_loads_are_told_and_change_nothing() {
         (0, 1, 2.5)
     );
     assert!(!status.loading);
-    assert!(matches!(&live.take_messages()[..], [Message::Refusal(_), Message::Refusal(_)]));
+    assert!(matches!(&live.take_messages()[..], [Message::Refusal(_), Message::NotOpened(_)]));
 }
 
 #[test]

@@ -6,7 +6,7 @@ mod condition;
 mod control;
 mod dispatch;
 #[cfg(test)]
-mod manual;
+mod manual_tests;
 mod source;
 #[cfg(test)]
 mod tests;

@@ -143,7 +143,12 @@ impl Input {
             _ => false,
         };
         let what = ["global number", "global vector", "value for each atom", "local vector"][form as usize];
-        if has { Ok(()) } else { Err(Error::input(format!("`{}` is no {what}", shortened(&self.name)))) }
+        let hint = "it may need an index, or the command another `mode`";
+        if has {
+            Ok(())
+        } else {
+            Err(Error::input(format!("`{}` is no {what}; {hint}", shortened(&self.name))))
+        }
     }
 
     /// Whether it grows with the number of atoms.

@@ -208,7 +208,12 @@ impl Script {
     }
 
     pub(super) fn forces_for(&mut self, origin: &Origin) -> Result<(Pair, Bonded)> {
-        self.force_field(&Words::at(origin))
+        let (pair, bonded) = self.force_field(&Words::at(origin))?;
+        let has_fene = bonded.bonds.iter().any(|bond| bond.longest().is_some());
+        if has_fene && bonded.pair_scale() != [0.0, 1.0, 1.0] {
+            self.control.notice("FENE bonds are meant for `special_bonds fene`, which this script lacks");
+        }
+        Ok((pair, bonded))
     }
 
     pub(super) fn timestep(&mut self, words: &mut Words) -> Result<()> {

@@ -194,7 +194,14 @@ impl Variables {
         }
         self.all.get(name).map(|(_, variable)| variable).ok_or_else(|| {
             let name = shortened(name);
-            Error::input(format!("the variable `{name}` has no value; give it one with --var {name}=VALUE"))
+            let near = self
+                .all
+                .keys()
+                .find(|other| name.len() > 2 && strsim::damerau_levenshtein(&name, other) == 1);
+            let near = near.map_or(String::new(), |near| format!(", unless you meant `{near}`"));
+            Error::input(format!(
+                "the variable `{name}` has no value; give it one with --var {name}=VALUE{near}"
+            ))
         })
     }
 

@@ -3,11 +3,11 @@
 use glam::{DQuat, DVec3};
 
 use super::crowd::Crowd;
-use super::declarations::{axis, skip_units};
 use super::region::Placed;
 use super::state::one_type;
 use super::subset::{WARM_UP, fraction, generator, subset};
 use super::templates::{Stamp, positions, random_rotation};
+use super::wording::{axis, skip_units};
 use crate::base::error::{Error, Result};
 use crate::base::random::marsaglia::Marsaglia;
 use crate::base::random::park_miller::ParkMiller;

@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::boundary::Side;
 use super::state::{AtomStyle, one_type, type_range};
 use super::terms::TERMS;
+use super::wording::eight_digits;
 use crate::base::error::Result;
 use crate::base::units::Units;
 use crate::force_field::{MOST_BONDED_TYPES, MOST_TYPES};
@@ -33,16 +34,6 @@ pub(super) fn is_room(keyword: &str) -> bool {
 pub(super) fn counted_kind(keyword: &str) -> Option<usize> {
     let kind = keyword.strip_suffix("/types")?;
     ["atom"].into_iter().chain(TERMS).position(|own| own == kind)
-}
-
-pub(super) fn axis(words: &mut Words, names: [&'static str; 3]) -> Result<usize> {
-    let name = words.choice("the axis", &names)?;
-    Ok(names.iter().position(|own| *own == name).unwrap_or_default())
-}
-
-/// Takes the word after `units`, which `World::length_units` has heeded.
-pub(super) fn skip_units(words: &mut Words) -> Result<()> {
-    words.choice("the unit", &["box", "lattice"]).map(drop)
 }
 
 impl World {
@@ -179,11 +170,6 @@ impl World {
             *labels = if is_whole { types.labels.clone() } else { Vec::new() };
         }
     }
-}
-
-pub(super) fn eight_digits(number: f64) -> String {
-    let magnitude = if number == 0.0 { 0.0 } else { number.abs().log10().floor() };
-    format!("{number:.*}", (7.0 - magnitude).clamp(0.0, 20.0) as usize)
 }
 
 impl Script {

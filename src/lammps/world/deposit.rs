@@ -3,11 +3,11 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::declarations::skip_units;
 use super::region::Placed;
 use super::state::one_type;
 use super::subset::WARM_UP;
 use super::templates::{positions, random_rotation};
+use super::wording::skip_units;
 use crate::base::error::{Error, Result};
 use crate::base::random::park_miller::ParkMiller;
 use crate::lammps::{Act, Fix, Intervention, Look, Role, Script, Shape, Values, Words};

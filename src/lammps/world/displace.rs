@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use super::declarations::{axis, skip_units};
+use super::wording::{axis, skip_units};
 use crate::base::error::Result;
 use crate::base::random::park_miller::ParkMiller;
 use crate::lammps::{Script, Words};

@@ -3,7 +3,7 @@
 use glam::{DMat3, DVec3, IVec3};
 use serde::{Deserialize, Serialize};
 
-use super::declarations::{axis, eight_digits};
+use super::wording::{axis, eight_digits};
 use crate::base::error::{Error, Result};
 use crate::base::units::Units;
 use crate::force_field::MOST_PARTICLES;

@@ -24,6 +24,7 @@ mod subset;
 mod templates;
 mod terms;
 mod velocity;
+mod wording;
 mod write_data;
 
 pub(crate) use boundary::{Boundary, Side};

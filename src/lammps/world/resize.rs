@@ -2,9 +2,9 @@
 
 use glam::{DVec3, UVec3};
 
-use super::declarations::skip_units;
 use super::storage::{Atom, Batch};
 use super::terms;
+use super::wording::skip_units;
 use crate::base::cell::Cell;
 use crate::base::error::Result;
 use crate::lammps::{Script, Words, World};

@@ -2,8 +2,8 @@
 
 use glam::{DMat3, DVec3};
 
-use super::declarations::skip_units;
 use super::displace::Ramp;
+use super::wording::skip_units;
 use crate::base::error::{Error, Result};
 use crate::base::random::park_miller::ParkMiller;
 use crate::lammps::{Group, Script, Temperature, Value, Words, World};

@@ -4,6 +4,7 @@ use super::morse::{ALPHA, R0};
 use super::yukawa::KAPPA;
 use super::*;
 use crate::laws::resampled::{ORDER, POINTS};
+pub use crate::laws::segments::{Segment, Table};
 
 pub const TABLE: Description =
     Description { title: "Table", equation: "From a LAMMPS table file", ..Description::USUAL };
@@ -22,21 +23,6 @@ pub const FORMULA: Description = Description {
     evaluated_as: Some(PairStyle::Table),
     ..Description::USUAL
 };
-
-/// Coefficients of the energy in rising powers of the position within a segment, from 0 to 1.
-pub type Segment<S> = [S; 8];
-
-record! {
-    pub struct Table<S> {
-        /// Where it starts. Closer pairs feel the force of that distance.
-        pub inner: S,
-        pub segments_per_length: S,
-        /// Among the segments of all tables.
-        pub first: S,
-        /// Counted from the first.
-        pub last: S,
-    }
-}
 
 /// In segments from the start: the distance, the nearest one within the table, and its segment.
 #[inline(always)]

@@ -94,7 +94,7 @@ pub(super) fn step_program<R: Coordinate>(setup: &Setup, language: Language) -> 
         ("ROUTINE", routine.is_some().into()),
         ("RESHAPES", setup.reshapes().into()),
         ("VALUES", routine.map_or(0, |routine| routine.values.len()).into()),
-        ("REGISTERS", routine.map_or(0, |routine| routine.registers.len()).into()),
+        ("REGISTER_COUNT", routine.map_or(0, |routine| routine.registers.len()).into()),
         ("MEMORIES", routine.map_or(0, |routine| routine.memories.len()).into()),
         ("WAY", result::WAY.into()),
         ("FORCE", result::FORCE.into()),

@@ -16,11 +16,29 @@ use crate::model::Model as _;
 const COMMANDS_TO_A_STEP: u32 = 10_000;
 /// A run counts as so many.
 const COMMANDS_TO_A_RUN: u32 = 200;
+/// What the particle model advises in a scene's keys, and the same for a script.
+const SCRIPT_WORDS: [(&str, &str); 3] = [
+    ("dynamics.dt", "the `timestep`"),
+    ("the integrator `fire`", "`minimize`"),
+    (
+        "pair.cutoff: the box is so short",
+        "the box has collapsed, as it may under too long a `timestep`: it is so short",
+    ),
+];
 const MOST_TIMINGS: usize = 1 << 18;
 
 impl ScriptModel {
-    /// Returns sooner at the end of the script.
+    /// Returns sooner at the end of the script. A failure goes into the log, where programs look for it.
     pub(super) async fn take_steps(&mut self, until: u64) -> Result<()> {
+        let Err(error) = self.go_on(until).await else { return Ok(()) };
+        let error = error.reworded(&SCRIPT_WORDS);
+        self.script.write_log(&format!("ERROR: {error}\n"));
+        // A log that cannot be written must not hide the first cause.
+        let _ = self.post();
+        Err(error)
+    }
+
+    async fn go_on(&mut self, until: u64) -> Result<()> {
         let went_on = self.goes_on();
         while self.course.step < until && self.goes_on() == went_on {
             if self.course.has_ended && self.course.run.is_none() {
@@ -259,8 +277,8 @@ impl ScriptModel {
         self.with_atoms(look, Script::end_outputs).await?;
         self.course.all_seconds += look.totals.seconds;
         let Some(order) = self.course.run.take() else { return Ok(()) };
-        // Without a step, the script's own numbers are the more exact.
-        if self.handed.is_none() {
+        // Without a step, the script's own numbers are the more exact, unless constraints have moved them.
+        if self.handed.is_none() || self.engine.settings().bonded.bonds.iter().any(|bond| bond.rigid) {
             self.take_system(look.atoms()?.system.clone());
         }
         if let Work::Minimize { minimization, .. } = &order.work {

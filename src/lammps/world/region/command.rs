@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::shape::{Amount, Motion, Placed, Region, Rotation, Shape};
 use crate::base::error::Result;
-use crate::lammps::world::declarations::{axis, skip_units};
+use crate::lammps::world::wording::{axis, skip_units};
 use crate::lammps::{Script, Value, Words, World};
 
 /// What LAMMPS takes `INF` for.
