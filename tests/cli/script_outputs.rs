@@ -108,7 +108,10 @@ fn outputs_that_cannot_be_had_are_refused_with_their_line() {
         ("fix 1 all ave/correlate 1 2000000000 5 c_thermo_pe ave running", "too many"),
         ("fix 1 all ave/chunk 1 1 1 thermo_pe vx", "is no chunk/atom"),
         ("dump 1 all custom 5 a.dump id radius", "`radius` is not supported"),
-        ("dump 1 all image 5 a.*.jpg type type", "`image` is not supported"),
+        ("dump 1 all movie 5 a.mpg type type", "`movie` is not supported"),
+        ("dump 1 all image 5 a.jpg type type", "needs a `*`"),
+        ("dump 1 all image 5 a.*.jpg type type size 9 99999", "at most 4096"),
+        ("write_dump all image a.png type type modify acolor 1 red/bleu", "no colour `bleu`"),
         ("dump_modify 1 sort id", "there is no dump"),
         ("print $(pe)", "`run 0`"),
     ] {

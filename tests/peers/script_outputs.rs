@@ -61,3 +61,36 @@ fn peer_ase_and_lammps_read_a_scripts_dumps() {
         assert_same_rows(&desk.dump("a.dump"), &desk.dump("theirs.dump"), 2e-5, name);
     }
 }
+
+#[test]
+#[ignore = "needs LAMMPS"]
+fn peer_pictures_show_what_those_of_lammps_show() {
+    let chains = "atom_style bond\nlattice sc 0.2\nregion box block 0 4 0 3 0 2\n\
+        create_box 2 box bond/types 1 extra/bond/per/atom 6 extra/special/per/atom 90\ncreate_atoms 1 box\n\
+        set atom 3*9 type 2\nmass * 1\npair_style lj/cut 2.0\npair_coeff * * 1 1\nbond_style fene\n\
+        bond_coeff 1 30 2.5 0 0\ncreate_bonds single/bond 1 2 3\ncreate_bonds single/bond 1 13 16\n";
+    for view in [
+        "type type",
+        "type type view 0 0 zoom 1.8 box no 0 bond type 0.8 modify acolor * white/blue bcolor 1 yellow",
+        "type type view 100 250 up 1 1 0 center d 0.2 0.5 0.6 size 900 600 box no 0 modify adiam 2 1.6",
+        "x type adiam 1.5 zoom 1.5 modify color own 0 1 1 amap 1 4 da 0 2 min 2 own min max red",
+        "y type zoom 1.5 axes yes 1 0.1 modify backcolor blue amap min max sf 0.4 2 red green",
+    ] {
+        let script = |name: &str| format!("{chains}run 0\nwrite_dump all image {name} {view}\n");
+        let desk = Desk::new().with("in.picture", script("ours.ppm"));
+        let printed = [desk.run("-in in.picture").output, desk.lammps(&script("theirs.ppm"))];
+        let [ours, theirs] = printed
+            .map(|text| crate::desk::rows(text.split("Press").nth(1).unwrap().lines().nth(1).unwrap()));
+        assert_same_rows(&ours, &theirs, 1e-7, "FENE bonds without a core");
+        // The hue of each pixel is which of its parts are strong. Only rims and glints may differ.
+        let [ours, theirs] = ["ours.ppm", "theirs.ppm"].map(|name| {
+            let bytes = desk.bytes(name);
+            let pixels = bytes.splitn(4, |&byte| byte == b'\n').last().unwrap().as_chunks::<3>().0;
+            let hue = |pixel: &[u8; 3]| pixel.map(|part| part > pixel.iter().max().unwrap() / 4 * 3);
+            pixels.iter().map(hue).collect::<Vec<_>>()
+        });
+        let drawn = theirs.iter().filter(|&hue| *hue != theirs[0]).count();
+        let unlike = ours.iter().zip(&theirs).filter(|(ours, theirs)| ours != theirs).count();
+        assert!(ours.len() == theirs.len() && unlike < drawn / 8, "{view}: {unlike} of {drawn} pixels");
+    }
+}

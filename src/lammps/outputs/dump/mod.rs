@@ -3,6 +3,7 @@
 mod cfg;
 mod dcd;
 mod frame;
+mod image;
 mod modify;
 
 pub(super) use modify::KEYWORDS;
@@ -24,6 +25,7 @@ pub(crate) enum Layout {
     Xyz,
     Cfg,
     Dcd,
+    Image,
 }
 
 pub(super) const DUMPS: &[Style<Layout>] = &[
@@ -37,6 +39,7 @@ pub(super) const DUMPS: &[Style<Layout>] = &[
     Style::new("xyz", "", Layout::Xyz),
     Style::new("cfg", "as `custom`", Layout::Cfg),
     Style::new("dcd", "", Layout::Dcd),
+    Style::new("image", image::KEYWORDS, Layout::Image),
     Style::new("atom/gz", "", Layout::Atom),
     Style::new("custom/gz", "", Layout::Custom),
     Style::new("local/gz", "", Layout::Local),
@@ -71,6 +74,7 @@ pub(super) struct Dump {
     file: String,
     columns: Vec<Column>,
     settings: Settings,
+    image: Option<image::Image>,
     is_open: bool,
     /// How many frames it has written, and the step of the latest.
     frames: u64,
@@ -124,12 +128,18 @@ impl Dump {
             file,
             columns: Vec::new(),
             settings: Settings::default(),
+            image: None,
             is_open: false,
             frames: 0,
             latest: None,
             atoms: 0,
         };
         let mut names = Vec::new();
+        if layout == Layout::Image {
+            let is_numbered = own.file.contains('*') || !has_interval;
+            words.require(is_numbered, "each picture is a file, so the name needs a `*` for the step")?;
+            (own.image, names) = image::Image::read(script, words).map(|(own, names)| (Some(own), names))?;
+        }
         while matches!(layout, Layout::Custom | Layout::Local | Layout::Cfg)
             && (names.is_empty() || words.peek().is_some_and(|word| word != "modify"))
         {
@@ -207,9 +217,12 @@ impl Dump {
     /// With the number of its rows.
     fn frame(&self, script: &Script, look: &Look) -> Result<(Vec<u8>, usize)> {
         let table = frame::Table::of(self, script, look)?;
-        let bytes = match self.layout {
-            Layout::Dcd => dcd::frame(self, script, look, &table.columns, &table.rows)?,
-            _ => table.text(self, script, look)?.into(),
+        let bytes = match &self.image {
+            Some(image) => image.frame(&self.file, script, look, &table)?,
+            None if self.layout == Layout::Dcd => {
+                dcd::frame(self, script, look, &table.columns, &table.rows)?
+            }
+            None => table.text(self, script, look)?.into(),
         };
         Ok((bytes, table.rows.len()))
     }

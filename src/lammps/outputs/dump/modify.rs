@@ -8,7 +8,8 @@ use crate::lammps::outputs::schedule::Every;
 use crate::lammps::{Script, Words};
 
 pub(crate) const KEYWORDS: &str = "append, colname, delay, element, every, first, format, header, image, label, pad, \
-    region, scale, skip, sort, thresh, time, units, unwrap; balance, buffer, flush and pbc change nothing";
+    region, scale, skip, sort, thresh, time, units, unwrap; of pictures: acolor, adiam, amap, backcolor, bcolor, \
+    bdiam, boxcolor, color; balance, buffer, flush and pbc change nothing";
 
 impl Dump {
     pub(super) fn modify(&mut self, script: &Script, words: &mut Words) -> Result<()> {
@@ -71,7 +72,7 @@ impl Dump {
                     let at = column(words, self.columns.iter().map(|column| &*column.heading))?;
                     self.columns[at].heading = words.word("the heading")?.into();
                 }
-                _ => return Err(words.unsupported(keyword)),
+                _ => self.image.as_mut().ok_or_else(|| words.unsupported(keyword))?.modify(keyword, words)?,
             }
         }
         Ok(())

@@ -8,7 +8,7 @@ pub const R0: Parameter =
     Parameter::new("r0", "Longest length", "r₀, in σ").length().range(Bound::Positive, 1.1, 3.0);
 pub const CORE_EPSILON: Parameter =
     Parameter { label: "Core ε", meaning: "The strength of the bond's own repulsion", ..EPSILON };
-pub const CORE_SIGMA: Parameter = Parameter { label: "Core σ", meaning: "Its range", ..SIGMA };
+pub const CORE_SIGMA: Parameter = Parameter { label: "Core σ", meaning: "Its range; 0 for no core", bound: Bound::NotNegative, ..SIGMA };
 pub const LEAST_SLACK: Parameter = Parameter::new(
     "least_slack",
     "Least slack",
@@ -23,7 +23,10 @@ pub const LAW: Description = Description {
     parameters: &[K, R0, CORE_EPSILON, CORE_SIGMA, LEAST_SLACK],
     lammps: "fene",
     // The mean length of the usual bond.
-    rest: |values| (0.97 * values.get(&SIGMA)).min(0.9 * values.get(&R0)),
+    rest: |values| {
+        let diameter = Some(values.get(&SIGMA)).filter(|&core| core > 0.0).unwrap_or(1.0);
+        (0.97 * diameter).min(0.9 * values.get(&R0))
+    },
     longest: Some(R0),
     breaks_at: |values| Some(values.get(&R0) * (1.0 - slack_at_break(values)).sqrt()),
     unspoken: 1,
