@@ -85,7 +85,9 @@ impl Simulation {
             None => Box::pin(nematic::start(&settings, &scene.folder, compute, precision)).await,
         };
         let model = model.map_err(|error| scene.locate(error))?;
-        let mut simulation = Self::around(model, settings, scene, compute, precision)?;
+        let mut scene = scene.clone();
+        particles::keep_scaled(&mut scene.settings, &settings);
+        let mut simulation = Self::around(model, settings, &scene, compute, precision)?;
         simulation.apply_due_events().await?;
         Ok(simulation)
     }

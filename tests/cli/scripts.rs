@@ -158,16 +158,27 @@ fn velocities_outlast_a_minimisation_and_a_checkpoint_within_it() {
     let whole = desk.summary("in.test");
     assert!((number(&whole, "kinetic_energy") / before - 1.0).abs() < 1e-6, "{before} and {whole}");
     desk.summary("in.test --steps 25 --save half.ckpt");
-    let resumed = desk.summary("half.ckpt");
+    let resumed = desk.summary("half.ckpt --set run={}");
     ["steps", "kinetic_energy", "potential_energy"]
         .iter()
         .for_each(|name| assert_eq!(resumed[name], whole[name]));
 }
 
 #[test]
+fn a_minimisation_takes_as_many_steps_in_batches_of_any_length() {
+    let desk = Desk::new().with("in.test", format!("{MELT}thermo 2\nminimize 0 0 5 50\nrun 5\n"));
+    let [whole, stepwise] =
+        ["", "--save-every 1 a.ckpt"].map(|flags| desk.summary(&format!("in.test {flags}")));
+    assert_eq!(
+        [&whole["steps"], &whole["potential_energy"]],
+        [&stepwise["steps"], &stepwise["potential_energy"]]
+    );
+}
+
+#[test]
 fn a_run_that_blows_up_says_so_in_its_log_and_in_a_scripts_words() {
     let desk = Desk::new().with("in.test", format!("{MELT}timestep 0.2\nrun 100\n"));
-    desk.run("in.test").assert_fails(1, "lower the `timestep`");
+    desk.call("run in.test --backend cpu -screen none").assert_fails(1, "lower the `timestep`");
     assert!(desk.read("log.lammps").lines().last().unwrap().starts_with("ERROR: in.test:"));
 }
 

@@ -137,6 +137,8 @@ impl Driver {
     fn choose(&mut self, menu: &str, item: &str) {
         self.0.get_by_role_and_label(Role::ComboBox, menu).click();
         self.settle();
+        self.find(item).scroll_to_me();
+        self.settle();
         self.click(item);
     }
 

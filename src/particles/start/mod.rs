@@ -10,6 +10,7 @@ mod units;
 pub(super) mod velocities;
 
 pub(crate) use assumptions::Stated;
+pub(crate) use units::keep_scaled;
 
 use std::collections::HashSet;
 use std::path::Path;

@@ -209,7 +209,7 @@ impl ScriptModel {
 
     /// The same in a minimisation, where the timeline counts evaluations of the forces.
     async fn iterate(&mut self, stop: u64, until: u64) -> Result<()> {
-        let (first, before) = (self.script.clock.first, self.course.step);
+        let first = self.script.clock.first;
         let Some(Order { work: Work::Minimize { minimization, until: halt, .. }, .. }) = &mut self.course.run
         else {
             return Ok(());
@@ -226,7 +226,8 @@ impl ScriptModel {
             if progress.has_ended || clock.step < stop {
                 clock.last = clock.step;
             }
-            self.course.step = self.course.step.max(before + 1);
+            // The halt takes a step of its own, so that it comes at the same one in batches of any length.
+            self.course.step += 1;
         }
         Ok(())
     }
