@@ -168,7 +168,7 @@ fn velocities_outlast_a_minimisation_and_a_checkpoint_within_it() {
 fn a_minimisation_takes_as_many_steps_in_batches_of_any_length() {
     let desk = Desk::new().with("in.test", format!("{MELT}thermo 2\nminimize 0 0 5 50\nrun 5\n"));
     let [whole, stepwise] =
-        ["", "--save-every 1 a.ckpt"].map(|flags| desk.summary(&format!("in.test {flags}")));
+        ["", " --save-every 1 a.ckpt"].map(|flags| desk.summary(&format!("in.test{flags}")));
     assert_eq!(
         [&whole["steps"], &whole["potential_energy"]],
         [&stepwise["steps"], &stepwise["potential_energy"]]
