@@ -8,7 +8,8 @@ pub const R0: Parameter =
     Parameter::new("r0", "Longest length", "r₀, in σ").length().range(Bound::Positive, 1.1, 3.0);
 pub const CORE_EPSILON: Parameter =
     Parameter { label: "Core ε", meaning: "The strength of the bond's own repulsion", ..EPSILON };
-pub const CORE_SIGMA: Parameter = Parameter { label: "Core σ", meaning: "Its range; 0 for no core", bound: Bound::NotNegative, ..SIGMA };
+pub const CORE_SIGMA: Parameter =
+    Parameter { label: "Core σ", meaning: "Its range; 0 for no core", bound: Bound::NotNegative, ..SIGMA };
 pub const LEAST_SLACK: Parameter = Parameter::new(
     "least_slack",
     "Least slack",
