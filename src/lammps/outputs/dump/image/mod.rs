@@ -185,7 +185,8 @@ impl Image {
         let mut balls = vec![None; columns[0].len()];
         for &row in &table.rows {
             let [kind, x, y, z, value, diameter] = std::array::from_fn(|column| columns[column][row]);
-            let of_type = palette.atoms[kind as usize - 1];
+            // The window can add types.
+            let of_type = palette.atoms.get(kind as usize - 1).copied().unwrap_or((RED, 1.0));
             let colour = if self.by_type[0] { of_type.0 } else { palette.map.colour(value, extremes) };
             let diameter = self.diameter.unwrap_or(if self.by_type[1] { of_type.1 } else { diameter });
             balls[row] = Some((DVec3::new(x, y, z), diameter, colour));
@@ -200,7 +201,7 @@ impl Image {
             else {
                 continue;
             };
-            let of_type = palette.bonds[bond.kind as usize];
+            let of_type = palette.bonds.get(bond.kind as usize).copied().unwrap_or((RED, 0.5));
             let width = match width {
                 BondWidth::Number(width) => width,
                 BondWidth::OfAtoms => first.1.min(second.1),
