@@ -139,10 +139,7 @@ impl Image {
 
     /// At a zoom of 1, the picture is twice as high as the longest side of the box.
     fn canvas(&self, script: &Script, look: &Look) -> Result<Canvas> {
-        let number = |value: &Value| match value {
-            Value::Number(number) => Ok(*number),
-            Value::Variable(name) => script.variable(name, look),
-        };
+        let number = |value: &Value| script.number(value, look);
         let vector = |[x, y, z]: &[Value; 3]| Ok::<_, Error>(DVec3::new(number(x)?, number(y)?, number(z)?));
         let [theta, phi] = [number(&self.view[0])?, number(&self.view[1])?].map(f64::to_radians);
         let toward = |theta: f64| DVec3::new(theta.sin() * phi.cos(), theta.sin() * phi.sin(), theta.cos());
