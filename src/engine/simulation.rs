@@ -77,17 +77,13 @@ impl Simulation {
                 Box::pin(lammps::start(&mut settings, scene, compute, precision)).await
             }
             Some(_) => {
-                Box::pin(particles::start(&mut settings, &scene.folder, compute, precision, &|key| {
-                    scene.states(key)
-                }))
+                Box::pin(particles::start(&mut settings, &scene.folder, compute, precision, &scene.stated()))
                 .await
             }
             None => Box::pin(nematic::start(&settings, &scene.folder, compute, precision)).await,
         };
         let model = model.map_err(|error| scene.locate(error))?;
-        let mut scene = scene.clone();
-        particles::keep_scaled(&mut scene.settings, &settings);
-        let mut simulation = Self::around(model, settings, &scene, compute, precision)?;
+        let mut simulation = Self::around(model, settings, scene, compute, precision)?;
         simulation.apply_due_events().await?;
         Ok(simulation)
     }

@@ -24,7 +24,6 @@ mod tally;
 
 pub(crate) use forces::interactions::Interactions;
 pub(crate) use model::{Drive, Glance, Hardware, ParticleModel, resume, start};
-pub(crate) use start::keep_scaled;
 
 /// The uses of the scene's seed.
 mod stream {

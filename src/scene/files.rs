@@ -18,18 +18,16 @@ impl Scene {
         self.own_steps = Some(self.settings.run.steps.replace(step));
     }
 
-    /// Whether a dotted key has been chosen: by `--set`, in the scene's text, or by whatever made
-    /// a scene that has no text. A file that was opened by itself chooses none.
-    pub(crate) fn states(&self, key: &str) -> bool {
-        if self.overridden.iter().any(|set| keys::overlap(key, set)) {
-            return true;
+    /// Tells whether a dotted key has been chosen: by `--set`, in the scene's text, or by whatever made
+    /// a scene that has no text.
+    pub(crate) fn stated(&self) -> impl Fn(&str) -> bool {
+        let file = self.settings.particles.as_ref().and_then(|keys| keys.file.as_deref());
+        let states_all = self.text.is_empty() && file != Some(Path::new(&self.name));
+        let tree = Value::Table(self.text.parse().unwrap_or_default());
+        move |key| {
+            let mut chosen = self.overridden.iter().chain(&self.implied);
+            states_all || chosen.any(|set| keys::overlap(key, set)) || keys::get(&tree, key).is_some()
         }
-        if self.text.is_empty() {
-            let file = self.settings.particles.as_ref().and_then(|keys| keys.file.as_deref());
-            return file != Some(Path::new(&self.name));
-        }
-        let tree = self.text.parse().ok().map(Value::Table);
-        tree.is_some_and(|tree| keys::get(&tree, key).is_some())
     }
 
     /// Whether `path` is the file of this name in the scene, or one of its blocks.
@@ -91,7 +89,8 @@ impl Scene {
             }
             (value, usual) => name == "version" || usual != Some(&*value),
         });
-        write_file(path, |file| file.write_all(table.to_string().as_bytes()))
+        let text = self.text_of_table(table);
+        write_file(path, |file| file.write_all(text.as_bytes()))
     }
 }
 

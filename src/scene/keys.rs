@@ -60,6 +60,16 @@ pub(super) fn set(tree: &mut Value, key: &str, value: Value) -> Result<()> {
     Ok(())
 }
 
+pub(super) fn remove(tree: &mut Value, key: &str) {
+    let mut parts = key.split('.');
+    let name = parts.next_back().unwrap_or_default();
+    let table = parts.try_fold(tree, |node, part| match node {
+        Value::Array(items) => items.get_mut(part.parse::<usize>().ok()?.checked_sub(1)?),
+        other => other.get_mut(part),
+    });
+    table.and_then(Value::as_table_mut).map(|table| table.remove(name));
+}
+
 /// Collects the fewest assignments that turn `old` into `new`.
 pub(super) fn differences(key: &str, old: &Value, new: &Value, found: &mut Table) {
     match (old, new) {

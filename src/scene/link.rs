@@ -18,18 +18,6 @@ const MOST_LETTERS: usize = 16_000;
 const MOST_BYTES: usize = 200_000;
 
 impl Settings {
-    pub(crate) fn to_link(&self) -> Result<String> {
-        self.require_no_files()?;
-        let text = Self { recorded: None, ..self.clone() }.to_toml();
-        let link = encoded(&text);
-        if link.len() > MOST_LETTERS || text.len() > MOST_BYTES {
-            return Err(Error::input(
-                "this scene and its changes are too long for a link; save it as a file",
-            ));
-        }
-        Ok(link)
-    }
-
     /// Those of events and of a lesson's buttons too.
     fn require_no_files(&self) -> Result<()> {
         keys::inputs(&mut self.to_tree()).next().map_or(Ok(()), |(key, _)| {
@@ -39,6 +27,19 @@ impl Settings {
 }
 
 impl Scene {
+    /// Of `settings` that start as this scene does.
+    pub(crate) fn link_to(&self, settings: &Settings) -> Result<String> {
+        settings.require_no_files()?;
+        let text = self.text_of(&Settings { recorded: None, ..settings.clone() });
+        let link = encoded(&text);
+        if link.len() > MOST_LETTERS || text.len() > MOST_BYTES {
+            return Err(Error::input(
+                "this scene and its changes are too long for a link; save it as a file",
+            ));
+        }
+        Ok(link)
+    }
+
     pub(crate) fn is_link(fragment: &str) -> bool {
         fragment.starts_with(PREFIX)
     }
@@ -85,16 +86,17 @@ mod tests {
     #[test]
     fn every_built_in_scene_goes_through_a_link_unchanged() {
         for name in builtin_names() {
-            let settings = Scene::load(name).unwrap().settings;
-            let link = settings.to_link().unwrap();
+            let scene = Scene::load(name).unwrap();
+            let link = scene.link_to(&scene.settings).unwrap();
             assert!(Scene::is_link(&link) && link.len() < 4000, "{name}: {}", link.len());
-            assert_eq!(Scene::from_link(&link).unwrap().settings.to_toml(), settings.to_toml());
+            assert_eq!(Scene::from_link(&link).unwrap().settings.to_whole_table(), scene.settings.to_whole_table());
         }
     }
 
     #[test]
     fn a_link_that_is_cut_short_anywhere_is_refused() {
-        let link = Scene::load("melt").unwrap().settings.to_link().unwrap();
+        let melt = Scene::load("melt").unwrap();
+        let link = melt.link_to(&melt.settings).unwrap();
         (0..link.len() - 2).for_each(|end| assert!(refusal(&link[..end]).contains("cut short"), "{end}"));
     }
 
@@ -115,7 +117,8 @@ mod tests {
             "[particles]\n[[lesson.try]]\nbutton = 'Go'\nrestart.particles.file = 'start.data'",
         ] {
             assert!(refusal(&encoded(text)).contains("reads a file"), "{text}");
-            assert!(Scene::parse(text).unwrap().settings.to_link().is_err());
+            let scene = Scene::parse(text).unwrap();
+            assert!(scene.link_to(&scene.settings).is_err());
         }
     }
 }

@@ -27,6 +27,8 @@ impl Scene {
         self.settings = if is_run { Settings::from_stored(tree) } else { Settings::from_tree(tree, None) }?;
         if is_first {
             self.keep_first_cutoff();
+            // It took the numbers of any file as reduced ones.
+            self.implied.push("units".into());
         }
         // Those of a run state the microscope's axis, which was not obeyed for a single layer.
         let is_layer =

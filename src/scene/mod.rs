@@ -23,6 +23,7 @@ pub(crate) mod plot;
 mod point;
 mod resumption;
 mod run;
+mod scaled;
 mod script;
 mod settings;
 mod sizing;
@@ -65,6 +66,8 @@ pub struct Scene {
     text: String,
     /// Keys whose value no longer comes from the text.
     overridden: Vec<String>,
+    /// Keys that a file of particles or an earlier release has chosen.
+    implied: Vec<String>,
     /// What `run.steps` was before [`Self::end_at`].
     own_steps: Option<Option<u64>>,
     /// Whether this is a file of particles opened by itself, which has yet to take the keys saved in it.
@@ -141,6 +144,7 @@ impl Scene {
             name: name.to_owned(),
             text: String::new(),
             overridden: Vec::new(),
+            implied: Vec::new(),
             own_steps: None,
             inherits: false,
             migrations: Vec::new(),

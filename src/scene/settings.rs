@@ -240,11 +240,11 @@ impl Settings {
         Self { program: Some(PROGRAM.into()), ..self.clone() }
     }
 
-    /// A scene file that states every key of this model.
-    pub fn to_toml(&self) -> String {
+    /// Every key of this model, signed.
+    pub(super) fn to_whole_table(&self) -> Table {
         let mut table = self.signed().to_stated_table();
         drop_foreign_sections(&mut table);
-        table.to_string()
+        table
     }
 
     /// A copy with dotted keys replaced, not yet validated.

@@ -76,7 +76,7 @@ mod tests {
 
     #[test]
     fn what_ran_on_the_cpu_is_written_without_the_table() {
-        let written = Scene::parse(RING).unwrap().sized(false).unwrap().settings.to_toml();
+        let written = Scene::parse(RING).unwrap().sized(false).unwrap().settings.to_whole_table().to_string();
         assert!(written.contains("size = [8, 8, 8]") && !written.contains("cuda"));
     }
 

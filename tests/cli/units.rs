@@ -135,3 +135,29 @@ fn defaults_follow_the_units() {
     assert_eq!(number(&summary, "time"), 20.0);
     assert!((number(&summary, "density") * 3.405f64.powi(3) / 0.8442 - 1.0).abs() < 0.05, "{summary}");
 }
+
+#[test]
+fn what_is_saved_tells_a_chosen_time_step_from_a_default() {
+    let argon = include_str!("../reference/scenes/0.2-units.toml").replace("version = 1", "");
+    let readings = |summary: Value| ["time", "temperature"].map(|name| number(&summary, name));
+    // The second is the default of reduced units.
+    for (keys, dt) in [("", 1.0), ("dynamics.dt = 0.005", 0.005)] {
+        let desk = Desk::new().with("a.toml", format!("{keys}\n{argon}"));
+        desk.summary("a.toml --steps 0 --save b.toml --save a.data");
+        desk.summary("a.data --steps 0 --save c.toml");
+        assert_eq!(desk.run("b.toml").errors, desk.run("a.toml").errors);
+        let flags = "--steps 20 --precision double --set dynamics.integrator=nose_hoover";
+        let [time, temperature] = readings(desk.summary(&format!("a.toml {flags}")));
+        assert_eq!(time, 20.0 * dt);
+        for file in ["b.toml", "a.data", "c.toml"] {
+            let again = readings(desk.summary(&format!("{file} {flags}")));
+            assert!(again[0] == time && (again[1] / temperature - 1.0).abs() < 1e-9, "{file}: {again:?}");
+        }
+    }
+    let desk = Desk::new().with("a.toml", argon);
+    desk.summary("a.toml --steps 0 --save a.data");
+    desk.summary("a.data --steps 0 --set units=lj --save b.toml");
+    assert_eq!(desk.summary("b.toml --steps 0")["units"], Value::Null);
+    let first = desk.with("first.toml", "version = 1\nparticles.file = 'a.data'");
+    assert_eq!(first.summary("first.toml --steps 0")["units"], Value::Null);
+}

@@ -22,7 +22,7 @@ impl Timeline {
         settings.view = self.present.settings().view;
         settings.plot = self.present.settings().plot;
         settings.plot.iter_mut().for_each(|plot| plot.since = 0);
-        let link = settings.to_link()?;
+        let link = self.present.scene().link_to(&settings)?;
         let trial = Simulation::request_start(&Scene::from_link(&link)?, self.present.compute(), None).await;
         trial.map(|_| link).map_err(|error| error.within("these changes cannot all be made at the start"))
     }

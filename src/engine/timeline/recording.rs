@@ -80,7 +80,8 @@ impl Timeline {
                 return Err(Error::in_file(&input, cause));
             }
         }
-        self.present.save_text(path, &settings.to_toml())?;
+        let text = self.present.scene().text_of(&settings);
+        self.present.save_text(path, &text)?;
         Ok(copies)
     }
 }

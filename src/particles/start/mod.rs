@@ -10,7 +10,6 @@ mod units;
 pub(super) mod velocities;
 
 pub(crate) use assumptions::Stated;
-pub(crate) use units::keep_scaled;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -120,10 +119,7 @@ pub(super) async fn build(
     // What another minimiser has left in a file's velocities is no temperature to hold.
     let start = keys.temperature.or(temperature).unwrap_or(if found > 1e-6 { found } else { 0.0 });
     settings.dynamics.temperature.get_or_insert(if start.is_normal() && start > 1e-20 { start } else { 1.0 });
-    // What we have saved has been through this, and leaves out the values that equal a default.
-    if settings.program.is_none() && (told.physics.is_none() || stated("particles.file")) {
-        units::scale_defaults(settings, &system, dimension, stated);
-    }
+    units::scale_defaults(settings, &system, dimension, stated);
     keys.dimension = Some(dimension);
     keys.masses = system.masses.clone();
     settings.particles = Some(keys);

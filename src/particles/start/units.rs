@@ -3,13 +3,13 @@
 use super::Stated;
 use crate::base::units::Units;
 use crate::scene::Settings;
-use crate::scene::particles::{Dynamics, Wall};
+use crate::scene::particles::Wall;
 use crate::system::System;
 
 /// Takes the units that a file names, unless the scene has its own. Gives a remark to follow the file's name.
 pub(super) fn adopt(named: Option<&str>, settings: &mut Settings, stated: Stated) -> Option<String> {
     let (name, own) = (named.filter(|name| *name != settings.units.name())?, settings.units.name());
-    let is_open = settings.units.is_reduced() && settings.program.is_none() && !stated("units");
+    let is_open = settings.units.is_reduced() && !stated("units");
     let Some(units) = Units::named(name).filter(|_| is_open) else {
         return Some(format!("is in `{name}` units, but its numbers are taken as `{own}` ones"));
     };
@@ -67,22 +67,5 @@ pub(super) fn scale_defaults(settings: &mut Settings, system: &System, dimension
         scale(&key("damping"), &mut wall.damping, usual.damping, time);
         scale(&key("averaging"), &mut wall.averaging, usual.averaging, time);
         scale(&key("speed"), &mut wall.speed, usual.speed, 0.2 * length / time);
-    }
-}
-
-/// Gives a scene what its units have made of the defaults, since a saved one is not scaled again.
-pub(crate) fn keep_scaled(scene: &mut Settings, started: &Settings) {
-    if started.units.is_reduced() || scene.particles.is_none() {
-        return;
-    }
-    let Dynamics { dt, damping, pressure_damping, compressibility, .. } = started.dynamics;
-    scene.units = started.units;
-    scene.dynamics = Dynamics { dt, damping, pressure_damping, compressibility, ..scene.dynamics.clone() };
-    scene.observe.correlation_time = started.observe.correlation_time;
-    scene.simulation_box.wall_stiffness = started.simulation_box.wall_stiffness;
-    for (wall, &Wall { thickness, radius, damping, averaging, speed, .. }) in
-        scene.wall.iter_mut().zip(&started.wall)
-    {
-        *wall = Wall { thickness, radius, damping, averaging, speed, ..wall.clone() };
     }
 }

@@ -62,15 +62,17 @@ impl Settings {
         let idle = own.idle_keys();
         let usual = Self { particles: Some(Particles::default()), ..Self::default() }.to_tree();
         let (tree, mut found) = (own.to_tree_without_events(), Table::new());
+        let mut scaled = Vec::new();
         if !own.units.is_reduced() {
             found.insert("units".into(), own.units.name().into());
+            scaled = own.scaled_keys();
         }
         for section in ["particles", "box", "pair", "bonded", "dynamics"] {
             for (name, value) in tree.get(section).and_then(Value::as_table).into_iter().flatten() {
                 let key = format!("{section}.{name}");
                 let is_saved = section != "particles" || ["dimension", "names"].contains(&name.as_str());
                 if is_saved
-                    && keys::get(&usual, &key) != Some(value)
+                    && (keys::get(&usual, &key) != Some(value) || scaled.contains(&key))
                     && idle.iter().all(|idle| idle.key != key)
                 {
                     found.insert(key, value.clone());
@@ -134,6 +136,7 @@ impl Scene {
         // Which pair keys act is known only with the file's coefficients.
         saved.retain(|key, _| key.starts_with("pair") || idle.iter().all(|idle| idle.key != key));
         self.settings = self.settings.with(&saved).map_err(within)?;
+        self.implied = self.settings.scaled_keys().into_iter().filter(|key| saved.contains_key(key)).collect();
         Ok(())
     }
 }

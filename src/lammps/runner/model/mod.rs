@@ -136,7 +136,7 @@ pub(crate) async fn start(
     }
     let hardware = Hardware { compute: compute.clone(), folder: scene.folder.clone(), precision };
     let mut model = if settings.particles.is_some() {
-        let stated = |key: &str| scene.states(key);
+        let stated = scene.stated();
         let own = Box::pin(particles::start(settings, &scene.folder, compute, precision, &stated)).await?;
         ScriptModel::around_particles(script, ParticleModel::of(own)?, 0).await?
     } else {
