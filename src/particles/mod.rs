@@ -23,6 +23,7 @@ mod structure;
 mod tally;
 
 pub(crate) use forces::interactions::Interactions;
+pub(crate) use forces::molecules::Molecules;
 pub(crate) use model::{Drive, Glance, Hardware, ParticleModel, resume, start};
 
 /// The uses of the scene's seed.

@@ -60,6 +60,18 @@ fn atoms_are_deleted_by_count_fraction_and_variable_and_named_by_label() {
 }
 
 #[test]
+fn images_are_reset_for_whole_molecules() {
+    let atoms = atoms(
+        "create_atoms 1 single 3 0.5 3\ncreate_atoms 1 single 4.5 5.2 3\ncreate_atoms 2 single 3 3 3
+        create_atoms 2 single 3 4 4\ncreate_bonds single/bond 1 1 2\nset group all image 4 -3 1
+        set atom 2 image 4 -4 1\ngroup some id 1:3\nreset_atoms image some",
+    );
+    let images: Vec<_> = atoms.iter().map(|atom| &atom[7..]).collect();
+    assert_eq!(images, [[0.0, 1.0, 0.0], [0.0; 3], [0.0; 3], [4.0, -3.0, 1.0]]);
+    assert!((atoms[1][4] - 4.5).abs() + (atoms[1][5] - 5.2).abs() < 1e-12);
+}
+
+#[test]
 fn what_cannot_be_made_is_an_error_with_its_line() {
     let doubling: String = (0..40).map(|at| format!("region r{} union 2 r{at} r{at}\n", at + 1)).collect();
     let groups: String = (0..32).map(|at| format!("group g{at} empty\n")).collect();

@@ -5,6 +5,7 @@ mod neighbors;
 mod pair;
 mod pair_keys;
 mod shake;
+mod special;
 mod tables;
 mod terms;
 mod writing;
@@ -23,6 +24,7 @@ pub(crate) use adapt::Adapt;
 use neighbors::Neighbors;
 use pair::PairForces;
 pub(crate) use shake::Shake;
+use special::Special;
 use terms::Terms;
 
 const COEFFICIENTS: &str = "Types as numbers, ranges or labels";
@@ -42,11 +44,7 @@ pub(super) const PART: Part = Part {
         Command::new("improper_style", "", Script::term_style::<ImproperStyle>),
         Command::new("improper_coeff", COEFFICIENTS, Script::term_coeff::<ImproperStyle>),
         Command::new("kspace_style", "`none`", |_, words| words.choice("the style", &["none"]).map(drop)),
-        Command::new(
-            "special_bonds",
-            "`lj`, `lj/coul`, `coul`, `fene`, `amber`, `charmm`, `dreiding`",
-            Script::special_bonds,
-        ),
+        Command::new("special_bonds", special::KEYWORDS, Script::special_bonds),
         Command::new("neighbor", "`bin`, `nsq`, `multi`", Script::neighbor),
         Command::new(
             "neigh_modify",
@@ -72,8 +70,7 @@ pub(crate) struct Forces {
     pair: PairForces,
     /// Bonds, angles, dihedrals and impropers.
     terms: [Terms; 4],
-    /// The `lj` weights of `special_bonds`.
-    special: [f64; 3],
+    special: Special,
     pub reneighbor: Neighbors,
     /// What `suffix` appends to the names of styles, and whether it is switched off.
     suffix: Option<String>,
@@ -86,7 +83,11 @@ pub(crate) struct Forces {
 
 impl Forces {
     pub fn given(pair: Pair, bonded: Bonded) -> Self {
-        Self { special: bonded.pair_scale(), given: Some(Arc::new((pair, bonded))), ..Self::default() }
+        Self {
+            special: Special::of(bonded.pair_scale()),
+            given: Some(Arc::new((pair, bonded))),
+            ..Self::default()
+        }
     }
 
     /// Takes on what a restart file keeps.
@@ -134,7 +135,8 @@ impl Script {
             angles: self.term_types(given.map(|all| &all.angles))?,
             dihedrals: self.term_types(given.map(|all| &all.dihedrals))?,
             impropers: self.term_types(given.map(|all| &all.impropers))?,
-            pair_scale: (self.world.types[1].count > 0).then_some(self.forces.special),
+            pair_scale: (self.world.types[1].count > 0)
+                .then_some(self.forces.special.weights_in(&self.world.system)?),
         })
     }
 
@@ -144,10 +146,6 @@ impl Script {
         let mut all = Interactions::new(&pair, &bonded, system, self.world.boundary.periodic())?;
         all.cutoff = all.cutoff.max(self.forces.pair.idle_cutoff());
         Ok(all)
-    }
-
-    pub(crate) fn special_weights(&self) -> [f64; 3] {
-        self.forces.special
     }
 
     /// One row of a data file's `Coeffs` section.
@@ -162,28 +160,6 @@ impl Script {
             _ => Err(words.unsupported(section)),
         }?;
         words.end()
-    }
-
-    fn special_bonds(&mut self, words: &mut Words) -> Result<()> {
-        let mut weights = [0.0; 3];
-        let keywords =
-            ["lj", "lj/coul", "coul", "fene", "amber", "charmm", "dreiding", "angle", "dihedral", "extra"];
-        while let Some(keyword) = words.optional() {
-            weights = match words.among(keyword, "the keyword", &keywords)? {
-                "lj" | "lj/coul" => words.vector("a weight")?.into(),
-                "coul" => words.vector("a weight").map(|_| weights)?,
-                "fene" => [0.0, 1.0, 1.0],
-                "amber" => [0.0, 0.0, 0.5],
-                "charmm" => [0.0; 3],
-                "dreiding" => [0.0, 0.0, 1.0],
-                "extra" => words.whole::<u32>("the room").map(|_| weights)?,
-                _ => words.choice("the value", &["no"]).map(|_| weights)?,
-            };
-        }
-        let why = "weights lie between 0 and 1";
-        words.require(weights.iter().all(|weight| (0.0..=1.0).contains(weight)), why)?;
-        self.forces.special = weights;
-        Ok(())
     }
 
     fn suffix(&mut self, words: &mut Words) -> Result<()> {

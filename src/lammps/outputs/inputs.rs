@@ -103,7 +103,9 @@ impl Input {
             let input = Self { name: name.into(), source: Source::Attribute, indices: Vec::new() };
             return is_attribute(name).then_some(input);
         }
-        let mut parts = name[2..].split('[');
+        // Old scripts name a scalar so.
+        let mut parts =
+            name[2..].strip_suffix("[0]").filter(|id| !id.contains('[')).unwrap_or(&name[2..]).split('[');
         let id = parts.next()?.to_owned();
         let index = |part: &str| part.strip_suffix(']')?.parse::<usize>().ok()?.checked_sub(1);
         let source = match &name[..1] {

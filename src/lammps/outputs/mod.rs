@@ -16,7 +16,7 @@ mod thermo;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-pub(crate) use computes::{Computes, Restated};
+pub(crate) use computes::{Computes, Linking, Restated};
 use glam::DVec3;
 pub(crate) use inputs::AtomValues;
 pub(crate) use keywords::is_thermo_keyword;

@@ -1,4 +1,4 @@
-//! The commands `delete_atoms` and `reset_atom_ids`.
+//! `delete_atoms`.
 
 use glam::DVec3;
 
@@ -111,27 +111,5 @@ impl Script {
         let left = self.world.system.particles.len();
         self.say(&format!("Deleted {} atoms, new total = {left}\n", marks.len() - left));
         self.world.validate(words)
-    }
-
-    pub(super) fn reset_atom_ids(&mut self, words: &mut Words) -> Result<()> {
-        self.world.require_box(words)?;
-        if words.command == "reset_atoms" {
-            words.choice("what to reset", &["id"])?;
-        }
-        if words.take("sort") {
-            words.flag("sort").and_then(|sorts| words.require(!sorts, "`sort yes` is not supported"))?;
-        }
-        self.renumber(words)?;
-        self.world.validate(words)
-    }
-
-    fn renumber(&mut self, words: &Words) -> Result<()> {
-        let (world, anchoring) = (&mut self.world, ["move", "spring/self", "store/state"]);
-        let are_kept =
-            self.computes.remember_atoms() || self.fixes.iter().any(|fix| anchoring.contains(&&*fix.style));
-        let would_change =
-            || !(1..).zip(world.order()).all(|(id, index)| world.system.particles[index].id == id);
-        let why = "new ids are not supported while a compute or a fix remembers atoms by theirs; `compress no` keeps them";
-        words.require(!(are_kept && would_change()), why).map(|()| world.renumber())
     }
 }

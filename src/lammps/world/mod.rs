@@ -16,6 +16,7 @@ mod lattice;
 mod read_data;
 mod read_dump;
 mod region;
+mod reset;
 mod resize;
 mod set;
 mod state;
@@ -134,7 +135,8 @@ const COMMANDS: &[Command] = &[
         "`multi`, `atom`, `bond`, `angle`, `dihedral`, `improper`, `stats`; `any`, `remove`, `special`",
         Script::delete_bonds,
     ),
-    Command::new("reset_atom_ids", "", Script::reset_atom_ids),
-    Command::new("reset_atoms", "`id`", Script::reset_atom_ids),
-    Command::new("reset_ids", "", Script::reset_atom_ids),
+    Command::new("reset_atoms", "`id`, `image`, `mol`", Script::reset_atoms),
+    Command::new("reset_atom_ids", "", Script::reset_atoms),
+    Command::new("reset_ids", "", Script::reset_atoms),
+    Command::new("reset_mol_ids", "", Script::reset_atoms),
 ];

@@ -22,6 +22,7 @@ pub(crate) use energy::Pressure;
 pub(super) use kept::Kept;
 pub(crate) use restated::Restated;
 use serde::{Deserialize, Serialize};
+pub(crate) use structure::Linking;
 pub(super) use styles::COMPUTES;
 use styles::Kind;
 

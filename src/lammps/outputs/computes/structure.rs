@@ -145,8 +145,12 @@ pub(crate) enum Linking {
 }
 
 impl Linking {
-    /// For each atom, the lowest id in its cluster.
     pub(super) fn values(self, script: &Script, look: &Look, group: Group) -> Result<Values> {
+        Ok(Values::of_each(1, self.clusters(script, look, group)?.into_iter().map(|id| id as f64)))
+    }
+
+    /// For each atom, the lowest id in its cluster, or 0 if it is in none.
+    pub fn clusters(self, script: &Script, look: &Look, group: Group) -> Result<Vec<u64>> {
         fn root(parents: &mut [usize], mut index: usize) -> usize {
             while parents[index] != index {
                 parents[index] = parents[parents[index]];
@@ -174,8 +178,7 @@ impl Linking {
             bonds.iter().flat_map(|bond| bond.members).for_each(|member| has_bonds[member as usize] = true);
             members.iter_mut().zip(has_bonds).for_each(|(is_in, has)| *is_in &= has);
         }
-        let id =
-            |index| if members[index] { system.particles[root(&mut parents, index)].id as f64 } else { 0.0 };
-        Ok(Values::of_each(1, (0..members.len()).map(id)))
+        let id = |index| if members[index] { system.particles[root(&mut parents, index)].id } else { 0 };
+        Ok((0..members.len()).map(id).collect())
     }
 }

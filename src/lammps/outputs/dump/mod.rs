@@ -109,7 +109,6 @@ struct Settings {
 
 impl Dump {
     fn read(script: &Script, words: &mut Words, id: &str, has_interval: bool) -> Result<Self> {
-        script.world.require_box(words)?;
         let (group, layout) = (script.world.group(words)?, words.style(DUMPS)?.read);
         let every = Every::Steps(if has_interval { words.count::<u32>("the interval")?.into() } else { 1 });
         // One process writes all.
@@ -136,6 +135,7 @@ impl Dump {
         };
         let mut names = Vec::new();
         if layout == Layout::Image {
+            script.world.require_box(words)?;
             let is_numbered = own.file.contains('*') || !has_interval;
             words.require(is_numbered, "each picture is a file, so the name needs a `*` for the step")?;
             (own.image, names) = image::Image::read(script, words).map(|(own, names)| (Some(own), names))?;
@@ -283,6 +283,7 @@ impl Script {
     }
 
     pub(super) fn write_dump(&mut self, words: &mut Words) -> Result<()> {
+        self.world.require_box(words)?;
         let mut dump = Dump::read(self, words, "", false)?;
         if words.take("modify") {
             dump.modify(self, words)?;
