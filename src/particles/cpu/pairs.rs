@@ -50,6 +50,8 @@ pub(super) struct Pairs<'a, R: Copy> {
     is_tilted: bool,
     /// In a short box: from the nearest image of a partner to each other one that may be within the cutoff.
     shifts: Vec<DVec3>,
+    /// Surely beyond every cutoff's square.
+    far_r2: R,
 }
 
 impl<'a, R: Vectorised> Pairs<'a, R> {
@@ -66,6 +68,7 @@ impl<'a, R: Vectorised> Pairs<'a, R> {
             cell: narrowed(cell),
             is_tilted,
             shifts: shifts.collect(),
+            far_r2: R::of(1.001 * setup.cutoff * setup.cutoff),
         }
     }
 
@@ -124,6 +127,10 @@ impl<'a, R: Vectorised> Pairs<'a, R> {
                             (self.shifts[image - 1], R::Lanes::<S>::splat(simd, R::of(f64::INFINITY)));
                         (x, y, z) = (x + R::of(shift.x), y + R::of(shift.y), z + R::of(shift.z));
                         r2 = r2.simd_lt(far).select(x.mul_add(x, y.mul_add(y, z * z)), far);
+                        // Partners that lie together are mostly out of reach together.
+                        if !r2.simd_lt(self.far_r2).any_true() {
+                            continue;
+                        }
                     }
                     let Interaction { energy: u, force_over_r } =
                         self.laws.in_lanes::<S, _, SIMPLE>(laws, kind, r2);
