@@ -104,7 +104,8 @@ fn try_commands(drawing: bool) {
     for (path, page) in pages() {
         let (script, mut desk) = (blocks(&page, "sh").collect::<String>().replace("\\\n", " "), None);
         for line in script.lines().filter(|line| line.starts_with("mesoscope ")) {
-            let mut words = words(line);
+            // Any machine can make a GIF. The `ffmpeg_` tests see to MP4.
+            let mut words = words(&line.replace(".mp4", ".gif"));
             if words[0] == "bench" || (words[0] == "render") != drawing {
                 continue;
             }
