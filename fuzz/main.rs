@@ -59,7 +59,7 @@ fn feed(reader: &str, bytes: &[u8]) {
     };
     let scene = |start: &str, more: &str| run(Scene::parse(&format!("{start}{more}")), "");
     match reader {
-        "data" | "toml" | "lammps" => opened(&format!("input.{reader}"), bytes),
+        "data" | "toml" | "lammps" | "npy" | "vti" => opened(&format!("input.{reader}"), bytes),
         "dump" | "xyz" | "gsd" => {
             opened(&format!("input.{reader}"), bytes);
             scene("[particles]\nplay = true\n", &format!("file = 'input.{reader}'"));

@@ -186,6 +186,10 @@ impl App {
             ui.weak(format!("{} units", system.name()))
                 .on_hover_text(format!("The scene and all its values are in LAMMPS's: {symbols}, K"));
         }
+        if self.units.is_laboratory() {
+            ui.weak("laboratory units")
+                .on_hover_text("The scene has a spacing, so its values are a real cell's");
+        }
         let Some(substance) = self.units.substance() else { return };
         let tip = "Show values in the model's own units, or in those of a real substance (U)";
         ui.scope(|ui| {
@@ -217,12 +221,12 @@ impl App {
             ui.weak(format!("step {}", counted(of_frame.unwrap_or(status.frame.sample.step()))));
             if let Some(time) = status.frame.sample.number("time").filter(|&time| time > 0.0) {
                 ui.separator();
-                let time = Units::of(ui).show(Dimension::Time, time);
+                let time = Units::of(ui).of_readings().show(Dimension::Time, time);
                 ui.weak(format!("time {time}")).on_hover_text(symbols::explained("Since the start", &time));
             }
             if let Some(size) = session.draft.nematic.as_ref().and_then(|keys| keys.size) {
                 let unit = Units::of(ui).unit(Some(Dimension::Length));
-                let sides = size.map(|side| format!("{:.0}", unit.shown(side.into())));
+                let sides = size.map(|side| short(unit.shown(side.into())));
                 ui.separator();
                 ui.weak(format!("{} {}", sides.join(" × "), unit.symbol));
             }

@@ -177,7 +177,8 @@ fn two_digits(error: f64) -> String {
 }
 
 fn plot(ui: &mut Ui, report: &Report, reading: &str, dimension: Option<Dimension>) {
-    let [across, up] = [Dimension::of_key(&report.key), dimension].map(|of| Units::of(ui).unit(of));
+    let [across, up] =
+        [Dimension::of_key(&report.key), dimension].map(|of| Units::of(ui).of_readings().unit(of));
     let (curve, colour) = (report.curve(reading), plots::colour(ui, 0));
     let named = |name: &str, symbol: &str| {
         if symbol.is_empty() { name.to_owned() } else { format!("{name} ({symbol})") }

@@ -1,35 +1,26 @@
 //! Values as argon or 5CB would have them. Only what is shown changes: scenes, commands and files
-//! stay in reduced units. A scene with `units` of its own is shown in those. `docs/teaching.md` has the sources of the constants.
+//! stay in reduced units. A scene with `units` or a spacing of its own is shown in those.
+//! `docs/teaching.md` has the sources of the constants.
 
 use eframe::egui::{Context, Id, Ui};
 
 use super::symbols::explained;
 pub(super) use crate::base::units::Dimension;
-use crate::base::units::Units as System;
+use crate::base::units::{ELECTRONVOLT, FREEZING, Units as System};
 use crate::frame::{Frame, ParticlePicture, Picture};
 use crate::laws::parameter::{EPSILON, SIGMA};
 use crate::scene::Settings;
+use crate::scene::nematic::{Phase, Preset, Scale, Scales};
 use crate::scene::particles::PairEntry;
 use crate::scene::view::Colouring;
 
 // In SI units, as is everything in this file that has no unit's symbol beside it.
 const BOLTZMANN: f64 = 1.380_649e-23;
-const ELECTRONVOLT: f64 = 1.602_176_634e-19;
 const DALTON: f64 = 1.660_539e-27;
-const PERMITTIVITY: f64 = 8.854_188e-12;
-const FREEZING: f64 = 273.15;
 
 const ARGON_SIGMA: f64 = 0.3405e-9;
 const ARGON_EPSILON: f64 = 119.8 * BOLTZMANN;
 const ARGON_MASS: f64 = 39.948 * DALTON;
-
-/// The size of 5CB's Landau coefficient A where the lattice has `a = -1`, and its rise per kelvin.
-const LANDAU_A: f64 = 0.172e6;
-const LANDAU_SLOPE: f64 = 0.044e6;
-const CLEARING_POINT: f64 = 308.5;
-const FRANK_CONSTANT: f64 = 6.2e-12;
-const ROTATIONAL_VISCOSITY: f64 = 0.08;
-const DIELECTRIC_ANISOTROPY: f64 = 11.5;
 
 impl Dimension {
     /// That of a frame's colour bar.
@@ -88,12 +79,15 @@ enum Substance {
     Argon {
         flat: bool,
     },
-    /// The mean Frank constant, the order and the transition's `a` are those at the scene's start.
+    /// At the spacing where the scene's starting stiffness is 5CB's.
     FiveCb {
-        frank: f64,
-        order: f64,
-        transition: f64,
+        scales: Scales,
         electric_anisotropy: f64,
+    },
+    /// A lattice with a spacing. Its keys are in its own units, and its readings in SI.
+    Laboratory {
+        scales: Scales,
+        of_readings: bool,
     },
     /// The scene's own units, with the size, the strength and the mass of its first type.
     Stated {
@@ -141,11 +135,17 @@ impl Units {
                 }
             }
             Picture::Particles(picture) => Substance::Argon { flat: picture.extent[2] == 0.0 },
+            _ if let Some(scales) = frame.settings.nematic.as_ref().and_then(|keys| keys.scales()) => {
+                Substance::Laboratory { scales, of_readings: false }
+            }
             Picture::Lattice(picture) => {
                 let frank = picture.constants.frank[..3].iter().sum::<f64>() / 3.0;
                 let (order, transition) = (f64::from(picture.bulk_order), picture.constants.transition);
+                let scale = Scale { energy_density: Phase::USUAL_DENSITY, order };
+                let spacing = (Preset::FiveCb.measured().frank[0] / (scale.energy_density * frank)).sqrt();
+                let scales = Scales::new(spacing, scale, Preset::FiveCb, transition);
                 match !picture.spins && frank > 0.0 && order > 0.0 {
-                    true => Substance::FiveCb { frank, order, transition, electric_anisotropy: 0.0 },
+                    true => Substance::FiveCb { scales, electric_anisotropy: 0.0 },
                     false => Substance::None,
                 }
             }
@@ -172,6 +172,18 @@ impl Units {
         if let Substance::Stated { system, .. } = self.substance { Some(system) } else { None }
     }
 
+    /// For readings, where those have other units than the keys.
+    pub fn of_readings(mut self) -> Self {
+        if let Substance::Laboratory { of_readings, .. } = &mut self.substance {
+            *of_readings = true;
+        }
+        self
+    }
+
+    pub fn is_laboratory(self) -> bool {
+        matches!(self.substance, Substance::Laboratory { .. })
+    }
+
     /// Makes these the units of [`Self::of`].
     pub fn publish(mut self, context: &Context, frame: &Frame) {
         if let (Substance::FiveCb { electric_anisotropy, .. }, Some(keys)) =
@@ -190,7 +202,7 @@ impl Units {
         match self.substance {
             Substance::Argon { .. } => Some("Argon"),
             Substance::FiveCb { .. } => Some("5CB"),
-            Substance::Stated { .. } | Substance::None => None,
+            Substance::Stated { .. } | Substance::Laboratory { .. } | Substance::None => None,
         }
     }
 
@@ -202,7 +214,9 @@ impl Units {
 
     /// The physical unit, if the switch is on and the substance has one, or if the scene states it.
     pub fn converting(self, quantity: Option<Dimension>) -> Option<Unit> {
-        self.physical_unit(quantity.filter(|_| self.physical || self.stated().is_some())?)
+        self.physical_unit(
+            quantity.filter(|_| self.physical || self.stated().is_some() || self.is_laboratory())?,
+        )
     }
 
     /// `2.5 σ` or `0.8513 nm`
@@ -272,9 +286,13 @@ impl Units {
             Substance::Stated { system, flat, .. } => {
                 Some(Unit::new(system.symbol(quantity, flat), 1.0)).filter(|unit| *unit != Unit::NONE)
             }
-            Substance::FiveCb { frank, order, transition, electric_anisotropy } => {
-                five_cb(quantity, frank, order, transition, electric_anisotropy)
+            Substance::FiveCb { scales, electric_anisotropy } => {
+                five_cb(quantity, scales, electric_anisotropy)
             }
+            Substance::Laboratory { scales, of_readings } => laboratory(quantity, scales).map(|unit| Unit {
+                factor: unit.factor / if of_readings { scales.factor(quantity) } else { 1.0 },
+                ..unit
+            }),
             Substance::None => None,
         }
     }
@@ -348,32 +366,40 @@ fn argon(quantity: Dimension, flat: bool) -> Option<Unit> {
     Some(Unit::new(symbol, factor))
 }
 
-fn five_cb(quantity: Dimension, frank: f64, order: f64, transition: f64, anisotropy: f64) -> Option<Unit> {
-    // The lattice spacing at which the scene's stiffness is 5CB's.
-    let spacing = (FRANK_CONSTANT / (LANDAU_A * frank)).sqrt();
-    let (symbol, factor) = match quantity {
-        Dimension::Length => ("nm", spacing * 1e9),
-        Dimension::Time => ("µs", ROTATIONAL_VISCOSITY / (4.5 * order * order * LANDAU_A) * 1e6),
-        Dimension::Energy => ("meV", LANDAU_A * spacing.powi(3) / ELECTRONVOLT * 1e3),
-        Dimension::TotalEnergy => ("eV", LANDAU_A * spacing.powi(3) / ELECTRONVOLT),
-        Dimension::Force | Dimension::Elasticity => ("pN", LANDAU_A * spacing.powi(2) * 1e12),
-        Dimension::Anchoring => ("mJ/m²", LANDAU_A * spacing * 1e3),
-        // The field that exerts the same torque. A negative anisotropy is not 5CB's.
-        Dimension::ElectricField if anisotropy > 0.0 => {
-            let square = 1.5 * order * anisotropy * LANDAU_A / (PERMITTIVITY * DIELECTRIC_ANISOTROPY);
-            ("V/µm", square.sqrt() * 1e-6)
-        }
+fn laboratory(quantity: Dimension, scales: Scales) -> Option<Unit> {
+    let (symbol, per_si) = match quantity {
+        Dimension::Length => (scales.shown_length().0, scales.shown_length().1 / scales.spacing),
+        Dimension::Time if scales.factor(quantity) < 1e-5 => ("µs", 1e6),
+        Dimension::Time => ("ms", 1e3),
+        Dimension::Energy => ("meV", 1e3 / ELECTRONVOLT),
+        Dimension::TotalEnergy => ("eV", ELECTRONVOLT.recip()),
+        Dimension::Force | Dimension::Elasticity => ("pN", 1e12),
+        Dimension::Anchoring => ("mJ/m²", 1e3),
+        Dimension::ElectricField => ("V/µm", 1e-6),
+        Dimension::MagneticField => ("T", 1.0),
         Dimension::Temperature => {
-            let factor = LANDAU_A / LANDAU_SLOPE;
-            return Some(Unit {
+            return scales.temperature.map(|[zero, factor]| Unit {
                 symbol: "°C",
                 factor,
-                offset: CLEARING_POINT - FREEZING - transition * factor,
+                offset: zero - FREEZING,
             });
         }
         _ => return None,
     };
-    Some(Unit::new(symbol, factor))
+    Some(Unit::new(symbol, per_si * scales.factor(quantity)))
+}
+
+fn five_cb(quantity: Dimension, scales: Scales, anisotropy: f64) -> Option<Unit> {
+    let (unit, [across, along]) = (laboratory(quantity, scales)?, Preset::FiveCb.measured().permittivity);
+    match quantity {
+        // The field that exerts the same torque. A negative anisotropy is not 5CB's.
+        Dimension::ElectricField => {
+            let factor = unit.factor * (1.5 * scales.scale.order * anisotropy / (along - across)).sqrt();
+            (anisotropy > 0.0).then_some(Unit { factor, ..unit })
+        }
+        Dimension::MagneticField => None,
+        _ => Some(unit),
+    }
 }
 
 #[cfg(test)]
@@ -430,7 +456,7 @@ mod tests {
             assert_shows(cell, Temperature, 0.5594, 35.35, 1e-3);
             // A twist relaxes at the rate K q²/γ, and on the lattice at L1 q².
             let spacing = cell.unit(Some(Length)).factor * 1e-9;
-            assert_shows(cell, Time, 1.0 / l1, 0.08 * spacing * spacing / 6.2e-12 * 1e6, 2e-3);
+            assert_shows(cell, Time, 1.0 / l1, 0.0777 * spacing * spacing / 6.2e-12 * 1e6, 2e-3);
             let celsius = cell.unit(Some(Temperature));
             assert!((celsius.reduced(celsius.shown(-1.0)) + 1.0).abs() < 1e-12);
         }
@@ -448,6 +474,18 @@ mod tests {
             assert!((real.natural(quantity) / expected - 1.0).abs() < 1e-3, "{quantity:?}");
         }
         assert_eq!(real.worded("In ε/σ³, per σ²", Some(Pressure), ""), "In atm, per Å²");
+    }
+
+    #[test]
+    fn a_lattice_with_a_spacing_shows_its_keys_as_they_were_written_and_its_readings_from_si() {
+        let text = "nematic = { size = [4, 4, 4], spacing = '50 nm', material = 'E7', electric.field = [0, 0, '2 V/um'] }";
+        let compute = Compute::Cpu { instead_of_cuda: None };
+        let frame = Simulation::on(&Scene::parse(text).unwrap(), &compute, None).unwrap().frame().unwrap();
+        let (units, keys) = (Units::fitted(&frame), frame.settings.nematic.as_ref().unwrap());
+        assert_eq!(units.show(Length, 4.0), "0.2 µm");
+        assert_eq!(units.show(Elasticity, keys.elastic.k3.unwrap()), "17.1 pN");
+        assert_eq!(units.show(ElectricField, keys.electric.field[2]), "2 V/µm");
+        assert_eq!(units.of_readings().show(Force, 3e-12), "3 pN");
     }
 
     #[test]

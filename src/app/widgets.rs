@@ -64,16 +64,22 @@ pub(super) struct Row<'a> {
     label: &'a str,
     tip: &'a str,
     quantity: Option<Dimension>,
+    is_of_readings: bool,
 }
 
 pub(super) fn row<'a>(label: &'a str, tip: &'a str) -> Row<'a> {
-    Row { label, tip, quantity: None }
+    Row { label, tip, quantity: None, is_of_readings: false }
 }
 
 impl Row<'_> {
     /// Its numbers follow the unit switch, and its tooltips give them in both units.
     pub fn unit(self, quantity: impl Into<Option<Dimension>>) -> Self {
         Self { quantity: quantity.into(), ..self }
+    }
+
+    /// The same for numbers that are in the units of the readings.
+    pub fn unit_of_readings(self, quantity: Option<Dimension>) -> Self {
+        Self { quantity, is_of_readings: true, ..self }
     }
 
     fn number_width(self, ui: &Ui) -> f32 {
@@ -93,7 +99,8 @@ impl Row<'_> {
 
     /// A number to drag, or to click and type. A narrow one leaves its unit to the tooltip.
     fn field<T: Numeric>(self, ui: &mut Ui, value: &mut T, speed: f64, width: f32) -> Response {
-        let unit = Units::of(ui).converting(self.quantity).filter(|_| !T::INTEGRAL).unwrap_or(Unit::NONE);
+        let units = if self.is_of_readings { Units::of(ui).of_readings() } else { Units::of(ui) };
+        let unit = units.converting(self.quantity).filter(|_| !T::INTEGRAL).unwrap_or(Unit::NONE);
         let mut edited = *value;
         let mut field =
             DragValue::new(&mut edited).speed(speed).update_while_editing(false).custom_formatter(

@@ -1,7 +1,11 @@
 //! What a reading or a key measures, and LAMMPS's systems of units.
 
+mod quantity;
 mod symbols;
 
+pub(crate) use quantity::Quantity;
+#[cfg(feature = "gui")]
+pub(crate) use quantity::{ELECTRONVOLT, FREEZING};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,6 +40,7 @@ pub(crate) enum Dimension {
     Elasticity,
     Anchoring,
     ElectricField,
+    MagneticField,
     /// Such as energy times length⁶, for which the window has no unit.
     Other,
 }

@@ -14,6 +14,7 @@ use crate::engine::Simulation;
 use crate::engine::outputs::SweepFile;
 use crate::engine::sweep::{Need, Report, Sweep};
 use crate::formats::text::format_extension;
+use crate::scene::Settings;
 use crate::scene::particles::Observe;
 use crate::scene::sweep::Plan;
 
@@ -30,17 +31,17 @@ pub(super) struct Arguments {
     #[arg(long)]
     key: Option<String>,
     /// Its first value
-    #[arg(long, value_name = "VALUE")]
-    from: Option<f64>,
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    from: Option<String>,
     /// Its last value
-    #[arg(long, value_name = "VALUE")]
-    to: Option<f64>,
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    to: Option<String>,
     /// The number of evenly spaced values [default: 9]
     #[arg(long, value_name = "N")]
     points: Option<usize>,
     /// The values, separated by commas, in place of --from and --to
     #[arg(long, value_delimiter = ',', allow_hyphen_values = true, conflicts_with_all = ["from", "to", "points"])]
-    values: Vec<f64>,
+    values: Vec<String>,
     /// Steps at each value before measuring [default: 500]
     #[arg(long, value_name = "N", value_parser = whole_number)]
     wait: Option<u64>,
@@ -72,18 +73,23 @@ pub(super) struct Arguments {
 }
 
 impl Arguments {
-    fn plan(&self, mut plan: Plan) -> Plan {
+    fn plan(&self, settings: &Settings) -> Result<Plan> {
+        let mut plan = settings.sweep.clone().unwrap_or_default();
+        let key = self.key.clone().unwrap_or(plan.key.clone());
+        let number = |text: &String| settings.swept_value(&key, text);
+        let [from, to] = [&self.from, &self.to].map(|end| end.as_ref().map(number).transpose());
+        let (from, to, values) = (from?, to?, self.values.iter().map(number).collect::<Result<_>>()?);
         if self.key.as_ref().is_some_and(|key| !plan.key.is_empty() && *key != plan.key) {
             // The scene's values and reading are those of its own key.
             plan = Plan { wait: plan.wait, steps: plan.steps, every: plan.every, ..Plan::default() };
         }
-        if !self.values.is_empty() || (!plan.values.is_empty() && self.from.or(self.to).is_some()) {
-            plan = Plan { from: None, to: None, values: self.values.clone(), ..plan };
+        if !self.values.is_empty() || (!plan.values.is_empty() && from.or(to).is_some()) {
+            plan = Plan { from: None, to: None, values, ..plan };
         }
-        Plan {
-            key: self.key.clone().unwrap_or(plan.key),
-            from: self.from.or(plan.from),
-            to: self.to.or(plan.to),
+        Ok(Plan {
+            key,
+            from: from.or(plan.from),
+            to: to.or(plan.to),
             points: self.points.unwrap_or(plan.points),
             values: plan.values,
             wait: self.wait.unwrap_or(plan.wait),
@@ -91,13 +97,13 @@ impl Arguments {
             every: self.every.unwrap_or(plan.every),
             restart: self.restart || plan.restart,
             reading: self.reading.clone().or(plan.reading),
-        }
+        })
     }
 }
 
 pub(super) fn sweep(arguments: &Arguments) -> Result<()> {
     let scene = Arc::new(arguments.changes.load(&arguments.scene)?);
-    let plan = arguments.plan(scene.settings.sweep.clone().unwrap_or_default());
+    let plan = arguments.plan(&scene.settings)?;
     let compute = arguments.compute.select_for(&scene)?;
     let mut simulation = Simulation::on(&scene, &compute, arguments.compute.precision)?;
     let mut policy = simulation.policy().clone();

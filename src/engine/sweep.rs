@@ -218,7 +218,7 @@ impl Sweep {
                     tally.add(simulation, self.with_curves).await?;
                     if tally.samples == steps / every {
                         let point = std::mem::take(tally).point(value);
-                        self.conclude(point);
+                        self.conclude(point, simulation);
                     }
                 }
                 &mut Stage::Measuring(since, _)
@@ -233,14 +233,18 @@ impl Sweep {
                     let mut point = tally.point(value);
                     let settled = progress != Progress::Relaxing;
                     point.readings.iter_mut().for_each(|(_, estimate)| estimate.settled = settled);
-                    self.conclude(point);
+                    self.conclude(point, simulation);
                 }
             }
         }
         Ok(Need::Nothing)
     }
 
-    fn conclude(&mut self, point: Point) {
+    fn conclude(&mut self, mut point: Point, simulation: &Simulation) {
+        let factor = simulation.settings().factor_of_key(&self.plan.key);
+        if factor != 1.0 {
+            point.value = format!("{:.9e}", point.value * factor).parse().unwrap_or(point.value);
+        }
         self.report.points.push(point);
         self.stage = Stage::Setting(0);
     }

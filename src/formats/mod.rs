@@ -19,6 +19,7 @@ pub(crate) mod qmin_text;
 pub(crate) mod recognition;
 mod rows;
 mod scanner;
+pub(crate) mod site_array;
 pub(crate) mod snapshot;
 pub(crate) mod stream;
 pub(crate) mod text;

@@ -3,9 +3,15 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
+use super::qmin_state::Content;
+use super::site_array::Layout;
 use crate::base::error::Result;
 use crate::base::turns;
 
+const ROOT: &str =
+    "<VTKFile type=\"ImageData\" version=\"1.0\" byte_order=\"LittleEndian\" header_type=\"UInt64\">";
+/// The numbers follow this.
+const APPENDED: &str = "<AppendedData encoding=\"raw\">\n_";
 const POINTS_AT_ONCE: usize = turns::portion(1 << 20, 1 << 15);
 
 #[derive(Clone, Copy)]
@@ -39,7 +45,7 @@ impl Image<'_> {
         let (extent, spacing) = (self.size.map(|side| format!("0 {}", side - 1)).join(" "), self.spacing);
         let mut head = format!(
             "<?xml version=\"1.0\"?>\n\
-             <VTKFile type=\"ImageData\" version=\"1.0\" byte_order=\"LittleEndian\" header_type=\"UInt64\">\n\
+             {ROOT}\n\
              <ImageData WholeExtent=\"{extent}\" Origin=\"0 0 0\" Spacing=\"{spacing} {spacing} {spacing}\">\n\
              <Piece Extent=\"{extent}\">\n<PointData"
         );
@@ -57,7 +63,7 @@ impl Image<'_> {
             );
             offset += size_of::<u64>() as u64 + self.bytes(array);
         }
-        head + "</PointData>\n</Piece>\n</ImageData>\n<AppendedData encoding=\"raw\">\n_"
+        head + "</PointData>\n</Piece>\n</ImageData>\n" + APPENDED
     }
 
     /// `values` gives those of one array for some points, which are counted with x changing fastest.
@@ -79,4 +85,35 @@ impl Image<'_> {
         }
         out.write_all(b"\n</AppendedData>\n</VTKFile>\n")
     }
+}
+
+/// Of Q, or for spins of the director, in a file as [`Image`] writes it.
+pub(crate) fn layout(start: &[u8], content: Content) -> std::result::Result<Layout, String> {
+    // VTK lists a symmetric tensor as xx, yy, zz, xy, yz, xz.
+    let (name, components): (_, &[_]) =
+        if content == Content::Tensors { ("Q", &[0, 3, 5, 1, 4, 2]) } else { ("director", &[0, 1, 2]) };
+    let read = || {
+        let text = start.utf8_chunks().next()?.valid();
+        let (head, _) = text.split_once(APPENDED).filter(|(head, _)| head.contains(ROOT))?;
+        let numbers = |before: &str| -> Option<Vec<u64>> {
+            head.split_once(before)?.1.split('"').next()?.split(' ').map(|word| word.parse().ok()).collect()
+        };
+        let [0, x, 0, y, 0, z] = numbers("WholeExtent=\"")?[..] else { return None };
+        let [x, y, z] = [x, y, z].map(|last| u32::try_from(last).ok()?.checked_add(1));
+        let width = components.len();
+        let array = format!(
+            "\"Float32\" Name=\"{name}\" NumberOfComponents=\"{width}\" format=\"appended\" offset=\""
+        );
+        let before = (head.len() + APPENDED.len() + size_of::<u64>()) as u64;
+        Some(Layout {
+            size: [x?, y?, z?],
+            stride: numbers("Spacing=\"")?[0].try_into().ok()?,
+            components,
+            offset: numbers(&array)?[0].checked_add(before)?,
+            bytes: size_of::<f32>(),
+            is_big_endian: false,
+            is_transposed: false,
+        })
+    };
+    read().ok_or_else(|| "is no .vti as Mesoscope saves it; other programs can hand over a .npy".into())
 }

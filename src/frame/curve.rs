@@ -1,6 +1,6 @@
 //! Named functions of one variable other than time.
 
-use crate::base::units::{Dimension, Units};
+use crate::base::units::Dimension;
 
 /// A table such as g(r), by the names that `--log` gives its file and its columns.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,10 +54,10 @@ impl Curve {
     }
 
     /// From the engine's units to the user's.
-    pub(crate) fn stated_in(mut self, units: Units) -> Self {
+    pub(crate) fn stated_in(mut self, factor: impl Fn(Dimension) -> f64) -> Self {
         let columns = std::iter::once(&mut self.x).chain(self.series.iter_mut().map(|(_, y)| y));
         for (values, &dimension) in columns.zip(&self.dimensions) {
-            values.iter_mut().for_each(|value| *value *= units.per_engine_unit(dimension));
+            values.iter_mut().for_each(|value| *value *= factor(dimension));
         }
         self
     }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::base::units::{Dimension, Units};
+use crate::base::units::Dimension;
 
 /// What a simulation measured at one step, by the names that `--json` and `--log` use.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,9 +59,9 @@ impl Sample {
     }
 
     /// From the engine's units to the user's.
-    pub(crate) fn stated_in(mut self, units: Units) -> Self {
+    pub(crate) fn stated_in(mut self, factor: impl Fn(Dimension) -> f64) -> Self {
         for (_, dimension, reading) in &mut self.readings {
-            let factor = units.per_engine_unit(*dimension);
+            let factor = factor(*dimension);
             match reading {
                 Reading::Number(value) => *value *= factor,
                 Reading::Vector(value) => *value = value.map(|part| part * factor),

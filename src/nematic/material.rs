@@ -3,8 +3,11 @@
 use super::fields::Grid;
 use super::helix::Helix;
 use crate::base::error::{Result, require};
+use crate::laws::nematic::phase::{bulk_order, reference_order, transition};
 use crate::laws::nematic::{OrderParameter, Spins, Tensor, Theory};
 use crate::scene::nematic::{Elastic, Nematic, Phase};
+
+const LEAST_FRANK: f64 = 1e-5;
 
 /// The constants of the bulk, in lattice units.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,17 +34,21 @@ pub(crate) struct MaterialState {
 
 impl Material {
     pub fn starting(keys: &Nematic) -> Result<Self> {
-        let energy_unit = keys.phase.physical_a.unwrap_or(Phase::USUAL[0]).abs();
         require(
-            energy_unit > 0.0 || keys.phase.reduced().iter().all(Option::is_some),
+            keys.phase.physical_a != Some(0.0) || keys.phase.reduced().iter().all(Option::is_some),
             "nematic.phase.A",
             "is the unit of energy, so it cannot start at 0; write `a = 0` instead",
         )?;
-        let energy_unit = if energy_unit > 0.0 { energy_unit } else { Phase::USUAL[0].abs() };
-        let phase = reduced(&keys.phase, &Phase::default(), energy_unit);
-        let at_transition = -2.0 * phase[1] / (9.0 * phase[2]);
-        let first_order = [bulk_order(phase), at_transition].into_iter().find(|&order| order > 0.0);
-        Self::new(keys, phase, energy_unit, first_order.unwrap_or(0.5))
+        let phase = keys.phase.starting();
+        Self::new(keys, phase, keys.phase.unit(), reference_order(phase))?.with_visible_cores()
+    }
+
+    /// Constants in SI or cgs without their units would give cores of a millionth of a site.
+    fn with_visible_cores(self) -> Result<Self> {
+        let why = "these are in lattice units, where they make a core far smaller than a site. Give a unit, \
+            as in K1 = \"6.2 pN\" and strength = \"1e-4 J/m2\", and the size of a site, as in nematic.spacing = \"10 nm\"";
+        require(!self.has_phase() || self.frank_constants()[1] > LEAST_FRANK, "nematic.elastic", why)
+            .map(|()| self)
     }
 
     pub fn state(&self) -> MaterialState {
@@ -57,7 +64,8 @@ impl Material {
 
     /// After a live change from the keys `old`.
     pub fn changed(&self, old: &Nematic, new: &Nematic) -> Result<Self> {
-        Self::new(new, reduced(&new.phase, &old.phase, self.energy_unit), self.energy_unit, self.first_order)
+        let phase = new.phase.after(&old.phase, self.energy_unit);
+        Self::new(new, phase, self.energy_unit, self.first_order)
     }
 
     fn new(keys: &Nematic, phase: [f64; 3], energy_unit: f64, first_order: f64) -> Result<Self> {
@@ -113,8 +121,7 @@ impl Material {
 
     /// The `a` at which the nematic and the isotropic liquid have the same energy.
     pub fn transition(&self) -> f64 {
-        let [_, b, c] = self.phase;
-        b * b / (27.0 * c)
+        transition(self.phase)
     }
 
     /// K1, K2, K3 and K24: the inverse of [`landau_constants`].
@@ -225,19 +232,6 @@ pub(crate) struct Stiffness {
     pub bulk: f64,
     pub usual_norm2: f64,
     pub per_norm2: f64,
-}
-
-/// a, b and c. Each wins over its capital, unless only the capital differs from `old`.
-fn reduced(new: &Phase, old: &Phase, energy_unit: f64) -> [f64; 3] {
-    [0, 1, 2].map(|which| {
-        let (physical, reduced) = (new.physical()[which], new.reduced()[which]);
-        let overruled = reduced == old.reduced()[which] && physical != old.physical()[which];
-        reduced.filter(|_| !overruled).unwrap_or(physical.unwrap_or(Phase::USUAL[which]) / energy_unit)
-    })
-}
-
-fn bulk_order([a, b, c]: [f64; 3]) -> f64 {
-    if 27.0 * a * c > b * b { 0.0 } else { (-b + (b * b - 24.0 * a * c).sqrt()) / (6.0 * c) }
 }
 
 /// Without the L4 of a pitch.

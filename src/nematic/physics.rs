@@ -48,6 +48,7 @@ impl AppliedField {
     /// The electric and the magnetic field. A file that `before` has read is not read again.
     pub async fn both(
         keys: &Nematic,
+        material: &Material,
         block: Block,
         folder: &Path,
         before: Option<(&Nematic, &[Self; 2])>,
@@ -67,7 +68,7 @@ impl AppliedField {
                     (Some(Arc::from(map)), remark)
                 }
             };
-            let nematic::Field { field: uniform, anisotropy, isotropic, .. } = *field;
+            let (uniform, [isotropic, anisotropy]) = (field.field, field.response(material.first_order));
             let strongest = DVec3::from(uniform).length() + map.as_deref().map_or(0.0, strongest);
             Ok(Self { uniform, anisotropy, isotropic, map, strongest, remark })
         };

@@ -7,7 +7,8 @@ use super::Bounds;
 use super::footer::{Footer, backdrop, font};
 use super::style::Theme;
 use crate::base::units::Dimension;
-use crate::frame::{Frame, Picture};
+use crate::frame::Frame;
+use crate::scene::nematic::Scales;
 
 /// In points. The bar is the longest of a round length that fits.
 const LONGEST_BAR: f32 = 100.0;
@@ -16,7 +17,7 @@ const ARROW: f32 = 26.0;
 #[derive(Default)]
 pub(super) struct Guides {
     /// The model's unit of length, if there is to be a bar.
-    pub scale_bar: Option<&'static str>,
+    pub scale_bar: Option<(&'static str, f32)>,
     /// Each with its direction.
     pub fields: Vec<(&'static str, Vec3)>,
 }
@@ -34,12 +35,12 @@ impl Guides {
             }
         };
         let acting = |(name, field)| Some((name, DVec3::from_array(field).try_normalize()?.as_vec3()));
-        let unit = match *frame.picture {
-            Picture::Lattice(_) => "sites",
-            Picture::Particles(_) => settings.units.symbol(Dimension::Length, bounds.flat),
+        let (unit, factor) = match &settings.nematic {
+            Some(keys) => keys.scales().map_or(("sites", 1.0), Scales::shown_length),
+            None => (settings.units.symbol(Dimension::Length, bounds.flat), 1.0),
         };
         Self {
-            scale_bar: view.has_scale_bar(bounds.flat).then_some(unit),
+            scale_bar: view.has_scale_bar(bounds.flat).then_some((unit, factor as f32)),
             fields: fields.into_iter().filter(|_| view.fields).filter_map(acting).collect(),
         }
     }

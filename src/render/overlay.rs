@@ -59,7 +59,7 @@ pub(crate) fn paint_overlay(
         guides::field(painter, theme, &mut footer, name, to_screen * direction);
     }
     if let Some(own) = renderer.guides.scale_bar {
-        let (unit, factor) = length.unwrap_or((own, 1.0));
+        let (unit, factor) = length.unwrap_or(own);
         let per_point = camera.length_per_point(&renderer.bounds, Vec2::new(area.width(), area.height()));
         guides::scale_bar(
             painter,

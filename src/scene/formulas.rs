@@ -14,7 +14,7 @@ const VARIABLES: [&str; 2] = ["t", "step"];
 const SECTIONS: [&str; 9] =
     ["particles", "box", "wall", "pair", "bonded", "dynamics", "nematic", "object", "relax"];
 /// Keys that take any text.
-const TEXTS: [&str; 5] = ["file", "formula", "keyword", "name", "names"];
+const TEXTS: [&str; 6] = ["file", "formula", "keyword", "name", "names", "pattern"];
 
 /// What the variables of a formula stand for. The default is a run's start.
 #[derive(Clone, Copy, Default)]
@@ -30,7 +30,7 @@ pub(super) fn take(tree: &mut Value, moment: Option<Moment>) -> Result<Table> {
     let Moment { time, step } = moment.unwrap_or_default();
     for (key, value) in keys::leaves(tree) {
         let Some(text) = value.as_str().filter(|_| may_have_formula(&key)) else { continue };
-        let has_variable = VARIABLES.iter().any(|name| mentions(text, name));
+        let has_variable = is_of_time(text);
         if has_variable || text.contains(['*', '(']) {
             require(!text.starts_with('['), &key, "in a list, a formula needs quotes around it")?;
             let formula = Formula::parse(text, &VARIABLES).map_err(|cause| Error::key(&key, cause))?;
@@ -44,8 +44,15 @@ pub(super) fn take(tree: &mut Value, moment: Option<Moment>) -> Result<Table> {
 }
 
 fn may_have_formula(key: &str) -> bool {
-    SECTIONS.iter().any(|section| keys::is_within(key, section))
-        && !key.split('.').any(|part| TEXTS.contains(&part))
+    SECTIONS.iter().any(|section| keys::is_within(key, section)) && !takes_text(key)
+}
+
+pub(super) fn takes_text(key: &str) -> bool {
+    key.split('.').any(|part| TEXTS.contains(&part))
+}
+
+pub(super) fn is_of_time(text: &str) -> bool {
+    VARIABLES.iter().any(|name| mentions(text, name))
 }
 
 pub(super) fn mentions(text: &str, variable: &str) -> bool {

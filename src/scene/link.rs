@@ -89,7 +89,10 @@ mod tests {
             let scene = Scene::load(name).unwrap();
             let link = scene.link_to(&scene.settings).unwrap();
             assert!(Scene::is_link(&link) && link.len() < 4000, "{name}: {}", link.len());
-            assert_eq!(Scene::from_link(&link).unwrap().settings.to_whole_table(), scene.settings.to_whole_table());
+            assert_eq!(
+                Scene::from_link(&link).unwrap().settings.to_whole_table(),
+                scene.settings.to_whole_table()
+            );
         }
     }
 

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use toml::{Table, Value};
 
 use super::lesson::Lesson;
+use super::nematic::laboratory::{self, Quantities};
 use super::nematic::{self, Nematic, Object, Relax};
 use super::particles::{self, Bonded, Dynamics, Observe, Pair, PairEntry, Particles, SimulationBox};
 use super::plot::{self, Plot};
@@ -59,6 +60,8 @@ pub(crate) struct Settings {
     pub formulas: Table,
     /// Steps between two evaluations of those.
     pub formula_every: u64,
+    #[serde(skip)]
+    pub quantities: Quantities,
 
     pub run: Run,
     pub view: View,
@@ -97,6 +100,7 @@ impl Default for Settings {
             relax: Relax::default(),
             formulas: Table::new(),
             formula_every: 100,
+            quantities: Quantities::default(),
             run: Run::default(),
             view: View::default(),
             plot: Vec::new(),
@@ -178,9 +182,13 @@ impl Settings {
                 format_args!("this program reads scenes of version {VERSION}, not {version}"),
             )?;
         }
-        let homes = if tree.get("nematic").is_some() { Self::homes::<true> } else { Self::homes::<false> };
-        let formulas = formulas::take(&mut tree, moment)?;
-        Ok(Self { formulas, ..keys::deserialize(tree, homes)? })
+        let is_lattice = tree.get("nematic").is_some();
+        let homes = if is_lattice { Self::homes::<true> } else { Self::homes::<false> };
+        let (quantities, formulas) = match is_lattice {
+            true => laboratory::take(&mut tree, moment)?,
+            false => (Quantities::default(), formulas::take(&mut tree, moment)?),
+        };
+        Ok(Self { formulas, quantities, ..keys::deserialize(tree, homes)? })
     }
 
     /// From a checkpoint, which also states the other model's sections, at the defaults of its release.
@@ -215,17 +223,15 @@ impl Settings {
         }
     }
 
+    /// With quantities as they were written, until a start has fixed the units.
     pub(super) fn to_tree(&self) -> Value {
-        Value::try_from(self).expect("every setting has a TOML form")
+        let tree = Value::try_from(self).expect("every setting has a TOML form");
+        with_texts(tree, &self.quantities.texts)
     }
 
     /// With formulas in place of their values.
     pub(super) fn to_stated_table(&self) -> Table {
-        let mut tree = self.to_tree();
-        for (key, formula) in &self.formulas {
-            // This fails only for an item that its list no longer has.
-            let _ = keys::set(&mut tree, key, formula.clone());
-        }
+        let tree = with_texts(self.to_tree(), &self.formulas);
         let Value::Table(table) = tree else { unreachable!("settings are a table") };
         table
     }
@@ -386,6 +392,14 @@ impl Settings {
             )
         })
     }
+}
+
+fn with_texts(mut tree: Value, texts: &Table) -> Value {
+    for (key, text) in texts {
+        // This fails only for an item that its list no longer has.
+        let _ = keys::set(&mut tree, key, text.clone());
+    }
+    tree
 }
 
 fn drop_foreign_sections(scene: &mut Table) {

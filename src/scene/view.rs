@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 pub(crate) use super::clip::Clip;
+use super::nematic::Nematic;
 use crate::base::error::{Result, require, require_positive};
 use crate::base::units::dimensions;
 
@@ -253,10 +254,10 @@ pub(crate) struct Microscope {
     pub analyser: f64,
     /// The retardation in nm of a plate whose slow axis is at 45° from the polariser.
     pub wave_plate: f64,
-    /// At the order that the scene starts with.
-    pub birefringence: f64,
-    /// What the lattice's whole depth stands for, in µm.
-    pub thickness: f64,
+    /// At the order that the scene starts with; the material's if absent.
+    pub birefringence: Option<f64>,
+    /// What the lattice's whole depth stands for, in µm. Absent, that follows from its spacing, or is 2.
+    pub thickness: Option<f64>,
     /// In nm; white light if absent.
     pub wavelength: Option<f64>,
 }
@@ -268,8 +269,8 @@ impl Default for Microscope {
             polariser: 0.0,
             analyser: 90.0,
             wave_plate: 0.0,
-            birefringence: 0.18,
-            thickness: 2.0,
+            birefringence: None,
+            thickness: None,
             wavelength: None,
         }
     }
@@ -279,6 +280,15 @@ impl Microscope {
     pub fn line_of_sight(&self, size: [u32; 3]) -> Axis {
         let is_layer = size.iter().filter(|&&side| side == 1).count() == 1;
         self.axis.or(Axis::of_single_layer(size).filter(|_| is_layer)).unwrap_or(Axis::Z)
+    }
+
+    /// The birefringence and the thickness, on a lattice of this size.
+    pub fn specimen(&self, keys: &Nematic, size: [u32; 3]) -> [f64; 2] {
+        let depth = f64::from(size[self.line_of_sight(size) as usize]);
+        [
+            self.birefringence.unwrap_or(keys.material.unwrap_or_default().measured().birefringence),
+            self.thickness.unwrap_or(keys.spacing.map_or(2.0, |spacing| 1e6 * spacing * depth)),
+        ]
     }
 
     fn validate(&self) -> Result<()> {
@@ -291,8 +301,8 @@ impl Microscope {
             )
         };
         within(self.wave_plate, [0.0, 10_000.0], "wave_plate", " nm")?;
-        within(self.birefringence, [-1.0, 1.0], "birefringence", "")?;
-        within(self.thickness, [0.0, 1000.0], "thickness", " µm")?;
+        within(self.birefringence.unwrap_or(0.0), [-1.0, 1.0], "birefringence", "")?;
+        within(self.thickness.unwrap_or(0.0), [0.0, 1000.0], "thickness", " µm")?;
         within(self.wavelength.unwrap_or(550.0), [380.0, 780.0], "wavelength", " nm")
     }
 }

@@ -6,10 +6,13 @@ use std::path::Path;
 use crate::base::error::{Error, Result, unreadable};
 use crate::base::platform::files::{self, File};
 use crate::base::turns;
+use crate::formats::qmin_state::Content;
 use crate::formats::recognition::{Format, Opening};
+use crate::formats::site_array::SiteArray;
 use crate::formats::stream::Input;
-use crate::formats::text::{TextFile, is_gzipped};
+use crate::formats::text::{TextFile, format_extension, is_gzipped};
 use crate::formats::trajectory::Trajectory;
+use crate::formats::{npy, vtk_image};
 
 fn open_file(path: &Path) -> Result<File> {
     files::open(path).map_err(|error| unreadable(path, error))
@@ -60,6 +63,15 @@ impl TextFile {
 impl Opening {
     pub fn read(path: &Path) -> Result<Self> {
         Ok(Self::of(path, first_bytes(path)?))
+    }
+}
+
+impl SiteArray {
+    pub fn survey(path: &Path, content: Content) -> Result<Self> {
+        let is_numpys = format_extension(path) == "npy";
+        Self::of(open, path, content, |start| {
+            if is_numpys { npy::layout(start) } else { vtk_image::layout(start, content) }
+        })
     }
 }
 

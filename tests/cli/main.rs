@@ -17,6 +17,8 @@ mod faults_scripts;
 mod fidelity;
 mod foreign_files;
 mod intervals;
+mod laboratory;
+mod lattice_arrays;
 mod layers;
 mod manual;
 mod memory;

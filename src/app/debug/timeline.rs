@@ -68,7 +68,7 @@ pub(in crate::app) fn show(ui: &mut Ui, session: &mut Session) {
             let step = scale.step_at(pointer.x).min(end);
             let time = status.history.interpolated("time", step).filter(|&time| time > 0.0);
             let time = time.map_or(String::new(), |time| {
-                format!(", time {}", Units::of(ui).show(Dimension::Time, time))
+                format!(", time {}", Units::of(ui).of_readings().show(Dimension::Time, time))
             });
             ui.label(format!("step {} of {}{time}", counted(step), counted(end)));
             let near: Vec<_> = status

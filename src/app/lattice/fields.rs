@@ -3,7 +3,7 @@
 use eframe::egui::Ui;
 use glam::DVec3;
 
-use crate::app::units::Dimension;
+use crate::app::units::{Dimension, Units};
 use crate::app::widgets::{group, linear, row};
 use crate::scene::nematic::{Field, Nematic};
 
@@ -33,12 +33,18 @@ fn field(ui: &mut Ui, symbol: &str, keys: &mut Field, direction: &mut DVec3, spi
     }
     let label = |name: &str| format!("{symbol} {name}");
     let scaled = row(&label("strength"), "The size of the uniform field")
-        .unit((symbol == "E").then_some(Dimension::ElectricField))
-        .slider(ui, &mut strength, linear(0.0, 2.0));
+        .unit(if symbol == "E" { Dimension::ElectricField } else { Dimension::MagneticField })
+        .slider(ui, &mut strength, linear(0.0, if keys.permittivity.is_some() { 0.5 } else { 2.0 }));
     if scaled | row(&label("direction"), "Its length does not matter").vector(ui, direction.as_mut(), 0.02) {
         keys.field = (direction.normalize_or(DVec3::X) * strength).into();
     }
-    if !spins {
+    if let Some(permittivity) = &mut keys.permittivity {
+        let tip = "Relative to the vacuum's. The director turns along the field if the second is the larger";
+        row("Permittivity", tip).numbers(ui, permittivity, &["across the director", "along it"], 0.05);
+    } else if keys.susceptibility.is_some() || (symbol == "H" && Units::of(ui).is_laboratory()) {
+        let tip = "Along the director, less across it, in SI. Positive turns the director along the field";
+        row("Susceptibility", tip).slider_or(ui, &mut keys.susceptibility, 0.0, linear(-3e-6, 3e-6));
+    } else if !spins {
         row(&label("anisotropy"), "Positive turns the director along the field, negative across it").slider(
             ui,
             &mut keys.anisotropy,

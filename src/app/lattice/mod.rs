@@ -17,7 +17,7 @@ use super::session::Session;
 use super::widgets::{section, strong};
 use crate::frame::LatticePicture;
 use crate::scene::Settings;
-use crate::scene::nematic::Nematic;
+use crate::scene::nematic::{Component, Nematic};
 use crate::scene::view::Axis;
 
 const AXES: [(Axis, &str); 3] = [(Axis::X, "x"), (Axis::Y, "y"), (Axis::Z, "z")];
@@ -42,7 +42,7 @@ impl LatticePanel {
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, picture: &LatticePicture) {
-        self.view.show(ui, &mut session.draft.view, picture);
+        self.view.show(ui, &mut session.draft, picture);
         if !picture.spins {
             material::temperature(ui, &mut keys(&mut session.draft).phase, picture);
         }
@@ -64,6 +64,24 @@ impl LatticePanel {
             super::picture::show(ui, &mut session.draft.view, picture.size[2] == 1);
         }
         section(ui, "New start", |ui| self.new_start.show(ui, session, picture));
+    }
+}
+
+/// Half a turn along the box, for a user to start from.
+fn turning_director() -> [Component; 3] {
+    ["cos(pi*x/lx)", "sin(pi*x/lx)", "0"].map(|text| Component::Formula(text.into()))
+}
+
+fn director_formulas(ui: &mut Ui, label: &str, origin: &str, parts: &mut [Component; 3]) {
+    let tip = format!("A formula of x, y and z, in sites {origin}, and of the box's sides lx, ly and lz");
+    for (part, axis) in parts.iter_mut().zip(["x", "y", "z"]) {
+        let text = match &*part {
+            Component::Number(number) => number.to_string(),
+            Component::Formula(text) => text.clone(),
+        };
+        if let Some(typed) = super::widgets::row(&format!("{label} {axis}"), &tip).text(ui, &text) {
+            *part = Component::Formula(typed);
+        }
     }
 }
 

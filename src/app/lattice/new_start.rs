@@ -7,11 +7,14 @@ use glam::{DVec3, UVec3};
 
 use super::keys;
 use crate::app::session::Session;
+use crate::app::units::Dimension;
 use crate::app::widgets::{button, check, linear, row};
 use crate::engine::live::Request;
 use crate::frame::LatticePicture;
 use crate::scene::Settings;
-use crate::scene::nematic::{Helix, Nematic, Object, Spins, Start};
+use crate::scene::nematic::{
+    BluePhase, Component, DefectPair, Field, Helix, Nematic, Object, Spins, Start, Symmetry, Toron,
+};
 
 /// By the components of a spin.
 const MODELS: [(Option<u32>, &str, &str); 3] = [
@@ -27,16 +30,24 @@ enum Pattern {
     Angles,
     Helix,
     Dipole,
+    Formula,
+    Pair,
+    BluePhase,
+    Toron,
     File,
 }
 
-const PATTERNS: [(Pattern, &str, &str); 6] = [
+const PATTERNS: [(Pattern, &str, &str); 10] = [
     (Pattern::Random, "Random", "A quench from the isotropic phase, which leaves a tangle of defects"),
     (Pattern::Director, "Aligned by direction", "The same director everywhere"),
     (Pattern::Angles, "Aligned by two angles", "The same director everywhere"),
     (Pattern::Helix, "Helix", "The director turns evenly about an axis"),
     (Pattern::Dipole, "Dipole", "A hedgehog beside each sphere, in place of a ring round it"),
-    (Pattern::File, "Saved state", "A file in open-Qmin's columns"),
+    (Pattern::Formula, "Formula", "The director as three formulas of the place"),
+    (Pattern::Pair, "Defect pair", "Two opposite defects, which draw each other in"),
+    (Pattern::BluePhase, "Blue phase", "A cubic crystal of defect lines. The material needs a short pitch"),
+    (Pattern::Toron, "Toron", "A knot of twist between homeotropic walls, about a pitch apart"),
+    (Pattern::File, "Saved state", "A file in open-Qmin's columns, a .npy or a .vti"),
 ];
 
 /// Empty until the section is first shown for a scene.
@@ -51,6 +62,10 @@ struct Recipe {
     direction: [f64; 3],
     angles: [f64; 2],
     pitch: f64,
+    formula: [Component; 3],
+    pair: DefectPair,
+    blue_phase: BluePhase,
+    toron: Toron,
     file: Option<PathBuf>,
     /// Of the random pattern, and of the noise on any other.
     amplitudes: [f64; 2],
@@ -72,12 +87,17 @@ impl NewStart {
 
 impl Recipe {
     fn of(keys: &Nematic, picture: &LatticePicture) -> Self {
-        let Start { director, angles, helix, dipole, file, random } = keys.start.clone();
+        let Start { director, angles, helix, dipole, formula, defect_pair, blue_phase, toron, file, random } =
+            keys.start.clone();
         let given = [
             (director.is_some(), Pattern::Director),
             (angles.is_some(), Pattern::Angles),
             (helix.is_some(), Pattern::Helix),
             (dipole.is_some(), Pattern::Dipole),
+            (formula.is_some(), Pattern::Formula),
+            (defect_pair.is_some(), Pattern::Pair),
+            (blue_phase.is_some(), Pattern::BluePhase),
+            (toron.is_some(), Pattern::Toron),
             (file.is_some(), Pattern::File),
             (random.is_some(), Pattern::Random),
         ];
@@ -98,6 +118,10 @@ impl Recipe {
                 .and_then(|helix| helix.pitch)
                 .or(picture.constants.pitch)
                 .unwrap_or(picture.size[2].max(8).into()),
+            formula: formula.unwrap_or_else(super::turning_director),
+            pair: defect_pair.unwrap_or_default(),
+            blue_phase: blue_phase.unwrap_or_default(),
+            toron: toron.unwrap_or_default(),
             file,
             amplitudes,
             seed: keys.seed,
@@ -139,7 +163,19 @@ impl Recipe {
                     0.2,
                 );
             }
-            Pattern::Random | Pattern::File => {}
+            Pattern::Formula => {
+                super::director_formulas(ui, "Director", "from the box's corner", &mut self.formula)
+            }
+            Pattern::Pair => {
+                let side = f64::from(self.size[0]);
+                let distance = row("Distance", "Between the two, along x").unit(Dimension::Length);
+                distance.slider_or(ui, &mut self.pair.distance, 0.25 * side, linear(1.0, 0.5 * side));
+            }
+            Pattern::BluePhase => {
+                let phase = row("Phase", "I is body-centred, and II simple cubic");
+                phase.switch(ui, &mut self.blue_phase.phase, &[(Symmetry::I, "I"), (Symmetry::II, "II")]);
+            }
+            Pattern::Random | Pattern::Toron | Pattern::File => {}
         }
         let amplitude = &mut self.amplitudes[usize::from(self.pattern != Pattern::Random)];
         row("Randomness", "The amplitude of a random director at each site").slider(
@@ -160,6 +196,10 @@ impl Recipe {
             angles: is(Pattern::Angles).then_some(self.angles),
             helix: is(Pattern::Helix).then_some(Helix { axis: self.direction, pitch: Some(self.pitch) }),
             dipole: is(Pattern::Dipole).then_some(self.direction),
+            formula: is(Pattern::Formula).then(|| self.formula.clone()),
+            defect_pair: is(Pattern::Pair).then(|| self.pair.clone()),
+            blue_phase: is(Pattern::BluePhase).then(|| self.blue_phase.clone()),
+            toron: is(Pattern::Toron).then(|| self.toron.clone()),
             file: is(Pattern::File).then(|| self.file.clone().unwrap_or_default()),
             random: Some(self.amplitudes[usize::from(!is(Pattern::Random))])
                 .filter(|&amplitude| amplitude > 0.0 || is(Pattern::Random)),
@@ -179,7 +219,11 @@ impl Recipe {
         let size = (self.pattern != Pattern::File).then_some(self.size);
         if let Some(components) = self.components {
             let spins = Some(Spins { components, ..old.spins.unwrap_or_default() });
-            old = Nematic { spins, magnetic: old.magnetic, ..Nematic::default() };
+            old = Nematic {
+                spins,
+                magnetic: Field { susceptibility: None, ..old.magnetic },
+                ..Nematic::default()
+            };
         }
         let spins = self.components.and(old.spins.clone());
         settings.nematic = Some(Nematic { size, start: self.start(), seed: self.seed, spins, ..old });

@@ -217,10 +217,28 @@ fn surface(ui: &mut Ui, object: &mut Object, picture: &LatticePicture) {
         row("Anchoring", "How the surface wants the director").menu(ui, &mut object.anchoring, &ANCHORINGS);
     }
     if object.anchoring == Anchoring::Oriented {
-        row("Easy axis", "The direction that the surface prefers").vector(ui, &mut object.director, 0.02);
+        let mut is_patterned = object.pattern.is_some();
+        if check(
+            ui,
+            "Patterned",
+            "The easy axis changes from place to place, as on a photo-aligned plate",
+            &mut is_patterned,
+        ) {
+            object.pattern = is_patterned.then(super::turning_director);
+        }
+        match &mut object.pattern {
+            Some(pattern) => super::director_formulas(ui, "Easy axis", "from the object's centre", pattern),
+            None => {
+                _ = row("Easy axis", "The direction that the surface prefers").vector(
+                    ui,
+                    &mut object.director,
+                    0.02,
+                )
+            }
+        }
     }
     let (strength, span) = (
-        row("Strength", "The anchoring energy W of one face of a site").unit(Dimension::Anchoring),
+        row("Strength", "How firmly the surface holds the director").unit(Dimension::Anchoring),
         logarithmic(0.01, 50.0),
     );
     if object.shape.is_none() {

@@ -49,7 +49,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
         );
         ui.weak(format!(
             "Time elapsed: {}",
-            Units::of(ui).show(Dimension::Time, sample.number("time").unwrap_or(0.0))
+            Units::of(ui).of_readings().show(Dimension::Time, sample.number("time").unwrap_or(0.0))
         ));
     }
     if session.draft.nematic.as_ref().is_some_and(|keys| keys.spins.is_none()) {

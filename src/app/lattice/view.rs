@@ -6,6 +6,8 @@ use super::AXES;
 use crate::app::widgets::{check, linear, logarithmic, row};
 use crate::frame::LatticePicture;
 use crate::render::MEASURES;
+use crate::scene::Settings;
+use crate::scene::nematic::Nematic;
 use crate::scene::view::{Axis, Measure, Microscope, View};
 
 /// Retardations in nm.
@@ -16,7 +18,8 @@ const PLATES: [(f64, &str); 3] = [(0.0, "None"), (137.0, "λ/4"), (530.0, "λ")]
 pub(super) struct ViewControls(Option<Microscope>);
 
 impl ViewControls {
-    pub fn show(&mut self, ui: &mut Ui, view: &mut View, picture: &LatticePicture) {
+    pub fn show(&mut self, ui: &mut Ui, settings: &mut Settings, picture: &LatticePicture) {
+        let Settings { view, nematic: Some(keys), .. } = settings else { return };
         let deep = Axis::of_single_layer(picture.size).is_none();
         let mut through_microscope = view.microscope.is_some();
         let tip = "The field and its defects, or the sample between polarisers, as an experiment shows it";
@@ -26,7 +29,7 @@ impl ViewControls {
             self.0 = std::mem::replace(&mut view.microscope, shown);
         }
         match &mut view.microscope {
-            Some(microscope) => optics(ui, microscope, picture.size),
+            Some(microscope) => optics(ui, microscope, keys, picture.size),
             None => slice(ui, view, picture, deep),
         }
     }
@@ -55,7 +58,8 @@ fn slice(ui: &mut Ui, view: &mut View, picture: &LatticePicture, deep: bool) {
     check(ui, label, "Show on the slice which way the field points", &mut view.glyphs);
 }
 
-fn optics(ui: &mut Ui, microscope: &mut Microscope, size: [u32; 3]) {
+fn optics(ui: &mut Ui, microscope: &mut Microscope, keys: &Nematic, size: [u32; 3]) {
+    let [birefringence, thickness] = microscope.specimen(keys, size);
     let mut axis = microscope.line_of_sight(size);
     if row("Look along", "The axis that the light follows").switch(ui, &mut axis, &AXES) {
         microscope.axis = Some(axis);
@@ -74,10 +78,11 @@ fn optics(ui: &mut Ui, microscope: &mut Microscope, size: [u32; 3]) {
         "Cell thickness",
         "What the depth of the lattice stands for, in µm; thicker cells have richer colours",
     )
-    .slider(ui, &mut microscope.thickness, logarithmic(0.2, 20.0));
-    row("Birefringence", "Δn at the starting temperature; 0.18 for 5CB").slider(
+    .slider_or(ui, &mut microscope.thickness, thickness, logarithmic(0.2, 20.0));
+    row("Birefringence", "Δn at the starting temperature; 0.18 for 5CB").slider_or(
         ui,
         &mut microscope.birefringence,
+        birefringence,
         linear(0.0, 0.4),
     );
     row("Wavelength", "White light, or one wavelength in nm").optional(

@@ -233,7 +233,7 @@ fn what(ui: &mut Ui, plot: &mut Plot, source: &Source) {
 fn range(ui: &mut Ui, [label, tip]: [&str; 2], range: &mut Option<[f64; 2]>, axis: &Axis) {
     let usual = axis.ends.map(|end| axis.unit.reduced(axis.value(end)));
     let mut ends = range.unwrap_or(usual);
-    if row(label, tip).unit(axis.dimension).numbers(
+    if row(label, tip).unit_of_readings(axis.dimension).numbers(
         ui,
         &mut ends,
         &["from", "to"],

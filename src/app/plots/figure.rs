@@ -150,7 +150,7 @@ pub(super) fn title(plot: &Plot, source: &Source) -> String {
 impl Figure {
     /// An error says why there is nothing to draw.
     pub fn new(ui: &Ui, plot: &Plot, source: &Source) -> Result<Self, String> {
-        let (status, units) = (source.status, Units::of(ui));
+        let (status, units) = (source.status, Units::of(ui).of_readings());
         let (settings, now) = (&status.frame.settings, status.frame.sample.step());
         // After going back beyond the clearing, nothing would be left.
         let since = if plot.since <= now { plot.since } else { 0 };

@@ -93,7 +93,8 @@ impl<'a> Source<'a> {
         };
         if is_key(name) {
             let keys = self.keys.get_or_init(|| Box::new(self.status.frame.settings.numbers()));
-            return keys(name).ok_or_else(|| format!("The scene has no number under {name}."));
+            let number = keys(name).map(|number| number * self.status.frame.settings.factor_of_key(name));
+            return number.ok_or_else(|| format!("The scene has no number under {name}."));
         }
         self.reading(name).or_else(first).ok_or_else(|| {
             let mut known: Vec<&str> = self.readings.iter().map(|(name, _)| name.as_str()).collect();

@@ -22,8 +22,9 @@ pub(super) fn summarise(job: &mut Job, arguments: &Arguments, diagnosis: Option<
     });
     cluster::add_costs(&mut summary, &simulation.settings());
     let settings = simulation.settings();
-    if !settings.units.is_reduced() {
-        summary["units"] = json!(settings.units);
+    let units = settings.units_of_readings();
+    if !units.is_reduced() {
+        summary["units"] = json!(units);
     }
     if simulation.scene().resumption.is_some() {
         summary["resumed_at"] = json!(simulation.scene().first_step());
@@ -44,8 +45,8 @@ pub(super) fn summarise(job: &mut Job, arguments: &Arguments, diagnosis: Option<
         print(summary);
     } else if arguments.script.is_none() || diagnosis.is_some() {
         for (name, value) in summary.as_object().into_iter().flatten() {
-            let dimension = sample.dimension(name).filter(|_| !settings.units.is_reduced());
-            let symbol = dimension.map_or("", |of| settings.units.symbol(of, settings.is_flat()));
+            let dimension = sample.dimension(name).filter(|_| !units.is_reduced());
+            let symbol = dimension.map_or("", |of| units.symbol(of, settings.is_flat()));
             print(format!("{name:<20} {} {symbol}", readable(value)).trim_end());
         }
         scan.iter().for_each(print_table);

@@ -81,9 +81,12 @@ impl Watch {
 
 impl Timeline {
     pub(super) async fn advance_watched(&mut self, until: u64) -> Result<(), Stop> {
-        let limits = self.present.breakpoints().clone();
+        let mut limits = self.present.breakpoints().clone();
         if !limits.any() {
             return Ok(self.replay_until(until).await?);
+        }
+        if let Some(jump) = &mut limits.energy_jump {
+            *jump *= self.present.settings().factor_of_key("breakpoints.energy_jump");
         }
         let last = match self.watch.last.take() {
             Some(last) => last,

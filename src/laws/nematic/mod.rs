@@ -5,6 +5,7 @@ mod kernel;
 pub(crate) mod measures;
 pub(crate) mod optics;
 mod order;
+pub(crate) mod phase;
 pub(crate) mod relax;
 pub(crate) mod stress;
 mod tensor;

@@ -12,6 +12,10 @@ fn require_live(old: &Nematic, new: &Nematic) -> Result<()> {
     let fixed = "cannot change while the scene runs; set it in the scene and start again";
     require(new.size.is_none_or(|size| Some(size) == old.size), "nematic.size", fixed)?;
     require(new.start == old.start, "nematic.start", fixed)?;
+    require(new.spacing == old.spacing, "nematic.spacing", fixed)?;
+    require(new.material == old.material, "nematic.material", fixed)?;
+    require(new.rotational_viscosity == old.rotational_viscosity, "nematic.rotational_viscosity", fixed)?;
+    require(new.scale == old.scale, "nematic.scale", fixed)?;
     let components = |keys: &Nematic| keys.spins.as_ref().map(|spins| spins.components);
     require(components(new) == components(old), "nematic.spins", fixed)
 }
@@ -35,6 +39,7 @@ impl Lattice {
         }
         let fields = AppliedField::both(
             keys,
+            &material,
             self.solver.domain.block(),
             &self.folder,
             Some((old_keys, &self.solver.physics().fields)),

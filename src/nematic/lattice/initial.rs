@@ -6,31 +6,58 @@ use std::path::Path;
 use glam::{DVec3, IVec3};
 
 use super::files::content;
+use super::textures::{Cubic, Pair, Spindle};
 use crate::base::error::{Error, Result, require};
 use crate::base::random;
 use crate::base::vector::Vector;
 use crate::formats::qmin_state::{Site, State};
+use crate::formats::site_array::SiteArray;
 use crate::laws::nematic::{OrderParameter, Q};
 use crate::nematic::fields::{Block, Cuboid, Grid};
 use crate::nematic::material::Material;
 use crate::nematic::surfaces::Objects;
-use crate::scene::nematic::{LONGEST_SIDE, Nematic};
+use crate::ranks;
+use crate::scene::nematic::{Directors, LONGEST_SIDE, Nematic};
 
 const START_STREAM: u16 = 0x4e00;
 /// Where the hedgehog of a dipole starts, in radii from the centre.
 const HEDGEHOG: f64 = 1.25;
+
+pub(super) enum Saved {
+    Text(State),
+    Array(SiteArray),
+}
+
+impl Saved {
+    fn size(&self) -> [u32; 3] {
+        match self {
+            Self::Text(state) => state.size,
+            Self::Array(array) => array.layout.size,
+        }
+    }
+
+    pub fn stride(&self) -> u32 {
+        match self {
+            Self::Text(state) => state.stride,
+            Self::Array(array) => array.layout.stride,
+        }
+    }
+}
 
 /// The lattice that `keys` ask for, and the saved state if they name one.
 pub(super) async fn grid_and_file(
     keys: &Nematic,
     order: OrderParameter,
     folder: &Path,
-) -> Result<(Grid, Option<State>)> {
-    let state = match &keys.start.file {
-        Some(file) => Some(State::survey(&folder.join(file), content(order)).await?),
+) -> Result<(Grid, Option<Saved>)> {
+    let state = match keys.start.file.as_ref().map(|file| folder.join(file)) {
+        Some(path) if SiteArray::takes(&path) => {
+            Some(Saved::Array(SiteArray::survey(&path, content(order))?))
+        }
+        Some(path) => Some(Saved::Text(State::survey(&path, content(order)).await?)),
         None => None,
     };
-    let size = state.as_ref().map(|state| state.size).or(keys.size).unwrap_or([64; 3]);
+    let size = state.as_ref().map(Saved::size).or(keys.size).unwrap_or([64; 3]);
     require(
         keys.size.is_none_or(|asked| asked == size),
         "nematic.size",
@@ -50,6 +77,10 @@ enum Pattern {
     },
     /// The far director, and the centre and radius of each sphere.
     Dipoles(DVec3, Vec<(DVec3, f64)>),
+    Formula(Directors),
+    Pair(Pair),
+    BluePhase(Cubic),
+    Toron(Spindle),
     /// Of the own sites.
     Saved(Vec<Site>),
 }
@@ -68,7 +99,7 @@ impl Initial {
     pub async fn new(
         keys: &Nematic,
         block: Block,
-        saved: Option<State>,
+        saved: Option<Saved>,
         material: &Material,
         objects: &Objects,
     ) -> Result<Self> {
@@ -78,8 +109,29 @@ impl Initial {
             DVec3::new(polar.sin() * azimuth.cos(), polar.sin() * azimuth.sin(), polar.cos())
         };
         let direction = |vector: [f64; 3]| DVec3::from(vector).normalize();
-        let pattern = if let Some(state) = saved {
+        let (parameter, order, amplitude) =
+            (material.theory.order, material.nematic_order().min(1.0), start.random.unwrap_or(0.0));
+        let pattern = if let Some(Saved::Text(state)) = saved {
             Pattern::Saved(state.read(own.into()).await?)
+        } else if let Some(Saved::Array(array)) = saved {
+            let mut sites = array.read(own.into()).await?;
+            for Site { values, .. } in sites.iter_mut().filter(|_| array.holds_vectors()) {
+                let director = DVec3::from_slice(values).try_normalize();
+                *values = director.map_or(Q::zero(), |it| parameter.along(Vector::of(it), order)).to_array();
+            }
+            Pattern::Saved(sites)
+        } else if let Some(parts) = &start.formula {
+            let directors = Directors::parse(parts, "nematic.start.formula")?;
+            let is_defined = |site: IVec3| directors.at(site.as_dvec3(), grid.size.as_dvec3()).is_some();
+            let why = "gives no direction at any site";
+            require(ranks::any(own.each_site().any(is_defined)), "nematic.start.formula", why)?;
+            Pattern::Formula(directors)
+        } else if let Some(keys) = &start.defect_pair {
+            Pattern::Pair(Pair::new(keys, grid, material)?)
+        } else if let Some(keys) = &start.blue_phase {
+            Pattern::BluePhase(Cubic::new(keys, grid, material)?)
+        } else if let Some(keys) = &start.toron {
+            Pattern::Toron(Spindle::new(keys, grid, material)?)
         } else if let Some(director) = start.director.map(direction).or(start.angles.map(from_angles)) {
             Pattern::Uniform(director)
         } else if let Some(helix) = &start.helix {
@@ -97,8 +149,6 @@ impl Initial {
         } else {
             Pattern::Uniform(DVec3::Z)
         };
-        let (parameter, order, amplitude) =
-            (material.theory.order, material.nematic_order().min(1.0), start.random.unwrap_or(0.0));
         Ok(Self { grid, own, parameter, order, pattern, amplitude, seed: keys.seed })
     }
 
@@ -121,6 +171,12 @@ impl Initial {
                 along(across.rotate_axis(*axis, TAU * axis.dot(site.as_dvec3()) / pitch))
             }
             Pattern::Dipoles(far, spheres) => along(self.dipole(*far, spheres, site.as_dvec3())),
+            Pattern::Formula(directors) => {
+                directors.at(site.as_dvec3(), self.grid.size.as_dvec3()).map_or(Q::zero(), along)
+            }
+            Pattern::Pair(pair) => along(pair.director(site.as_dvec3())),
+            Pattern::BluePhase(cubic) => self.parameter.confined(cubic.tensor(site.as_dvec3())).0,
+            Pattern::Toron(spindle) => along(spindle.director(self.grid, site.as_dvec3())),
             Pattern::Saved(sites) => {
                 let Site { values, kind } = sites[self.own.index(site - self.own.corner)];
                 // The normal that a planar object's site holds is never a physical Q.

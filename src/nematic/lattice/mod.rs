@@ -9,6 +9,7 @@ mod readings;
 mod scan;
 mod stepping;
 mod stored;
+mod textures;
 
 use std::path::{Path, PathBuf};
 
@@ -22,20 +23,20 @@ use super::relax::{Goal, Solver, require_room};
 use super::surfaces::{ObjectState, Objects, Setting};
 use crate::base::error::{Error, Result, require, require_positive};
 use crate::base::turns;
-use crate::base::units::Dimension::{Other, Time, TotalEnergy};
+use crate::base::units::Dimension::{self, Other, Time, TotalEnergy};
 use crate::compute::{Compute, Precision};
 use crate::formats::qmin_state::Content;
 use crate::formats::text::format_extension;
 use crate::frame::{self, Curve, Inspection, Picture, Sample};
 use crate::model::{Info, Kind, Model, OfLattice, Pending, Progress};
 use crate::ranks;
-use crate::scene::nematic::{Method, Nematic, Relax};
+use crate::scene::nematic::{Method, Nematic, Relax, Scales};
 use crate::scene::view::View;
 use crate::scene::{Action, Edit, Observed, Settings};
 use crate::state::Sites;
 use crate::storage::checkpoint::Draft;
 use files::Sampled;
-use initial::Initial;
+use initial::{Initial, Saved};
 use readings::Readings;
 use scan::ScanRun;
 use stepping::Clock;
@@ -43,6 +44,8 @@ use stepping::Clock;
 pub(super) struct Lattice {
     grid: Grid,
     folder: PathBuf,
+    /// Those of the readings, unless they are the lattice's own.
+    scales: Option<Scales>,
     relax: Relax,
     solver: Solver,
     objects: Objects,
@@ -86,7 +89,7 @@ impl Lattice {
         let precisions = (precision.unwrap_or(Precision::Single), precision);
         let mut lattice =
             Self::empty(settings, folder, compute, precisions, cut(grid)?, material, &[]).await?;
-        let stride = saved.as_ref().map_or(1, |state| state.stride);
+        let stride = saved.as_ref().map_or(1, Saved::stride);
         let initial =
             Initial::new(keys, lattice.solver.domain.block(), saved, &material, &lattice.objects).await?;
         lattice.solver.domain.fill(|site| initial.value(site)).await?;
@@ -102,7 +105,7 @@ impl Lattice {
         if ranks::any(initial.lost_objects(&lattice.objects)) {
             lattice.solver.notices.push(
                 "the saved state marks sites of objects that this scene lacks, so they start as liquid; \
-                 give the objects with [[object]], whose `file` may be that state"
+                 give the objects with [[object]], whose `file` may be a state in a .txt"
                     .into(),
             );
         }
@@ -126,12 +129,13 @@ impl Lattice {
             Objects::new(&settings.object, Setting { grid, material: &material, folder }, past).await?;
         require_liquid(&objects, layout).await?;
         let scan = relax.scan.as_ref().map(|keys| ScanRun::new(keys, grid)).transpose()?;
-        let fields = AppliedField::both(keys, layout.own(), folder, None).await?;
+        let fields = AppliedField::both(keys, &material, layout.own(), folder, None).await?;
         let physics = Physics::new(grid, material, fields, objects.surfaces(), &relax, keys.seed)?;
         let solver = Solver::new(compute, layout, &physics, precision, asked.is_none())?;
         Ok(Self {
             grid,
             folder: folder.to_owned(),
+            scales: keys.scales(),
             scan,
             relax,
             solver,
@@ -189,8 +193,13 @@ impl Lattice {
             .with("max_force", Other.of(max_force))
             .with("converged", converged);
         let sample = readings.add_details(sample, self.material().theory.order, &self.objects);
-        let sample = sample.with("clamped", self.solver.clamped()).with("time", Time.of(self.time()));
-        self.observations.add_readings(&self.solver.domain.specimen()?, sample).await
+        let sample = sample.with("clamped", self.solver.clamped()).with("time", Time.of(self.time.now()));
+        let sample = self.observations.add_readings(&self.solver.domain.specimen()?, sample).await?;
+        Ok(sample.stated_in(|dimension| self.factor(dimension)))
+    }
+
+    fn factor(&self, dimension: Dimension) -> f64 {
+        self.scales.map_or(1.0, |scales| scales.factor(dimension))
     }
 }
 
@@ -224,7 +233,7 @@ impl Model for Lattice {
     }
 
     fn time(&self) -> f64 {
-        self.time.now()
+        self.time.now() * self.factor(Time)
     }
 
     fn observed(&self, asked: &Settings) -> Observed {
@@ -263,6 +272,7 @@ impl Model for Lattice {
     fn request_curves(&mut self) -> Pending<'_, Vec<Curve>> {
         Box::pin(async move {
             let profile = self.observations.profile(&self.solver.domain.specimen()?).await?.cloned();
+            let profile = profile.map(|curve| curve.stated_in(|dimension| self.factor(dimension)));
             Ok(self.scan().into_iter().chain(profile).collect())
         })
     }
@@ -349,7 +359,7 @@ impl OfLattice for Lattice {
     }
 
     fn scan(&self) -> Option<Curve> {
-        self.scan.as_ref().map(ScanRun::curve)
+        self.scan.as_ref().map(|scan| scan.curve().stated_in(|dimension| self.factor(dimension)))
     }
 
     fn defect_positions(&mut self) -> Pending<'_, Vec<DVec3>> {

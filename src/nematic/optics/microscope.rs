@@ -20,6 +20,7 @@ const WHITE: [f64; 2] = [690.0, 410.0];
 pub(super) async fn look(
     specimen: &Specimen<'_>,
     microscope: &Microscope,
+    retardation: f64,
     most: u32,
 ) -> Result<Sheet<Light>> {
     let axis = microscope.line_of_sight(specimen.grid.size.as_uvec3().into());
@@ -35,7 +36,6 @@ pub(super) async fn look(
     let [first, across, up] = plane.frame();
     let direction = |degrees: f64| DVec2::from_angle(degrees.to_radians());
     let (wavenumbers, weights) = microscope.wavelength.map_or_else(white, monochrome);
-    let retardation = 1000.0 * microscope.thickness * microscope.birefringence;
     let optics = Optics {
         right: Vector::of(right.as_dvec3()),
         up: Vector::of(upwards.as_dvec3()),

@@ -42,7 +42,8 @@ const MOST_PIXELS: u32 = 1024;
 /// What is kept from one look to the next.
 #[derive(Clone, Default)]
 pub(crate) struct Observations {
-    microscope: Option<Microscope>,
+    /// With the retardation of the whole depth, in nm.
+    microscope: Option<(Microscope, f64)>,
     /// That of the director profile, if it is asked for.
     axis: Option<Axis>,
     /// These three are of the present state, once something has asked.
@@ -61,8 +62,12 @@ impl Observations {
     pub fn configure(&mut self, settings @ Settings { view, observe, .. }: &Settings, grid: Grid) {
         self.axis = observe.director_profile.then(|| directors::axis(settings, grid.size));
         self.profile = None;
-        if self.microscope != view.microscope {
-            self.microscope = view.microscope.clone();
+        let microscope = view.microscope.clone().zip(settings.nematic.as_ref()).map(|(own, keys)| {
+            let [birefringence, thickness] = own.specimen(keys, grid.size.as_uvec3().into());
+            (own, 1000.0 * thickness * birefringence)
+        });
+        if self.microscope != microscope {
+            self.microscope = microscope;
             self.light = None;
         }
     }
@@ -165,8 +170,8 @@ impl Observations {
     }
 
     async fn light(&mut self, specimen: &Specimen<'_>) -> Result<Option<&Sheet<Light>>> {
-        if let (Some(microscope), None) = (&self.microscope, &self.light) {
-            self.light = Some(microscope::look(specimen, microscope, MOST_PIXELS).await?);
+        if let (Some((microscope, retardation)), None) = (&self.microscope, &self.light) {
+            self.light = Some(microscope::look(specimen, microscope, *retardation, MOST_PIXELS).await?);
         }
         Ok(self.light.as_ref())
     }

@@ -102,6 +102,12 @@ impl Body {
             solid = Some(smooth);
             mask = Mask::of_shape(grid, &smooth, origin, &keys, material.theory.order, order).await;
             require(mask.entries.has_solid(), key, "is too small to cover any site")?;
+            let is_directed = keys.pattern.is_none() || mask.stamps.iter().any(|it| it.data.norm2() > 0.0);
+            require(
+                is_directed || order == 0.0,
+                &format!("{key}.pattern"),
+                "gives no direction on the surface",
+            )?;
         } else {
             let path = folder.join(keys.file.as_ref().expect("an object has a shape or a file"));
             require(

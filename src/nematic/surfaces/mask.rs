@@ -13,7 +13,7 @@ use crate::device::layout;
 use crate::formats::qmin_boundary::Boundary;
 use crate::laws::nematic::{OrderParameter, Q, stress};
 use crate::nematic::fields::{Cuboid, FACES, Grid, Owner, unit};
-use crate::scene::nematic::{Anchoring, Object};
+use crate::scene::nematic::{Anchoring, Directors, Object};
 
 /// A moving object takes the field along up to this distance from it.
 pub(crate) const CARRY_DISTANCE: f32 = 3.5;
@@ -75,11 +75,16 @@ impl Mask {
         let bounds = mask.bounds;
         mask.skin = mask.find_skin(grid).await.into();
 
+        let pattern = keys.pattern.as_ref().and_then(|parts| Directors::parse(parts, "").ok());
         mask.stamps.push(Stamp::default());
         for site in mask.skin.clone().iter().map(|&site| IVec3::from(site)) {
             turns::tick().await;
             let (_, normal) = measure(site);
             let data = match keys.anchoring {
+                // Where a pattern has no direction, as in its core, the surface prefers no order.
+                Anchoring::Oriented if let Some(pattern) = &pattern => pattern
+                    .at(grid.nearest_image(site.as_dvec3() - center), grid.size.as_dvec3())
+                    .map_or(Q::zero(), |director| parameter.aligned(director, order)),
                 Anchoring::Planar => Q::of_vector(Vector::of(normal.normalize_or(DVec3::X))),
                 Anchoring::Homeotropic => parameter.aligned(normal.normalize_or(DVec3::X), order),
                 Anchoring::Oriented => {

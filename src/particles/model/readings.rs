@@ -44,7 +44,10 @@ impl ParticleModel {
             return Err(self.blown_up(step, None).await?);
         }
         let (observer, backend, subject) = self.measuring();
-        let sample = observer.add_readings(sample, backend, subject).await?.stated_in(self.system.units);
+        let sample = observer
+            .add_readings(sample, backend, subject)
+            .await?
+            .stated_in(|of| self.system.units.per_engine_unit(of));
         Ok(self.playback.iter().fold(sample, |sample, playback| playback.heed_vacancy(sample)))
     }
 
@@ -54,6 +57,9 @@ impl ParticleModel {
         }
         let (observer, backend, subject) = self.measuring();
         let curves = observer.curves(backend, subject).await?;
-        Ok(curves.into_iter().map(|curve| curve.stated_in(self.system.units)).collect())
+        Ok(curves
+            .into_iter()
+            .map(|curve| curve.stated_in(|of| self.system.units.per_engine_unit(of)))
+            .collect())
     }
 }

@@ -10,6 +10,8 @@ impl Settings {
             (self.nematic.clone(), self.relax.clone(), self.view.clone());
         if let Some(keys) = &mut nematic {
             keys.size = keys.size.map(|size| size.map(|side| side.div_ceil(stride)));
+            keys.spacing = keys.spacing.map(|spacing| spacing * f64::from(stride));
+            keys.scale.iter_mut().for_each(|scale| scale.energy_density /= f64::from(stride).powi(2));
             keys.start = Start::default();
             keys.electric.file = None;
             keys.magnetic.file = None;

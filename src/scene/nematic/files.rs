@@ -1,4 +1,4 @@
-//! Scenes made of open-Qmin's files alone.
+//! Scenes made of a lattice's files alone.
 
 use std::path::{Path, PathBuf};
 
@@ -6,6 +6,7 @@ use super::{Nematic, Object, Spins, Start};
 use crate::base::error::{Error, Result};
 use crate::formats::qmin_state::{Content, State};
 use crate::formats::qmin_text::{self, Blocks, Kind};
+use crate::formats::site_array::SiteArray;
 use crate::formats::text::TextFile;
 use crate::formats::{qmin_boundary, qmin_field};
 use crate::scene::{Scene, Settings, keys};
@@ -21,8 +22,12 @@ pub(in crate::scene) async fn around_file(
     start: &TextFile,
     base: &Settings,
 ) -> Option<Result<Settings>> {
-    let kind = qmin_text::recognise(start)?;
     let (mut settings, mut keys, file) = (base.clone(), Nematic::default(), Some(path.to_owned()));
+    if SiteArray::takes(path) {
+        keys.start.file = file;
+        return Some(Ok(Settings { nematic: Some(keys), ..settings }));
+    }
+    let kind = qmin_text::recognise(start)?;
     let size = match kind {
         Kind::Tensors | Kind::Spins => {
             // A damaged state is left for the lattice to refuse.

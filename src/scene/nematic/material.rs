@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Nematic;
+use super::scales::UNIT_SUSCEPTIBILITY;
 use crate::base::error::{Result, require, require_positive};
 
 /// The energy density `(a/2) tr Q² + (b/3) tr Q³ + (c/4) (tr Q²)²`.
@@ -29,6 +30,28 @@ pub(crate) struct Phase {
 impl Phase {
     /// The `A`, `B` and `C` of 5CB, in MJ/m³.
     pub const USUAL: [f64; 3] = [-0.172, -2.12, 1.73];
+
+    /// The size of that `A`, in J/m³.
+    pub const USUAL_DENSITY: f64 = -1e6 * Self::USUAL[0];
+
+    /// The size of `A`, which a scene's start takes for its unit of energy density.
+    pub fn unit(&self) -> f64 {
+        self.physical_a.filter(|&a| a != 0.0).unwrap_or(Self::USUAL[0]).abs()
+    }
+
+    /// a, b and c of a scene's start.
+    pub fn starting(&self) -> [f64; 3] {
+        self.after(&Self::default(), self.unit())
+    }
+
+    /// a, b and c. Each wins over its capital, unless only the capital differs from `old`.
+    pub fn after(&self, old: &Self, unit: f64) -> [f64; 3] {
+        [0, 1, 2].map(|which| {
+            let (physical, reduced) = (self.physical()[which], self.reduced()[which]);
+            let overruled = reduced == old.reduced()[which] && physical != old.physical()[which];
+            reduced.filter(|_| !overruled).unwrap_or(physical.unwrap_or(Self::USUAL[which]) / unit)
+        })
+    }
 
     pub fn physical(&self) -> [Option<f64>; 3] {
         [self.physical_a, self.physical_b, self.physical_c]
@@ -93,8 +116,7 @@ impl Elastic {
 
 /// An imposed field `H`, with energy density `-(isotropic H² + anisotropy H·Q·H)/2`.
 /// On spins the magnetic field has the energy `-H·s`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Field {
     pub field: [f64; 3],
     /// Lines of `x y z Hx Hy Hz`, added to `field`.
@@ -103,11 +125,53 @@ pub(crate) struct Field {
     pub anisotropy: f64,
     /// Only shifts the energy.
     pub isotropic: f64,
+    /// Relative, across and along the director. For the electric field it takes the place of those two.
+    pub permittivity: Option<[f64; 2]>,
+    /// In SI, along the director less across it. For the magnetic field it takes the place of `anisotropy`.
+    pub susceptibility: Option<f64>,
+}
+
+/// Reads a [`Field`] that has one of its last two keys.
+macro_rules! field_with {
+    ($reader:ident, $own:ident: $type:ty, $foreign:ident: $other:ty) => {
+        #[derive(Deserialize)]
+        #[serde(remote = "Field", default = "Field::default", deny_unknown_fields)]
+        pub(super) struct $reader {
+            field: [f64; 3],
+            file: Option<PathBuf>,
+            anisotropy: f64,
+            isotropic: f64,
+            $own: Option<$type>,
+            #[serde(skip)]
+            $foreign: Option<$other>,
+        }
+    };
+}
+field_with!(Electric, permittivity: [f64; 2], susceptibility: f64);
+field_with!(Magnetic, susceptibility: f64, permittivity: [f64; 2]);
+
+impl Field {
+    /// The isotropic part and the anisotropy. Constants of a real material hold at this `order`.
+    pub fn response(&self, order: f64) -> [f64; 2] {
+        let per_q = |difference: f64| difference / (1.5 * order);
+        match (self.permittivity, self.susceptibility) {
+            (Some([across, along]), _) => [(2.0 * across + along) / 3.0, per_q(along - across)],
+            (_, Some(difference)) => [self.isotropic, per_q(difference / UNIT_SUSCEPTIBILITY)],
+            _ => [self.isotropic, self.anisotropy],
+        }
+    }
 }
 
 impl Default for Field {
     fn default() -> Self {
-        Self { field: [0.0; 3], file: None, anisotropy: 0.5, isotropic: 0.0 }
+        Self {
+            field: [0.0; 3],
+            file: None,
+            anisotropy: 0.5,
+            isotropic: 0.0,
+            permittivity: None,
+            susceptibility: None,
+        }
     }
 }
 
@@ -136,11 +200,21 @@ pub(super) fn validate(nematic: &Nematic) -> Result<()> {
         require(value.is_none_or(|value| value <= 0.0), &key, "must not be positive in a nematic of rods")?;
     }
     nematic.elastic.validate()?;
+    let (electric, magnetic) = (&nematic.electric, &nematic.magnetic);
+    let is_relative = electric.permittivity.iter().flatten().all(|part| (1.0..=1e6).contains(part));
+    require(
+        is_relative,
+        "nematic.electric.permittivity",
+        "is relative to the vacuum's, so from 1 to a million",
+    )?;
+    let is_slight = magnetic.susceptibility.is_none_or(|difference| difference.abs() <= 1e-3);
+    require(is_slight, "nematic.magnetic.susceptibility", "is in SI, such as 1.4e-6, and at most 1e-3")?;
     let Some(spins) = &nematic.spins else { return Ok(()) };
     require((2..=3).contains(&spins.components), "nematic.spins.components", "must be 2 or 3")?;
     require_positive(spins.coupling, "nematic.spins.coupling")?;
     let unused = "has no effect on spins; they have `spins.coupling` and `magnetic.field`";
     require(*phase == Phase::default(), "nematic.phase", unused)?;
     require(nematic.elastic == Elastic::default(), "nematic.elastic", unused)?;
+    require(magnetic.susceptibility.is_none(), "nematic.magnetic.susceptibility", unused)?;
     require(nematic.electric == Field::default(), "nematic.electric", unused)
 }

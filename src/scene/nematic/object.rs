@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::require_direction;
+use super::{Component, Directors, require_direction};
 use crate::base::error::{Result, require, require_not_negative, require_positive};
 use crate::base::units::dimensions;
 
@@ -43,6 +43,8 @@ pub(crate) struct Object {
     pub anchoring: Anchoring,
     /// What oriented anchoring prefers.
     pub director: [f64; 3],
+    /// In place of that, as formulas of the place relative to `center`.
+    pub pattern: Option<[Component; 3]>,
     /// W, per face. 5 if absent, or what the file says.
     pub strength: Option<f64>,
     /// The order that the surface prefers; that of the scene's starting bulk if absent.
@@ -67,7 +69,7 @@ dimensions!(Object {
     Length: center, radius, length, thickness, tube_radius, oscillation.amplitude, orbit.center, waypoints.points;
     Anchoring: strength;
     Other: velocity, mobility, waypoints.speed;
-    Number: axis, director, order, oscillation.period, orbit.axis, orbit.period;
+    Number: axis, director, pattern, order, oscillation.period, orbit.axis, orbit.period;
 });
 
 impl Default for Object {
@@ -83,6 +85,7 @@ impl Default for Object {
             tube_radius: None,
             anchoring: Anchoring::Homeotropic,
             director: [1.0, 0.0, 0.0],
+            pattern: None,
             strength: None,
             order: None,
             true_area: false,
@@ -222,6 +225,7 @@ impl Object {
         require(self.thickness > 0, &key("thickness"), "must be at least 1")?;
         require_direction(self.axis, &key("axis"))?;
         require_direction(self.director, &key("director"))?;
+        self.pattern.iter().try_for_each(|parts| Directors::parse(parts, &key("pattern")).map(drop))?;
         require_not_negative(self.strength.unwrap_or(0.0), &key("strength"))?;
         let order_fits = self.order.is_none_or(|order| (0.0..=1.0).contains(&order));
         require(order_fits, &key("order"), "must lie between 0 and 1")?;

@@ -270,6 +270,9 @@ impl Settings {
             let is_swept = self.sweep.as_ref().is_some_and(|plan| keys::is_within(&plan.key, section));
             let is_on = field.field != [0.0; 3] || field.file.is_some() || is_swept;
             rules.unless(is_on, section, "anisotropy isotropic", "there is no such field");
+            let outranked = "the material's own constant outranks it";
+            rules.unless(!is_on || field.permittivity.is_none(), section, "anisotropy isotropic", outranked);
+            rules.unless(!is_on || field.susceptibility.is_none(), section, "anisotropy", outranked);
         }
         let reason = "spins follow the field itself";
         rules.unless(nematic.spins.is_none(), "nematic.magnetic", "anisotropy isotropic", reason);
@@ -287,7 +290,13 @@ impl Settings {
                 rules.unless(is_used, &section, name, "this shape has none");
             }
             let is_oriented = object.anchoring == Anchoring::Oriented;
-            rules.unless(is_oriented, &section, "director", "only the anchoring oriented heeds it");
+            rules.unless(is_oriented, &section, "director pattern", "only the anchoring oriented heeds it");
+            rules.unless(
+                !is_oriented || object.pattern.is_none(),
+                &section,
+                "director",
+                "the pattern outranks it",
+            );
             rules.unless(nematic.spins.is_none(), &section, "order", "spins have no degree of order");
             rules.unless(object.free, &section, "mobility", "the object is not free");
         }

@@ -136,7 +136,8 @@ impl Scene {
         // Which pair keys act is known only with the file's coefficients.
         saved.retain(|key, _| key.starts_with("pair") || idle.iter().all(|idle| idle.key != key));
         self.settings = self.settings.with(&saved).map_err(within)?;
-        self.implied = self.settings.scaled_keys().into_iter().filter(|key| saved.contains_key(key)).collect();
+        self.implied =
+            self.settings.scaled_keys().into_iter().filter(|key| saved.contains_key(key)).collect();
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 mod checkpoints;
 mod convergence;
 mod gradient;
+mod laboratory;
 mod melting;
 mod motion;
 mod noise;
@@ -22,7 +23,7 @@ use std::fmt::Write as _;
 use std::path::Path;
 
 use glam::{DMat3, DVec3, IVec3};
-use mesoscope::Simulation;
+use mesoscope::{Backend, Precision, Simulation};
 
 use crate::support::{Target, reading, saved_rows, set};
 
@@ -30,6 +31,8 @@ use crate::support::{Target, reading, saved_rows, set};
 const PHASE: [f64; 3] = [-1.0, -2.12 / 0.172, 1.73 / 0.172];
 const S0: f64 = 0.532864615469;
 const BULK_ENERGY: f64 = -0.223036185955;
+/// For what the host does alike for every backend.
+const HOST: Target = Target { backend: Backend::Cpu, precision: Precision::Double };
 const L1: f64 = 4.64;
 const METHODS: [&str; 4] = ["fire", "nesterov", "lbfgs", "model_a"];
 

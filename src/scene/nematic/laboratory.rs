@@ -1,0 +1,217 @@
+//! Keys of a lattice that have a unit, as in `K1 = "6.2 pN"`.
+//!
+//! A model sees only numbers, in the lattice's units. Those depend on the spacing and the material, so a scene keeps
+//! its texts until the start has fixed `nematic.scale`.
+
+use toml::{Table, Value};
+
+use super::scales::Scale;
+use super::{Elastic, Field, Nematic, Phase};
+use crate::base::error::{Error, Result, require, require_positive};
+use crate::base::units::{Dimension, Quantity, Units};
+use crate::laws::nematic::phase;
+use crate::scene::{Moment, Settings, formulas, keys};
+
+/// Cores are widened until the softest Frank constant is that of this L1. Below 1 the lattice would pin them.
+const LEAST_L1: f64 = 2.0;
+/// A weaker bare `strength` is likely to be meant in J/m².
+const WEAKEST_ANCHORING: f64 = 0.05;
+
+/// The keys whose unit is the same on any lattice.
+const FIXED: [(&str, &str); 8] = [
+    ("nematic.spacing", "m"),
+    ("nematic.rotational_viscosity", "Pa s"),
+    ("nematic.phase.A", "MJ/m3"),
+    ("nematic.phase.B", "MJ/m3"),
+    ("nematic.phase.C", "MJ/m3"),
+    ("view.microscope.thickness", "µm"),
+    ("view.microscope.wavelength", "nm"),
+    ("view.microscope.wave_plate", "nm"),
+];
+const FRANK: [&str; 3] = ["nematic.elastic.K1", "nematic.elastic.K2", "nematic.elastic.K3"];
+
+/// What a scene that has not started knows beside its numbers.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Quantities {
+    /// By their dotted keys.
+    pub(in crate::scene) texts: Table,
+    /// The scale that they were converted with, and how many times too wide that makes a core.
+    trial: Option<(Scale, f64)>,
+}
+
+/// Puts numbers in place of the quantities in the tree of a lattice's scene. The units may depend on a formula's
+/// value, so it also does what [`formulas::take`] does.
+pub(in crate::scene) fn take(tree: &mut Value, moment: Option<Moment>) -> Result<(Quantities, Table)> {
+    let (mut texts, mut scaled) = (Table::new(), Vec::new());
+    let swept = keys::get(tree, "sweep.key").and_then(Value::as_str).unwrap_or_default().to_owned();
+    for (key, value) in keys::leaves(tree) {
+        let text = value.as_str().filter(|text| !formulas::is_of_time(text) && !formulas::takes_text(&key));
+        let Some(quantity) = text.and_then(Quantity::of) else { continue };
+        let is_swept =
+            ["sweep.from", "sweep.to", "sweep.values"].iter().any(|own| keys::is_within(&key, own));
+        let meant = if is_swept { &swept } else { &key };
+        let number = match (FIXED.iter().find(|(own, _)| own == meant), Dimension::of_key(meant)) {
+            (Some((_, unit)), _) => quantity.measured_in(unit).map_err(|cause| Error::key(&key, cause))?,
+            (None, Some(dimension)) => {
+                scaled.push((key.clone(), dimension, quantity));
+                // Until the units are known.
+                -1.0
+            }
+            _ => continue,
+        };
+        texts.insert(key, std::mem::replace(value, number.into()));
+    }
+    let formulas = formulas::take(tree, moment)?;
+    let Some(mut nematic) = defining_keys(tree)? else {
+        let why = "has a unit, so the lattice needs one too, as in nematic.spacing = \"10 nm\"";
+        return scaled
+            .first()
+            .map_or(Ok((Quantities::default(), formulas)), |(key, ..)| Err(Error::key(key, why)));
+    };
+    let has_unit = nematic.scale.is_some() || texts.contains_key("nematic.spacing");
+    require(has_unit, "nematic.spacing", "needs its unit, as in \"10 nm\"")?;
+
+    // The temperature gives the order, on which the other units depend.
+    scaled.sort_by_key(|(key, ..)| key != "nematic.phase.a");
+    let mut trial = trial_scale(&nematic, tree, &texts);
+    for (key, dimension, quantity) in scaled {
+        let scales = nematic.scales_with(nematic.scale.unwrap_or(trial.0)).expect("it has a spacing");
+        let number = match (scales.of(dimension), scales.temperature) {
+            (Some((unit, size)), _) => quantity.measured_in(unit).map(|number| number / size),
+            (None, Some([zero, size])) if dimension == Dimension::Temperature => {
+                quantity.measured_in("K").map(|kelvins| (kelvins - zero) / size)
+            }
+            (None, None) if dimension == Dimension::Temperature => {
+                Err("the temperature scale is known only for 5CB; give a bare number".into())
+            }
+            _ => Err("takes a bare number, without a unit".into()),
+        };
+        let number = number.map_err(|cause| Error::key(&key, cause))?;
+        if key == "nematic.phase.a" {
+            nematic.phase.a = Some(number);
+            trial = trial_scale(&nematic, tree, &texts);
+        }
+        // Some keys count whole sites.
+        let is_whole = (number - number.round()).abs() < 1e-9 * number.abs().min(1e6);
+        keys::set(tree, &key, if is_whole { Value::Integer(number.round() as i64) } else { number.into() })?;
+    }
+    let quantities = Quantities { texts, trial: Some(trial) };
+    Ok((if nematic.scale.is_some() { Quantities::default() } else { quantities }, formulas))
+}
+
+/// Those that the units follow from, if there is a spacing.
+fn defining_keys(tree: &Value) -> Result<Option<Nematic>> {
+    if keys::get(tree, "nematic.spacing").is_none() {
+        return Ok(None);
+    }
+    let mut own = Value::Table(Table::new());
+    for name in ["spacing", "material", "rotational_viscosity", "scale", "phase"] {
+        let key = format!("nematic.{name}");
+        keys::get(tree, &key).map(|value| keys::set(&mut own, &key, value.clone())).transpose()?;
+    }
+    let nematic = keys::deserialize::<Settings>(own, |_| Vec::new())?.nematic;
+    nematic.iter().try_for_each(validate).map(|()| nematic)
+}
+
+fn trial_scale(nematic: &Nematic, tree: &Value, texts: &Table) -> (Scale, f64) {
+    let stated = |key: &str, unit| Quantity::of(texts.get(key)?.as_str()?)?.measured_in(unit).ok();
+    let order = phase::reference_order(nematic.phase.starting());
+    let frank_of_l1 = 4.5 * order * order;
+    let is_named = nematic.material.is_some() || keys::get(tree, FRANK[0]).is_none();
+    let (usual, mut softest) = (nematic.material.unwrap_or_default().measured().frank, f64::INFINITY);
+    for (key, usual) in FRANK.into_iter().zip(usual) {
+        let otherwise = stated(FRANK[0], "N").filter(|_| !is_named).unwrap_or(usual);
+        softest = softest.min(stated(key, "N").unwrap_or(otherwise).abs());
+    }
+    let softest = stated("nematic.elastic.L1", "N").map_or(softest, |l1| frank_of_l1 * l1.abs());
+    let real = stated("nematic.phase.A", "J/m3").map_or(Phase::USUAL_DENSITY, f64::abs);
+    let most = softest / (frank_of_l1 * LEAST_L1 * nematic.spacing.unwrap_or(1.0).powi(2));
+    // Constants of 0 are refused later, by their own names.
+    let energy_density = [real.min(most), Phase::USUAL_DENSITY].into_iter().find(|own| own.is_normal());
+    let energy_density = energy_density.unwrap_or(real);
+    (Scale { energy_density, order }, (real / energy_density).sqrt())
+}
+
+pub(super) fn validate(nematic: &Nematic) -> Result<()> {
+    let Some(spacing) = nematic.spacing else {
+        let why = "needs the size of a site, as in nematic.spacing = \"10 nm\"";
+        require(nematic.material.is_none(), "nematic.material", why)?;
+        require(nematic.scale.is_none(), "nematic.scale", why)?;
+        return require(nematic.rotational_viscosity.is_none(), "nematic.rotational_viscosity", why);
+    };
+    let range = "must lie between 0.1 nm and 1 mm, and have its unit, as in \"10 nm\"";
+    require((0.999e-10..=1.001e-3).contains(&spacing), "nematic.spacing", range)?;
+    require(nematic.spins.is_none(), "nematic.spacing", "spins have no physical units")?;
+    require_positive(nematic.rotational_viscosity.unwrap_or(1.0), "nematic.rotational_viscosity")?;
+    nematic.scale.iter().try_for_each(|scale| {
+        let is_unknown = nematic.magnetic.susceptibility.is_none()
+            && nematic.magnetic.anisotropy == Field::default().anisotropy;
+        let is_on = nematic.magnetic.field != [0.0; 3] || nematic.magnetic.file.is_some();
+        let name = nematic.material.unwrap_or_default().measured().name;
+        let why = format_args!("is not known for {name}; give it, such as 1.4e-6");
+        require(!(is_on && is_unknown), "nematic.magnetic.susceptibility", why)?;
+        require_positive(scale.energy_density, "nematic.scale.energy_density")?;
+        require_positive(scale.order, "nematic.scale.order")
+    })
+}
+
+impl Settings {
+    /// For the start of a lattice with a spacing: fills in what its material has, and fixes its units. Returns what
+    /// the user should know of those.
+    pub(crate) fn fix_scale(&mut self) -> Result<Vec<String>> {
+        let Some(nematic) = self.nematic.as_mut().filter(|keys| keys.spacing.is_some()) else {
+            return Ok(Vec::new());
+        };
+        let (Quantities { texts, trial }, mut notices) = (std::mem::take(&mut self.quantities), Vec::new());
+        let Some((scale, widening)) = trial.or(nematic.scale.map(|scale| (scale, 1.0))) else {
+            return Ok(notices);
+        };
+        nematic.scale = Some(Scale { order: phase::reference_order(nematic.phase.starting()), ..scale });
+        let (scales, measured) =
+            (nematic.scales().expect("fixed above"), nematic.material.unwrap_or_default().measured());
+
+        let Elastic { l1, l2, l3, l4, l6, k1, k2, k3, .. } = &mut nematic.elastic;
+        if [*l1, *l2, *l3, *l4, *l6] == [None; 5] && (nematic.material.is_some() || k1.is_none()) {
+            for (own, usual) in [k1, k2, k3].into_iter().zip(measured.frank) {
+                own.get_or_insert(usual / scales.factor(Dimension::Elasticity));
+            }
+        }
+        let (electric, magnetic, usual) = (&mut nematic.electric, &mut nematic.magnetic, Field::default());
+        if electric.anisotropy == usual.anisotropy {
+            electric.permittivity.get_or_insert(measured.permittivity);
+        }
+        if magnetic.anisotropy == usual.anisotropy {
+            magnetic.susceptibility = magnetic.susceptibility.or(measured.susceptibility);
+        }
+
+        if widening > 1.05 {
+            notices.push(format!(
+                "a site is too coarse for a real defect's core, so cores are {widening:.1} times as wide; the Frank \
+                 constants are kept, but a defect costs less energy than a real one"
+            ));
+        }
+        for (number, object) in (1..).zip(&self.object) {
+            let key = format!("object.{number}.strength");
+            let is_bare = trial.is_some() && !texts.contains_key(&key);
+            if let Some(own) =
+                object.strength.filter(|own| is_bare && (1e-300..WEAKEST_ANCHORING).contains(own))
+            {
+                let real = own * scales.factor(Dimension::Anchoring);
+                notices.push(format!(
+                    "{key} has no unit, so it is only {real:.1e} J/m2; write \"{own} J/m2\" if that is meant"
+                ));
+            }
+        }
+        Ok(notices)
+    }
+
+    /// What turns the number of a dotted key into the units of the readings.
+    pub(crate) fn factor_of_key(&self, key: &str) -> f64 {
+        let scales = self.nematic.as_ref().and_then(Nematic::scales);
+        scales.zip(Dimension::of_key(key)).map_or(1.0, |(scales, dimension)| scales.factor(dimension))
+    }
+
+    pub(crate) fn units_of_readings(&self) -> Units {
+        if self.nematic.as_ref().is_some_and(|keys| keys.spacing.is_some()) { Units::Si } else { self.units }
+    }
+}
