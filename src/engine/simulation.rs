@@ -69,7 +69,7 @@ impl Simulation {
             let at_start = settings.with_at(&settings.formulas, Some(Moment::default()));
             settings = Arc::new(at_start.map_err(|error| scene.locate(error))?);
         }
-        let remarks = Arc::make_mut(&mut settings).fix_scale().map_err(|error| scene.locate(error))?;
+        let remark = Arc::make_mut(&mut settings).fix_scale().map_err(|error| scene.locate(error))?;
         let precision = precision.or(settings.recorded.as_ref().and_then(|recorded| recorded.precision));
         settings.validate().map_err(|error| scene.locate(error))?;
         // These futures are large, and would be part of all that may start a run.
@@ -85,7 +85,7 @@ impl Simulation {
         };
         let model = model.map_err(|error| scene.locate(error))?;
         let mut simulation = Self::around(model, settings, scene, compute, precision)?;
-        simulation.notices.extend(remarks);
+        simulation.notices.extend(remark);
         simulation.apply_due_events().await?;
         Ok(simulation)
     }

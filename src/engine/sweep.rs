@@ -74,6 +74,8 @@ impl Report {
 pub(crate) struct Sweep {
     plan: Plan,
     values: Vec<f64>,
+    /// Turns those into the units of the readings.
+    factor: f64,
     scene: Arc<Scene>,
     stage: Stage,
     report: Report,
@@ -153,7 +155,16 @@ impl Sweep {
         let values =
             plan.checked_values(&scene, &simulation.settings()).map_err(|error| scene.locate(error))?;
         let report = Report { key: plan.key.clone(), points: Vec::new() };
-        Ok(Self { plan: plan.clone(), values, scene, stage: Stage::Setting(0), report, with_curves: false })
+        let factor = simulation.settings().factor_of_key(&plan.key);
+        Ok(Self {
+            plan: plan.clone(),
+            values,
+            factor,
+            scene,
+            stage: Stage::Setting(0),
+            report,
+            with_curves: false,
+        })
     }
 
     pub fn report(&self) -> &Report {
@@ -218,7 +229,7 @@ impl Sweep {
                     tally.add(simulation, self.with_curves).await?;
                     if tally.samples == steps / every {
                         let point = std::mem::take(tally).point(value);
-                        self.conclude(point, simulation);
+                        self.conclude(point);
                     }
                 }
                 &mut Stage::Measuring(since, _)
@@ -233,17 +244,16 @@ impl Sweep {
                     let mut point = tally.point(value);
                     let settled = progress != Progress::Relaxing;
                     point.readings.iter_mut().for_each(|(_, estimate)| estimate.settled = settled);
-                    self.conclude(point, simulation);
+                    self.conclude(point);
                 }
             }
         }
         Ok(Need::Nothing)
     }
 
-    fn conclude(&mut self, mut point: Point, simulation: &Simulation) {
-        let factor = simulation.settings().factor_of_key(&self.plan.key);
-        if factor != 1.0 {
-            point.value = format!("{:.9e}", point.value * factor).parse().unwrap_or(point.value);
+    fn conclude(&mut self, mut point: Point) {
+        if self.factor != 1.0 {
+            point.value = format!("{:.9e}", point.value * self.factor).parse().unwrap_or(point.value);
         }
         self.report.points.push(point);
         self.stage = Stage::Setting(0);

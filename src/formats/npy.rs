@@ -42,7 +42,7 @@ pub(crate) fn layout(start: &[u8]) -> Result<Layout, String> {
         Some((header, start.len() - rest.len() + text.len()))
     };
     let (Header { descr, fortran_order, shape }, offset) =
-        read().ok_or("is no array of numbers from NumPy")?;
+        read().ok_or("is no array of numbers from NumPy, as `np.save` writes one")?;
     let (size, width) = match shape[..] {
         [z, y, x, width @ (2 | 3 | 5)] => ([x, y, z], width),
         [y, x, width @ (2 | 3 | 5)] => ([x, y, 1], width),

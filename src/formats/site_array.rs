@@ -35,7 +35,7 @@ pub(crate) struct SiteArray {
 
 impl SiteArray {
     pub fn takes(path: &Path) -> bool {
-        ["npy", "vti"].contains(&format_extension(path).as_str())
+        ["npy", "npz", "vti"].contains(&format_extension(path).as_str())
     }
 
     /// `layout` reads the header at the start of the file. Its error is a cause without its place.

@@ -123,7 +123,9 @@ impl Scene {
 
     /// Overrides a dotted key, as `--set KEY=VALUE` does. `value` is TOML, or else a bare string.
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
-        self.set_values(&Table::from_iter([(key.to_owned(), keys::parse_value(value))]))
+        let value = keys::parse_value(value);
+        self.settings.require_unit(key, key, &value)?;
+        self.set_values(&Table::from_iter([(key.to_owned(), value)]))
     }
 
     /// A scene of other settings, whose paths are relative to the same folder.

@@ -7,7 +7,6 @@ use toml::{Table, Value};
 
 use super::{Change, Command, Scene, Settings, keys};
 use crate::base::error::{Error, Result, require};
-use crate::base::units::Dimension;
 
 const MOST_POINTS: usize = 1000;
 /// Fewer samples give no error bar.
@@ -56,6 +55,7 @@ impl Settings {
     /// A value for the sweep of `key`, which may have a unit.
     pub(crate) fn swept_value(&self, key: &str, text: &str) -> Result<f64> {
         let value = text.trim().parse::<f64>().map_or(text.into(), Value::from);
+        self.require_unit("sweep", key, &value)?;
         let plan = Table::from_iter([("key".into(), key.into()), ("from".into(), value)]);
         let settings = self.with(&Table::from_iter([("sweep".into(), plan.into())]))?;
         Ok(settings.sweep.and_then(|plan| plan.from).expect("it was set above"))
@@ -126,11 +126,8 @@ impl Plan {
     /// `scene` with the key at this value.
     pub fn scene(&self, scene: &Arc<Scene>, value: f64) -> Result<Scene> {
         let mut changed = Scene { original: Some(scene.original()), ..Scene::clone(scene) };
-        // The units of a lattice follow its stiffness, and `value` is in those that it has now.
-        if Dimension::of_key(&self.key) == Some(Dimension::Elasticity) {
-            changed.settings.fix_scale()?;
-        }
-        changed.set_values(&self.assignment(value)).map(|()| changed)
+        let value = scene.settings.with_unit(&self.key, value);
+        changed.set_values(&Table::from_iter([(self.key.clone(), value)])).map(|()| changed)
     }
 
     /// What is plotted, which unless it is given is what usually goes with the key.

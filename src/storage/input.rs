@@ -68,7 +68,7 @@ impl Opening {
 
 impl SiteArray {
     pub fn survey(path: &Path, content: Content) -> Result<Self> {
-        let is_numpys = format_extension(path) == "npy";
+        let is_numpys = format_extension(path) != "vti";
         Self::of(open, path, content, |start| {
             if is_numpys { npy::layout(start) } else { vtk_image::layout(start, content) }
         })

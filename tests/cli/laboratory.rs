@@ -52,7 +52,20 @@ fn a_sweep_takes_units_and_reports_si() {
 fn numbers_that_lack_their_unit_or_have_another_are_refused() {
     for (keys, message) in [
         ("elastic = { K1 = 6.2e-12, K2 = 3.9e-12 }", ":3: nematic.elastic: these are in lattice units"),
-        ("elastic.L1 = 4e-7\nspacing = '5 nm'", "as in K1 = \"6.2 pN\""),
+        ("elastic.L1 = 4e-7", "as in K1 = \"6.2 pN\""),
+        ("spacing = '5 nm'\nelastic.K1 = 6.2", ":4: nematic.elastic.K1: needs its unit"),
+        (
+            "spacing = '5 nm'\n[[object]]\nshape = 'wall'\nstrength = 1e-4",
+            ":6: object.1.strength: needs its unit",
+        ),
+        (
+            "spacing = '5 nm'\n[[object]]\nshape = 'wall'\nthickness = '7 nm'",
+            "is 1.400 sites at this spacing",
+        ),
+        (
+            "spacing = '5 nm'\nelectric.anisotropy = 13.8",
+            ":4: nematic.electric.anisotropy: is in the lattice's units",
+        ),
         ("elastic.K1 = '6.2 pN'", ":3: nematic.elastic.K1: has a unit, so the lattice needs one too"),
         ("spacing = 5e-9", ":3: nematic.spacing: needs its unit"),
         ("spacing = '5 m'", ":3: nematic.spacing: must lie between"),
@@ -70,6 +83,13 @@ fn numbers_that_lack_their_unit_or_have_another_are_refused() {
             .run("a.toml")
             .assert_fails(2, message);
     }
-    let weak = Desk::new().with("a.toml", format!("{CELL}[[object]]\nshape = 'wall'\nstrength = 1e-4"));
-    assert!(weak.run("a.toml --steps 0").errors.contains("write \"0.0001 J/m2\" if that is meant"));
+    let desk = Desk::new().with("a.toml", CELL);
+    desk.summary("a.toml --steps 0 --save a.ckpt");
+    for call in [
+        "run a.ckpt --set nematic.electric.field=[0,0,0.3]",
+        "run a.toml --set nematic.electric={field=[0,0,3e5]}",
+        "sweep a.toml --key nematic.electric.field.3 --from 0 --to 400000",
+    ] {
+        desk.call(&format!("{call} --backend cpu")).assert_fails(2, "as in \"0.2 V/um\"");
+    }
 }

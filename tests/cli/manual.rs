@@ -25,6 +25,8 @@ fn readers_desk() -> Desk {
         mass 1 1\nvariable t index 1\nvelocity all create $t 1\npair_style lj/cut 2.5\npair_coeff 1 1 1 1\n\
         fix 1 all nve\nrun 10";
     let desk = Desk::new().with("small.toml", SMALL).with("ring.toml", lattice);
+    let cell = std::fs::read_to_string("docs/laboratory.md").unwrap();
+    let desk = desk.with("cell.toml", blocks(&cell, "toml").next().unwrap());
     let mut desk = desk.with("in.melt", script).with("in.chain", script);
     for path in glob::glob("examples/*/*.toml").unwrap().flatten() {
         // Two steps of a lattice that is meant for a GPU would take gigabytes.

@@ -95,7 +95,7 @@ fn outputs_that_cannot_be_had_are_refused_with_their_line() {
     for (commands, words) in [
         ("thermo_style custom step c_none", "there is no compute `none`"),
         ("thermo_style custom c_thermo_temp[7]", "is no global number"),
-        ("thermo_style custom c_thermo_temp[0]", "is not supported"),
+        ("thermo_style custom c_thermo_temp[-1]", "is not supported"),
         ("thermo_modify temp thermo_pe", "is no temperature"),
         ("thermo_modify format float %n", "is no format"),
         ("compute 1 all reduce sum c_thermo_pe", "is no value for each atom"),

@@ -58,7 +58,7 @@ impl Quantity {
             Some((size, powers)) if powers == wanted_powers => Ok(number * (size / other)),
             Some(_) => Err(format!("needs a unit like {wanted}, and `{}` is none", self.unit)),
             None => Err(format!(
-                "the unit `{}` is unknown; write one like {wanted}, and mind its capitals",
+                "the unit `{}` is unknown; write one like {wanted}",
                 self.unit.chars().take(20).collect::<String>()
             )),
         }
@@ -67,8 +67,8 @@ impl Quantity {
 
 /// In SI. All that follows a slash divides.
 fn size_of(unit: &str) -> Option<(f64, Powers)> {
-    let typed = ["²", "³", "¹", "⁻", "^", "·", "*", "\u{212b}"];
-    let meant = ["2", "3", "1", "-", "", " ", " ", "Å"];
+    let typed = ["²", "³", "¹", "⁻", "^", "·", "*", ".", "\u{212b}", "microns", "micron"];
+    let meant = ["2", "3", "1", "-", "", " ", " ", " ", "Å", "um", "um"];
     let unit =
         typed.iter().zip(meant).fold(unit.to_owned(), |unit, (typed, meant)| unit.replace(typed, meant));
     let (above, below) = unit.split_once('/').unwrap_or((&unit, ""));
@@ -94,14 +94,18 @@ mod tests {
     #[test]
     fn a_quantity_is_the_same_however_it_is_spelled() {
         let spellings: [(&str, f64, &[&str]); 6] = [
-            ("m", 5e-6, &["5 um", "5µm", "5 \u{3bc}m", " 5e3 nm ", "50000 Å", "5E-4 cm", "5\u{a0}µm"]),
+            (
+                "m",
+                5e-6,
+                &["5 um", "5 microns", "5µm", "5 \u{3bc}m", " 5e3 nm ", "50000 Å", "5E-4 cm", "5\u{a0}µm"],
+            ),
             (
                 "J/m2",
                 1e-4,
                 &["1e-4 J/m2", "0.1 mJ/m²", "0.1 erg/cm^2", "100 uN/m", "1e-4 J m⁻²", "1e-4 J*m^-2"],
             ),
             ("V/m", -2e5, &["-0.2 V/um", "−2 kV/cm", "-200 V / mm"]),
-            ("Pa s", 0.08, &["80 mPa s", "80 mPa·s", "0.8 P", "80 cP"]),
+            ("Pa s", 0.08, &["80 mPa s", "80 mPa.s", "80 mPa·s", "0.8 P", "80 cP"]),
             ("K", 298.15, &["25 °C", "25C", "298.15 K"]),
             ("J", 2.0 * ELECTRONVOLT, &["2eV", "2e3 meV"]),
         ];

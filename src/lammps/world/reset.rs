@@ -41,6 +41,11 @@ impl Script {
     /// Moves each set of bonded atoms as a whole, so that the middle of its images is the box itself.
     fn reset_images(&mut self, group: Group) -> Result<()> {
         let fragments = Linking::Bonded { counts_single: true }.clusters(self, &self.look(), Group::ALL)?;
+        if self.computes.remember_atoms() {
+            self.control.notice(
+                "`reset_atoms image` moves atoms by whole boxes, which a compute such as `msd` counts",
+            );
+        }
         let mut ranges = BTreeMap::<u64, [DVec3; 2]>::new();
         for (index, &fragment) in fragments.iter().enumerate() {
             let (_, image) = self.world.wrapped(index);

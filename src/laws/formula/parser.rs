@@ -20,6 +20,7 @@ pub(super) const ALGEBRA: Dialect = Dialect {
     functions: &[
         ("exp", Exp), ("ln", Ln), ("log", Ln), ("sqrt", Sqrt), ("abs", Abs), ("min", Min), ("max", Max),
         ("floor", Floor), ("sin", Sin), ("cos", Cos), ("sinh", Sinh), ("cosh", Cosh), ("tanh", Tanh),
+        ("tan", Tan), ("asin", Asin), ("acos", Acos), ("atan", Atan), ("atan2", Atan2),
     ],
     is_algebra: true,
 };

@@ -61,7 +61,7 @@ pub(super) async fn grid_and_file(
     require(
         keys.size.is_none_or(|asked| asked == size),
         "nematic.size",
-        format_args!("the start's file holds a lattice of {size:?}"),
+        format_args!("the start's file holds a lattice of {size:?}; an array's own axes are z, y, x"),
     )?;
     let fits = size.iter().all(|&side| side <= LONGEST_SIDE);
     require(fits, "nematic.start.file", format_args!("has a side of more than {LONGEST_SIDE} sites"))?;

@@ -14,8 +14,14 @@ use crate::scene::{Moment, Settings, formulas, keys};
 
 /// Cores are widened until the softest Frank constant is that of this L1. Below 1 the lattice would pin them.
 const LEAST_L1: f64 = 2.0;
-/// A weaker bare `strength` is likely to be meant in J/m².
-const WEAKEST_ANCHORING: f64 = 0.05;
+/// Nobody knows these in the lattice's units, so a bare number is a slip, and a formula gives SI. Each has an example.
+const NEVER_BARE: [(Dimension, &str); 4] = [
+    (Dimension::Elasticity, "6.2 pN"),
+    (Dimension::Anchoring, "1e-4 J/m2"),
+    (Dimension::ElectricField, "0.2 V/um"),
+    (Dimension::MagneticField, "0.5 T"),
+];
+const IN_WHOLE_SITES: [&str; 4] = ["size", "thickness", "stride", "slice"];
 
 /// The keys whose unit is the same on any lattice.
 const FIXED: [(&str, &str); 8] = [
@@ -47,9 +53,7 @@ pub(in crate::scene) fn take(tree: &mut Value, moment: Option<Moment>) -> Result
     for (key, value) in keys::leaves(tree) {
         let text = value.as_str().filter(|text| !formulas::is_of_time(text) && !formulas::takes_text(&key));
         let Some(quantity) = text.and_then(Quantity::of) else { continue };
-        let is_swept =
-            ["sweep.from", "sweep.to", "sweep.values"].iter().any(|own| keys::is_within(&key, own));
-        let meant = if is_swept { &swept } else { &key };
+        let meant = if is_swept(&key) { &swept } else { &key };
         let number = match (FIXED.iter().find(|(own, _)| own == meant), Dimension::of_key(meant)) {
             (Some((_, unit)), _) => quantity.measured_in(unit).map_err(|cause| Error::key(&key, cause))?,
             (None, Some(dimension)) => {
@@ -91,12 +95,29 @@ pub(in crate::scene) fn take(tree: &mut Value, moment: Option<Moment>) -> Result
             nematic.phase.a = Some(number);
             trial = trial_scale(&nematic, tree, &texts);
         }
-        // Some keys count whole sites.
         let is_whole = (number - number.round()).abs() < 1e-9 * number.abs().min(1e6);
+        let must_be_whole = key.split('.').any(|part| IN_WHOLE_SITES.contains(&part));
+        let why = format_args!("is {number:.3} sites at this spacing, and must be a whole number of them");
+        require(is_whole || !must_be_whole, &key, why)?;
         keys::set(tree, &key, if is_whole { Value::Integer(number.round() as i64) } else { number.into() })?;
     }
+    let scales = nematic.scales_with(nematic.scale.unwrap_or(trial.0)).expect("it has a spacing");
+    for (key, (dimension, _)) in formulas.keys().filter_map(|key| Some((key, never_bare(key)?))) {
+        let number = keys::get(tree, key).and_then(keys::number).expect("the formula has left one");
+        keys::set(tree, key, (number / scales.factor(dimension)).into())?;
+    }
+    // A recording has the view of its last step.
+    texts.retain(|key, _| !keys::is_within(key, "view"));
     let quantities = Quantities { texts, trial: Some(trial) };
     Ok((if nematic.scale.is_some() { Quantities::default() } else { quantities }, formulas))
+}
+
+fn is_swept(key: &str) -> bool {
+    ["sweep.from", "sweep.to", "sweep.values"].iter().any(|own| keys::is_within(key, own))
+}
+
+fn never_bare(key: &str) -> Option<(Dimension, &'static str)> {
+    NEVER_BARE.into_iter().find(|(dimension, _)| Dimension::of_key(key) == Some(*dimension))
 }
 
 /// Those that the units follow from, if there is a spacing.
@@ -143,13 +164,16 @@ pub(super) fn validate(nematic: &Nematic) -> Result<()> {
     require((0.999e-10..=1.001e-3).contains(&spacing), "nematic.spacing", range)?;
     require(nematic.spins.is_none(), "nematic.spacing", "spins have no physical units")?;
     require_positive(nematic.rotational_viscosity.unwrap_or(1.0), "nematic.rotational_viscosity")?;
+    let (electric, usual) = (&nematic.electric, Field::default());
+    let why =
+        "is in the lattice's units; with a spacing give `permittivity = [across, along]` or `susceptibility`";
+    require(electric.anisotropy == usual.anisotropy, "nematic.electric.anisotropy", why)?;
+    require(nematic.magnetic.anisotropy == usual.anisotropy, "nematic.magnetic.anisotropy", why)?;
     nematic.scale.iter().try_for_each(|scale| {
-        let is_unknown = nematic.magnetic.susceptibility.is_none()
-            && nematic.magnetic.anisotropy == Field::default().anisotropy;
         let is_on = nematic.magnetic.field != [0.0; 3] || nematic.magnetic.file.is_some();
         let name = nematic.material.unwrap_or_default().measured().name;
         let why = format_args!("is not known for {name}; give it, such as 1.4e-6");
-        require(!(is_on && is_unknown), "nematic.magnetic.susceptibility", why)?;
+        require(!is_on || nematic.magnetic.susceptibility.is_some(), "nematic.magnetic.susceptibility", why)?;
         require_positive(scale.energy_density, "nematic.scale.energy_density")?;
         require_positive(scale.order, "nematic.scale.order")
     })
@@ -158,13 +182,21 @@ pub(super) fn validate(nematic: &Nematic) -> Result<()> {
 impl Settings {
     /// For the start of a lattice with a spacing: fills in what its material has, and fixes its units. Returns what
     /// the user should know of those.
-    pub(crate) fn fix_scale(&mut self) -> Result<Vec<String>> {
+    pub(crate) fn fix_scale(&mut self) -> Result<Option<String>> {
+        if self.quantities.trial.is_some() {
+            let swept = self.sweep.as_ref().map_or("", |plan| &plan.key);
+            for (key, value) in keys::leaves(&mut self.to_tree_without_events()) {
+                if !self.formulas.contains_key(&key) {
+                    self.require_unit(&key, if is_swept(&key) { swept } else { &key }, value)?;
+                }
+            }
+        }
+        let trial = std::mem::take(&mut self.quantities).trial;
         let Some(nematic) = self.nematic.as_mut().filter(|keys| keys.spacing.is_some()) else {
-            return Ok(Vec::new());
+            return Ok(None);
         };
-        let (Quantities { texts, trial }, mut notices) = (std::mem::take(&mut self.quantities), Vec::new());
         let Some((scale, widening)) = trial.or(nematic.scale.map(|scale| (scale, 1.0))) else {
-            return Ok(notices);
+            return Ok(None);
         };
         nematic.scale = Some(Scale { order: phase::reference_order(nematic.phase.starting()), ..scale });
         let (scales, measured) =
@@ -176,33 +208,39 @@ impl Settings {
                 own.get_or_insert(usual / scales.factor(Dimension::Elasticity));
             }
         }
-        let (electric, magnetic, usual) = (&mut nematic.electric, &mut nematic.magnetic, Field::default());
-        if electric.anisotropy == usual.anisotropy {
-            electric.permittivity.get_or_insert(measured.permittivity);
-        }
-        if magnetic.anisotropy == usual.anisotropy {
-            magnetic.susceptibility = magnetic.susceptibility.or(measured.susceptibility);
-        }
-
-        if widening > 1.05 {
-            notices.push(format!(
+        nematic.electric.permittivity.get_or_insert(measured.permittivity);
+        nematic.magnetic.susceptibility = nematic.magnetic.susceptibility.or(measured.susceptibility);
+        Ok((widening > 1.05).then(|| {
+            format!(
                 "a site is too coarse for a real defect's core, so cores are {widening:.1} times as wide; the Frank \
                  constants are kept, but a defect costs less energy than a real one"
-            ));
+            )
+        }))
+    }
+
+    /// Refuses a `value` that a user has given under `key` for the key `meant`, if it should have a unit.
+    pub(in crate::scene) fn require_unit(&self, key: &str, meant: &str, value: &Value) -> Result<()> {
+        if let Value::Array(items) = value {
+            return items.iter().try_for_each(|item| self.require_unit(key, &format!("{meant}.1"), item));
         }
-        for (number, object) in (1..).zip(&self.object) {
-            let key = format!("object.{number}.strength");
-            let is_bare = trial.is_some() && !texts.contains_key(&key);
-            if let Some(own) =
-                object.strength.filter(|own| is_bare && (1e-300..WEAKEST_ANCHORING).contains(own))
-            {
-                let real = own * scales.factor(Dimension::Anchoring);
-                notices.push(format!(
-                    "{key} has no unit, so it is only {real:.1e} J/m2; write \"{own} J/m2\" if that is meant"
-                ));
-            }
-        }
-        Ok(notices)
+        let is_bare = self.has_spacing() && keys::number(value).is_some_and(|number| number != 0.0);
+        never_bare(meant).filter(|_| is_bare).map_or(Ok(()), |(_, example)| {
+            Err(Error::key(key, format!("needs its unit in a scene with a spacing, as in \"{example}\"")))
+        })
+    }
+
+    /// A number of the lattice as a scene that has not started would state it.
+    pub(in crate::scene) fn with_unit(&self, key: &str, number: f64) -> Value {
+        let stated = || {
+            let scales = self.nematic.as_ref()?.scales_with(self.quantities.trial?.0)?;
+            let (unit, size) = scales.of(never_bare(key)?.0)?;
+            Some(format!("{:e} {unit}", number * size))
+        };
+        stated().map_or(number.into(), Value::from)
+    }
+
+    fn has_spacing(&self) -> bool {
+        self.nematic.as_ref().is_some_and(|keys| keys.spacing.is_some())
     }
 
     /// What turns the number of a dotted key into the units of the readings.
@@ -212,6 +250,6 @@ impl Settings {
     }
 
     pub(crate) fn units_of_readings(&self) -> Units {
-        if self.nematic.as_ref().is_some_and(|keys| keys.spacing.is_some()) { Units::Si } else { self.units }
+        if self.has_spacing() { Units::Si } else { self.units }
     }
 }

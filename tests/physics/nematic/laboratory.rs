@@ -29,7 +29,7 @@ fn cells_switch_at_their_threshold_fields() {
             let mut simulation = HOST.start(&format!(
                 "relax.max_force = 0\n[nematic]\nsize = [49, 1, 1]\nspacing = '{spacing} m'\nmaterial = '{material}'
                  start.director = {}\n{}\n[[object]]\nshape = 'wall'\naxis = [1, 0, 0]\nanchoring = 'oriented'
-                 director = {easy}\nstrength = 1000",
+                 director = {easy}\nstrength = '10 J/m2'",
                 easy + 0.05 * aside,
                 field.replace('@', &(share * threshold / (47.0 * spacing)).to_string()),
             ));
@@ -85,4 +85,17 @@ fn the_microscope_takes_the_cells_own_thickness() {
     );
     let expected = (PI * 0.216 * 2.0 / 0.6).sin().powi(2);
     assert_near(reading(&mut simulation, "transmission"), expected, 1e-4, "a wave plate");
+}
+
+#[test]
+fn a_formula_gives_a_field_in_volts_per_metre() {
+    let mut simulation = HOST.start(
+        "formula_every = 5\nrelax.max_force = 0\n[nematic]\nsize = [2, 2, 2]\nspacing = '1 um'
+         electric.field = [0, 0, '100 * (1 + step)']",
+    );
+    for (steps, field) in [(0, 100.0), (6, 600.0)] {
+        simulation.advance(steps).unwrap();
+        let expected = -0.5 * VACUUM_PERMITTIVITY * 18.5 * field * field * 8e-18;
+        assert_near(reading(&mut simulation, "electric_energy") / expected, 1.0, 1e-4, field);
+    }
 }

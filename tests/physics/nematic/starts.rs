@@ -72,6 +72,13 @@ fn a_formula_gives_each_site_its_director_and_a_core_none() {
 }
 
 #[test]
+fn a_formula_can_wind_a_defect() {
+    let half = "atan2(y - 4.5, x - 5.5) / 2";
+    let state = start(HOST, &format!("start.formula = ['cos({half})', 'sin({half})', 0]"));
+    assert!(state.q(IVec3::new(8, 7, 0)).abs_diff_eq(uniaxial(DVec3::X.rotate_z(PI / 8.0), S0), 1e-11));
+}
+
+#[test]
 fn a_pair_of_defects_is_all_there_is_and_pulls_with_the_force_of_two_charges() {
     let energy = |size: &str, distance: f64, more: &str| {
         let keys = format!("[nematic]\nsize = {size}\nstart.defect_pair.distance = {distance}\n{more}");
