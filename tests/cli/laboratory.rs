@@ -20,6 +20,7 @@ fn what_is_saved_keeps_its_units() {
     for (flags, frank, spacing) in [
         ("b.toml", 3.9e-12, 5e-8),
         ("b.toml --set nematic.spacing=25nm --set nematic.material=e7", 6.5e-12, 2.5e-8),
+        ("b.toml --set nematic.elastic.K1=7pN", 3.9e-12, 5e-8),
         ("b.ckpt", 3.9e-12, 5e-8),
         ("b.ckpt --set nematic.elastic.K2=5pN", 5e-12, 5e-8),
     ] {

@@ -77,7 +77,7 @@ pub(in crate::scene) fn take(tree: &mut Value, moment: Option<Moment>) -> Result
 
     // The temperature gives the order, on which the other units depend.
     scaled.sort_by_key(|(key, ..)| key != "nematic.phase.a");
-    let mut trial = trial_scale(&nematic, tree, &texts);
+    let mut trial = trial_scale(&nematic, &texts);
     for (key, dimension, quantity) in scaled {
         let scales = nematic.scales_with(nematic.scale.unwrap_or(trial.0)).expect("it has a spacing");
         let number = match (scales.of(dimension), scales.temperature) {
@@ -93,7 +93,7 @@ pub(in crate::scene) fn take(tree: &mut Value, moment: Option<Moment>) -> Result
         let number = number.map_err(|cause| Error::key(&key, cause))?;
         if key == "nematic.phase.a" {
             nematic.phase.a = Some(number);
-            trial = trial_scale(&nematic, tree, &texts);
+            trial = trial_scale(&nematic, &texts);
         }
         let is_whole = (number - number.round()).abs() < 1e-9 * number.abs().min(1e6);
         let must_be_whole = key.split('.').any(|part| IN_WHOLE_SITES.contains(&part));
@@ -134,16 +134,13 @@ fn defining_keys(tree: &Value) -> Result<Option<Nematic>> {
     nematic.iter().try_for_each(validate).map(|()| nematic)
 }
 
-fn trial_scale(nematic: &Nematic, tree: &Value, texts: &Table) -> (Scale, f64) {
+fn trial_scale(nematic: &Nematic, texts: &Table) -> (Scale, f64) {
     let stated = |key: &str, unit| Quantity::of(texts.get(key)?.as_str()?)?.measured_in(unit).ok();
     let order = phase::reference_order(nematic.phase.starting());
     let frank_of_l1 = 4.5 * order * order;
-    let is_named = nematic.material.is_some() || keys::get(tree, FRANK[0]).is_none();
-    let (usual, mut softest) = (nematic.material.unwrap_or_default().measured().frank, f64::INFINITY);
-    for (key, usual) in FRANK.into_iter().zip(usual) {
-        let otherwise = stated(FRANK[0], "N").filter(|_| !is_named).unwrap_or(usual);
-        softest = softest.min(stated(key, "N").unwrap_or(otherwise).abs());
-    }
+    let frank = FRANK.into_iter().zip(nematic.material.unwrap_or_default().measured().frank);
+    let softest =
+        frank.map(|(key, usual)| stated(key, "N").unwrap_or(usual).abs()).fold(f64::INFINITY, f64::min);
     let softest = stated("nematic.elastic.L1", "N").map_or(softest, |l1| frank_of_l1 * l1.abs());
     let real = stated("nematic.phase.A", "J/m3").map_or(Phase::USUAL_DENSITY, f64::abs);
     let most = softest / (frank_of_l1 * LEAST_L1 * nematic.spacing.unwrap_or(1.0).powi(2));
@@ -203,7 +200,7 @@ impl Settings {
             (nematic.scales().expect("fixed above"), nematic.material.unwrap_or_default().measured());
 
         let Elastic { l1, l2, l3, l4, l6, k1, k2, k3, .. } = &mut nematic.elastic;
-        if [*l1, *l2, *l3, *l4, *l6] == [None; 5] && (nematic.material.is_some() || k1.is_none()) {
+        if [*l1, *l2, *l3, *l4, *l6] == [None; 5] {
             for (own, usual) in [k1, k2, k3].into_iter().zip(measured.frank) {
                 own.get_or_insert(usual / scales.factor(Dimension::Elasticity));
             }

@@ -48,7 +48,8 @@ fn cells_switch_at_their_threshold_fields() {
 fn a_twist_has_its_energy_in_joules_and_decays_in_seconds() {
     for spacing in SPACINGS {
         let mut simulation = HOST.start(&format!(
-            "relax.method = 'model_a'\n[nematic]\nsize = [1, 1, 64]\nspacing = '{spacing} m'\nelastic.K1 = '5 pN'
+            "relax.method = 'model_a'\n[nematic]\nsize = [1, 1, 64]\nspacing = '{spacing} m'
+             elastic = {{ K1 = '5 pN', K2 = '5 pN', K3 = '5 pN' }}
              rotational_viscosity = '0.5 P'\nstart.formula = [1, '0.01 * sin(2 * pi * z / lz)', 0]"
         ));
         let (wavenumber, volume) = (TAU / (64.0 * spacing), 64.0 * spacing.powi(3));
